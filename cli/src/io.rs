@@ -1,0 +1,103 @@
+//! Input, output and messages, the same for every command.
+
+use anyhow::{Context, Result, bail};
+use spirv_ops::diagnostic::TextErrors;
+use std::{
+    fmt::Display,
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::Path,
+};
+
+pub fn is_stdio(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// How an input is named in a message.
+pub fn label(path: &Path) -> String {
+    if is_stdio(path) { "<stdin>".into() } else { inert(path.display()) }
+}
+
+/// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
+pub fn inert(text: impl Display) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    text.to_string().chars().map(spell).collect()
+}
+
+/// The whole of a file or of standard input. More than `limit` bytes are refused before they are all read.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let read = || {
+        let mut bytes = Vec::new();
+        let allowed = (limit as u64).saturating_add(1);
+        let mut size = 0;
+        if is_stdio(path) {
+            io::stdin().lock().take(allowed).read_to_end(&mut bytes)?;
+        } else {
+            let file = File::open(path)?;
+            size = file.metadata()?.len();
+            if size < allowed {
+                bytes.try_reserve_exact(size as usize)?;
+                file.take(allowed).read_to_end(&mut bytes)?;
+            }
+        }
+        if size.max(bytes.len() as u64) >= allowed {
+            bail!("the input's size in bytes is above the limit of {limit}; --max-bytes raises it");
+        }
+        Ok(bytes)
+    };
+    read().with_context(|| label(path))
+}
+
+/// Writes to standard output, or replaces a file in one step, so that it is never seen half written.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if is_stdio(path) {
+        return print(bytes);
+    }
+    replace(path, bytes).with_context(|| format!("cannot write {}", label(path)))
+}
+
+/// Writes to standard output. A reader that has gone away, as `head` does, is no error.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    allow_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush())).context("cannot write the output")
+}
+
+fn allow_closed_pipe(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe, such as /dev/null, must be written to and not replaced.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return allow_closed_pipe(fs::write(path, bytes));
+    }
+    // Through a link, it is the file that is replaced.
+    let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let folder = target.parent().unwrap_or(&target);
+    // Created as any file is, so that the user's umask counts.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.persist(target)?;
+    Ok(())
+}
+
+/// Writes a line to standard error, which may be closed.
+pub fn report(line: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{line}");
+}
+
+/// Errors in a text bring their own layout; any other is one line.
+pub fn describe(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<TextErrors>() {
+        Some(errors) => errors.to_string(),
+        None => format!("error: {}", inert(format_args!("{error:#}"))),
+    }
+}
+
+pub fn report_error(error: &anyhow::Error) {
+    report(describe(error));
+}

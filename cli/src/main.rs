@@ -1,0 +1,50 @@
+//! The `spirv-ops` command. Each subcommand is one thin file over the library's public API.
+
+#![forbid(unsafe_code)]
+
+mod batch;
+mod completions;
+mod io;
+mod read;
+mod roundtrip;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+const AFTER_HELP: &str = "\
+Examples:
+  spirv-ops roundtrip shaders/
+  spirv-ops dis shader.spv
+  spirv-ops opt --strip-debug --compact-ids shader.spv -o small.spv
+
+`-` is standard input or output. Exit status: 0 fine, 1 bad input, 2 bad usage.";
+
+/// Reads, writes, checks and transforms SPIR-V modules.
+#[derive(Parser)]
+#[command(name = "spirv-ops", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Roundtrip(roundtrip::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Roundtrip(args) => roundtrip::run(&args),
+        Command::Completions(args) => completions::run(&args),
+    };
+    outcome.unwrap_or_else(|error| {
+        io::report_error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+/// Ends as clap does for a mistake that it cannot see itself, with status 2.
+fn usage_error(message: &str) -> ! {
+    <Cli as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}

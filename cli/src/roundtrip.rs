@@ -1,0 +1,61 @@
+//! `spirv-ops roundtrip`.
+
+use crate::{
+    batch, io,
+    read::{ReadArgs, warnings},
+};
+use anyhow::{Context, Result, ensure};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Instant,
+};
+
+/// Read modules into the IR, write them back, and check that no byte changed
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  spirv-ops roundtrip shaders/ extra.spv\n  spirv-ops roundtrip in.spv -o out.spv")]
+pub struct Args {
+    /// Binary modules, or folders to search for .spv files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write the serialized module here; takes one input
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(output) = &args.output {
+        let [input] = &args.paths[..] else { crate::usage_error("-o takes one input file") };
+        if input.is_dir() && !io::is_stdio(input) {
+            crate::usage_error("-o takes one input file, not a folder");
+        }
+        io::write(output, &args.read.module(input)?.serialize()?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let start = Instant::now();
+    let outcomes = batch::run(&args.paths, |path| check(path, &args.read));
+    let (mut same, mut bytes) = (0, 0);
+    for (_, outcome) in &outcomes {
+        match outcome {
+            Ok((size, warnings)) => {
+                warnings.iter().for_each(io::report);
+                (same, bytes) = (same + 1, bytes + size);
+            }
+            Err(error) => io::report_error(error),
+        }
+    }
+    let (total, elapsed) = (outcomes.len(), start.elapsed());
+    io::print(format!("{same} of {total} modules came back byte for byte ({bytes} bytes in {elapsed:.1?})\n"))?;
+    Ok(if same == total { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The module's size and its warnings.
+fn check(path: &Path, read: &ReadArgs) -> Result<(usize, Vec<String>)> {
+    let bytes = read.limits.bytes(path)?;
+    let module = read.deserialize(path, &bytes)?;
+    let written = module.serialize().with_context(|| io::label(path))?;
+    ensure!(written == bytes, "{}: the serialized module differs", io::label(path));
+    Ok((bytes.len(), warnings(path, &module).collect()))
+}

@@ -1,0 +1,198 @@
+//! The op definition files: TOML values that remember their file and line.
+//!
+//! Nothing here knows what a key means; `resolve` and the emitters do.
+
+use crate::{
+    error::{Error, Result},
+    files,
+};
+use std::{path::Path, sync::Arc};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+/// The newest version of the definition format. A file without a `format` key is version 1.
+const FORMAT: i64 = 1;
+
+/// A TOML value and where it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub value: Value,
+    file: Arc<str>,
+    line: usize,
+    /// Whether what it names may be missing from the grammar.
+    pub lenient: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Bool(bool),
+    Integer(i64),
+    String(String),
+    List(Vec<Node>),
+    /// Sorted by key.
+    Table(Vec<(String, Node)>),
+}
+
+impl Node {
+    /// `file:line`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file, self.line)
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::new(self.place(), message)
+    }
+
+    /// Reports a name that the grammar lacks, unless the definitions were written for another grammar.
+    pub fn unknown(&self, what: &str, name: &str) -> Result<()> {
+        if self.lenient { Ok(()) } else { Err(self.error(format!("unknown {what} {name:?}"))) }
+    }
+
+    pub fn bool(&self) -> Result<bool> {
+        let Value::Bool(value) = self.value else { return Err(self.error("expected true or false")) };
+        Ok(value)
+    }
+
+    pub fn integer(&self) -> Result<i64> {
+        let Value::Integer(value) = self.value else { return Err(self.error("expected an integer")) };
+        Ok(value)
+    }
+
+    pub fn str(&self) -> Result<&str> {
+        let Value::String(value) = &self.value else { return Err(self.error("expected a string")) };
+        Ok(value)
+    }
+
+    pub fn list(&self) -> Result<&[Node]> {
+        let Value::List(value) = &self.value else { return Err(self.error("expected a list")) };
+        Ok(value)
+    }
+
+    pub fn table(&self) -> Result<&[(String, Node)]> {
+        let Value::Table(value) = &self.value else { return Err(self.error("expected a table")) };
+        Ok(value)
+    }
+
+    /// The string, which must be one of `choices`.
+    pub fn choice(&self, what: &str, choices: &[&'static str]) -> Result<&'static str> {
+        let text = self.str()?;
+        let found = choices.iter().find(|choice| **choice == text).copied();
+        found.ok_or_else(|| self.error(format!("unknown {what} {text:?}; expected one of {}", choices.join(", "))))
+    }
+
+    /// A table's value for the key.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|(own, _)| own == key).map(|(_, node)| node)
+    }
+
+    pub fn require(&self, key: &str) -> Result<&Node> {
+        self.table()?;
+        self.get(key).ok_or_else(|| self.error(format!("missing key `{key}`")))
+    }
+
+    /// Refuses a table with any other key.
+    pub fn only_keys(&self, known: &[&str]) -> Result<()> {
+        match self.table()?.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, node)) => Err(node.error(format!("unknown key {key:?}; expected one of {}", known.join(", ")))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The entries that name one op, enumerant or set: those that match by `*` first, then those that spell it out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Definitions {
+    pub by_pattern: Vec<Arc<Node>>,
+    pub by_name: Vec<Arc<Node>>,
+}
+
+impl Definitions {
+    /// Every value given for a key that adds up, weakest first.
+    pub fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Node> {
+        self.by_pattern.iter().chain(&self.by_name).filter_map(move |entry| entry.get(key))
+    }
+
+    /// The value of a key that may be given once. A name beats a pattern.
+    pub fn one(&self, key: &str) -> Result<Option<&Node>> {
+        for entries in [&self.by_name, &self.by_pattern] {
+            let mut found = entries.iter().filter_map(|entry| entry.get(key));
+            match (found.next(), found.next()) {
+                (Some(first), Some(second)) => {
+                    return Err(second.error(format!("`{key}` is already given at {}", first.place())));
+                }
+                (Some(only), None) => return Ok(Some(only)),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// A key that is true or false.
+    pub fn flag(&self, key: &str, default: bool) -> Result<bool> {
+        self.one(key)?.map_or(Ok(default), Node::bool)
+    }
+}
+
+/// The root table of every `.toml` file in and under the folder.
+pub(crate) fn load(folder: &Path, lenient: bool) -> Result<Vec<Node>> {
+    let mut roots = Vec::new();
+    for path in files::list(folder)? {
+        if path.is_dir() && !path.is_symlink() {
+            roots.extend(load(&path, lenient)?);
+        } else if path.extension().is_some_and(|extension| extension == "toml") {
+            roots.push(parse(&path.display().to_string(), &files::read(&path)?, lenient)?);
+        }
+    }
+    Ok(roots)
+}
+
+pub(crate) fn parse(file: &str, text: &str, lenient: bool) -> Result<Node> {
+    let source = Source { file: file.into(), line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), lenient };
+    let table = DeTable::parse(text).map_err(|error| {
+        source.node(error.span().map_or(0, |span| span.start), Value::Bool(false)).error(error.message())
+    })?;
+    let root = source.node(0, source.table(table.get_ref())?);
+    if let Some(format) = root.get("format")
+        && format.integer()? != FORMAT
+    {
+        return Err(format.error(format!("this generator reads definition format {FORMAT}")));
+    }
+    Ok(root)
+}
+
+struct Source {
+    file: Arc<str>,
+    line_ends: Vec<usize>,
+    lenient: bool,
+}
+
+impl Source {
+    fn node(&self, at: usize, value: Value) -> Node {
+        let line = self.line_ends.partition_point(|&end| end < at) + 1;
+        Node { value, file: self.file.clone(), line, lenient: self.lenient }
+    }
+
+    fn table(&self, table: &DeTable) -> Result<Value> {
+        let entries = table.iter().map(|(key, value)| Ok((key.get_ref().to_string(), self.convert(value)?)));
+        Ok(Value::Table(entries.collect::<Result<_>>()?))
+    }
+
+    fn convert(&self, spanned: &Spanned<DeValue>) -> Result<Node> {
+        let at = spanned.span().start;
+        let refuse = |message| self.node(at, Value::Bool(false)).error(message);
+        let value = match spanned.get_ref() {
+            DeValue::Boolean(value) => Value::Bool(*value),
+            DeValue::String(value) => Value::String(value.to_string()),
+            DeValue::Integer(value) => Value::Integer(
+                i64::from_str_radix(value.as_str(), value.radix()).map_err(|_| refuse("the integer is too large"))?,
+            ),
+            DeValue::Array(items) => Value::List(items.iter().map(|item| self.convert(item)).collect::<Result<_>>()?),
+            DeValue::Table(table) => self.table(table)?,
+            DeValue::Float(_) | DeValue::Datetime(_) => return Err(refuse("no key takes a fraction or a date")),
+        };
+        Ok(self.node(at, value))
+    }
+}

@@ -1,0 +1,21 @@
+//! Reading input files, with errors that name them.
+
+use crate::error::{Error, Result};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+/// The file's text, without a byte order mark.
+pub(crate) fn read(path: &Path) -> Result<String> {
+    let text = fs::read_to_string(path).map_err(|error| Error::in_file(path, error))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// What the folder holds, sorted so that the output does not depend on the file system.
+pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::in_file(folder, error))?;
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,58 @@
+//! Finds a type, a constant, a string or an import by what it is.
+
+use crate::{
+    ir::{Module, OpRef},
+    spec::{OpInfo, Opcode, Trait},
+};
+use alloc::collections::BTreeSet;
+use core::hash::BuildHasher;
+use hashbrown::DefaultHashBuilder;
+
+/// Each op under the hash of its words but for its result.
+#[derive(Clone, Default)]
+pub(super) struct Interned {
+    hasher: DefaultHashBuilder,
+    ops: BTreeSet<(u64, u32)>,
+}
+
+impl OpInfo {
+    /// Whether two such ops outside functions, with equal operands and no decorations, can stand for each other.
+    pub(crate) fn is_shareable(&self) -> bool {
+        let is_plain_constant = self.is(Trait::Constant) && !self.is(Trait::Specialization);
+        let is_listed = matches!(Opcode(self.opcode), Opcode::Undef | Opcode::String | Opcode::ExtInstImport);
+        self.set == 0 && self.has_result() && (self.is(Trait::Type) || is_plain_constant || is_listed)
+    }
+}
+
+/// The words of a shareable instruction before and after its result.
+fn halves(words: &[u32]) -> Option<(&[u32], &[u32])> {
+    let result = Opcode::of(words[0]).info().filter(|info| info.is_shareable())?.defines.words();
+    Some((&words[..result], &words[result + 1..]))
+}
+
+impl Interned {
+    fn key(&self, words: &[u32]) -> Option<u64> {
+        Some(self.hasher.hash_one(halves(words)?))
+    }
+
+    pub fn add(&mut self, op: OpRef) {
+        self.ops.extend(self.key(op.words).map(|key| (key, op.index)));
+    }
+
+    pub fn remove(&mut self, op: OpRef) {
+        self.key(op.words).map(|key| self.ops.remove(&(key, op.index)));
+    }
+}
+
+impl Module {
+    /// The shareable ops that equal the instruction but for their result, oldest first. Some may be in functions.
+    pub(crate) fn twins<'m>(&'m self, instruction: &'m [u32]) -> impl Iterator<Item = OpRef<'m>> {
+        let index = self.indexes.interned.get(|| {
+            let mut index = Interned::default();
+            self.ops().for_each(|op| index.add(op));
+            index
+        });
+        let same_hash = index.key(instruction).into_iter().flat_map(|key| index.ops.range((key, 0)..=(key, u32::MAX)));
+        same_hash.map(|&(_, op)| self.op_at(op)).filter(move |op| halves(op.words) == halves(instruction))
+    }
+}

@@ -1,0 +1,29 @@
+//! The IR: a [`Module`], views to read it through, and edits.
+//!
+//! Handles such as [`Op`] and [`Value`](crate::Value) are small, `Copy` and outlive edits. Types ending in `Ref`, and
+//! the views in [`op`](crate::op), borrow the module.
+
+mod annotate;
+mod annotations;
+mod constants;
+mod display;
+mod edit;
+mod functions;
+mod header;
+mod index;
+mod module;
+mod op_ref;
+mod store;
+mod types;
+pub(crate) mod view;
+
+pub use annotations::Location;
+pub use constants::{Constant, SpecConstant};
+pub use functions::{BlockRef, FunctionRef};
+pub use header::Header;
+pub use index::uses::Use;
+pub use module::{Locate, Module};
+pub use op_ref::{Op, OpRef, Operand, Ops};
+pub(crate) use store::{Definition, Parts, instruction_at};
+pub use types::{Member, TypeView};
+pub use view::{Cases, Field, OpView, View};

@@ -1,0 +1,39 @@
+//! Every bound on what the library accepts.
+
+/// Bounds on input. The defaults are above anything real; raise a field to accept more.
+///
+/// ```
+/// let mut limits = spirv_ops::Limits::default();
+/// limits.max_id = 10_000_000;
+/// let reader = spirv_ops::binary::Deserializer::new().limits(limits);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The size of a binary module, in bytes. The default is 256 MiB; above 2 GiB it has no effect.
+    pub max_module_bytes: usize,
+    /// The highest id. The default is the specification's, 4,194,303.
+    pub max_id: u32,
+    /// How deeply types may nest where text spells them out. The default is 255.
+    pub max_type_nesting: usize,
+    /// How deeply regions may nest where text spells them out. The default is the specification's, 1,023.
+    pub max_region_nesting: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_module_bytes: 256 << 20, max_id: 4_194_303, max_type_nesting: 255, max_region_nesting: 1023 }
+    }
+}
+
+/// The format gives an instruction's length 16 bits.
+pub(crate) const MAX_INSTRUCTION_WORDS: usize = 0xffff;
+
+/// The id table gives an op's index 29 bits, and every op takes a word.
+pub(crate) const MAX_POOL_WORDS: usize = (1 << 29) - 1;
+
+/// How many warnings a module keeps. Handlers see them all.
+pub(crate) const MAX_KEPT_WARNINGS: usize = 100;
+
+/// How many errors one run over a text reports.
+pub(crate) const MAX_TEXT_ERRORS: usize = 50;

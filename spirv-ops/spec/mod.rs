@@ -1,0 +1,33 @@
+//! What the grammar says: opcodes, enums, masks and the tables that describe them.
+//!
+//! Enums are open: any number is a value, and each name and alias is a constant that `match` accepts. So a grammar
+//! update adds constants and breaks no caller.
+
+mod enums;
+pub(crate) mod id;
+mod info;
+mod kinds;
+mod lookup;
+pub(crate) mod number;
+mod opcode;
+mod tables;
+pub(crate) mod walk;
+pub(crate) mod words;
+
+pub use enums::{Enum, Parameterized, generated::*};
+pub(crate) use enums::{EnumKind, generated::kind};
+pub use info::{Count, Needs, OpInfo, OperandInfo, OperandKind, Role, SetInfo, Version};
+pub(crate) use info::{Defines, Import, Section, Trait};
+pub use kinds::{EnumerantInfo, KindId, KindInfo};
+pub use lookup::nearest_name;
+pub use opcode::Opcode;
+pub use words::List;
+
+/// The first word of every module.
+pub(crate) const MAGIC: u32 = 0x0723_0203;
+
+/// How many words the header takes.
+pub(crate) const HEADER_WORDS: usize = 5;
+
+/// The generator word of modules made here: tool 0 is for tools that Khronos has not registered.
+pub(crate) const GENERATOR: u32 = 0;

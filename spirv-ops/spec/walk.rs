@@ -1,0 +1,286 @@
+//! The one operand walker: it says what each word of an instruction is, from the tables.
+//!
+//! [`Expected`] knows which operand comes next, and serves text as well as words. [`Walker`] runs it over words.
+
+use super::{
+    Count, Import, KindInfo, OpInfo, Opcode, OperandInfo, OperandKind, Role,
+    number::NumberType,
+    tables::{many, one},
+    words::string_words,
+};
+use crate::diagnostic::Cause;
+
+const RESULT: &[OperandInfo] = &[one("result type", OperandKind::ResultType), one("result", OperandKind::Result)];
+const ANY_IDS: &[OperandInfo] = &[many("arguments", OperandKind::Id(Role::Any))];
+
+/// What the walker must know of other instructions.
+pub(crate) trait Context {
+    /// The number type that the id declares.
+    fn number_type(&self, type_id: u32) -> Option<NumberType>;
+    /// The id of the value's type.
+    fn type_id_of(&self, value_id: u32) -> Option<u32>;
+    /// What the id imports.
+    fn import(&self, id: u32) -> Option<Import>;
+}
+
+/// The operand that comes next.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Next {
+    pub kind: OperandKind,
+    pub name: &'static str,
+    /// Whether the instruction cannot end here.
+    pub required: bool,
+    /// Its place among the op's operands; `None` for the result, parameters and second halves.
+    pub index: Option<u8>,
+}
+
+/// The operands that an instruction still expects. It never ends while an operand may repeat.
+#[derive(Clone, Debug)]
+pub(crate) struct Expected {
+    operands: &'static [OperandInfo],
+    index: usize,
+    /// These come before the remaining `operands`.
+    parameters: &'static [OperandInfo],
+    /// Mask bits whose parameters come after `parameters`.
+    bits: Option<(&'static KindInfo, u32)>,
+    second: Option<(OperandKind, &'static str)>,
+    /// These come after `operands`.
+    extra: &'static [OperandInfo],
+}
+
+impl Expected {
+    /// The operands of a core op, starting with its result type and result.
+    #[inline]
+    pub fn new(op: &'static OpInfo) -> Self {
+        let parameters = &RESULT[2 - op.defines.words()..];
+        Self { operands: op.operands, index: 0, parameters, bits: None, second: None, extra: &[] }
+    }
+
+    /// Expects the parameters of the enumerant just read. False if the grammar does not know all of it.
+    #[inline]
+    pub fn enter_enumerant(&mut self, kind: &'static KindInfo, value: u32) -> bool {
+        if kind.is_mask {
+            let with_parameters = value & !(kind.plain as u32) & kind.known as u32;
+            if with_parameters != 0 {
+                self.bits = Some((kind, with_parameters));
+            }
+            return value & !(kind.known as u32) == 0;
+        }
+        let Some(enumerant) = kind.enumerant(value) else { return false };
+        // An enumerant that is itself a parameter has none, and must not end the list that it stands in.
+        if kind.has_parameters {
+            self.parameters = enumerant.parameters;
+        }
+        true
+    }
+
+    /// Expects the operands of the op nested in `OpSpecConstantOp`.
+    pub fn enter_op(&mut self, op: &'static OpInfo) {
+        (self.operands, self.index) = (op.operands, 0);
+    }
+
+    /// Expects the operands of an extended op. False if nothing is known of them.
+    pub fn enter_extended(&mut self, import: Import, op: Option<&'static OpInfo>) -> bool {
+        (self.operands, self.index) = (op.map_or(&[][..], |op| op.operands), 0);
+        if import.non_semantic {
+            self.extra = ANY_IDS;
+        }
+        op.is_some() || import.non_semantic
+    }
+}
+
+impl Iterator for Expected {
+    type Item = Next;
+
+    #[inline]
+    fn next(&mut self) -> Option<Next> {
+        if let Some((kind, name)) = self.second.take() {
+            return Some(Next { kind, name, required: true, index: None });
+        }
+        if self.parameters.is_empty()
+            && let Some((kind, bits)) = self.bits
+        {
+            let lowest = bits & bits.wrapping_neg();
+            self.parameters = kind.enumerant(lowest).map_or(&[], |bit| bit.parameters);
+            self.bits = (bits != lowest).then_some((kind, bits ^ lowest));
+        }
+        let (info, index) = match self.parameters {
+            [info, rest @ ..] => {
+                if info.count != Count::Any {
+                    self.parameters = rest;
+                }
+                (info, None)
+            }
+            [] => {
+                let Some(info) = self.operands.get(self.index) else {
+                    let info = self.extra.first()?;
+                    return Some(Next { kind: info.kind, name: info.name, required: false, index: None });
+                };
+                let index = self.index as u8;
+                self.index += usize::from(info.count != Count::Any);
+                (info, Some(index))
+            }
+        };
+        self.second = info.second.map(|kind| (kind, info.name));
+        Some(Next { kind: info.kind, name: info.name, required: info.count == Count::One, index })
+    }
+}
+
+/// One operand of an instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub kind: OperandKind,
+    pub name: &'static str,
+    /// Its first word; the instruction's own first word is 0.
+    pub at: usize,
+    pub len: usize,
+    /// As [`Next::index`].
+    pub index: Option<u8>,
+}
+
+/// The operands of one instruction. Whatever it cannot read comes last, as one [`OperandKind::Opaque`] slot.
+pub(crate) struct Walker<'w, C> {
+    words: &'w [u32],
+    context: &'w C,
+    at: usize,
+    /// `None` once the rest is opaque.
+    expected: Option<Expected>,
+    /// The extended op, or the op in `OpSpecConstantOp`, once its number was read.
+    pub nested: Option<&'static OpInfo>,
+    /// The type of the last `Number` or `Case` read.
+    pub number: Option<NumberType>,
+    /// The first thing found malformed or unknown; complete once the walk has ended.
+    pub problem: Option<Cause>,
+}
+
+impl<'w, C: Context> Walker<'w, C> {
+    /// `words` is a whole instruction, with its first word.
+    #[inline]
+    pub fn new(words: &'w [u32], context: &'w C) -> Self {
+        let opcode = Opcode::of(words[0]);
+        let expected = opcode.info().map(Expected::new);
+        let problem = expected.is_none().then(|| Cause::UnknownOpcode { opcode: opcode.0.into() });
+        Self { words, context, at: 1, expected, nested: None, number: None, problem }
+    }
+
+    #[cold]
+    fn note(&mut self, cause: Cause) {
+        self.problem.get_or_insert(cause);
+    }
+
+    #[cold]
+    fn give_up(&mut self, cause: Cause) {
+        self.note(cause);
+        self.expected = None;
+    }
+
+    /// The operand's length, or `None` after giving up at it.
+    #[inline]
+    fn read(&mut self, next: Next) -> Option<usize> {
+        let word = self.words[self.at];
+        match next.kind {
+            OperandKind::String => {
+                let length = string_words(&self.words[self.at..]);
+                if length.is_none() {
+                    self.give_up(Cause::UnterminatedString);
+                }
+                return length;
+            }
+            OperandKind::Number | OperandKind::Case => return self.read_number(next),
+            OperandKind::Enum(kind) => {
+                let kind = kind.info();
+                if !self.expected.as_mut()?.enter_enumerant(kind, word) {
+                    let cause = unknown_enumerant(kind, word);
+                    if kind.has_parameters { self.give_up(cause) } else { self.note(cause) }
+                }
+            }
+            OperandKind::ExtInstruction => self.enter_extended(word),
+            OperandKind::SpecOpcode => match spec_op(word) {
+                Ok(op) => {
+                    self.nested = Some(op);
+                    self.expected.as_mut()?.enter_op(op);
+                }
+                Err(cause) => self.give_up(cause),
+            },
+            _ => {}
+        }
+        Some(1)
+    }
+
+    fn read_number(&mut self, next: Next) -> Option<usize> {
+        // The result type, or the selector.
+        let id = self.words[1];
+        let is_case = next.kind == OperandKind::Case;
+        let type_id = if is_case { self.context.type_id_of(id) } else { Some(id) };
+        self.number = type_id.and_then(|id| self.context.number_type(id));
+        match self.number.map(NumberType::words) {
+            Some(length) if self.at + length <= self.words.len() => return Some(length),
+            Some(_) => self.give_up(Cause::MissingOperand { name: next.name }),
+            None => self.give_up(not_a_number(id, is_case)),
+        }
+        None
+    }
+
+    fn enter_extended(&mut self, number: u32) {
+        let id = self.words[self.at - 1];
+        let Some(import) = self.context.import(id) else { return self.give_up(not_an_import(id)) };
+        self.nested = import.set.and_then(|set| set.op(number));
+        if !self.expected.as_mut().is_some_and(|expected| expected.enter_extended(import, self.nested)) {
+            let set = import.set.map_or("an unknown set", |set| set.import);
+            self.give_up(Cause::UnknownExtInstruction { set, number });
+        }
+    }
+}
+
+impl<C: Context> Iterator for Walker<'_, C> {
+    type Item = Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<Slot> {
+        let (at, end) = (self.at, self.words.len());
+        let next = self.expected.as_mut().and_then(Expected::next);
+        if at == end {
+            self.expected = None;
+            if let Some(Next { name, required: true, .. }) = next {
+                self.note(Cause::MissingOperand { name });
+            }
+            return None;
+        }
+        if let Some(next) = next
+            && let Some(len) = self.read(next)
+        {
+            self.at += len;
+            return Some(Slot { kind: next.kind, name: next.name, at, len, index: next.index });
+        }
+        self.give_up(Cause::TrailingWords);
+        self.at = end;
+        Some(Slot { kind: OperandKind::Opaque, name: "opaque", at, len: end - at, index: None })
+    }
+}
+
+pub(crate) fn unknown_enumerant(kind: &KindInfo, value: u32) -> Cause {
+    match kind.is_mask {
+        true => Cause::UnknownMaskBits { kind: kind.name, bits: value & !(kind.known as u32) },
+        false => Cause::UnknownEnumerant { kind: kind.name, value },
+    }
+}
+
+pub(crate) fn not_a_number(id: u32, is_selector: bool) -> Cause {
+    Cause::WrongId { id, expected: if is_selector { "an integer to switch on" } else { "an integer or float type" } }
+}
+
+pub(crate) fn not_an_import(id: u32) -> Cause {
+    Cause::WrongId { id, expected: "an imported instruction set" }
+}
+
+/// The op that `OpSpecConstantOp` nests. It must give a value, and be readable without context.
+pub(crate) fn spec_op(opcode: u32) -> Result<&'static OpInfo, Cause> {
+    let op = u16::try_from(opcode).ok().and_then(|it| Opcode(it).info()).ok_or(Cause::UnknownOpcode { opcode })?;
+    let needs_context = |operand: &OperandInfo| {
+        matches!(operand.kind, OperandKind::Number | OperandKind::ExtInstruction | OperandKind::SpecOpcode)
+    };
+    if op.defines != super::Defines::Value || op.operands.iter().any(needs_context) {
+        return Err(Cause::InvalidSpecOp { op: op.name });
+    }
+    Ok(op)
+}
