@@ -15,6 +15,8 @@ pub mod binary;
 pub mod diagnostic;
 pub mod ir;
 mod limits;
+#[cfg(feature = "mlir")]
+pub mod mlir;
 pub mod spec;
 
 pub use binary::{deserialize, deserialize_words};

@@ -7,6 +7,7 @@ mod completions;
 mod io;
 mod read;
 mod roundtrip;
+mod translate;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -30,12 +31,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Roundtrip(roundtrip::Args),
+    Translate(translate::Args),
     Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Roundtrip(args) => roundtrip::run(&args),
+        Command::Translate(args) => translate::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -64,6 +64,9 @@ pub enum Cause {
     #[error("a string holds a NUL, which would end it")]
     NulInString,
 
+    #[error("dialect text cannot hold {what}")]
+    NoDialectText { what: String },
+
     #[error("the op was erased, or belongs to another module")]
     Erased,
     #[error("%{id} is still used by {user}")]

@@ -1,6 +1,7 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
 pub(crate) mod deserializers;
+mod dialect;
 mod enums;
 mod opcodes;
 mod rust;
@@ -18,6 +19,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter { name: "enums", emit: enums::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "tables", emit: tables::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "deserializers", emit: deserializers::emit, feature: None, keys: Keys::NONE },
+    Emitter { name: "dialect", emit: dialect::emit, feature: Some("mlir"), keys: dialect::KEYS },
     Emitter { name: "views", emit: views::emit, feature: None, keys: Keys::NONE },
 ];
 

@@ -1,0 +1,42 @@
+//! The error passed around inside a translation, and the guard on recursion.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+
+pub(super) type Result<T> = core::result::Result<T, Fault>;
+
+/// A place and a message. The place is a byte of the text, or a word of the module being printed.
+pub(super) struct Fault(pub Box<(usize, String)>);
+
+impl Fault {
+    #[cold]
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self(Box::new((at, message.into())))
+    }
+}
+
+/// How deep a recursion is, and may go.
+#[derive(Clone, Copy)]
+pub(super) struct Depth {
+    now: usize,
+    limit: usize,
+}
+
+impl Depth {
+    pub fn new(limit: usize) -> Self {
+        Self { now: 0, limit }
+    }
+
+    pub fn enter(&mut self, at: usize, what: &str) -> Result<()> {
+        if self.now > self.limit {
+            return Err(Fault::new(at, format!("{what} nested deeper than the limit of {}", self.limit)));
+        }
+        self.now += 1;
+        Ok(())
+    }
+
+    pub fn leave(&mut self) {
+        self.now -= 1;
+    }
+}

@@ -1,0 +1,127 @@
+//! How instructions and their operands are named as ops and attributes, in both directions.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+
+use super::ast::Op;
+use super::enums::Enumeration;
+use super::syntax::{Binding, Code, Form, Syntax};
+use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, SetInfo};
+
+/// The extended sets whose instructions are ops of their own, such as `spirv.GL.Sqrt`.
+const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
+
+fn spelled_set(prefix: &str) -> Option<&'static SetInfo> {
+    SetInfo::all().iter().find(|set| set.prefix == prefix).filter(|_| SPELLED_SETS.contains(&prefix))
+}
+
+/// The instruction that `spirv.mnemonic` stands for.
+pub(super) fn named(mnemonic: &str) -> Option<&'static OpInfo> {
+    match (Syntax::named(mnemonic).and_then(|syntax| syntax.code), mnemonic.split_once('.')) {
+        (Some(Code::Core(opcode)), _) => Opcode::new(opcode).info(),
+        (Some(Code::Extended(prefix, number)), _) => spelled_set(prefix)?.op(number),
+        (None, Some((prefix, name))) => spelled_set(prefix)?.named(name),
+        (None, None) => OpInfo::named(&format!("Op{mnemonic}")),
+    }
+}
+
+pub(super) fn syntax(info: &OpInfo) -> Option<&'static Syntax> {
+    Syntax::of(info.set().map_or(Code::Core(info.opcode), |set| Code::Extended(set.prefix, info.number())))
+}
+
+/// A core instruction's name without its `Op`.
+pub(super) fn short_name(info: &OpInfo) -> &'static str {
+    info.name().strip_prefix("Op").unwrap_or(info.name())
+}
+
+/// An empty op for the instruction, unless it is one of a set that goes through `spirv.ExtInst`.
+pub(super) fn op_for(info: &OpInfo) -> Option<Op> {
+    let syntax = syntax(info);
+    let name: Cow<_> = match (syntax, info.set()) {
+        (Some(syntax), _) => syntax.mnemonic.into(),
+        (None, None) => short_name(info).into(),
+        (None, Some(set)) if SPELLED_SETS.contains(&set.prefix) => format!("{}.{}", set.prefix, info.name()).into(),
+        (None, Some(_)) => return None,
+    };
+    Some(Op { name, syntax, ..Op::default() })
+}
+
+/// The attributes that stand for one of an instruction's operands.
+#[derive(Clone, Copy)]
+pub(super) struct Operand {
+    pub name: &'static str,
+    /// Whether MLIR has the attribute too.
+    pub declared: bool,
+    binding: Binding,
+}
+
+impl Operand {
+    /// `index` and `name` are the grammar's.
+    pub fn new(syntax: Option<&Syntax>, index: usize, name: &'static str) -> Self {
+        let binding = syntax.and_then(|syntax| syntax.family.bindings.get(index)).copied();
+        let binding = binding.unwrap_or(Binding { name: "", parameter: "", form: Form::Plain });
+        let declared = !binding.name.is_empty() || syntax.is_some_and(|syntax| syntax.shows(name));
+        Self { name: if binding.name.is_empty() { name } else { binding.name }, declared, binding }
+    }
+
+    pub fn form(self) -> Form {
+        self.binding.form
+    }
+
+    /// MLIR's attribute for the enumerant's one literal parameter.
+    pub fn parameter(self) -> Option<&'static str> {
+        Some(self.binding.parameter).filter(|name| !name.is_empty())
+    }
+
+    /// The attribute that lists the enumerant's literal parameters.
+    pub fn parameters(self) -> String {
+        format!("{}_parameters", self.name)
+    }
+
+    /// The enumeration in which a constant id in this place is written.
+    pub fn constant_kind(self, role: Role) -> Option<Enumeration> {
+        match (self.binding.form, role) {
+            (Form::Constant(kind), _) => Some(Enumeration::named(kind)),
+            (_, Role::Scope) => Some(Enumeration::named("Scope")),
+            (_, Role::Semantics) => Some(Enumeration::named("MemorySemantics")),
+            _ => None,
+        }
+    }
+}
+
+/// Each instruction that decorates an id, with its counterpart for members.
+pub(super) const DECORATORS: [(Opcode, Opcode); 3] = [
+    (Opcode::Decorate, Opcode::MemberDecorate),
+    (Opcode::DecorateId, Opcode::MemberDecorateIdEXT),
+    (Opcode::DecorateString, Opcode::MemberDecorateString),
+];
+
+/// The one of [`DECORATORS`] that a decoration's parameters call for.
+pub(super) fn decorator(kind: DecorationKind) -> (Opcode, Opcode) {
+    let mut kinds = kind.info().map_or(&[][..], |info| info.parameters()).iter().map(|it| it.kind());
+    if kinds.clone().any(|kind| matches!(kind, OperandKind::Id(_))) {
+        DECORATORS[1]
+    } else if kinds.len() > 0 && kinds.all(|kind| kind == OperandKind::String) {
+        DECORATORS[2]
+    } else {
+        DECORATORS[0]
+    }
+}
+
+/// The keys of a decoration that MLIR writes as `#spirv.name<key = value, key = value>`.
+pub(super) fn decoration_keys(kind: DecorationKind) -> Option<[&'static str; 2]> {
+    match kind {
+        DecorationKind::LinkageAttributes => Some(["linkage_name", "linkage_type"]),
+        DecorationKind::CacheControlLoadINTEL => Some(["cache_level", "load_cache_control"]),
+        DecorationKind::CacheControlStoreINTEL => Some(["cache_level", "store_cache_control"]),
+        _ => None,
+    }
+}
+
+/// Whether a name has the shape of those made up for ids without one, such as `spirv_var_3`.
+pub(super) fn is_made_up(name: &[u8]) -> bool {
+    let stem = name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(&[][..], |last| &name[..=last]);
+    let kinds: [&[u8]; 6] = [b"fn_", b"var_", b"spec_const_", b"struct_", b"graph_", b"id_"];
+    stem.len() < name.len() && stem.strip_prefix(b"spirv_").is_some_and(|kind| kinds.contains(&kind))
+}

@@ -1,0 +1,240 @@
+//! Lowering an op's operands and attributes to an instruction's words, as the grammar orders them.
+//!
+//! In a function, ids are SSA operands and the rest are named attributes. Everywhere else one list holds all.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::Lowerer;
+use super::decorations::Decorations;
+use crate::mlir::ast::Op;
+use crate::mlir::enums::Enumeration;
+use crate::mlir::fault::{Fault, Result};
+use crate::mlir::float::Float;
+use crate::mlir::instruction::{self, Operand};
+use crate::mlir::syntax::Form;
+use crate::mlir::terms::{Attr, AttrId, Type, TypeId};
+use crate::spec::walk::{Expected, Next, spec_op};
+use crate::spec::{Count, Import, OpInfo, Opcode, OperandKind, Role, Trait};
+
+/// An instruction being put together.
+pub(super) struct Encoding {
+    /// The core instruction.
+    pub info: &'static OpInfo,
+    /// The instruction whose operands are expected: the extended one, if there is one.
+    shape: Option<&'static OpInfo>,
+    expected: Expected,
+    /// The words after the result.
+    pub words: Vec<u32>,
+    /// The attributes that have become operands.
+    pub used: Vec<Cow<'static, str>>,
+}
+
+impl Encoding {
+    fn new(info: &'static OpInfo) -> Self {
+        let mut expected = Expected::new(info);
+        expected.by_ref().take(info.defines.words()).for_each(drop);
+        Self { info, shape: Some(info), expected, words: Vec::new(), used: Vec::new() }
+    }
+
+    pub fn opcode(&self) -> Opcode {
+        Opcode::new(self.info.opcode)
+    }
+}
+
+/// The ids that an op in a function has for its instruction.
+pub(super) struct Ids<'i> {
+    pub values: &'i [u32],
+    pub labels: &'i [u32],
+    pub result: Option<TypeId>,
+}
+
+impl Lowerer<'_> {
+    /// Finds the op's instruction. For an extended one, it also imports the set.
+    pub(super) fn begin(&mut self, op: &Op) -> Result<Encoding> {
+        let info = instruction::named(&op.name).ok_or_else(|| self.fault(format!("unknown op `spirv.{}`", op.name)))?;
+        let core = if info.set().is_some() { Opcode::ExtInst } else { Opcode::new(info.opcode) };
+        let is_structure = matches!(
+            core,
+            Opcode::Function | Opcode::FunctionParameter | Opcode::FunctionEnd | Opcode::Label | Opcode::Phi
+        );
+        let Some(mut encoding) = core.info().filter(|core| !is_structure && !core.is(Trait::Type)).map(Encoding::new)
+        else {
+            return Err(self.fault(format!("{core} is not written as an op")));
+        };
+        if !core.is_ext_inst() {
+            return Ok(encoding);
+        }
+        let (name, number) = match info.set() {
+            Some(set) => (set.name().into(), info.number()),
+            None => self.extended_instruction(op, &mut encoding)?,
+        };
+        let import = Import::named(&name);
+        encoding.shape = import.set.and_then(|set| set.op(number));
+        encoding.expected.by_ref().take(2).for_each(drop);
+        if !encoding.expected.enter_extended(import, encoding.shape) {
+            return Err(self.fault(format!("unknown instruction {number} of the set `{name}`")));
+        }
+        let set = self.intern(Opcode::ExtInstImport, self.string_words(name.as_bytes())?, Decorations::default())?;
+        encoding.words.extend([set, number]);
+        Ok(encoding)
+    }
+
+    fn extended_instruction(&self, op: &Op, encoding: &mut Encoding) -> Result<(String, u32)> {
+        encoding.used.extend(["set".into(), "instruction".into()]);
+        let (set, instruction) = (self.require(op, "set")?, self.require(op, "instruction")?);
+        let text = |attr| match &self.terms[attr] {
+            Attr::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            _ => None,
+        };
+        let name = text(set.value).ok_or_else(|| Fault::new(set.at, "expected the name of a set"))?;
+        let by_name = || Some(Import::named(&name).set?.named(&text(instruction.value)?)?.number());
+        let number = self.terms.word(instruction.value).or_else(by_name);
+        let number = number.ok_or_else(|| Fault::new(instruction.at, format!("`{name}` has no such instruction")))?;
+        Ok((name, number))
+    }
+
+    /// Writes one operand that is given as an attribute.
+    fn encode(&mut self, expected: &mut Expected, kind: OperandKind, attr: AttrId, out: &mut Vec<u32>) -> Result<()> {
+        let word = match (kind, &self.terms[attr]) {
+            (OperandKind::Id(_), _) => self.operand(attr)?,
+            (OperandKind::String, _) => return self.text_words(attr).map(|words| out.extend(words)),
+            (OperandKind::Float, &Attr::Scalar(bits, ty)) if self.terms[ty] == Type::Float(Float::F32) => bits as u32,
+            (OperandKind::Float, _) => return Err(self.fault("expected an `f32`")),
+            (OperandKind::Enum(kind), _) => {
+                let value = Enumeration::of(kind.info()).read(self.at, &self.terms, attr)?;
+                expected.enter_enumerant(kind.info(), value);
+                value
+            }
+            (OperandKind::SpecOpcode, Attr::String(name)) => {
+                let info = instruction::named(&String::from_utf8_lossy(name)).filter(|info| info.set().is_none());
+                let info = info.and_then(|info| spec_op(info.number()).ok());
+                let info = info.ok_or_else(|| self.fault("expected the name of an op that gives a value"))?;
+                expected.enter_op(info);
+                info.number()
+            }
+            _ => self.word(attr)?,
+        };
+        out.push(word);
+        Ok(())
+    }
+
+    /// Writes all that `expected` asks for from one list.
+    pub(super) fn listed(
+        &mut self,
+        expected: &mut Expected,
+        of: &str,
+        list: &[AttrId],
+        out: &mut Vec<u32>,
+    ) -> Result<()> {
+        for &attr in list {
+            let next = expected.next().ok_or_else(|| self.fault(format!("too many operands for {of}")))?;
+            self.encode(expected, next.kind, attr, out)?;
+        }
+        match expected.next() {
+            Some(Next { required: true, name, .. }) => Err(self.fault(format!("{of} needs the operand `{name}`"))),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn listed_operands(&mut self, info: &'static OpInfo, list: &[AttrId]) -> Result<Vec<u32>> {
+        let mut encoding = Encoding::new(info);
+        self.finish_listed(&mut encoding, list).map(|()| encoding.words)
+    }
+
+    pub(super) fn finish_listed(&mut self, encoding: &mut Encoding, list: &[AttrId]) -> Result<()> {
+        let name = encoding.shape.unwrap_or(encoding.info).name();
+        self.listed(&mut encoding.expected, name, list, &mut encoding.words)
+    }
+
+    /// Takes an attribute of `op` for an operand.
+    fn take(&mut self, op: &Op, encoding: &mut Encoding, name: impl Into<Cow<'static, str>>) -> Option<AttrId> {
+        let name = name.into();
+        let attr = op.attribute(&name)?;
+        encoding.used.push(name);
+        self.at = attr.at;
+        Some(attr.value)
+    }
+
+    /// Writes the operands of an op in a function.
+    pub(super) fn finish_named(&mut self, op: &Op, encoding: &mut Encoding, ids: &Ids<'_>) -> Result<()> {
+        let syntax = encoding.shape.and_then(instruction::syntax);
+        let (mut values, mut labels) = (ids.values.iter().copied(), ids.labels.iter().copied());
+        // The attributes that are still to be written for the current operand.
+        let (mut current, mut queue) = (None, Vec::new().into_iter());
+        while let Some(next) = encoding.expected.next() {
+            let operand = next.index.map(|index| Operand::new(syntax, index.into(), next.name));
+            if let (Some(operand), Some(index)) = (operand, next.index.filter(|_| next.index != current)) {
+                if queue.len() > 0 {
+                    break;
+                }
+                current = next.index;
+                let is_list = encoding.shape.is_some_and(|it| it.operands()[usize::from(index)].count() == Count::Any);
+                queue = self.attributes_for(op, encoding, operand, next.kind, is_list, ids.result)?.into_iter();
+            }
+            let mut attr = None;
+            let word = match next.kind {
+                OperandKind::Id(Role::Block) => labels.next(),
+                OperandKind::Id(role) if operand.is_some() && queue.len() > 0 => {
+                    attr = queue.next();
+                    let kind = operand.and_then(|operand| operand.constant_kind(role));
+                    let value = kind.zip(attr).map(|(kind, attr)| kind.read(self.at, &self.terms, attr)).transpose()?;
+                    value.map(|value| self.int(value)).transpose()?
+                }
+                OperandKind::Id(_) => values.next(),
+                _ => {
+                    attr = queue.next();
+                    None
+                }
+            };
+            match (word, attr) {
+                (Some(word), _) => encoding.words.push(word),
+                (None, Some(attr)) => self.encode(&mut encoding.expected, next.kind, attr, &mut encoding.words)?,
+                (None, None) if next.required => {
+                    let name = operand.map_or(next.name, |operand| operand.name);
+                    return Err(Fault::new(op.at, format!("`spirv.{}` lacks its operand `{name}`", op.name)));
+                }
+                (None, None) => break,
+            }
+        }
+        self.at = op.at;
+        if values.len() + labels.len() + queue.len() > 0 {
+            return Err(self.fault(format!("too many operands for `spirv.{}`", op.name)));
+        }
+        Ok(())
+    }
+
+    /// What `op` says of an operand in attributes: its value or values, then an enumerant's literal parameters.
+    fn attributes_for(
+        &mut self,
+        op: &Op,
+        encoding: &mut Encoding,
+        operand: Operand,
+        kind: OperandKind,
+        is_list: bool,
+        result: Option<TypeId>,
+    ) -> Result<Vec<AttrId>> {
+        if matches!(kind, OperandKind::Id(role) if operand.form() != Form::Id && operand.constant_kind(role).is_none())
+        {
+            return Ok(Vec::new());
+        }
+        let mut attrs = match self.take(op, encoding, operand.name) {
+            Some(list) if is_list => self.terms.items(list),
+            Some(only) => alloc::vec![only],
+            None if operand.form() == Form::Class => {
+                let pointer = result.and_then(|ty| self.terms.pointer(ty));
+                let (_, class) = pointer.ok_or_else(|| self.fault(format!("`spirv.{}` gives a pointer", op.name)))?;
+                alloc::vec![self.terms.int(class)]
+            }
+            None => return Ok(Vec::new()),
+        };
+        if let OperandKind::Enum(_) = kind {
+            attrs.extend(operand.parameter().and_then(|name| self.take(op, encoding, name)));
+            let list = self.take(op, encoding, operand.parameters());
+            attrs.extend(list.map(|list| self.terms.items(list)).unwrap_or_default());
+        }
+        Ok(attrs)
+    }
+}

@@ -1,0 +1,199 @@
+//! Lowering types, each once and before its first use.
+
+use alloc::collections::VecDeque;
+use alloc::format;
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Lowerer;
+use super::decorations::Decorations;
+use crate::mlir::fault::Result;
+use crate::mlir::terms::{AttrId, Dict, Sign, Type, TypeId};
+use crate::spec::{DecorationKind, OpInfo, Opcode, Trait};
+
+#[derive(Default)]
+pub(super) struct State {
+    ids: HashMap<TypeId, u32>,
+    /// The identified structs whose members are being lowered.
+    open: HashSet<TypeId>,
+    /// Pointers that so far have only an `OpTypeForwardPointer`.
+    promised: VecDeque<(TypeId, u32)>,
+    /// How many types are being lowered, one inside the other.
+    nesting: usize,
+    /// The constant to use for an array's length in place of the `i32`.
+    lengths: HashMap<AttrId, AttrId>,
+}
+
+impl State {
+    pub fn id(&self, ty: TypeId) -> Option<u32> {
+        self.ids.get(&ty).copied()
+    }
+}
+
+/// An instruction without its result.
+pub(super) type Declaration = (Opcode, Vec<u32>, Decorations);
+
+impl Lowerer<'_> {
+    pub(super) fn set_array_lengths(&mut self, lengths: Vec<AttrId>) -> Result<()> {
+        for length in lengths {
+            let plain = self.terms.int(self.word(length)?);
+            self.types.lengths.insert(plain, length);
+        }
+        Ok(())
+    }
+
+    pub(super) fn void(&mut self) -> Result<u32> {
+        let void = self.terms.ty(Type::Void);
+        self.ty(void)
+    }
+
+    pub(super) fn ty(&mut self, ty: TypeId) -> Result<u32> {
+        if let Some(id) = self.types.id(ty) {
+            return Ok(id);
+        }
+        self.types.nesting += 1;
+        let id = self.nested(|this| this.new_type(ty))?;
+        self.types.ids.insert(ty, id);
+        while self.types.nesting == 1
+            && let Some((pointer, id)) = self.types.promised.pop_front()
+        {
+            let (opcode, operands, decorations) = self.declaration(pointer)?;
+            self.declare(id, opcode, &operands, &decorations)?;
+        }
+        self.types.nesting -= 1;
+        Ok(id)
+    }
+
+    fn new_type(&mut self, ty: TypeId) -> Result<u32> {
+        if let Some((pointee, class)) = self.terms.pointer(ty)
+            && self.terms.recursive.contains(&pointee)
+            && self.types.id(pointee).is_none()
+        {
+            if !self.types.open.is_empty() {
+                let id = self.fresh();
+                self.types.promised.push_back((ty, id));
+                return self.emit(Opcode::TypeForwardPointer, &[&[id, class]]).map(|()| id);
+            }
+            // The struct may hold this very pointer.
+            self.ty(pointee)?;
+            if let Some(id) = self.types.id(ty) {
+                return Ok(id);
+            }
+        }
+        if let Type::Named(_) = self.terms[ty] {
+            return self.identified_struct(ty);
+        }
+        let (opcode, operands, decorations) = self.declaration(ty)?;
+        self.intern(opcode, operands, decorations)
+    }
+
+    fn identified_struct(&mut self, ty: TypeId) -> Result<u32> {
+        let Type::Named(name) = self.terms[ty].clone() else { return self.ty(ty) };
+        if !self.types.open.insert(ty) {
+            return Err(self.fault(format!("`{name}` can hold itself only through a pointer to an identified struct")));
+        }
+        let (opcode, operands, decorations) = self.struct_declaration(ty)?;
+        self.types.open.remove(&ty);
+        let id = self.fresh();
+        self.declare(id, opcode, &operands, &decorations)?;
+        self.name(id, name.as_bytes()).map(|()| id)
+    }
+
+    pub(super) fn type_ids(&mut self, types: &[TypeId]) -> Result<Vec<u32>> {
+        types.iter().map(|&ty| self.ty(ty)).collect()
+    }
+
+    fn declaration(&mut self, ty: TypeId) -> Result<Declaration> {
+        let spelled = self.terms[ty].clone();
+        let element = match spelled {
+            Type::Struct(_) | Type::Named(_) => return self.struct_declaration(ty),
+            Type::Generic { name, operands, attrs } => return self.generic_declaration(&name, &operands, &attrs),
+            Type::Function(inputs, results) => return self.function_declaration(&inputs, &results),
+            _ => spelled.inner().map_or(Ok(0), |inner| self.ty(inner))?,
+        };
+        self.simple_declaration(&spelled, element)
+    }
+
+    fn function_declaration(&mut self, inputs: &[TypeId], results: &[TypeId]) -> Result<Declaration> {
+        let mut operands = match *results {
+            [] => alloc::vec![self.void()?],
+            [result] => alloc::vec![self.ty(result)?],
+            _ => return Err(self.fault("a function returns at most one value")),
+        };
+        operands.extend(self.type_ids(inputs)?);
+        Ok((Opcode::TypeFunction, operands, Decorations::default()))
+    }
+
+    /// A type made of at most one other, whose id is `element`.
+    fn simple_declaration(&mut self, ty: &Type, element: u32) -> Result<Declaration> {
+        let (opcode, operands) = match *ty {
+            Type::Void => (Opcode::TypeVoid, Vec::new()),
+            Type::Bool => (Opcode::TypeBool, Vec::new()),
+            Type::Int(width, sign) => (Opcode::TypeInt, [width, (sign == Sign::Signed).into()].into()),
+            Type::Float(format) => {
+                (Opcode::TypeFloat, [format.width].into_iter().chain(format.encoding.map(|it| it.get())).collect())
+            }
+            Type::Vector(length, _) => (Opcode::TypeVector, [element, length].into()),
+            Type::Matrix(columns, _) => (Opcode::TypeMatrix, [element, columns].into()),
+            Type::Array { length, .. } => {
+                let length = self.types.lengths.get(&length).copied().unwrap_or(length);
+                (Opcode::TypeArray, [element, self.operand(length)?].into())
+            }
+            Type::RuntimeArray { .. } => (Opcode::TypeRuntimeArray, [element].into()),
+            Type::Pointer { class, .. } => (Opcode::TypePointer, [class, element].into()),
+            Type::Image(_, fields) => (Opcode::TypeImage, [element].into_iter().chain(fields).collect()),
+            Type::SampledImage(_) => (Opcode::TypeSampledImage, [element].into()),
+            Type::CoopMatrix { rows, columns, scope, usage, .. } => {
+                let constants = [scope, rows, columns, usage].map(|value| self.int(value));
+                (Opcode::TypeCooperativeMatrixKHR, [Ok(element)].into_iter().chain(constants).collect::<Result<_>>()?)
+            }
+            Type::ArmTensor(ref shape, _) => (Opcode::TypeTensorARM, self.tensor_operands(element, shape.as_deref())?),
+            _ => return Err(self.fault("a type here is not a SPIR-V type")),
+        };
+        let mut decorations = Decorations::default();
+        if let Some(stride) = ty.stride() {
+            decorations.list.push((Opcode::Decorate, [DecorationKind::ArrayStride.get(), stride].into()));
+        }
+        Ok((opcode, operands, decorations))
+    }
+
+    fn tensor_operands(&mut self, element: u32, shape: Option<&[u32]>) -> Result<Vec<u32>> {
+        let Some(shape) = shape else { return Ok([element].into()) };
+        let mut operands = alloc::vec![element, self.int(shape.len() as u32)?];
+        if !shape.is_empty() && !shape.contains(&0) {
+            let (length, element) = (self.terms.int(shape.len() as u32), self.terms.i32());
+            let (shape, ty) = (self.terms.ints(shape), self.terms.ty(Type::Array { length, element, stride: None }));
+            operands.push(self.constant(shape, ty)?);
+        } else if shape.iter().any(|&length| length != 0) {
+            return Err(self.fault("a tensor's dimensions are either all known or all dynamic"));
+        }
+        Ok(operands)
+    }
+
+    fn struct_declaration(&mut self, ty: TypeId) -> Result<Declaration> {
+        let body = self.terms.body(ty).cloned().unwrap_or_default();
+        let members = body.members.iter().map(|member| self.ty(member.ty)).collect::<Result<_>>()?;
+        let mut decorations = Decorations::default();
+        for (index, member) in (0..).zip(&body.members) {
+            let offset = member.offset.map(|offset| (DecorationKind::Offset, self.terms.int(offset)));
+            for &(kind, value) in offset.iter().chain(&member.decorations) {
+                self.decoration(&mut decorations, Some(index), kind, value)?;
+            }
+        }
+        for &(kind, value) in &body.decorations {
+            self.decoration(&mut decorations, None, kind, value)?;
+        }
+        Ok((Opcode::TypeStruct, members, decorations))
+    }
+
+    fn generic_declaration(&mut self, name: &str, operands: &[AttrId], attrs: &Dict) -> Result<Declaration> {
+        let info = OpInfo::named(&format!("OpType{name}")).filter(|info| info.is(Trait::Type) && info.has_result());
+        let info = info.ok_or_else(|| self.fault(format!("unknown type `!spirv.{name}`")))?;
+        let operands = self.listed_operands(info, operands)?;
+        let is_distinct = |(name, _): &&(_, _)| name == "distinct";
+        let mut decorations = self.dict_decorations(attrs.iter().filter(|entry| !is_distinct(entry)))?;
+        decorations.distinct = attrs.iter().find(is_distinct).map(|entry| entry.1);
+        Ok((Opcode::new(info.opcode), operands, decorations))
+    }
+}

@@ -1,0 +1,246 @@
+//! Tokens, read on demand: MLIR splits `4xf32` or `v1.0` differently in different places.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::mlir::fault::{Fault, Result};
+
+/// A position in the text. It always rests on a token, never on space or a comment.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    pub at: usize,
+}
+
+/// A literal whose type is not known yet.
+#[derive(Clone, Copy)]
+pub(super) struct Literal {
+    pub at: usize,
+    pub negative: bool,
+    pub digits: Digits,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Digits {
+    Bool(bool),
+    Decimal(u64),
+    Hex(u64),
+    Float(f64),
+}
+
+fn in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_$.".contains(&byte)
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        let mut cursor = Self { text, at };
+        cursor.advance(if text[at..].starts_with('\u{feff}') { 3 } else { 0 });
+        cursor
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    pub fn peek(&self) -> Option<u8> {
+        self.rest().first().copied()
+    }
+
+    fn run(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {
+        from + self.rest().iter().skip(from).take_while(|&&byte| test(byte)).count()
+    }
+
+    /// Returns the next `length` bytes and moves on to the token after them.
+    fn advance(&mut self, length: usize) -> &'a str {
+        let token = &self.text[self.at..self.at + length];
+        self.at += length;
+        loop {
+            self.at += self.run(0, |byte| byte.is_ascii_whitespace());
+            if !self.rest().starts_with(b"//") {
+                return token;
+            }
+            self.at += self.run(0, |byte| byte != b'\n');
+        }
+    }
+
+    pub fn expected<T>(&self, what: &str) -> Result<T> {
+        let found = match (self.peek_word(), self.text[self.at..].chars().next()) {
+            (Some(word), _) => format!("`{word:.40}`"),
+            (None, Some(other)) => format!("`{other}`"),
+            (None, None) => "the end of the text".into(),
+        };
+        Err(Fault::new(self.at, format!("expected {what}, found {found}")))
+    }
+
+    /// Whether punctuation or a whole keyword comes next.
+    pub fn sees(&self, token: &str) -> bool {
+        let runs_on = || token.bytes().all(in_word) && self.rest().get(token.len()).copied().is_some_and(in_word);
+        self.rest().starts_with(token.as_bytes()) && !runs_on()
+    }
+
+    pub fn eat(&mut self, token: &str) -> bool {
+        let found = self.sees(token);
+        if found {
+            self.advance(token.len());
+        }
+        found
+    }
+
+    pub fn expect(&mut self, token: &str) -> Result<()> {
+        if self.eat(token) { Ok(()) } else { self.expected(&format!("`{token}`")) }
+    }
+
+    /// The `x` between dimensions, which may touch what follows.
+    pub fn expect_times(&mut self) -> Result<()> {
+        if self.peek() != Some(b'x') {
+            return self.expected("`x`");
+        }
+        self.advance(1);
+        Ok(())
+    }
+
+    pub fn peek_word(&self) -> Option<&'a str> {
+        let starts = self.peek().is_some_and(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        starts.then(|| &self.text[self.at..self.at + self.run(0, in_word)])
+    }
+
+    pub fn word(&mut self, what: &str) -> Result<&'a str> {
+        match self.peek_word() {
+            Some(word) => Ok(self.advance(word.len())),
+            None => self.expected(what),
+        }
+    }
+
+    /// The name after `%`, `^`, `#` or `!`.
+    pub fn name(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
+        let mut length = self.run(1, |byte| in_word(byte) || byte == b'-');
+        if self.peek() != Some(sigil) || length == 1 {
+            return self.expected(what);
+        }
+        if self.rest()[length - 1..].starts_with(b"->") {
+            length -= 1;
+        }
+        Ok(&self.advance(length)[1..])
+    }
+
+    /// `@name` or `@"name"`.
+    pub fn symbol(&mut self) -> Result<Vec<u8>> {
+        if !self.eat("@") {
+            return self.expected("a symbol such as `@name`");
+        }
+        if self.sees("\"") { self.string() } else { Ok(self.word("a symbol's name")?.into()) }
+    }
+
+    pub fn string(&mut self) -> Result<Vec<u8>> {
+        if !self.sees("\"") {
+            return self.expected("a string");
+        }
+        let (rest, mut bytes, mut at) = (self.rest(), Vec::new(), 1);
+        let digit = |byte: u8| char::from(byte).to_digit(16);
+        loop {
+            let (byte, length) = match rest[at..] {
+                [b'"', ..] => break,
+                [] | [b'\n' | b'\r', ..] => return Err(Fault::new(self.at, "the string is not closed")),
+                [b'\\', b'n', ..] => (b'\n', 2),
+                [b'\\', b't', ..] => (b'\t', 2),
+                [b'\\', byte @ (b'"' | b'\\'), ..] => (byte, 2),
+                [b'\\', ref tail @ ..] => match tail.get(..2).and_then(|pair| digit(pair[0]).zip(digit(pair[1]))) {
+                    Some((high, low)) => ((high << 4 | low) as u8, 3),
+                    None => return Err(Fault::new(self.at + at, "unknown escape in a string")),
+                },
+                [byte, ..] => (byte, 1),
+            };
+            bytes.push(byte);
+            at += length;
+        }
+        self.advance(at + 1);
+        Ok(bytes)
+    }
+
+    /// A string that holds a name.
+    pub fn quoted(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.string()?).into_owned())
+    }
+
+    pub fn sees_number(&self) -> bool {
+        matches!(self.rest(), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9' | b' ', ..])
+    }
+
+    /// Decimal digits alone, as in a shape.
+    pub fn dimension(&mut self) -> Result<u32> {
+        let (at, length) = (self.at, self.run(0, |byte| byte.is_ascii_digit()));
+        if length == 0 {
+            return self.expected("a number");
+        }
+        self.advance(length).parse().map_err(|_| Fault::new(at, "the number does not fit 32 bits"))
+    }
+
+    pub fn literal(&mut self) -> Result<Literal> {
+        let at = self.at;
+        for (word, value) in [("true", true), ("false", false)] {
+            if self.eat(word) {
+                return Ok(Literal { at, negative: false, digits: Digits::Bool(value) });
+            }
+        }
+        let negative = self.eat("-");
+        let decimal = |byte: u8| byte.is_ascii_digit();
+        let mut length = self.run(0, decimal);
+        let digits = if length == 0 {
+            return self.expected("a number");
+        } else if matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit()) {
+            length = self.run(2, |byte| byte.is_ascii_hexdigit());
+            u64::from_str_radix(&self.advance(length)[2..], 16).ok().map(Digits::Hex)
+        } else if self.rest().get(length) == Some(&b'.') {
+            length = self.run(length + 1, decimal);
+            if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = self.rest()[length..]
+            {
+                length = self.run(length + 2, decimal);
+            }
+            self.advance(length).parse().ok().map(Digits::Float)
+        } else {
+            self.advance(length).parse().ok().map(Digits::Decimal)
+        };
+        let digits = digits.ok_or_else(|| Fault::new(at, "the number does not fit 64 bits"))?;
+        Ok(Literal { at, negative, digits })
+    }
+
+    /// Passes over one token of text that is not ours, or over a whole bracketed group.
+    pub fn skip(&mut self) -> Result<()> {
+        let (start, mut open) = (self.at, Vec::new());
+        loop {
+            match self.text[self.at..].chars().next() {
+                None => return Err(Fault::new(start, "the bracket is not closed")),
+                Some('"') => drop(self.string()?),
+                Some('-') if self.eat("->") => {}
+                Some(next) => {
+                    match next {
+                        '(' | '[' | '{' | '<' => open.push(next),
+                        '>' => drop(open.pop_if(|top| *top == '<')),
+                        // A `<` that is still open here was a comparison.
+                        ')' | ']' | '}' => while open.pop() == Some('<') {},
+                        _ => {}
+                    }
+                    self.advance(self.peek_word().map_or(next.len_utf8(), str::len));
+                }
+            }
+            if open.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Passes over the rest of a line, and over every group opened on it.
+    pub fn skip_line(&mut self) -> Result<()> {
+        self.skip()?;
+        while self.peek().is_some_and(|byte| byte != b'}') && !self.starts_line() {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    fn starts_line(&self) -> bool {
+        self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n')
+    }
+}

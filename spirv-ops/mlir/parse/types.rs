@@ -1,0 +1,247 @@
+//! Reading types.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{Parser, old_prefix};
+use crate::mlir::enums::Enumeration;
+use crate::mlir::fault::{Fault, Result};
+use crate::mlir::float::Float;
+use crate::mlir::terms::{Attr, AttrId, IMAGE_FIELDS, Member, Sign, Struct, Type, TypeId};
+use crate::spec::DecorationKind;
+
+fn scalar(word: &str) -> Option<Type> {
+    let int = |prefix, sign| word.strip_prefix(prefix)?.parse().ok().map(|width| Type::Int(width, sign));
+    match word {
+        "none" => Some(Type::Void),
+        "i1" => Some(Type::Bool),
+        _ => int("i", Sign::Signless)
+            .or_else(|| int("si", Sign::Signed))
+            .or_else(|| int("ui", Sign::Unsigned))
+            .filter(|int| !matches!(int, Type::Int(0, _)))
+            .or_else(|| Float::ALL.into_iter().find(|format| format.name == word).map(Type::Float)),
+    }
+}
+
+impl Parser<'_> {
+    /// Whether a type that a module can use comes next.
+    pub(super) fn sees_type(&self) -> bool {
+        if let Some(word) = self.cursor.peek_word() {
+            return matches!(word, "vector" | "tensor") || scalar(word).is_some();
+        }
+        let is_ours = |name: &str| !name.contains('.') || name.starts_with("spirv.") || name.starts_with("spv.");
+        self.cursor.sees("(") || self.cursor.sees("!") && { self.cursor }.name(b'!', "").is_ok_and(is_ours)
+    }
+
+    pub(super) fn ty(&mut self) -> Result<TypeId> {
+        self.nested(|this| {
+            let at = this.cursor.at;
+            let ty = if this.cursor.sees("!") {
+                let name = this.cursor.name(b'!', "a type")?;
+                match name.strip_prefix("spirv.") {
+                    Some("struct") => return this.struct_type(at),
+                    Some(name) if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+                        this.generic_type(name)?
+                    }
+                    Some(name) => this.dialect_type(at, name)?,
+                    None => return this.type_alias(at, name),
+                }
+            } else if this.cursor.sees("(") {
+                let (inputs, results) = this.function_type()?;
+                Type::Function(inputs, results)
+            } else {
+                this.builtin_type()?
+            };
+            Ok(this.tables.terms.ty(ty))
+        })
+    }
+
+    fn type_alias(&self, at: usize, name: &str) -> Result<TypeId> {
+        let ty = self.type_aliases.get(name).copied();
+        ty.ok_or_else(|| old_prefix(at, "!", name).unwrap_or_else(|| Fault::new(at, format!("unknown type `!{name}`"))))
+    }
+
+    pub(super) fn function_type(&mut self) -> Result<(Vec<TypeId>, Vec<TypeId>)> {
+        let inputs = self.list("(", ")", Self::ty)?;
+        self.cursor.expect("->")?;
+        Ok((inputs, self.result_types()?))
+    }
+
+    /// One type, or any number in parentheses.
+    pub(super) fn result_types(&mut self) -> Result<Vec<TypeId>> {
+        if self.cursor.sees("(") { self.list("(", ")", Self::ty) } else { Ok(alloc::vec![self.ty()?]) }
+    }
+
+    fn builtin_type(&mut self) -> Result<Type> {
+        let word = self.cursor.peek_word().unwrap_or_default();
+        let Some(ty) = scalar(word).map(Some).or(matches!(word, "vector" | "tensor").then_some(None)) else {
+            return self.cursor.expected("a SPIR-V type");
+        };
+        self.cursor.expect(word)?;
+        if let Some(ty) = ty {
+            return Ok(ty);
+        }
+        self.cursor.expect("<")?;
+        let ty = if word == "vector" {
+            Type::Vector(self.extent()?, self.ty()?)
+        } else {
+            Type::Tensor(self.shape()?, self.ty()?)
+        };
+        self.cursor.expect(">")?;
+        Ok(ty)
+    }
+
+    /// `4 x`.
+    fn extent(&mut self) -> Result<u32> {
+        let at = self.cursor.at;
+        let extent = self.cursor.dimension()?;
+        self.cursor.expect_times()?;
+        if extent == 0 { Err(Fault::new(at, "a length must be at least 1")) } else { Ok(extent) }
+    }
+
+    fn shape(&mut self) -> Result<Vec<u32>> {
+        let mut shape = Vec::new();
+        loop {
+            if self.cursor.eat("?") {
+                self.cursor.expect_times()?;
+                shape.push(0);
+            } else if self.cursor.sees_number() {
+                shape.push(self.extent()?);
+            } else {
+                return Ok(shape);
+            }
+        }
+    }
+
+    fn dialect_type(&mut self, at: usize, name: &str) -> Result<Type> {
+        let body: fn(&mut Self) -> Result<Type> = match name {
+            "array" => |this| Ok(Type::Array { length: this.length()?, element: this.ty()?, stride: this.stride()? }),
+            "rtarray" => |this| Ok(Type::RuntimeArray { element: this.ty()?, stride: this.stride()? }),
+            "ptr" => |this| {
+                Ok(Type::Pointer { pointee: this.ty()?, class: this.field("StorageClass")?, stride: this.stride()? })
+            },
+            "matrix" => |this| Ok(Type::Matrix(this.extent()?, this.ty()?)),
+            "sampled_image" => |this| Ok(Type::SampledImage(this.ty()?)),
+            "image" => |this| {
+                let (sampled, mut fields) = (this.ty()?, [0; 6]);
+                for (field, kind) in fields.iter_mut().zip(IMAGE_FIELDS) {
+                    *field = this.field(kind)?;
+                }
+                Ok(Type::Image(sampled, fields))
+            },
+            "coopmatrix" => |this| {
+                let (rows, columns, element) = (this.extent()?, this.extent()?, this.ty()?);
+                let (scope, usage) = (this.field("Scope")?, this.field("CooperativeMatrixUse")?);
+                Ok(Type::CoopMatrix { rows, columns, element, scope, usage })
+            },
+            "arm.tensor" => |this| {
+                let shape =
+                    if this.cursor.eat("*") { this.cursor.expect_times().map(|()| None)? } else { Some(this.shape()?) };
+                Ok(Type::ArmTensor(shape, this.ty()?))
+            },
+            _ => return Err(Fault::new(at, format!("unknown type `!spirv.{name}`"))),
+        };
+        self.cursor.expect("<")?;
+        let ty = body(self)?;
+        self.cursor.expect(">")?;
+        Ok(ty)
+    }
+
+    /// `4 x`, or any constant in parentheses before the `x`.
+    fn length(&mut self) -> Result<AttrId> {
+        if !self.cursor.eat("(") {
+            let length = self.extent()?;
+            return Ok(self.tables.terms.int(length));
+        }
+        let length = self.attr()?;
+        self.cursor.expect(")")?;
+        self.cursor.expect_times()?;
+        Ok(length)
+    }
+
+    fn stride(&mut self) -> Result<Option<u32>> {
+        if !self.cursor.eat(",") {
+            return Ok(None);
+        }
+        self.cursor.expect("stride")?;
+        self.cursor.expect("=")?;
+        self.int().map(Some)
+    }
+
+    fn field(&mut self, kind: &'static str) -> Result<u32> {
+        self.cursor.expect(",")?;
+        self.enumerant(kind)
+    }
+
+    fn enumerant(&mut self, kind: &'static str) -> Result<u32> {
+        if self.cursor.sees_number() {
+            return self.int();
+        }
+        let at = self.cursor.at;
+        Enumeration::named(kind).parse(at, self.cursor.word(&format!("the name of a {kind}"))?)
+    }
+
+    fn generic_type(&mut self, name: &str) -> Result<Type> {
+        let mut operands = if self.cursor.sees("<") { self.list("<", ">", Self::attr)? } else { Vec::new() };
+        let mut attrs = Vec::new();
+        if let Some(Attr::Dict(dict)) = operands.last().map(|&last| &self.tables.terms[last]) {
+            attrs.clone_from(dict);
+            operands.pop();
+        }
+        Ok(Type::Generic { name: name.into(), operands, attrs })
+    }
+
+    fn struct_type(&mut self, at: usize) -> Result<TypeId> {
+        self.cursor.expect("<")?;
+        let Some(name) = self.cursor.peek_word() else {
+            return self.struct_body(at);
+        };
+        self.cursor.expect(name)?;
+        let ty = self.tables.terms.ty(Type::Named(String::from(name)));
+        if self.cursor.eat(">") {
+            let cycle = self.open_structs.iter().skip_while(|&&open| open != ty);
+            self.tables.terms.recursive.extend(cycle.chain([&ty]));
+            self.mentioned_structs.push((ty, at));
+            return Ok(ty);
+        }
+        self.cursor.expect(",")?;
+        self.open_structs.push(ty);
+        let body = self.struct_body(at)?;
+        self.open_structs.pop();
+        if self.tables.terms.bodies.insert(ty, body).is_some_and(|earlier| earlier != body) {
+            return Err(Fault::new(at, format!("the struct `{name}` is already defined with other members")));
+        }
+        Ok(ty)
+    }
+
+    fn struct_body(&mut self, at: usize) -> Result<TypeId> {
+        let members = self.list("(", ")", Self::member)?;
+        if members.iter().any(|member| member.offset.is_some() != members[0].offset.is_some()) {
+            return Err(Fault::new(at, "either every member has an offset or none has"));
+        }
+        let decorations = if self.cursor.eat(",") { self.commas(Self::decoration)? } else { Vec::new() };
+        self.cursor.expect(">")?;
+        Ok(self.tables.terms.ty(Type::Struct(Struct { members, decorations })))
+    }
+
+    fn member(&mut self) -> Result<Member> {
+        let mut member = Member { ty: self.ty()?, offset: None, decorations: Vec::new() };
+        if self.cursor.eat("[") {
+            if self.cursor.sees_number() {
+                member.offset = Some(self.int()?);
+            }
+            if !self.cursor.sees("]") && (member.offset.is_none() || self.cursor.eat(",")) {
+                member.decorations = self.commas(Self::decoration)?;
+            }
+            self.cursor.expect("]")?;
+        }
+        Ok(member)
+    }
+
+    fn decoration(&mut self) -> Result<(DecorationKind, AttrId)> {
+        let kind = DecorationKind::new(self.enumerant("Decoration")?);
+        let value = if self.cursor.eat("=") { self.attr()? } else { self.tables.terms.attr(Attr::Unit) };
+        Ok((kind, value))
+    }
+}

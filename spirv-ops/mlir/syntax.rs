@@ -1,0 +1,228 @@
+//! The syntax declared in `grammar/ops/dialect`, which drives both the parser and the printer.
+
+use alloc::vec::Vec;
+
+use super::ast::Op;
+use super::terms::{Attr, Terms, Type, TypeId};
+
+include!(concat!(env!("OUT_DIR"), "/dialect.rs"));
+
+/// An op that MLIR has.
+pub(super) struct Syntax {
+    pub mnemonic: &'static str,
+    /// The instruction that it mirrors, if any.
+    pub code: Option<Code>,
+    pub family: &'static Family,
+    /// Whether `spirv.SpecConstantOperation` may wrap it.
+    pub wrappable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Code {
+    Core(u16),
+    /// The prefix of an extended set and the number within it.
+    Extended(&'static str, u32),
+}
+
+pub(super) struct Family {
+    pub pieces: &'static [Piece],
+    /// How the types that the text leaves out follow from the others, in order.
+    pub rules: &'static [Rule],
+    /// One for each of the instruction's leading operands.
+    pub bindings: &'static [Binding],
+}
+
+/// One part of a custom form. `grammar/ops/dialect/README.md` describes each.
+pub(super) enum Piece {
+    Text(&'static str),
+    Optional(&'static [Piece]),
+    Operand(usize),
+    Operands(usize),
+    Type(Slot),
+    Class(usize),
+    Attr(&'static str, Style),
+    Attrs,
+    KeywordAttrs,
+    ResultOrUnit,
+    Successor,
+    Region,
+    Cases,
+    Constant,
+    Signature,
+    Wrapped,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    Any,
+    Word,
+    /// As `Word`, and left out when it is `None`.
+    Control,
+    Quoted,
+    Angled,
+    Symbol,
+    Int,
+    Ints,
+    List,
+    Implied,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Operand(usize),
+    /// This operand and all after it.
+    Operands(usize),
+    Result,
+    Results,
+    /// What the first operand points at.
+    Pointee,
+}
+
+pub(super) struct Rule(pub Slot, pub Derive);
+
+#[derive(Clone, Copy)]
+pub(super) enum Derive {
+    I1,
+    I32,
+    Same(Slot),
+    Bool(Slot),
+    Element(Slot),
+    Indexed(Slot),
+    Pointee(Slot),
+    Pointer(Slot),
+}
+
+/// Where an instruction's operand goes in its op.
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    pub name: &'static str,
+    /// The attribute for an enumerant's one literal parameter, or nothing.
+    pub parameter: &'static str,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// As the grammar has it: an id is an SSA operand, anything else an attribute.
+    Plain,
+    /// An id written as a symbol or type attribute.
+    Id,
+    /// The id of a constant, written as an enumerant of this enumeration.
+    Constant(&'static str),
+    /// The storage class of the result type.
+    Class,
+}
+
+/// MLIR's spelling of an enumeration, where it is not the grammar's.
+pub(super) struct EnumSyntax {
+    pub kind: &'static str,
+    pub mnemonic: Option<&'static str>,
+    pub names: &'static [(u32, &'static str)],
+}
+
+impl EnumSyntax {
+    pub fn of(kind: &str) -> Option<&'static Self> {
+        ENUMS.iter().find(|syntax| syntax.kind == kind)
+    }
+}
+
+impl Syntax {
+    pub fn named(mnemonic: &str) -> Option<&'static Self> {
+        OPS.binary_search_by(|op| op.mnemonic.cmp(mnemonic)).ok().map(|at| &OPS[at])
+    }
+
+    /// Whether the custom form has a place for the attribute.
+    pub fn shows(&self, name: &str) -> bool {
+        fn within(pieces: &[Piece], name: &str) -> bool {
+            pieces.iter().any(|piece| match piece {
+                Piece::Optional(group) => within(group, name),
+                _ => matches!(piece, Piece::Attr(own, _) if *own == name),
+            })
+        }
+        within(self.family.pieces, name)
+    }
+
+    pub fn of(code: Code) -> Option<&'static Self> {
+        let op = |index: u16| &OPS[usize::from(index)];
+        BY_CODE.binary_search_by_key(&Some(code), |&index| op(index).code).ok().map(|at| op(BY_CODE[at]))
+    }
+}
+
+/// The types that a custom form states, and then those that follow from them.
+#[derive(Default)]
+pub(super) struct Types {
+    pub operands: Vec<Option<TypeId>>,
+    pub results: Vec<TypeId>,
+    pub pointee: Option<TypeId>,
+    /// The storage class written before an operand.
+    pub classes: Vec<(usize, u32)>,
+}
+
+impl Types {
+    fn get(&self, slot: Slot) -> Option<TypeId> {
+        match slot {
+            Slot::Operand(index) | Slot::Operands(index) => *self.operands.get(index)?,
+            Slot::Result | Slot::Results => self.results.first().copied(),
+            Slot::Pointee => self.pointee,
+        }
+    }
+
+    /// Fills the gaps by the family's rules, or says what a stated type should have been.
+    pub fn infer(&mut self, family: &Family, op: &Op, terms: &mut Terms) -> Result<(), &'static str> {
+        for &Rule(target, derive) in family.rules {
+            let ty = self.derive(target, derive, op, terms)?;
+            let (skip, take) = match target {
+                Slot::Operand(index) => (index, 1),
+                Slot::Operands(index) => (index, usize::MAX),
+                Slot::Result | Slot::Results | Slot::Pointee => {
+                    self.results.push(ty);
+                    continue;
+                }
+            };
+            for operand in self.operands.iter_mut().skip(skip).take(take) {
+                operand.get_or_insert(ty);
+            }
+        }
+        Ok(())
+    }
+
+    fn derive(&self, target: Slot, derive: Derive, op: &Op, terms: &mut Terms) -> Result<TypeId, &'static str> {
+        let stated = |slot| self.get(slot).ok_or("an operand");
+        Ok(match derive {
+            Derive::I1 => terms.ty(Type::Bool),
+            Derive::I32 => terms.i32(),
+            Derive::Same(source) => stated(source)?,
+            Derive::Bool(source) => {
+                let bool = terms.ty(Type::Bool);
+                match terms[stated(source)?] {
+                    Type::Vector(length, _) => terms.ty(Type::Vector(length, bool)),
+                    _ => bool,
+                }
+            }
+            Derive::Element(source) => terms.element(stated(source)?, 0).ok_or("a composite type")?,
+            Derive::Indexed(source) => {
+                let mut ty = stated(source)?;
+                let Some(Attr::Array(indices)) = op.attr("indices").map(|indices| terms[indices].clone()) else {
+                    return Err("a list of indices");
+                };
+                for index in indices {
+                    let index = terms.word(index).ok_or("integer indices")?;
+                    let inside = terms.length(ty).is_none_or(|length| (index as usize) < length)
+                        || matches!(terms[ty], Type::CoopMatrix { .. });
+                    let element = terms.element(ty, index as usize).filter(|_| inside);
+                    ty = element.ok_or("indices within the composite type")?;
+                }
+                ty
+            }
+            Derive::Pointee(source) => match terms[stated(source)?] {
+                Type::Pointer { pointee, .. } => pointee,
+                _ => return Err("a pointer type"),
+            },
+            Derive::Pointer(source) => {
+                let written = self.classes.iter().find(|&&(at, _)| matches!(target, Slot::Operand(of) if of == at));
+                let class = written.ok_or("a storage class before the pointer")?.1;
+                terms.ty(Type::Pointer { pointee: stated(source)?, class, stride: None })
+            }
+        })
+    }
+}
