@@ -316,6 +316,11 @@ impl Terms {
         }
     }
 
+    /// Whether it is a struct, a matrix or an array.
+    pub fn is_aggregate(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Struct(_) | Type::Named(_) | Type::Matrix(..) | Type::Array { .. })
+    }
+
     /// How many parts a composite constant of the type lists.
     pub fn length(&self, ty: TypeId) -> Option<usize> {
         match self[ty] {

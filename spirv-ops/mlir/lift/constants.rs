@@ -4,8 +4,8 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::Lifter;
-use super::source::Instruction;
-use crate::mlir::ast::Op;
+use super::source::{Instruction, Source};
+use crate::mlir::ast::{Op, Value};
 use crate::mlir::fault::Result;
 use crate::mlir::terms::{Attr, AttrId, Type, TypeId, truncate};
 use crate::spec::number::literal_bits;
@@ -14,6 +14,8 @@ use crate::spec::{Opcode, Trait};
 
 /// The most scalars that a null array or a tensor's shared rows are spelled out to for MLIR's sake.
 const SPELLED_OUT: usize = 1024;
+/// The most parts that a struct or matrix constant is constructed from, for the same reason.
+const CONSTRUCTED_PARTS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Constant {
@@ -35,6 +37,13 @@ pub(super) fn is_plain(instruction: Instruction<'_>) -> bool {
             | Opcode::ConstantCompositeReplicateEXT
             | Opcode::Undef
     )
+}
+
+/// Whether the instruction would be mistaken for a constant that is written as constructed from its parts.
+pub(super) fn constructs_aggregate(source: &Source<'_>, instruction: Instruction<'_>) -> bool {
+    instruction.opcode() == Opcode::CompositeConstruct
+        && source.definition(instruction.words[1]).is_none_or(|ty| ty.opcode() != Opcode::TypeVector)
+        && instruction.operands().iter().all(|&id| source.definition(id).is_some_and(is_plain))
 }
 
 impl<'m> Lifter<'_, 'm> {
@@ -171,6 +180,52 @@ impl<'m> Lifter<'_, 'm> {
             values.truncate(1);
         }
         Some(values)
+    }
+
+    /// The ops that construct a constant which MLIR has no attribute for, the last giving the whole.
+    pub(super) fn constructed(&mut self, value: AttrId, ty: TypeId) -> Option<Vec<Op>> {
+        let (mut ops, mut room) = (Vec::new(), CONSTRUCTED_PARTS);
+        if !self.needs_constructing(ty) {
+            return None;
+        }
+        self.construct(value, ty, &mut ops, &mut room).map(|_| ops)
+    }
+
+    /// Whether it is a struct or a matrix, or an array of those.
+    fn needs_constructing(&self, ty: TypeId) -> bool {
+        let terms = &self.tables.terms;
+        let element = |&ty: &TypeId| if let Type::Array { element, .. } = terms[ty] { Some(element) } else { None };
+        core::iter::successors(Some(ty), element)
+            .take(CONSTRUCTED_PARTS)
+            .last()
+            .is_some_and(|ty| terms.is_aggregate(ty))
+    }
+
+    fn construct(&mut self, value: AttrId, ty: TypeId, ops: &mut Vec<Op>, room: &mut usize) -> Option<Value> {
+        let is_null = self.terms().values_of(value, "null").is_some();
+        let mut op = Op::new("Constant");
+        if self.needs_constructing(ty) {
+            let length = self.terms().length(ty)?;
+            *room = room.checked_sub(length.max(1))?;
+            let parts = if is_null { alloc::vec![value; length] } else { self.terms().items(value) };
+            if parts.len() != length || !is_null && !matches!(self.tables.terms[value], Attr::Array(_)) {
+                return None;
+            }
+            op = Op::new("CompositeConstruct");
+            for (index, part) in parts.into_iter().enumerate() {
+                let element = self.terms().element(ty, index)?;
+                op.operands.push(self.construct(part, element, ops, room)?);
+            }
+        } else if is_null {
+            op.set("value", self.zero(ty, SPELLED_OUT)?);
+        } else if matches!(self.tables.terms[value], Attr::Array(_)) || self.terms().stated_type(value) == Some(ty) {
+            op.set("value", value);
+        } else {
+            return None;
+        }
+        let result = self.tables.new_value(ty);
+        ops.push(Op { results: alloc::vec![result], ..op });
+        Some(result)
     }
 
     /// The op that gives a constant or an undefined value.

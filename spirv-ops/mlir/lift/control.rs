@@ -9,10 +9,10 @@ use core::mem;
 
 use hashbrown::HashMap;
 
-use super::Lifter;
 use super::function::{Open, Values};
 use super::layout::{Layout, Node, ROOT};
 use super::source::Instruction;
+use super::{Lifter, constants};
 use crate::mlir::ast::{Block, BlockId, Op, Successor, Value};
 use crate::mlir::fault::Result;
 use crate::mlir::terms::{Attr, Type, truncate};
@@ -121,9 +121,14 @@ impl<'m> Lifter<'_, 'm> {
             Region { first: Vec::new(), middle: Vec::new(), continue_block: None, header_id, merge, holder: None }
         };
         let regions = layout.constructs.iter().map(region).collect();
-        let values = Values::new(self, &layout);
-        op.region =
-            Some(Builder { values, raw: &raw, nodes: &nodes, places, incoming, ids, regions }.build(parameters)?);
+        let may_construct = !code.iter().any(|&it| constants::constructs_aggregate(self.source, it));
+        let mut values = Values::new(self, &layout);
+        values.constructs_constants = may_construct.then_some(false);
+        let mut builder = Builder { values, raw: &raw, nodes: &nodes, places, incoming, ids, regions };
+        op.region = Some(builder.build(parameters)?);
+        if builder.values.constructs_constants == Some(true) {
+            op.annotate("fold_constants", self.terms().attr(Attr::Unit));
+        }
         Ok(())
     }
 }
@@ -134,7 +139,7 @@ impl<'m> Builder<'_, '_, '_, 'm> {
         self.values.layout.places[block].heads.filter(|_| self.nodes[block].continue_target.is_some())
     }
 
-    fn build(mut self, parameters: &[Instruction<'m>]) -> Result<Vec<Block>> {
+    fn build(&mut self, parameters: &[Instruction<'m>]) -> Result<Vec<Block>> {
         let layout = self.values.layout;
         let mut arguments = Some(parameters.iter().map(|&it| self.values.declare(it, ROOT)).collect::<Result<_>>()?);
         for (block, place) in layout.places.iter().enumerate() {
@@ -313,8 +318,9 @@ impl<'m> Builder<'_, '_, '_, 'm> {
     }
 
     /// Puts each region's blocks into its op, innermost first, now that its results are known.
-    fn nest(mut self) -> Vec<Block> {
-        let mut finished: HashMap<BlockId, Vec<(usize, Vec<Value>, Vec<Block>)>> = HashMap::new();
+    fn nest(&mut self) -> Vec<Block> {
+        // By the block that holds them: the op's place, its results and its blocks.
+        let mut finished: HashMap<BlockId, Vec<_>> = HashMap::new();
         let mut blocks = Vec::new();
         while let Some(mut region) = self.regions.pop() {
             let (operands, results) = self.values.yields.pop().unwrap_or_default().into_iter().unzip();
@@ -322,7 +328,8 @@ impl<'m> Builder<'_, '_, '_, 'm> {
             blocks = region.first.into_iter().chain(region.middle).chain(region.continue_block).collect();
             for block in &mut blocks {
                 for (place, results, inner) in finished.remove(&block.id).unwrap_or_default() {
-                    (block.ops[place].results, block.ops[place].region) = (results, Some(inner));
+                    let op: &mut Op = &mut block.ops[place];
+                    (op.results, op.region) = (results, Some(inner));
                 }
             }
             if let Some((holder, place)) = region.holder {

@@ -41,6 +41,8 @@ pub(super) struct Values<'l, 's, 'm> {
     /// For each region, what its merge yields and the results that stand for those outside.
     pub yields: Vec<Vec<(Value, Value)>>,
     exported: HashMap<Value, Value>,
+    /// Whether constants have been constructed from their parts; `None` if the function rules that out.
+    pub constructs_constants: Option<bool>,
 }
 
 impl<'m> Lifter<'_, 'm> {
@@ -109,7 +111,7 @@ impl<'m> Lifter<'_, 'm> {
 impl<'l, 's, 'm> Values<'l, 's, 'm> {
     pub fn new(module: &'l mut Lifter<'s, 'm>, layout: &'l Layout) -> Self {
         let yields = alloc::vec![Vec::new(); layout.constructs.len()];
-        Self { module, layout, locals: HashMap::new(), yields, exported: HashMap::new() }
+        Self { module, layout, locals: HashMap::new(), yields, exported: HashMap::new(), constructs_constants: None }
     }
 
     /// `none` for a result that has no type.
@@ -178,7 +180,7 @@ impl<'l, 's, 'm> Values<'l, 's, 'm> {
     fn global(&mut self, open: &mut Open, id: u32) -> Result<Op> {
         let instruction = self.module.definition(id)?;
         if constants::is_plain(instruction) {
-            return self.module.constant_op(instruction);
+            return self.constant(open, instruction);
         }
         let result = self.fresh(instruction)?;
         let is_value = self.module.tables.terms[self.module.tables.type_of(result)] != Type::Void;
@@ -199,6 +201,19 @@ impl<'l, 's, 'm> Values<'l, 's, 'm> {
             _ => op.set(key, self.module.operand(id)?),
         }
         Ok(op)
+    }
+
+    /// MLIR has no struct or matrix constants, but it takes a small one constructed from its parts.
+    fn constant(&mut self, open: &mut Open, instruction: Instruction<'m>) -> Result<Op> {
+        let whole = self.module.constant_op(instruction)?;
+        let ty = self.module.tables.type_of(whole.results[0]);
+        let value = whole.attr("value").filter(|_| whole.name == "Constant" && whole.attrs.len() == 1);
+        let value = value.filter(|_| self.constructs_constants.is_some());
+        let Some(mut ops) = value.and_then(|value| self.module.constructed(value, ty)) else { return Ok(whole) };
+        let last = ops.pop().unwrap_or(whole);
+        self.constructs_constants = Some(true);
+        open.block.ops.append(&mut ops);
+        Ok(last)
     }
 
     fn spec_operation(&mut self, open: &mut Open, instruction: Instruction<'m>, result: Value) -> Result<Op> {

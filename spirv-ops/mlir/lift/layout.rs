@@ -73,8 +73,8 @@ impl Layout {
         for construct in (1..layout.constructs.len()).rev() {
             layout.constructs[construct].is_region &= layout.has_mlir_shape(nodes, &entries, construct, &mut joined);
         }
-        for block in 0..nodes.len() {
-            layout.places[block].is_separate = !joined[block] && layout.needs_own_block(nodes, &entries, block);
+        for (block, is_joined) in joined.into_iter().enumerate() {
+            layout.places[block].is_separate = !is_joined && layout.needs_own_block(nodes, &entries, block);
         }
         layout.drop_flattened();
         layout

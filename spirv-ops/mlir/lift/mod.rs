@@ -141,9 +141,11 @@ impl<'m> Lifter<'_, 'm> {
         body.ops.append(&mut entries);
         self.keep_unused(&mut module, &mut body)?;
         module.set("vce_triple", self.requirements(version));
-        let terms = self.terms();
-        if !terms.implied_blocks().is_empty() {
-            module.annotate("explicit_blocks", terms.attr(Attr::Unit));
+        self.note_blocks(&mut module);
+        // A group may put a decoration where the validator refuses it directly, so it stays in one.
+        if !self.source.grouped.is_empty() {
+            let kinds = self.source.grouped.iter().map(|kind| self.enumerant("Decoration", kind.get())).collect();
+            module.annotate("grouped_decorations", self.array(kinds));
         }
         self.note_array_lengths(&mut module);
         module.region = Some(alloc::vec![body]);

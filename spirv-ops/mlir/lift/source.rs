@@ -1,5 +1,6 @@
 //! The module's words, indexed for what the text needs to know before it starts.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
@@ -71,6 +72,8 @@ pub(super) struct Source<'m> {
     pub forward: HashSet<u32>,
     /// Types that `OpCopyLogical` needs to differ, however alike they are.
     pub must_differ: HashSet<u32>,
+    /// The kinds of decoration that a group applies.
+    pub grouped: BTreeSet<DecorationKind>,
     pub graph_entries: HashSet<u32>,
     /// Ids that a function or a graph refers to.
     pub used_locally: HashSet<u32>,
@@ -205,6 +208,7 @@ impl<'m> Source<'m> {
                 let left = budget.checked_sub(shared.len());
                 budget = left.ok_or_else(|| Fault::new(instruction.at, "groups that expand to so many decorations"))?;
                 let member = target.get(1).copied();
+                self.grouped.extend(shared.iter().map(|note| note.kind));
                 self.notes.entry(target[0]).or_default().extend(shared.into_iter().map(|note| Note { member, ..note }));
             }
         }

@@ -13,7 +13,7 @@ use super::symbols::{LONGEST_NAME, Names};
 use crate::mlir::ast::Op;
 use crate::mlir::fault::Result;
 use crate::mlir::float::Float;
-use crate::mlir::terms::{AttrId, Member, Sign, Struct, Type, TypeId};
+use crate::mlir::terms::{Attr, AttrId, Member, Sign, Struct, Type, TypeId};
 use crate::spec::number::NumberType;
 use crate::spec::walk::Context;
 use crate::spec::words::string_bytes;
@@ -27,6 +27,8 @@ pub(super) struct State {
     names: Names,
     /// Structs behind forward pointers whose members are still to be lifted.
     unfinished: Vec<(u32, TypeId)>,
+    /// Structs without members that are a `Block`, which MLIR can only leave implied.
+    empty_blocks: Vec<TypeId>,
     /// The type of constant that a bare array length stands for.
     length_types: HashMap<u32, u32>,
     /// Those in use that are not `i32`.
@@ -198,6 +200,15 @@ impl<'m> Lifter<'_, 'm> {
         }
     }
 
+    /// Lists the structs that are a `Block` without saying so, if a reader would take others for one.
+    pub(super) fn note_blocks(&mut self, module: &mut Op) {
+        let (terms, blocks) = (&mut self.tables.terms, &self.types.empty_blocks);
+        if HashSet::<_>::from_iter(terms.implied_blocks()) != blocks.iter().copied().collect() {
+            let list = blocks.iter().map(|&ty| terms.attr(Attr::Type(ty))).collect();
+            module.annotate("implied_blocks", self.array(list));
+        }
+    }
+
     /// The debug name as an identifier, or a made-up one where the struct must have a name.
     fn struct_name(&mut self, id: u32) -> Option<String> {
         let name = self.source.names.get(&id).map(|name| string_bytes(name)).unwrap_or_default();
@@ -219,7 +230,12 @@ impl<'m> Lifter<'_, 'm> {
     fn struct_type(&mut self, id: u32) -> Result<TypeId> {
         let Some(name) = self.struct_name(id) else { return self.struct_body(id) };
         let ty = self.terms().ty(Type::Named(name));
-        if self.source.forward.contains(&id) {
+        let is_empty = self.definition(id)?.operands().is_empty();
+        if is_empty && matches!(self.source.notes(id), [only] if only.kind == DecorationKind::Block) {
+            let body = self.terms().ty(Type::Struct(Struct::default()));
+            self.terms().bodies.insert(ty, body);
+            self.types.empty_blocks.push(ty);
+        } else if self.source.forward.contains(&id) {
             self.terms().recursive.insert(ty);
             self.types.unfinished.push((id, ty));
         } else {

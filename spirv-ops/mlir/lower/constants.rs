@@ -149,7 +149,9 @@ impl Lowerer<'_> {
         let is_struct = self.terms.body(ty).is_some();
         let (length, element) = match (self.terms.length(ty).zip(self.terms.element(ty, 0)), values) {
             (None, &[bits]) => return self.scalar(bits, scalar, ty),
-            (Some((length @ 1.., element)), _) if !is_struct && (values.len() == 1 || values.len() % length == 0) => {
+            (Some((length @ 1.., element)), _)
+                if !is_struct && (values.len() == 1 || values.len().is_multiple_of(length)) =>
+            {
                 (length, element)
             }
             _ => return Err(self.mismatch(ty)),

@@ -42,7 +42,30 @@ pub(super) fn names() -> HashMap<String, DecorationKind> {
 
 impl Lowerer<'_> {
     pub(super) fn apply(&mut self, target: u32, decorations: &Decorations) -> Result<()> {
-        decorations.list.iter().try_for_each(|(opcode, words)| self.emit(*opcode, &[&[target], words]))
+        for (opcode, words) in &decorations.list {
+            let of_member = DECORATORS.iter().find(|(_, member)| member == opcode);
+            let (member, decoration) = words.split_at(of_member.is_some().into());
+            if !self.grouped.contains(&decoration[0]) {
+                self.emit(*opcode, &[&[target], words])?;
+                continue;
+            }
+            let group = self.group(of_member.map_or(*opcode, |pair| pair.0), decoration)?;
+            let opcode = if member.is_empty() { Opcode::GroupDecorate } else { Opcode::GroupMemberDecorate };
+            self.emit(opcode, &[&[group, target], member])?;
+        }
+        Ok(())
+    }
+
+    /// The group that holds just this decoration.
+    fn group(&mut self, opcode: Opcode, decoration: &[u32]) -> Result<u32> {
+        let key = (opcode, decoration.to_vec(), Decorations::default());
+        if let Some(&group) = self.interned.get(&key) {
+            return Ok(group);
+        }
+        let group = self.fresh();
+        self.interned.insert(key, group);
+        self.emit(opcode, &[&[group], decoration])?;
+        self.emit(Opcode::DecorationGroup, &[&[group]]).map(|()| group)
     }
 
     fn decoration_named(&self, name: &str) -> Option<DecorationKind> {

@@ -18,11 +18,18 @@ use crate::spec::{Opcode, Section, Trait};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
-    /// A constant, a global or another id from outside the function.
+    Constant,
+    /// Any other id from outside the function.
     Global,
     /// Its instruction is still to come.
     Awaited,
     Defined,
+}
+
+impl Standing {
+    fn is_global(self) -> bool {
+        matches!(self, Self::Constant | Self::Global)
+    }
 }
 
 /// Instructions, and the source line that is in force after them.
@@ -47,6 +54,8 @@ pub(super) struct Body<'l, 'a> {
     pub module: &'l mut Lowerer<'a>,
     /// What the function returns.
     results: Vec<TypeId>,
+    /// Whether an aggregate that is constructed from constants is itself a constant.
+    folds_constants: bool,
     /// Everything up to the first label, then the variables, wherever the text has them.
     head: Stream,
     pub code: Stream,
@@ -132,7 +141,8 @@ impl<'l, 'a> Body<'l, 'a> {
         results: Vec<TypeId>,
     ) -> Result<Vec<u32>> {
         let (code, ids, yielded) = Default::default();
-        let mut body = Self { module, results, head, code, flow: Flow::new(op, label), ids, yielded };
+        let folds_constants = op.attr("fold_constants").is_some();
+        let mut body = Self { module, results, folds_constants, head, code, flow: Flow::new(op, label), ids, yielded };
         body.number_values(op.blocks())?;
         for (&argument, &id) in op.blocks()[0].args.iter().zip(parameters) {
             body.ids.insert(argument, (id, Standing::Defined));
@@ -168,7 +178,11 @@ impl<'l, 'a> Body<'l, 'a> {
         if op.results.len() > 1 || global.is_none() && op.region.is_some() {
             return Err(self.module.fault(format!("`spirv.{}` cannot stand here in this shape", op.name)));
         }
-        let standing = if global.is_some() { Standing::Global } else { Standing::Awaited };
+        let standing = match (global, &*op.name) {
+            (None, _) => Standing::Awaited,
+            (_, "Constant" | "CompositeConstruct") => Standing::Constant,
+            _ => Standing::Global,
+        };
         if let Some(&result) = op.results.first() {
             self.ids.insert(result, (global.unwrap_or_else(|| self.module.fresh()), standing));
         }
@@ -204,6 +218,7 @@ impl<'l, 'a> Body<'l, 'a> {
             "mlir.referenceof" => self.reference(op, "spec_const")?,
             "mlir.id" => module.operand(module.require(op, "value")?.value)?,
             "SpecConstantOperation" => self.spec_operation(op)?,
+            "CompositeConstruct" if self.folds_constants => return self.constructed_constant(op),
             "ARM.GraphConstant" => {
                 let number = module.word(module.require(op, "graph_constant_id")?.value)?;
                 let (ty, decorations) =
@@ -212,6 +227,17 @@ impl<'l, 'a> Body<'l, 'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn constructed_constant(&mut self, op: &Op) -> Result<Option<u32>> {
+        let ty = self.module.result_type(op)?;
+        let constant = |value| self.ids.get(value).filter(|it| it.1 == Standing::Constant).map(|it| it.0);
+        let parts: Option<Vec<_>> = op.operands.iter().map(constant).collect();
+        let Some(parts) = parts.filter(|_| op.attrs.is_empty() && self.module.terms.is_aggregate(ty)) else {
+            return Ok(None);
+        };
+        let operands = [&[self.module.ty(ty)?], &parts[..]].concat();
+        self.module.intern(Opcode::ConstantComposite, operands, Decorations::default()).map(Some)
     }
 
     fn reference(&mut self, op: &'a Op, name: &str) -> Result<u32> {
@@ -228,7 +254,7 @@ impl<'l, 'a> Body<'l, 'a> {
     fn spec_operation(&mut self, op: &'a Op) -> Result<u32> {
         let inner = op.blocks().first().and_then(|block| block.ops.first());
         let inner = inner.ok_or_else(|| self.module.fault("there is no op to wrap"))?;
-        let global = |value| self.ids.get(value).filter(|(_, standing)| *standing == Standing::Global).map(|it| it.0);
+        let global = |value| self.ids.get(value).filter(|(_, standing)| standing.is_global()).map(|it| it.0);
         let values: Option<Vec<_>> = inner.operands.iter().map(global).collect();
         let module = &mut *self.module;
         let values = values.ok_or_else(|| module.fault("the operands must be constants that are defined above"))?;
@@ -262,7 +288,7 @@ impl<'l, 'a> Body<'l, 'a> {
 
     /// Any op that is neither a region nor a switch. `labels` are for its successors.
     pub fn instruction(&mut self, op: &'a Op, labels: &[u32]) -> Result<()> {
-        if op.results.first().and_then(|result| self.ids.get(result)).is_some_and(|it| it.1 == Standing::Global) {
+        if op.results.first().and_then(|result| self.ids.get(result)).is_some_and(|it| it.1.is_global()) {
             return Ok(());
         }
         let values = self.use_all(op, &op.operands)?;

@@ -49,6 +49,8 @@ struct Lowerer<'a> {
     strings: HashMap<AttrId, u32>,
     /// Decorations by their names in lower case without underscores.
     decoration_names: HashMap<String, DecorationKind>,
+    /// The kinds of decoration that are applied through groups.
+    grouped: HashSet<u32>,
 }
 
 /// The words of the module.
@@ -70,6 +72,7 @@ pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options:
         constants: HashMap::new(),
         strings: HashMap::new(),
         decoration_names: decorations::names(),
+        grouped: HashSet::new(),
     };
     let version = lowerer.module(module)?;
     let mut words = alloc::vec![MAGIC, version.unwrap_or(Version::new(1, 0)).word(), GENERATOR, lowerer.bound, 0];
@@ -204,6 +207,9 @@ impl<'a> Lowerer<'a> {
         let memory = self.enumerant(module, "memory_model", "MemoryModel")?;
         self.emit(Opcode::MemoryModel, &[&[addressing, memory]])?;
         self.set_array_lengths(self.list(module, "array_lengths"))?;
+        for kind in self.list(module, "grouped_decorations") {
+            self.grouped.insert(Enumeration::named("Decoration").read(module.at, &self.terms, kind)?);
+        }
         let ops = match module.blocks() {
             [] => &[],
             [only] => &only.ops[..],
@@ -217,13 +223,13 @@ impl<'a> Lowerer<'a> {
         for unused in self.list(module, "unused_types") {
             self.operand(unused)?;
         }
-        if module.attr("explicit_blocks").is_none() {
-            let mut done = HashSet::new();
-            for ty in self.terms.implied_blocks() {
-                if let Some(id) = self.types.id(ty).filter(|&id| done.insert(id)) {
-                    self.emit(Opcode::Decorate, &[&[id, DecorationKind::Block.get()]])?;
-                }
-            }
+        let blocks = match module.attr("implied_blocks") {
+            Some(list) => self.terms.items(list).into_iter().map(|ty| self.operand(ty)).collect::<Result<Vec<_>>>()?,
+            None => self.terms.implied_blocks().into_iter().filter_map(|ty| self.types.id(ty)).collect(),
+        };
+        let mut done = HashSet::new();
+        for id in blocks.into_iter().filter(|&id| done.insert(id)) {
+            self.emit(Opcode::Decorate, &[&[id, DecorationKind::Block.get()]])?;
         }
         Ok(version)
     }

@@ -37,7 +37,7 @@ pub(super) struct Scope<'a> {
     blocks: HashMap<&'a str, Named<BlockId>>,
 }
 
-fn first_awaited<'m, K, T>(names: &'m HashMap<K, Named<T>>) -> Option<(usize, &'m K)> {
+fn first_awaited<K, T>(names: &HashMap<K, Named<T>>) -> Option<(usize, &K)> {
     names.iter().filter_map(|(key, named)| Some((named.awaited?, key))).min_by_key(|&(at, _)| at)
 }
 

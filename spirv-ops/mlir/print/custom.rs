@@ -66,10 +66,17 @@ impl Printer<'_> {
             }
     }
 
+    fn is_group_needed(&self, op: &Op, group: &[Piece]) -> bool {
+        match group {
+            [Piece::Text(_), Piece::Optional(only)] => self.is_group_needed(op, only),
+            _ => group.iter().all(|piece| self.is_needed(op, piece)),
+        }
+    }
+
     fn choose(&self, op: &Op, pieces: &'static [Piece], plan: &mut Plan) -> Option<()> {
         for piece in pieces {
             match *piece {
-                Piece::Optional(group) if group.iter().all(|piece| self.is_needed(op, piece)) => {
+                Piece::Optional(group) if self.is_group_needed(op, group) => {
                     self.choose(op, group, plan)?;
                 }
                 Piece::Optional(group) => plan.shown.extend(group.iter().filter_map(|piece| match *piece {
