@@ -17,6 +17,7 @@ pub mod ir;
 mod limits;
 #[cfg(feature = "mlir")]
 pub mod mlir;
+mod passes;
 pub mod spec;
 
 pub use binary::{deserialize, deserialize_words};

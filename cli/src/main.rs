@@ -8,6 +8,7 @@ mod io;
 mod read;
 mod roundtrip;
 mod translate;
+mod vce;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ struct Cli {
 enum Command {
     Roundtrip(roundtrip::Args),
     Translate(translate::Args),
+    Vce(vce::Args),
     Completions(completions::Args),
 }
 
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Translate(args) => translate::run(&args),
+        Command::Vce(args) => vce::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,11 +1,16 @@
-//! Analyses of one function. They are snapshots: make them again after an edit to its control flow.
+//! Analyses of a function's control flow and of a module's requirements. They are snapshots: make them again after
+//! an edit.
 
 mod cfg;
 mod dominators;
+mod global_uses;
 pub(crate) mod graph;
 mod regions;
+pub(crate) mod requirements;
 
 pub use cfg::Cfg;
 pub(crate) use dominators::DominatorTree;
 pub use dominators::Dominators;
+pub(crate) use global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface};
 pub use regions::{Region, RegionKind, Regions};
+pub use requirements::{Deduction, Need, Requirements, Target, Vce};

@@ -67,6 +67,9 @@ pub enum Cause {
     #[error("dialect text cannot hold {what}")]
     NoDialectText { what: String },
 
+    #[error("{reason}; the op is `{op}`")]
+    Requirement { reason: String, op: String },
+
     #[error("the op was erased, or belongs to another module")]
     Erased,
     #[error("%{id} is still used by {user}")]

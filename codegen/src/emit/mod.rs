@@ -4,6 +4,7 @@ pub(crate) mod deserializers;
 mod dialect;
 mod enums;
 mod opcodes;
+mod requirements;
 mod rust;
 mod tables;
 mod views;
@@ -20,6 +21,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter { name: "tables", emit: tables::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "deserializers", emit: deserializers::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "dialect", emit: dialect::emit, feature: Some("mlir"), keys: dialect::KEYS },
+    Emitter { name: "requirements", emit: requirements::emit, feature: None, keys: requirements::KEYS },
     Emitter { name: "views", emit: views::emit, feature: None, keys: Keys::NONE },
 ];
 

@@ -1,0 +1,3 @@
+//! Whole-module transforms.
+
+mod update_vce;
