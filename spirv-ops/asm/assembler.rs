@@ -1,0 +1,355 @@
+//! Text to words, one instruction at a time. The tables say which operand comes next.
+
+use super::{
+    AssembleOptions,
+    lexer::{Kind, Lexer, Token, is_id},
+    literal,
+    mistakes::{Mistake, op_names, quote},
+    numbering::Numbering,
+    scope::Scope,
+};
+use crate::{
+    diagnostic::Cause,
+    ir::Header,
+    limits::{MAX_INSTRUCTION_WORDS, MAX_TEXT_ERRORS},
+    spec::{
+        Defines, EnumerantInfo, GENERATOR, Import, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo, Version,
+        number::NumberType,
+        walk::{Context, Expected, spec_op},
+    },
+};
+use alloc::{format, vec::Vec};
+use hashbrown::HashSet;
+
+type Result<T = ()> = core::result::Result<T, Mistake>;
+
+pub(super) struct Assembler<'t> {
+    lexer: Lexer<'t>,
+    ids: Numbering<'t>,
+    scope: Scope,
+    /// Types and imports, which decide how other instructions are read and so cannot be defined again.
+    declared: HashSet<u32>,
+    /// The results of instructions with a mistake. Their uses bring no further one.
+    spoilt: HashSet<u32>,
+    words: Vec<u32>,
+    /// Where the current instruction starts in `words`.
+    start: usize,
+}
+
+impl<'t> Assembler<'t> {
+    pub fn new(source: &'t [u8], options: &AssembleOptions) -> Self {
+        let version = options.version.or_else(|| Lexer::declared_version(source)).unwrap_or(Version::NEWEST);
+        let mut words = Vec::with_capacity(source.len() / 8);
+        words.extend([MAGIC, version.word(), GENERATOR, 0, 0]);
+        Self {
+            lexer: Lexer::new(source),
+            ids: Numbering::new(source, options.preserve_numeric_ids),
+            scope: Scope::new(source.len() / 4, Import::named),
+            declared: HashSet::new(),
+            spoilt: HashSet::new(),
+            words,
+            start: 0,
+        }
+    }
+
+    pub fn run(mut self) -> core::result::Result<Vec<u32>, Vec<Mistake>> {
+        let mut mistakes = Vec::new();
+        while self.lexer.next.kind != Kind::End && mistakes.len() < MAX_TEXT_ERRORS {
+            let first = self.lexer.next;
+            if let Err(mistake) = self.instruction() {
+                mistakes.push(mistake);
+                self.spoil(first);
+            }
+        }
+        self.words[Header::BOUND] = self.ids.bound;
+        if mistakes.is_empty() { Ok(self.words) } else { Err(mistakes) }
+    }
+
+    /// Where in a faultless text the instruction starts that gives the word at this index.
+    pub fn source_of(mut self, word: usize) -> usize {
+        let mut at = 0;
+        while self.words.len() <= word && self.lexer.next.kind != Kind::End {
+            at = self.lexer.next.at;
+            if self.instruction().is_err() {
+                break;
+            }
+        }
+        at
+    }
+
+    /// Gives up the instruction that starts with this token.
+    #[cold]
+    fn spoil(&mut self, first: Token<'t>) {
+        if first.kind == Kind::Result {
+            self.spoilt.insert(self.ids.id(&first.text[1..]));
+        }
+        self.skip_operands();
+    }
+
+    fn skip_operands(&mut self) {
+        while !self.lexer.next.ends_instruction() {
+            self.lexer.take();
+        }
+    }
+
+    fn instruction(&mut self) -> Result {
+        self.start = self.words.len();
+        let mut name = self.lexer.take();
+        let mut result = None;
+        match name.kind {
+            Kind::Op => {}
+            Kind::Result if !is_id(name.text) => {
+                self.lexer.take();
+                return Err(Mistake::not_an_id(name));
+            }
+            Kind::Result => result = Some(core::mem::replace(&mut name, self.lexer.take())),
+            Kind::Immediate => return self.raw_operand(name).and_then(|()| self.raw_operands()),
+            _ => return Err(Mistake::not_an_instruction(name)),
+        }
+        let Some(op) = OpInfo::named(text_of(name.text)) else {
+            return match (name.text, result) {
+                (b"OpUnknown", None) => self.unknown_instruction(),
+                (b"OpUnknown", Some(result)) => {
+                    Err(Mistake::new(result.at, "OpUnknown takes its result as an operand, not before `=`"))
+                }
+                _ if name.kind == Kind::Op => Err(Mistake::unknown("instruction", name.at, name.text, op_names())),
+                _ => Err(Mistake::not_an_instruction(name)),
+            };
+        };
+        match (result, op.has_result()) {
+            (Some(result), false) => return Err(Mistake::new(result.at, format_args!("{} has no result", op.name))),
+            (None, true) => return Err(Mistake::new(name.at, format_args!("expected `%name =` before {}", op.name))),
+            _ => {}
+        }
+        self.words.push(op.number());
+        self.operands(op, name, result)?;
+        self.finish(op, result.unwrap_or(name))
+    }
+
+    fn operands(&mut self, op: &'static OpInfo, name: Token<'t>, result: Option<Token<'t>>) -> Result {
+        let mut expected = Expected::new(op);
+        let mut end = name.at + name.text.len();
+        let mut is_raw = false;
+        while let Some(next) = expected.next() {
+            if let (OperandKind::Result, Some(result)) = (next.kind, result) {
+                self.id(result);
+                continue;
+            }
+            if is_raw {
+                break;
+            }
+            if self.lexer.next.ends_instruction() {
+                return if next.required { Err(Mistake::missing(op, end, next)) } else { Ok(()) };
+            }
+            let token = self.lexer.take();
+            end = token.at + token.text.len();
+            match (token.kind, next.kind) {
+                (Kind::Id, OperandKind::Id(_) | OperandKind::ResultType) => self.id(token),
+                // After a word that may mean anything, the grammar no longer says what follows.
+                (Kind::Immediate, _) => is_raw = self.raw_operand(token).map(|()| true)?,
+                (_, kind) => match self.operand(token, kind, &mut expected) {
+                    Ok(is_known) => is_raw = !is_known,
+                    Err(_) if !next.required && self.is_stray(token) => return Err(Mistake::not_an_instruction(token)),
+                    Err(mistake) => return Err(mistake),
+                },
+            }
+        }
+        if is_raw {
+            return self.raw_operands();
+        }
+        let extra = self.lexer.next;
+        if extra.ends_instruction() || extra.kind == Kind::Immediate || self.lexer.starts_line(extra) {
+            return Ok(());
+        }
+        Err(Mistake::expected(format_args!("no more operands for {}", op.name), extra))
+    }
+
+    /// Whether a token that is no operand was more likely meant to start an instruction.
+    fn is_stray(&self, token: Token<'_>) -> bool {
+        self.lexer.starts_line(token) && token.text[0].is_ascii_alphabetic()
+    }
+
+    #[inline]
+    fn id(&mut self, token: Token<'t>) {
+        self.words.push(self.ids.id(&token.text[1..]));
+    }
+
+    /// Reads an operand, and tells whether the grammar knows what follows it.
+    fn operand(&mut self, token: Token<'t>, kind: OperandKind, expected: &mut Expected) -> Result<bool> {
+        match kind {
+            OperandKind::Integer => self.number(token, literal::WORD)?,
+            OperandKind::Float => self.number(token, literal::FLOAT)?,
+            OperandKind::String => self.string(token)?,
+            OperandKind::Number | OperandKind::Case => self.typed_number(token, kind == OperandKind::Case)?,
+            OperandKind::Enum(kind) => {
+                let value = enumerant(token, kind.info())?;
+                self.words.push(value);
+                expected.enter_enumerant(kind.info(), value);
+            }
+            OperandKind::ExtInstruction => return self.extended_op(token, expected),
+            OperandKind::SpecOpcode => {
+                let names = op_names().map(|name| name.trim_start_matches("Op"));
+                let op = OpInfo::named(&format!("Op{}", text_of(token.text)))
+                    .ok_or_else(|| Mistake::unknown("operation", token.at, token.text, names))?;
+                expected.enter_op(spec_op(op.number()).map_err(|cause| Mistake::new(token.at, cause))?);
+                self.words.push(op.number());
+            }
+            _ => return Err(Mistake::not_an_id(token)),
+        }
+        Ok(true)
+    }
+
+    fn number(&mut self, token: Token<'_>, ty: NumberType) -> Result {
+        literal::number(&mut self.words, token.text, ty).map_err(|unfit| Mistake::literal(unfit, token, Some(ty)))
+    }
+
+    fn string(&mut self, token: Token<'_>) -> Result {
+        literal::string(&mut self.words, token.text).map_err(|unfit| Mistake::literal(unfit, token, None))
+    }
+
+    /// A constant's value, or a switch's case.
+    fn typed_number(&mut self, token: Token<'_>, is_case: bool) -> Result {
+        let id = self.words[self.start + 1];
+        let type_id = if is_case { self.scope.type_id_of(id).unwrap_or(id) } else { id };
+        let what = match self.scope.number_type(type_id) {
+            Some(ty) if !is_case || (type_id != id && matches!(ty, NumberType::Int { .. })) => {
+                return self.number(token, ty);
+            }
+            _ if self.spoilt.contains(&type_id) => return Ok(()),
+            _ if is_case => "the selector must be an integer that is defined above",
+            _ => "the result type must be an integer or float type that is declared above",
+        };
+        Err(Mistake::new(token.at, format_args!("cannot read {}: {what}", quote(token.text))))
+    }
+
+    fn extended_op(&mut self, token: Token<'_>, expected: &mut Expected) -> Result<bool> {
+        let id = self.words[self.words.len() - 1];
+        let Some(import) = self.scope.import(id) else {
+            self.skip_operands();
+            let message = "the operand before this one must be the result of an OpExtInstImport above";
+            return if self.spoilt.contains(&id) { Ok(false) } else { Err(Mistake::new(token.at, message)) };
+        };
+        let op = import.set.and_then(|set| set.named(text_of(token.text)));
+        match (op, import.set) {
+            (Some(op), _) => self.words.push(op.number()),
+            (None, set) if token.text[0].is_ascii_digit() && (import.non_semantic || set.is_none()) => {
+                self.number(token, literal::WORD)?;
+            }
+            (None, Some(set)) => {
+                let names = set.ops().iter().flat_map(OpInfo::names);
+                return Err(Mistake::unknown(format_args!("{} instruction", set.name()), token.at, token.text, names));
+            }
+            (None, None) => {
+                let has_it = |set: &&SetInfo| set.named(text_of(token.text)).is_some();
+                let hint = SetInfo::all().iter().find(has_it).map(|set| format!(" (is \"{}\" meant?)", set.name()));
+                let what = format!("a number, since the imported set is unknown{}", hint.unwrap_or_default());
+                return Err(Mistake::expected(what, token));
+            }
+        }
+        Ok(expected.enter_extended(import, op))
+    }
+
+    fn raw_operands(&mut self) -> Result {
+        while !self.lexer.next.ends_instruction() {
+            let token = self.lexer.take();
+            self.raw_operand(token)?;
+        }
+        Ok(())
+    }
+
+    /// An operand that is what it looks like.
+    fn raw_operand(&mut self, token: Token<'t>) -> Result {
+        match token.text {
+            _ if token.kind == Kind::Id => self.id(token),
+            [b'!', text @ ..] => self.number(Token { text, at: token.at + 1, ..token }, literal::WORD)?,
+            [b'"', ..] => self.string(token)?,
+            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => self.number(token, literal::apparent_type(token.text))?,
+            _ => return Err(Mistake::expected("a number, a string or an id among raw words", token)),
+        }
+        Ok(())
+    }
+
+    /// What follows `OpUnknown`: `(opcode, word count)` and raw operands.
+    fn unknown_instruction(&mut self) -> Result {
+        const HALF: NumberType = NumberType::Int { width: 16, signed: false };
+        let at = self.lexer.next.at;
+        for mark in ["(", ",", ")"] {
+            if self.lexer.next.text != mark.as_bytes() {
+                let what = format_args!("`{mark}`, as in `OpUnknown(opcode, word count)`");
+                return Err(Mistake::expected(what, self.lexer.next));
+            }
+            self.lexer.take();
+            if mark != ")" {
+                let token = self.lexer.take();
+                self.number(token, HALF)?;
+            }
+        }
+        let count = self.words.pop().unwrap_or_default();
+        self.words[self.start] |= count << 16;
+        while self.words.len() - self.start < count as usize && !self.lexer.next.ends_instruction() {
+            let token = self.lexer.take();
+            self.raw_operand(token)?;
+        }
+        let words = &self.words[self.start..];
+        if words.len() != count as usize {
+            let message = format_args!("the word count is {count}, and opcode and operands take {}", words.len());
+            return Err(Mistake::new(at, message));
+        }
+        if let Some(op) = Opcode::of(words[0]).info() {
+            self.scope.record(op, words);
+        }
+        Ok(())
+    }
+
+    /// `first` is the result, if there is one.
+    #[inline]
+    fn finish(&mut self, op: &OpInfo, first: Token<'_>) -> Result {
+        let words = &mut self.words[self.start..];
+        if words.len() > MAX_INSTRUCTION_WORDS {
+            return Err(Mistake::new(first.at, Cause::InstructionTooLong { words: words.len() }));
+        }
+        words[0] |= (words.len() as u32) << 16;
+        if op.defines == Defines::Type || Opcode::of(words[0]) == Opcode::ExtInstImport {
+            if !self.declared.insert(words[1]) {
+                return Err(Mistake::new(first.at, format_args!("{} is already defined", quote(first.text))));
+            }
+            if let Some(ty @ NumberType::Float { width, encoding: Some(encoding) }) = NumberType::declared_by(words)
+                && ty.float_format().is_none()
+                && [8, 16].into_iter().any(|width| is_format(NumberType::Float { width, encoding: Some(encoding) }))
+            {
+                return Err(Mistake::new(first.at, format_args!("a {encoding:?} float cannot be {width} bits wide")));
+            }
+        }
+        self.scope.record(op, words);
+        Ok(())
+    }
+}
+
+fn is_format(ty: NumberType) -> bool {
+    ty.float_format().is_some()
+}
+
+/// A name to look up. What is not UTF-8 is in no table, and neither is the empty name.
+#[inline]
+fn text_of(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap_or_default()
+}
+
+/// The value of an enumerant's name, or of a mask's names joined by `|`.
+fn enumerant(token: Token<'_>, kind: &'static KindInfo) -> Result<u32> {
+    let (mut value, mut at) = (0, token.at);
+    for name in token.text.split(|&byte| kind.is_mask && byte == b'|') {
+        let Some(found) = kind.named(text_of(name)) else {
+            return Err(match name {
+                [] | [b'%' | b'"' | b'|', ..] => Mistake::expected(format_args!("a name from {}", kind.name), token),
+                _ if literal::magnitude(name).is_some() => {
+                    Mistake::expected(format_args!("a name from {}, or `!` before a number", kind.name), token)
+                }
+                _ => Mistake::unknown(kind.name, at, name, kind.enumerants.iter().flat_map(EnumerantInfo::names)),
+            });
+        };
+        value |= found.value;
+        at += name.len() + 1;
+    }
+    Ok(value)
+}

@@ -1,0 +1,174 @@
+//! Splitting assembly text into tokens. Line ends mean nothing: an instruction ends where the next one starts.
+
+use crate::spec::Version;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// `%name`.
+    Id,
+    /// `%name`, and the `=` after it, which is no part of the token's text.
+    Result,
+    /// `Op`, a capital and the rest of a word.
+    Op,
+    /// `!` and the rest of a word.
+    Immediate,
+    /// A string whose closing quote never comes.
+    OpenString,
+    /// A name, a number, a string or a punctuation mark.
+    Word,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'t> {
+    pub kind: Kind,
+    pub text: &'t [u8],
+    /// Its offset in the source.
+    pub at: usize,
+}
+
+impl Token<'_> {
+    /// Whether no operand can follow: the next instruction starts, or the text ends.
+    #[inline]
+    pub fn ends_instruction(&self) -> bool {
+        matches!(self.kind, Kind::Result | Kind::Op | Kind::End)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// May be part of an id's name.
+    Name,
+    Space,
+    /// Ends a word, as a space does.
+    Mark,
+    Other,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut classes = [Class::Other; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' => Class::Name,
+            b' ' | b'\t' | b'\r' | b'\n' => Class::Space,
+            b';' | b',' | b'(' | b')' | b'=' => Class::Mark,
+            _ => Class::Other,
+        };
+        byte += 1u8;
+    }
+    classes
+};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The tokens of a text, with one of lookahead.
+pub(super) struct Lexer<'t> {
+    source: &'t [u8],
+    /// Where the token after `next` starts.
+    at: usize,
+    pub next: Token<'t>,
+}
+
+impl<'t> Lexer<'t> {
+    pub fn new(source: &'t [u8]) -> Self {
+        let mut lexer = Self { source, at: 0, next: Token { kind: Kind::End, text: &[], at: 0 } };
+        lexer.at = lexer.skip_blank(if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
+        lexer.advance();
+        lexer
+    }
+
+    /// Hands out `next`, and reads the token after it.
+    #[inline]
+    pub fn take(&mut self) -> Token<'t> {
+        let token = self.next;
+        self.advance();
+        token
+    }
+
+    fn advance(&mut self) {
+        let (source, start) = (self.source, self.at);
+        let mut kind = match source[start..] {
+            [b'%', second, ..] if CLASSES[usize::from(second)] == Class::Name => Kind::Id,
+            [b'O', b'p', b'A'..=b'Z', ..] => Kind::Op,
+            [b'!', ..] => Kind::Immediate,
+            [] => Kind::End,
+            _ => Kind::Word,
+        };
+        let mut end = start + usize::from(kind == Kind::Id);
+        while self.class(end) == Class::Name {
+            end += 1;
+        }
+        if self.class(end) == Class::Other {
+            let closed = word_end(source, end);
+            end = closed.unwrap_or(source.len());
+            kind = match kind {
+                _ if closed.is_none() => Kind::OpenString,
+                Kind::Id => Kind::Word,
+                other => other,
+            };
+        } else if end == start && kind != Kind::End {
+            end += 1;
+        }
+        self.at = self.skip_blank(end);
+        if source.get(self.at) == Some(&b'=') && source[start] == b'%' {
+            kind = Kind::Result;
+            self.at = self.skip_blank(self.at + 1);
+        }
+        self.next = Token { kind, text: &source[start..end], at: start };
+    }
+
+    #[inline]
+    fn class(&self, at: usize) -> Class {
+        self.source.get(at).map_or(Class::Mark, |&byte| CLASSES[usize::from(byte)])
+    }
+
+    /// Passes over spaces and comments.
+    #[inline]
+    fn skip_blank(&self, mut at: usize) -> usize {
+        loop {
+            while self.class(at) == Class::Space {
+                at += 1;
+            }
+            let Some(comment @ [b';', ..]) = self.source.get(at..) else { return at };
+            at += comment.iter().position(|&byte| byte == b'\n').unwrap_or(comment.len());
+        }
+    }
+
+    /// Whether only spaces stand before the token on its line.
+    pub fn starts_line(&self, token: Token<'_>) -> bool {
+        let last = self.source[..token.at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        last.is_none_or(|&byte| byte == b'\n')
+    }
+
+    /// The version that a comment before the first instruction gives, as the disassembler writes it.
+    pub fn declared_version(source: &[u8]) -> Option<Version> {
+        let comments = &source[..Lexer::new(source).next.at];
+        comments.strip_prefix(BYTE_ORDER_MARK).unwrap_or(comments).split(|&byte| byte == b'\n').find_map(|line| {
+            let (&minor, rest) = line.trim_ascii_start().strip_prefix(b"; Version: 1.")?.split_first()?;
+            let version = Version::new(1, minor.checked_sub(b'0')?);
+            (version <= Version::NEWEST && !rest.first().is_some_and(u8::is_ascii_digit)).then_some(version)
+        })
+    }
+}
+
+/// Where a word ends that may hold quotes and escapes, unless a quote stays open.
+fn word_end(source: &[u8], mut at: usize) -> Option<usize> {
+    let mut is_quoted = false;
+    while let Some(&byte) = source.get(at) {
+        match byte {
+            b'\\' => at += 1,
+            b'"' => is_quoted = !is_quoted,
+            _ if !is_quoted && matches!(CLASSES[usize::from(byte)], Class::Space | Class::Mark) => break,
+            _ => {}
+        }
+        at += 1;
+    }
+    (!is_quoted).then_some(at.min(source.len()))
+}
+
+/// Whether the text, which starts with `%`, goes on as an id's name must.
+#[inline]
+pub(super) fn is_id(text: &[u8]) -> bool {
+    text.len() > 1 && text[1..].iter().all(|&byte| CLASSES[usize::from(byte)] == Class::Name)
+}
