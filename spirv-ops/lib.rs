@@ -11,6 +11,8 @@ extern crate alloc;
 extern crate std;
 
 pub mod analysis;
+#[cfg(feature = "asm")]
+pub mod asm;
 pub mod binary;
 pub mod diagnostic;
 pub mod ir;

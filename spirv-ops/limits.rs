@@ -37,3 +37,11 @@ pub(crate) const MAX_KEPT_WARNINGS: usize = 100;
 
 /// How many errors one run over a text reports.
 pub(crate) const MAX_TEXT_ERRORS: usize = 50;
+
+/// The longest friendly name in assembly text. An id whose name would be longer goes by its number.
+#[cfg(feature = "asm")]
+pub(crate) const MAX_NAME_BYTES: usize = 4096;
+
+/// How many bytes of friendly names a module may have for each of its words. Further types go by their numbers.
+#[cfg(feature = "asm")]
+pub(crate) const NAME_BYTES_PER_WORD: usize = 32;

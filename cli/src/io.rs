@@ -50,39 +50,51 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Writes to standard output, or replaces a file in one step, so that it is never seen half written.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    stream(path, |out| out.write_all(bytes).map(Ok))
+}
+
+/// [`write()`] for output that is made piece by piece. If the job ends in an error of its own, no file is replaced.
+pub fn stream(path: &Path, job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>) -> Result<()> {
     if is_stdio(path) {
-        return print(bytes);
+        return stream_to(io::stdout().lock(), job).context("cannot write the output")?;
     }
-    replace(path, bytes).with_context(|| format!("cannot write {}", label(path)))
+    replace(path, job).with_context(|| format!("cannot write {}", label(path)))?
 }
 
 /// Writes to standard output. A reader that has gone away, as `head` does, is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    allow_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush())).context("cannot write the output")
+    write(Path::new("-"), bytes.as_ref())
 }
 
-fn allow_closed_pipe(outcome: io::Result<()>) -> io::Result<()> {
-    outcome.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+fn stream_to(
+    mut out: impl Write,
+    job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
+) -> io::Result<Result<()>> {
+    match job(&mut out).and_then(|outcome| out.flush().map(|()| outcome)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Ok(())),
+        other => other,
+    }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>) -> io::Result<Result<()>> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe, such as /dev/null, must be written to and not replaced.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return allow_closed_pipe(fs::write(path, bytes));
+        return stream_to(File::create(path)?, job);
     }
     // Through a link, it is the file that is replaced.
     let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let folder = target.parent().unwrap_or(&target);
     // Created as any file is, so that the user's umask counts.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
+    if let Err(error) = job(&mut file)? {
+        return Ok(Err(error));
+    }
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.persist(target)?;
-    Ok(())
+    Ok(Ok(()))
 }
 
 /// Writes a line to standard error, which may be closed.

@@ -2,8 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod assemble;
 mod batch;
+mod cfg;
 mod completions;
+mod dis;
 mod io;
 mod read;
 mod roundtrip;
@@ -34,6 +37,9 @@ enum Command {
     Roundtrip(roundtrip::Args),
     Translate(translate::Args),
     Vce(vce::Args),
+    Dis(dis::Args),
+    As(assemble::Args),
+    Cfg(cfg::Args),
     Completions(completions::Args),
 }
 
@@ -42,6 +48,9 @@ fn main() -> ExitCode {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::Vce(args) => vce::run(&args),
+        Command::Dis(args) => dis::run(&args),
+        Command::As(args) => assemble::run(&args),
+        Command::Cfg(args) => cfg::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     outcome.unwrap_or_else(|error| {

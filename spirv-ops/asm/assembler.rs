@@ -1,7 +1,7 @@
 //! Text to words, one instruction at a time. The tables say which operand comes next.
 
 use super::{
-    AssembleOptions,
+    AssembleOptions, facts,
     lexer::{Kind, Lexer, Token, is_id},
     literal,
     mistakes::{Mistake, op_names, quote},
@@ -13,7 +13,7 @@ use crate::{
     ir::Header,
     limits::{MAX_INSTRUCTION_WORDS, MAX_TEXT_ERRORS},
     spec::{
-        Defines, EnumerantInfo, GENERATOR, Import, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo, Version,
+        Defines, EnumerantInfo, GENERATOR, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo, Version,
         number::NumberType,
         walk::{Context, Expected, spec_op},
     },
@@ -44,7 +44,7 @@ impl<'t> Assembler<'t> {
         Self {
             lexer: Lexer::new(source),
             ids: Numbering::new(source, options.preserve_numeric_ids),
-            scope: Scope::new(source.len() / 4, Import::named),
+            scope: Scope::new(source.len() / 4, facts::import_for_reading),
             declared: HashSet::new(),
             spoilt: HashSet::new(),
             words,

@@ -3,24 +3,37 @@
 //! Both directions work on instructions and need no [`Module`], so fragments and broken modules are fine.
 //!
 //! ```
-//! use spirv_ops::asm::assemble;
+//! use spirv_ops::asm::{assemble, disassemble_words};
 //!
-//! let words = assemble("OpCapability Shader")?;
-//! assert_eq!(words[5..], [0x0002_0011, 1]);
+//! let words = assemble("%f = OpTypeFloat 32\n%c = OpConstant %f 0x1.8p1")?;
+//! assert!(disassemble_words(&words)?.ends_with("%float_3 = OpConstant %float 3\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod assembler;
+mod disassembler;
+mod dot;
+mod facts;
 mod id_map;
+mod layout;
 mod lexer;
 mod literal;
 mod mistakes;
+mod names;
 mod numbering;
 mod scope;
 
-use crate::{Limits, Module, binary::Deserializer, diagnostic::TextErrors, spec::Version};
-use alloc::{vec, vec::Vec};
+pub use dot::DotOptions;
+
+use crate::{
+    Limits, Module,
+    binary::{Binary, Deserializer},
+    diagnostic::{Cause, Error, TextErrors},
+    spec::{HEADER_WORDS, Version},
+};
+use alloc::{string::String, vec, vec::Vec};
 use assembler::Assembler;
+use core::ops::ControlFlow;
 use mistakes::Mistake;
 
 /// How text is assembled. The default is that of `spirv-as`.
@@ -58,7 +71,131 @@ fn assemble_bytes(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Te
     Assembler::new(text, options).run().map_err(|found| mistakes::locate(text, found))
 }
 
+/// How a binary is disassembled. The default is that of `spirv-dis`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DisassembleOptions {
+    /// Numbers for ids, in place of friendly names.
+    pub raw_ids: bool,
+    /// Whether the ops' names stand in one column. On by default.
+    pub indent: bool,
+    /// Whether comments at the top give the header. On by default.
+    pub header: bool,
+    /// A comment on each line with the instruction's offset in bytes.
+    pub offsets: bool,
+    /// Headings, and comments with decorations and the numbers of named ids.
+    pub comments: bool,
+    /// Indents blocks by the structured control flow.
+    pub nested_indent: bool,
+    /// Orders blocks by the structured control flow.
+    pub reorder_blocks: bool,
+    /// Colours the text with terminal codes.
+    pub color: bool,
+    /// Writes U+FFFD for the characters of a string that a terminal would act on. Tabs and line ends stay.
+    pub replace_control_characters: bool,
+    /// Writes an instruction that is unknown or malformed as `OpUnknown` and numbers, where it would be an error.
+    pub handle_unknown_opcodes: bool,
+    /// The largest binary, and how deeply friendly names and indentation follow nesting.
+    pub limits: Limits,
+}
+
+impl Default for DisassembleOptions {
+    fn default() -> Self {
+        Self {
+            raw_ids: false,
+            indent: true,
+            header: true,
+            offsets: false,
+            comments: false,
+            nested_indent: false,
+            reorder_blocks: false,
+            color: false,
+            replace_control_characters: false,
+            handle_unknown_opcodes: false,
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// The text of a binary in either byte order. Bytes of a string that are not UTF-8 become U+FFFD.
+///
+/// # Errors
+///
+/// If the header is wrong, or an instruction is cut short, malformed or unknown.
+pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
+    disassemble_with(bytes, &DisassembleOptions::default())
+}
+
+/// [`disassemble`] for words.
+///
+/// # Errors
+///
+/// As [`disassemble`].
+pub fn disassemble_words(words: &[u32]) -> Result<String, Error> {
+    disassemble(bytemuck::cast_slice(words))
+}
+
+/// [`disassemble`] with options.
+///
+/// # Errors
+///
+/// As [`disassemble`].
+pub fn disassemble_with(bytes: &[u8], options: &DisassembleOptions) -> Result<String, Error> {
+    let mut text = Vec::new();
+    disassemble_to(bytes, options, |lines| {
+        text.extend_from_slice(lines);
+        ControlFlow::Continue(())
+    })?;
+    Ok(into_string(text))
+}
+
+/// Hands the text to `sink` some lines at a time, until it ends or `sink` breaks off. Strings keep their exact bytes.
+///
+/// # Errors
+///
+/// As [`disassemble`]. By then `sink` has the text of all that came before the fault.
+pub fn disassemble_to(
+    bytes: &[u8],
+    options: &DisassembleOptions,
+    mut sink: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    let limit = options.limits.max_module_bytes;
+    if bytes.len() > limit {
+        return Err(Cause::Limit { what: "the module's size in bytes", limit }.into());
+    }
+    // A binary that was cut within a word is read up to that word.
+    let whole = if bytes.len() < HEADER_WORDS * 4 { bytes } else { &bytes[..bytes.len() & !3] };
+    disassembler::run(&Binary::new(whole)?, options, &mut sink)?;
+    if whole.len() < bytes.len() {
+        return Err(Error::from(Cause::PartialWord { bytes: bytes.len() }).at_word(whole.len() / 4));
+    }
+    Ok(())
+}
+
+fn into_string(text: Vec<u8>) -> String {
+    String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
 impl Module {
+    /// The module as assembly text with friendly names. What the grammar does not know is written as `OpUnknown`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::serialize`].
+    pub fn to_assembly(&self) -> Result<String, Error> {
+        let limits = self.limits();
+        self.to_assembly_with(&DisassembleOptions { handle_unknown_opcodes: true, limits, ..Default::default() })
+    }
+
+    /// [`Module::to_assembly`] with options.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::serialize`] and [`disassemble`].
+    pub fn to_assembly_with(&self, options: &DisassembleOptions) -> Result<String, Error> {
+        disassemble_with(bytemuck::cast_slice(&self.serialize_words()?), options)
+    }
+
     /// The module that an assembly text spells.
     ///
     /// # Errors

@@ -1,5 +1,6 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
+mod assembly;
 pub(crate) mod deserializers;
 mod dialect;
 mod enums;
@@ -23,6 +24,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter { name: "dialect", emit: dialect::emit, feature: Some("mlir"), keys: dialect::KEYS },
     Emitter { name: "requirements", emit: requirements::emit, feature: None, keys: requirements::KEYS },
     Emitter { name: "views", emit: views::emit, feature: None, keys: Keys::NONE },
+    Emitter { name: "assembly", emit: assembly::emit, feature: Some("asm"), keys: assembly::KEYS },
 ];
 
 pub(crate) struct Emitter {

@@ -1,0 +1,254 @@
+//! Friendly names for ids, as `spirv-dis` chooses them: from `OpName`, a built-in, or what a type or constant is.
+//!
+//! The first name offered for an id stays, and one that is taken gets `_0`, `_1` and so on.
+
+use super::{
+    facts::{self, Piece},
+    id_map::{IdMap, plain_number},
+};
+use crate::{
+    Limits,
+    limits::{MAX_NAME_BYTES, NAME_BYTES_PER_WORD},
+    spec::{
+        DecorationKind, Defines, FPEncoding, OpInfo, Opcode,
+        literal::{self, decimal, decimal_length},
+        number::NumberType,
+        print::{Style, result_of},
+        words::string_bytes,
+    },
+};
+use alloc::vec::Vec;
+use core::{hash::BuildHasher, ops::Range};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+
+/// The name of an id: nothing yet, its own number, or a place in `Names::texts` plus `FIRST_TEXT`.
+type Handle = u32;
+const UNNAMED: Handle = 0;
+const NUMBER: Handle = 1;
+/// Its own number, since its name would pass a limit; so would every name made from it.
+const TOO_LARGE: Handle = 2;
+const FIRST_TEXT: Handle = 3;
+
+#[derive(Clone)]
+struct Text {
+    bytes: Range<usize>,
+    /// How many types' names it spells out, one within another.
+    depth: usize,
+    /// Every suffix below this one is taken, so that equal names cost no search.
+    next_suffix: u32,
+}
+
+pub(super) struct Names {
+    handles: IdMap<Handle>,
+    texts: Vec<Text>,
+    /// All names, and at the end the one being made.
+    pool: Vec<u8>,
+    /// Places in `texts`. Ids named by their own number, which most are, are only in `handles`.
+    taken: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+    has_numeric_text: bool,
+    numbers: HashMap<u32, NumberType>,
+    max_depth: usize,
+    max_pool: usize,
+}
+
+impl Names {
+    /// Every id goes by its number.
+    pub fn none() -> Self {
+        Self::new([].into_iter(), 0, Limits::default())
+    }
+
+    /// The names for instructions that take so many words in all.
+    pub fn new<'w>(instructions: impl Iterator<Item = &'w [u32]>, word_count: usize, limits: Limits) -> Self {
+        let mut names = Self {
+            handles: IdMap::new(word_count),
+            texts: Vec::new(),
+            pool: Vec::new(),
+            taken: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            has_numeric_text: false,
+            numbers: HashMap::new(),
+            max_depth: limits.max_type_nesting,
+            max_pool: word_count.max(1 << 16).saturating_mul(NAME_BYTES_PER_WORD),
+        };
+        instructions.for_each(|words| names.visit(words));
+        names
+    }
+
+    #[inline]
+    fn text(&self, id: u32) -> Option<&Text> {
+        self.texts.get(self.handles.get(id).checked_sub(FIRST_TEXT)? as usize)
+    }
+
+    #[inline]
+    pub fn length(&self, id: u32) -> usize {
+        self.text(id).map_or_else(|| decimal_length(id), |text| text.bytes.len())
+    }
+
+    #[inline]
+    fn visit(&mut self, words: &[u32]) {
+        match (Opcode::of(words[0]), words) {
+            (Opcode::Name, &[_, id, ref name @ ..]) => self.offer(id, &string_bytes(name)),
+            (Opcode::Decorate, &[_, id, kind, value, ..]) if DecorationKind::new(kind) == DecorationKind::BuiltIn => {
+                facts::built_in_name(value).into_iter().for_each(|name| self.offer(id, name.as_bytes()));
+            }
+            (opcode, _) => opcode.info().into_iter().for_each(|op| self.name_result(op, words)),
+        }
+    }
+
+    fn offer(&mut self, id: u32, name: &[u8]) {
+        if self.handles.get(id) == UNNAMED && name.len() <= MAX_NAME_BYTES {
+            let start = self.pool.len();
+            self.pool.extend_from_slice(if name.is_empty() { b"_" } else { name });
+            self.keep(id, start, 0);
+        }
+    }
+
+    #[inline]
+    fn name_result(&mut self, op: &OpInfo, words: &[u32]) {
+        let Some(id) = result_of(op, words) else { return };
+        if op.defines == Defines::Type {
+            self.numbers.extend(NumberType::declared_by(words).map(|ty| (id, ty)));
+        }
+        if self.handles.get(id) != UNNAMED {
+            return;
+        }
+        let (start, template) = (self.pool.len(), facts::name_template(Opcode::of(words[0])));
+        if template.is_empty() {
+            return self.keep_number(id, NUMBER);
+        }
+        let depth = template.iter().try_fold(0, |depth: usize, &piece| Some(depth.max(self.spell(piece, words)?)));
+        match depth {
+            Some(depth)
+                if depth <= self.max_depth
+                    && self.pool.len() - start <= MAX_NAME_BYTES
+                    && self.pool.len() <= self.max_pool =>
+            {
+                self.keep(id, start, depth);
+            }
+            _ => {
+                self.pool.truncate(start);
+                self.keep_number(id, TOO_LARGE);
+            }
+        }
+    }
+
+    /// Adds a piece to the name being made, and gives the piece's depth. `None` if there is to be no name.
+    fn spell(&mut self, piece: Piece, words: &[u32]) -> Option<usize> {
+        match piece {
+            Piece::Text(text) => self.pool.extend_from_slice(text.as_bytes()),
+            Piece::Name(at) => {
+                let id = *words.get(at).filter(|&&id| self.handles.get(id) != TOO_LARGE)?;
+                let text = self.text(id).cloned();
+                match &text {
+                    Some(text) => self.pool.extend_from_within(text.bytes.clone()),
+                    None => decimal(&mut self.pool, id),
+                }
+                return Some(text.map_or(0, |text| text.depth) + 1);
+            }
+            Piece::Integer(at) => decimal(&mut self.pool, *words.get(at)?),
+            Piece::String(at) => {
+                let text = string_bytes(words.get(at..)?);
+                self.pool.extend_from_slice(if text.is_empty() { b"_" } else { &text });
+            }
+            Piece::Enumerant(at, kind) => match kind.info().enumerant(*words.get(at)?) {
+                Some(enumerant) => self.pool.extend_from_slice(enumerant.name.as_bytes()),
+                // So says spirv-dis, of any enum.
+                None => literal::formatted(&mut self.pool, format_args!("StorageClass{}", words[at])),
+            },
+            Piece::Number(at) => {
+                let (start, ty) = (self.pool.len(), *self.numbers.get(&words[1]).filter(|&&it| literal::has_form(it))?);
+                literal::number(&mut self.pool, words.get(at..at + ty.words())?, ty);
+                self.pool[start..].iter_mut().filter(|byte| **byte == b'-').for_each(|byte| *byte = b'n');
+            }
+            Piece::Scalar => scalar_name(&mut self.pool, NumberType::declared_by(words)?),
+        }
+        Some(0)
+    }
+
+    #[inline]
+    fn keep_number(&mut self, id: u32, handle: Handle) {
+        if self.has_numeric_text {
+            let start = self.pool.len();
+            decimal(&mut self.pool, id);
+            if self.find(start).is_some() {
+                return self.keep(id, start, 0);
+            }
+            self.pool.truncate(start);
+        }
+        *self.handles.slot(id) = handle;
+    }
+
+    /// The place in `texts` of the name that equals the one being made.
+    fn find(&self, start: usize) -> Option<usize> {
+        let name = &self.pool[start..];
+        let is_equal = |&at: &u32| self.pool[self.texts[at as usize].bytes.clone()] == *name;
+        self.taken.find(self.hasher.hash_one(name), is_equal).map(|&at| at as usize)
+    }
+
+    /// Enters the name being made among those taken.
+    fn take(&mut self, start: usize, depth: usize) -> usize {
+        let at = self.texts.len();
+        self.texts.push(Text { bytes: start..self.pool.len(), depth, next_suffix: 0 });
+        let hash = |&at: &u32| self.hasher.hash_one(&self.pool[self.texts[at as usize].bytes.clone()]);
+        self.taken.insert_unique(hash(&(at as u32)), at as u32, hash);
+        at
+    }
+
+    /// Gives an id the name being made, with only the characters of an id, and with a suffix if it is taken.
+    fn keep(&mut self, id: u32, mut start: usize, depth: usize) {
+        self.pool[start..].iter_mut().filter(|byte| !byte.is_ascii_alphanumeric()).for_each(|byte| *byte = b'_');
+        let number = plain_number(&self.pool[start..]);
+        self.has_numeric_text |= number.is_some();
+        let mut first = self.find(start);
+        if first.is_none() && number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE)) {
+            // Another id has it as its number. It needs a text now, to count the suffixes.
+            first = Some(self.take(start, 0));
+            let end = self.pool.len();
+            self.pool.extend_from_within(start..);
+            start = end;
+        }
+        if let Some(first) = first {
+            self.pool.push(b'_');
+            let stem = self.pool.len();
+            while self.pool.len() == stem || self.find(start).is_some() {
+                self.pool.truncate(stem);
+                decimal(&mut self.pool, self.texts[first].next_suffix);
+                self.texts[first].next_suffix += 1;
+            }
+        }
+        *self.handles.slot(id) = self.take(start, depth) as Handle + FIRST_TEXT;
+    }
+}
+
+impl Style for Names {
+    #[inline]
+    fn name(&self, out: &mut Vec<u8>, id: u32) {
+        match self.text(id) {
+            Some(text) => out.extend_from_slice(&self.pool[text.bytes.clone()]),
+            None => decimal(out, id),
+        }
+    }
+}
+
+fn scalar_name(out: &mut Vec<u8>, ty: NumberType) {
+    if let NumberType::Int { signed: false, .. } = ty {
+        out.push(b'u');
+    }
+    let name = match ty {
+        NumberType::Int { width: 8, .. } => "char",
+        NumberType::Int { width: 16, .. } => "short",
+        NumberType::Int { width: 32, .. } => "int",
+        NumberType::Int { width: 64, .. } => "long",
+        NumberType::Int { width, signed: true } => return literal::formatted(out, format_args!("i{width}")),
+        NumberType::Int { width, signed: false } => return decimal(out, width),
+        NumberType::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => "bfloat16",
+        NumberType::Float { encoding: Some(FPEncoding::Float8E4M3EXT), .. } => "fp8e4m3",
+        NumberType::Float { encoding: Some(FPEncoding::Float8E5M2EXT), .. } => "fp8e5m2",
+        NumberType::Float { width: 16, .. } => "half",
+        NumberType::Float { width: 32, .. } => "float",
+        NumberType::Float { width: 64, .. } => "double",
+        NumberType::Float { width, .. } => return literal::formatted(out, format_args!("fp{width}")),
+    };
+    out.extend_from_slice(name.as_bytes());
+}
