@@ -47,7 +47,26 @@ impl Node {
 
     /// Reports a name that the grammar lacks, unless the definitions were written for another grammar.
     pub fn unknown(&self, what: &str, name: &str) -> Result<()> {
-        if self.lenient { Ok(()) } else { Err(self.error(format!("unknown {what} {name:?}"))) }
+        self.misfit(format_args!("unknown {what} {name:?}"))
+    }
+
+    /// Reports a statement that does not fit the grammar, unless the definitions were written for another grammar.
+    pub fn misfit(&self, message: impl std::fmt::Display) -> Result<()> {
+        if self.lenient { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    /// A copy that lets what it names be missing from the grammar.
+    pub fn relaxed(&self) -> Self {
+        let value = match &self.value {
+            Value::List(items) => Value::List(items.iter().map(Self::relaxed).collect()),
+            Value::Table(items) => Value::Table(items.iter().map(|(key, it)| (key.clone(), it.relaxed())).collect()),
+            plain => plain.clone(),
+        };
+        Self { value, file: self.file.clone(), line: self.line, lenient: true }
+    }
+
+    pub fn is_from(&self, file: &Path) -> bool {
+        Path::new(&*self.file) == file
     }
 
     pub fn bool(&self) -> Result<bool> {
@@ -158,7 +177,7 @@ pub(crate) fn parse(file: &str, text: &str, lenient: bool) -> Result<Node> {
     if let Some(format) = root.get("format")
         && format.integer()? != FORMAT
     {
-        return Err(format.error(format!("this generator reads definition format {FORMAT}")));
+        return Err(format.error(format!("this generator reads format {FORMAT}")));
     }
     Ok(root)
 }

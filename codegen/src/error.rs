@@ -23,8 +23,14 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.place, self.message)
+        write!(f, "{}: {}", inert(&self.place), inert(&self.message))
     }
 }
 
 impl std::error::Error for Error {}
+
+/// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
+pub(crate) fn inert(text: impl fmt::Display) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    text.to_string().chars().map(spell).collect()
+}

@@ -1,4 +1,4 @@
-//! Reading input files, with errors that name them.
+//! Reading and writing files, with errors that name them.
 
 use crate::error::{Error, Result};
 use std::{
@@ -18,4 +18,8 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::in_file(folder, error))?;
     paths.sort();
     Ok(paths)
+}
+
+pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    fs::write(path, contents).map_err(|error| Error::in_file(path, error))
 }

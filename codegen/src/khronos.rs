@@ -5,82 +5,143 @@
 use crate::{
     error::{Error, Result},
     files,
+    keep::{Declared, Table},
     model::{Count, Defines, Enumerant, Kind, Model, Needs, Op, Operand, OperandKind, Role, Set, Version},
     names,
 };
 use serde_json::Value;
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
 pub(crate) const CORE_FILE: &str = "spirv.core.grammar.json";
 
 /// The middle of an extended set's file name.
 pub(crate) fn set_file(path: &Path) -> Option<&str> {
-    path.file_name()?.to_str()?.strip_prefix("extinst.")?.strip_suffix(".grammar.json")
+    path.file_name()?.to_str()?.strip_prefix("extinst.")?.strip_suffix(".grammar.json").filter(|file| !file.is_empty())
 }
 
-pub(crate) fn load(folder: &Path) -> Result<Model> {
+/// The folder of JSON that the path is or holds, as a SPIRV-Headers checkout or an include folder does.
+pub(crate) fn locate(path: &Path) -> Result<PathBuf> {
+    files::list(path)?;
+    let below = ["unified1", "spirv/unified1", "include/spirv/unified1"].map(|folder| path.join(folder));
+    let found = std::iter::once(path.to_owned()).chain(below).find(|folder| folder.join(CORE_FILE).exists());
+    found.ok_or_else(|| Error::in_file(path, format!("no {CORE_FILE} here or in include/spirv/unified1")))
+}
+
+/// `declared` adds what definitions keep alive.
+pub(crate) fn load(folder: &Path, declared: &[Declared]) -> Result<Model> {
+    let listed = files::list(folder)?;
+    let mut sets: BTreeMap<&str, Option<PathBuf>> = declared.iter().map(|it| (it.set, None)).collect();
+    sets.extend(listed.iter().filter_map(|path| Some((set_file(path)?, Some(path.clone())))));
+    sets.insert("", Some(folder.join(CORE_FILE)));
+
     let mut model = Model::default();
-    read_file(&mut model, &folder.join(CORE_FILE), "")?;
-    for path in files::list(folder)? {
-        if let Some(file) = set_file(&path) {
-            read_file(&mut model, &path, file)?;
+    for (file, path) in sets {
+        let (json, place) = match path {
+            Some(path) => (read_json(&path)?, path.display().to_string()),
+            None => (serde_json::json!({ "instructions": [] }), file.to_owned()),
+        };
+        let root = Entry { json: &json, place };
+        if file.is_empty() {
+            model.version = (root.number("major_version")?, root.number("minor_version")?);
         }
+        let declared: Vec<_> = declared.iter().filter(|it| it.set == file).collect();
+        read_kinds(&mut model, &root, &declared)?;
+        let ops = read_ops(&model, &root, &declared)?;
+        model.sets.push(Set { file: file.to_owned(), ops, ..Set::default() });
     }
     Ok(model)
 }
 
-fn read_file(model: &mut Model, path: &Path, file: &str) -> Result<()> {
-    let json: Value = serde_json::from_str(&files::read(path)?).map_err(|error| Error::in_file(path, error))?;
-    let root = Entry { json: &json, place: path.display().to_string() };
-    let set = model.sets.len();
-    if set == 0 {
-        model.version = (root.number("major_version")?, root.number("minor_version")?);
-    }
+pub(crate) fn read_json(path: &Path) -> Result<Value> {
+    serde_json::from_str(&files::read(path)?).map_err(|error| Error::in_file(path, error))
+}
 
+fn read_kinds(model: &mut Model, root: &Entry, declared: &[&Declared]) -> Result<()> {
+    let (set, first) = (model.sets.len(), model.kinds.len());
+    let mut entries = root.children("operand_kinds", "kind")?;
+    entries.retain(|kind| matches!(kind.json["category"].as_str(), Some("BitEnum" | "ValueEnum")));
+    for kept in declared.iter().filter(|it| it.table == Table::Kinds) {
+        kept.node.require("category")?.choice("category", &["BitEnum", "ValueEnum"])?;
+        if entries.iter().all(|entry| entry.json["kind"] != kept.json["kind"]) {
+            entries.push(Entry::of(kept));
+        }
+    }
     // Parameters name other kinds, so all kinds are declared before any is filled in.
-    let mut kinds = root.children("operand_kinds", "kind")?;
-    kinds.retain(|kind| matches!(kind.json["category"].as_str(), Some("BitEnum" | "ValueEnum")));
-    let first = model.kinds.len();
-    for entry in &kinds {
+    for entry in &entries {
         let name = entry.identifier("kind")?;
         if model.kinds[first..].iter().any(|kind| kind.name == name) {
             return Err(entry.error("the kind is declared twice"));
         }
         model.kinds.push(Kind { name, set, is_mask: entry.json["category"] == "BitEnum", enumerants: Vec::new() });
     }
-    for (index, entry) in (first..).zip(&kinds) {
-        model.kinds[index].enumerants = enumerants(model, &model.kinds[index], entry)?;
+    for (index, entry) in (first..).zip(&entries) {
+        model.kinds[index].enumerants = enumerants(model, set, entry)?;
     }
-    for (kind, entry) in model.kinds[first..].iter().zip(&kinds) {
-        check_kind(model, kind, entry)?;
+    for kept in declared.iter().filter(|it| it.table == Table::Enumerants) {
+        let name = kept.node.require("kind")?.str()?;
+        let new = enumerant(model, set, &Entry::of(kept))?;
+        let Some(kind) = model.kinds[first..].iter_mut().find(|kind| kind.name == name) else {
+            kept.node.unknown("operand kind", name)?;
+            continue;
+        };
+        match kind.enumerants.iter().find(|other| other.value == new.value) {
+            _ if new.names().any(|name| kind.enumerant(name).is_some()) => {}
+            Some(other) => kept.node.misfit(format!("duplicate value {}: {} has it", new.value, other.name))?,
+            None => kind.enumerants.push(new),
+        }
     }
+    for (index, entry) in (first..).zip(&entries) {
+        model.kinds[index].enumerants.sort_by_key(|enumerant| enumerant.value);
+        check_kind(model, &model.kinds[index], entry)?;
+    }
+    Ok(())
+}
 
-    if !json["instructions"].is_array() {
+fn read_ops(model: &Model, root: &Entry, declared: &[&Declared]) -> Result<Vec<Op>> {
+    if !root.json["instructions"].is_array() {
         return Err(root.error("expected a list of `instructions`"));
     }
-    let mut ops: Vec<Op> = Vec::new();
+    let (set, mut ops, mut taken) = (model.sets.len(), BTreeMap::<u16, Op>::new(), BTreeSet::new());
     for entry in root.children("instructions", "opname")? {
         let op = op(model, set, &entry)?;
-        match ops.iter_mut().find(|other| other.opcode == op.opcode) {
-            None => ops.push(op),
+        if let Some(name) = op.names().find(|name| !taken.insert((*name).to_owned())) {
+            return Err(entry.error(format!("duplicate name {name} at opcode {}", op.opcode)));
+        }
+        match ops.get_mut(&op.opcode) {
+            None => drop(ops.insert(op.opcode, op)),
             Some(other) if is_old_alias(other, &op) => {
-                other.aliases.push(op.name);
+                other.aliases.extend(op.names().map(str::to_owned));
                 merge_needs(&mut other.needs, op.needs);
             }
             Some(other) => return Err(entry.error(format!("duplicate opcode {}: {} has it", op.opcode, other.name))),
         }
     }
-    ops.sort_by_key(|op| op.opcode);
-    model.sets.push(Set { file: file.to_owned(), ops, ..Set::default() });
-    Ok(())
+    for kept in declared.iter().filter(|it| it.table == Table::Ops) {
+        let op = op(model, set, &Entry::of(kept))?;
+        match ops.get(&op.opcode) {
+            _ if op.names().any(|name| !taken.insert(name.to_owned())) => {}
+            Some(other) => kept.node.misfit(format!("duplicate opcode {}: {} has it", op.opcode, other.name))?,
+            None => drop(ops.insert(op.opcode, op)),
+        }
+    }
+    Ok(ops.into_values().collect())
 }
 
 /// An old alias has its op's operands, and its name but for a vendor suffix.
 fn is_old_alias(first: &Op, second: &Op) -> bool {
-    let stem = |op: &Op| op.name.trim_end_matches(|c: char| c.is_ascii_uppercase()).to_owned();
-    let shape = |op: &Op| op.operands.iter().map(|operand| (operand.kind, operand.count)).collect::<Vec<_>>();
-    first.names().all(|name| name != second.name)
-        && (stem(first), first.defines, shape(first)) == (stem(second), second.defines, shape(second))
+    fn stem(op: &Op) -> &str {
+        let stem = op.name.trim_end_matches(|c: char| c.is_ascii_uppercase());
+        if op.name.len() - stem.len() > 1 && !stem.ends_with('_') && !stem.is_empty() { stem } else { &op.name }
+    }
+    (stem(first), first.defines) == (stem(second), second.defines) && is_same_shape(&first.operands, &second.operands)
+}
+
+fn is_same_shape(first: &[Operand], second: &[Operand]) -> bool {
+    let shape = |operand: &Operand| (operand.kind, operand.second, operand.count);
+    first.iter().map(shape).eq(second.iter().map(shape))
 }
 
 fn merge_needs(needs: &mut Needs, other: Needs) {
@@ -123,30 +184,34 @@ fn op(model: &Model, set: usize, entry: &Entry) -> Result<Op> {
     })
 }
 
-fn enumerants(model: &Model, kind: &Kind, entry: &Entry) -> Result<Vec<Enumerant>> {
-    let mut found: Vec<Enumerant> = Vec::new();
-    for entry in entry.children("enumerants", "enumerant")? {
-        let enumerant = Enumerant {
-            name: entry.word("enumerant", names::is_word)?,
-            aliases: entry.words("aliases", names::is_word)?,
-            value: entry.number("value")?,
-            parameters: operands(model, kind.set, &entry.children("parameters", "name")?)?,
-            needs: entry.needs()?,
-            ..Enumerant::default()
-        };
-        if enumerant.names().any(|name| found.iter().any(|other| other.names().any(|own| own == name))) {
-            return Err(entry.error("the name is taken"));
+fn enumerant(model: &Model, set: usize, entry: &Entry) -> Result<Enumerant> {
+    Ok(Enumerant {
+        name: entry.word("enumerant", names::is_word)?,
+        aliases: entry.words("aliases", names::is_word)?,
+        value: entry.number("value")?,
+        parameters: operands(model, set, &entry.children("parameters", "name")?)?,
+        needs: entry.needs()?,
+        ..Enumerant::default()
+    })
+}
+
+fn enumerants(model: &Model, set: usize, kind: &Entry) -> Result<Vec<Enumerant>> {
+    let (mut found, mut taken) = (BTreeMap::<u32, Enumerant>::new(), BTreeSet::new());
+    for entry in kind.children("enumerants", "enumerant")? {
+        let new = enumerant(model, set, &entry)?;
+        if let Some(name) = new.names().find(|name| !taken.insert((*name).to_owned())) {
+            return Err(entry.error(format!("duplicate name {name}")));
         }
-        match found.iter_mut().find(|other| other.value == enumerant.value) {
-            Some(other) => {
-                other.aliases.extend(enumerant.names().map(str::to_owned));
-                merge_needs(&mut other.needs, enumerant.needs);
+        match found.get_mut(&new.value) {
+            None => drop(found.insert(new.value, new)),
+            Some(other) if is_same_shape(&other.parameters, &new.parameters) => {
+                other.aliases.extend(new.names().map(str::to_owned));
+                merge_needs(&mut other.needs, new.needs);
             }
-            None => found.push(enumerant),
+            Some(other) => return Err(entry.error(format!("duplicate value {}: {} has it", new.value, other.name))),
         }
     }
-    found.sort_by_key(|enumerant| enumerant.value);
-    Ok(found)
+    Ok(found.into_values().collect())
 }
 
 fn check_kind(model: &Model, kind: &Kind, entry: &Entry) -> Result<()> {
@@ -224,6 +289,25 @@ fn operand_kind(model: &Model, set: usize, name: &str) -> Option<(OperandKind, O
     Some((single, None))
 }
 
+/// The kind that the grammar gives the operand: the reverse of [`operand_kind`].
+pub(crate) fn kind_name<'a>(model: &'a Model, operand: &Operand) -> &'a str {
+    match (operand.kind, operand.second) {
+        (OperandKind::Case, _) => "PairLiteralIntegerIdRef",
+        (_, Some(OperandKind::Integer)) => "PairIdRefLiteralInteger",
+        (_, Some(_)) => "PairIdRefIdRef",
+        (OperandKind::Id(Role::Scope), _) => "IdScope",
+        (OperandKind::Id(Role::Semantics), _) => "IdMemorySemantics",
+        (OperandKind::Id(_), _) => "IdRef",
+        (OperandKind::Integer, _) => "LiteralInteger",
+        (OperandKind::Float, _) => "LiteralFloat",
+        (OperandKind::String, _) => "LiteralString",
+        (OperandKind::Number, _) => "LiteralContextDependentNumber",
+        (OperandKind::ExtInstruction, _) => "LiteralExtInstInteger",
+        (OperandKind::SpecOpcode, _) => "LiteralSpecConstantOpInteger",
+        (OperandKind::Enum(index), _) => &model.kinds[index].name,
+    }
+}
+
 /// A JSON object, and how to name it in an error.
 struct Entry<'a> {
     json: &'a Value,
@@ -231,6 +315,10 @@ struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    fn of(declared: &'a Declared) -> Self {
+        Self { json: &declared.json, place: declared.node.place() }
+    }
+
     fn error(&self, message: impl std::fmt::Display) -> Error {
         Error::new(&self.place, message)
     }

@@ -1,56 +1,50 @@
 //! Generates the op set of `spirv-ops` from the Khronos grammar and the op definition files.
 //!
 //! The JSON is loaded, the definitions are applied to give one model, and one emitter an artefact turns that model
-//! into Rust source. This crate serves the library's build script; its version moves with the library's.
+//! into Rust source. This crate serves the library's build script and, with the `tool` feature, is the
+//! `cargo codegen` command. Its version moves with the library's.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 // Emitters for the verifier, assembly and dialect text use the rest of the model.
 #![allow(dead_code)]
 
+mod checkout;
 mod definitions;
 mod emit;
 mod error;
 mod files;
 mod handwritten;
+mod keep;
 mod khronos;
 mod model;
 mod names;
 mod resolve;
+#[cfg(feature = "tool")]
+mod tool;
 
+#[cfg(feature = "tool")]
+pub use tool::command;
+
+use checkout::Checkout;
 use error::{Error, Result};
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-/// Where the generator reads from.
-struct Inputs {
-    /// The library's package folder.
-    root: PathBuf,
-    /// A folder of Khronos JSON and op definitions to use in place of the vendored JSON.
-    grammar: Option<PathBuf>,
-}
-
-impl Inputs {
-    fn model(&self) -> Result<model::Model> {
-        let vendored = self.root.join("grammar/khronos");
-        let mut model = khronos::load(self.grammar.as_ref().unwrap_or(&vendored))?;
-        let mut files = definitions::load(&self.root.join("grammar/ops"), self.grammar.is_some())?;
-        if let Some(folder) = &self.grammar {
-            files.extend(definitions::load(folder, false)?);
-        }
-        resolve::apply(&mut model, &files)?;
-        handwritten::check(&model, &self.root.join("spirv-ops/binary"))?;
-        Ok(model)
-    }
-}
+const GRAMMAR_VARIABLE: &str = "SPIRV_OPS_GRAMMAR";
+const NO_DELEGATION_VARIABLE: &str = "SPIRV_OPS_NO_DELEGATION";
 
 /// The whole of the library's `build.rs`: generates into `OUT_DIR`, or prints why it cannot.
 #[must_use]
 pub fn build_script() -> ExitCode {
-    match build() {
+    exit_code(build())
+}
+
+fn exit_code(outcome: Result<()>) -> ExitCode {
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -59,20 +53,34 @@ pub fn build_script() -> ExitCode {
     }
 }
 
+fn path_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 fn build() -> Result<()> {
-    let out = env::var_os("OUT_DIR").ok_or_else(|| Error::new("OUT_DIR", "not set: run this through cargo"))?;
-    let grammar = env::var_os("SPIRV_OPS_GRAMMAR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    println!("cargo::rerun-if-env-changed=SPIRV_OPS_GRAMMAR");
+    let out = path_variable("OUT_DIR").ok_or_else(|| Error::new("OUT_DIR", "not set: run this through cargo"))?;
+    println!("cargo::rerun-if-env-changed={GRAMMAR_VARIABLE}");
+    println!("cargo::rerun-if-env-changed={NO_DELEGATION_VARIABLE}");
     println!("cargo::rerun-if-changed=grammar");
+    let grammar = path_variable(GRAMMAR_VARIABLE).map(|path| grammar_folder(&path)).transpose()?;
     if let Some(folder) = &grammar {
-        println!("cargo::rerun-if-changed={}", folder.display());
+        println!("cargo::rerun-if-changed={}", error::inert(folder.display()));
     }
     // Cargo runs a build script in its package's folder.
-    let model = Inputs { root: PathBuf::new(), grammar }.model()?;
+    let model = Checkout { root: PathBuf::new() }.model(grammar.as_deref())?;
+    let no_delegation = env::var_os(NO_DELEGATION_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
     let is_wanted = |feature: &str| env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some();
-    for artefact in emit::all(&model, &emit::Options::default(), is_wanted)? {
-        let path = Path::new(&out).join(format!("{}.rs", artefact.name));
-        fs::write(&path, artefact.source).map_err(|error| Error::in_file(&path, error))?;
+    emit::all(&model, &emit::Options { no_delegation }, is_wanted)?.iter().try_for_each(|it| it.write(&out))
+}
+
+/// Cargo does not tell a build script where it was started, but a shell does, in `PWD`.
+fn grammar_folder(path: &Path) -> Result<PathBuf> {
+    let (mut full, mut advice) = (path.to_owned(), "");
+    if path.is_relative() {
+        println!("cargo::rerun-if-env-changed=PWD");
+        advice = "; if that is not the folder meant, give an absolute path";
+        let mut starts = path_variable("PWD").into_iter().chain(env::current_dir().ok()).map(|start| start.join(path));
+        full = starts.clone().find(|it| it.exists()).or_else(|| starts.next()).unwrap_or(full);
     }
-    Ok(())
+    khronos::locate(&full).map_err(|error| Error::new(GRAMMAR_VARIABLE, format!("{error}{advice}")))
 }

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// A whole grammar.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Model {
     /// The newest SPIR-V version that the grammar describes.
     pub version: Version,
@@ -51,7 +51,7 @@ pub(crate) fn short_name(name: &str) -> &str {
 }
 
 /// The core instructions, or one extended instruction set.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Set {
     /// The middle of `extinst.*.grammar.json`; empty for the core.
     pub file: String,
@@ -222,6 +222,17 @@ pub(crate) enum Count {
     One,
     Optional,
     Any,
+}
+
+impl Count {
+    /// As the grammar spells it.
+    pub fn quantifier(self) -> &'static str {
+        match self {
+            Self::One => "",
+            Self::Optional => "?",
+            Self::Any => "*",
+        }
+    }
 }
 
 /// An enum or a mask.

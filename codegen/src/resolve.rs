@@ -1,7 +1,7 @@
 //! Applies the definition files to a loaded grammar.
 
 use crate::{
-    definitions::{Definitions, Node},
+    definitions::{Definitions, Node, Value},
     emit::EMITTERS,
     error::{Error, Result},
     model::{Defines, Model, Op, Operand, OperandKind, Role, SECTIONS, Set, TRAITS},
@@ -12,6 +12,7 @@ use std::{collections::BTreeMap, sync::Arc};
 const OP_KEYS: &[&str] = &[
     "names",
     "except",
+    "aliases",
     "has_opcode",
     "autogen_serialization",
     "instruction",
@@ -21,7 +22,7 @@ const OP_KEYS: &[&str] = &[
     "roles",
     "operand_names",
 ];
-const ENUMERANT_KEYS: &[&str] = &["kind", "names", "except", "roles", "operand_names"];
+const ENUMERANT_KEYS: &[&str] = &["kind", "names", "except", "aliases", "roles", "operand_names"];
 const SET_KEYS: &[&str] = &["file", "import", "prefix", "module", "versioned", "debug", "role"];
 
 const ROLES: [(&str, Role); 9] = [
@@ -38,7 +39,7 @@ const ROLES: [(&str, Role); 9] = [
 
 /// `files` are the root tables of the definition files.
 pub(crate) fn apply(model: &mut Model, files: &[Node]) -> Result<()> {
-    let own_tables = ["format", "sets", "ops", "enumerants"];
+    let own_tables = ["format", "sets", "ops", "enumerants", "keep_ops", "keep_kinds", "keep_enumerants"];
     let tables = with_emitters(&own_tables, |keys| keys.tables);
     for file in files {
         file.only_keys(&tables)?;
@@ -164,7 +165,48 @@ impl Named<'_> {
     }
 }
 
+/// The one name of an entry that has `aliases`, and those.
+fn aliases(entry: &Node) -> Result<Option<(&str, &[Node])>> {
+    let Some(aliases) = entry.get("aliases") else { return Ok(None) };
+    match entry.require("names")?.list()? {
+        [name] if !name.str()?.contains('*') => Ok(Some((name.str()?, aliases.list()?))),
+        _ => Err(aliases.error("an entry with `aliases` takes one name, without `*`")),
+    }
+}
+
+/// `all` holds the name and the aliases of everything in one set or kind.
+fn add_aliases(
+    mut all: Vec<(&String, &mut Vec<String>)>,
+    owner: &str,
+    aliases: &[Node],
+    is_valid: fn(&str) -> bool,
+) -> Result<()> {
+    let find = |all: &[(&String, &mut Vec<String>)], wanted: &str| {
+        all.iter().position(|(name, aliases)| *name == wanted || aliases.iter().any(|alias| alias == wanted))
+    };
+    // An unknown owner is reported when the entry is attached.
+    let Some(owner) = find(&all, owner) else { return Ok(()) };
+    for node in aliases {
+        let alias = node.str()?;
+        match find(&all, alias) {
+            _ if !is_valid(alias) => return Err(node.error("an alias must be a name of letters, digits and `_`")),
+            None => all[owner].1.push(alias.to_owned()),
+            Some(other) if other != owner => node.misfit(format!("{alias} already names {}", all[other].0))?,
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
 fn attach_to_ops(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
+    for entry in &entries {
+        let Some((name, aliases)) = aliases(entry)? else { continue };
+        let (prefix, own) = name.split_once('.').unwrap_or(("", name));
+        if let Some(set) = model.sets.iter_mut().find(|set| set.prefix == prefix) {
+            let ops = set.ops.iter_mut().map(|op| (&op.name, &mut op.aliases));
+            add_aliases(ops.collect(), own, aliases, names::is_identifier)?;
+        }
+    }
     let mut index = BTreeMap::new();
     for (at, op) in model.ops().enumerate() {
         index.extend(op.names().map(|name| (model.sets[op.set].qualify(name), at)));
@@ -191,13 +233,19 @@ fn attach_to_ops(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
 }
 
 fn attach_to_enumerants(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
-    for entry in &entries {
+    // Other entries may use the aliases.
+    let (first, rest): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.get("aliases").is_some());
+    for entry in first.into_iter().chain(rest) {
         let name = entry.require("kind")?;
         let wanted = name.str()?;
         let Some(kind) = model.kinds.iter_mut().find(|kind| model.sets[kind.set].qualify(&kind.name) == wanted) else {
             name.unknown("operand kind", wanted)?;
             continue;
         };
+        if let Some((name, aliases)) = aliases(entry)? {
+            let enumerants = kind.enumerants.iter_mut().map(|it| (&it.name, &mut it.aliases));
+            add_aliases(enumerants.collect(), name, aliases, names::is_word)?;
+        }
         let all = kind.enumerants.iter().enumerate();
         let index = all.flat_map(|(at, it)| it.names().map(move |name| (name.to_owned(), at))).collect();
         let definitions = kind.enumerants.iter_mut().map(|it| &mut it.definitions).collect();
@@ -261,22 +309,39 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
     resolve_operands(&mut op.operands, &op.definitions, &op.name)
 }
 
-fn resolve_operands(operands: &mut [Operand], definitions: &Definitions, owner: &str) -> Result<()> {
-    if let Some(list) = definitions.one("operand_names")? {
-        for (at, node) in list.list()?.iter().enumerate() {
-            let name = node.str()?;
-            if !names::is_identifier(name) || name.contains(|c: char| c.is_ascii_uppercase()) {
-                return Err(node.error(format!("{name:?} is not a snake_case name")));
-            }
-            match operands.get_mut(at) {
-                Some(operand) => name.clone_into(&mut operand.name),
-                None => node.unknown(&format!("operand of {owner}"), name)?,
-            }
+/// Applies `operand_names`: one list by position, then any tables from a name to its replacement.
+fn pin_operands(operands: &mut [Operand], definitions: &Definitions, owner: &str) -> Result<()> {
+    const KEY: &str = "operand_names";
+    let Some(last) = definitions.all(KEY).last() else { return Ok(()) };
+    let is_table = |node: &Node| matches!(node.value, Value::Table(_));
+    let lists =
+        |entries: &[Arc<Node>]| entries.iter().filter(|it| !it.get(KEY).is_some_and(is_table)).cloned().collect();
+    let lists = Definitions { by_pattern: lists(&definitions.by_pattern), by_name: lists(&definitions.by_name) };
+    let pin = |operand: Option<&mut Operand>, node: &Node, missing: &str| {
+        let name = node.str()?;
+        if !names::is_identifier(name) || name.contains(|c: char| c.is_ascii_uppercase()) {
+            return Err(node.error(format!("{name:?} is not a snake_case name")));
         }
-        if let Some(at) = (1..operands.len()).find(|&at| operands[..at].iter().any(|it| it.name == operands[at].name)) {
-            return Err(list.error(format!("{owner} has two operands named {}", operands[at].name)));
+        let Some(operand) = operand else { return node.unknown(&format!("operand of {owner}"), missing) };
+        name.clone_into(&mut operand.name);
+        Ok(())
+    };
+    for (at, node) in lists.one(KEY)?.map_or(Ok(&[][..]), Node::list)?.iter().enumerate() {
+        pin(operands.get_mut(at), node, node.str()?)?;
+    }
+    for table in definitions.all(KEY).filter(|node| is_table(node)) {
+        for (from, node) in table.table()? {
+            pin(operands.iter_mut().find(|operand| operand.name == *from), node, from)?;
         }
     }
+    match (1..operands.len()).find(|&at| operands[..at].iter().any(|it| it.name == operands[at].name)) {
+        Some(at) => Err(last.error(format!("{owner} has two operands named {}", operands[at].name))),
+        None => Ok(()),
+    }
+}
+
+fn resolve_operands(operands: &mut [Operand], definitions: &Definitions, owner: &str) -> Result<()> {
+    pin_operands(operands, definitions, owner)?;
     for table in definitions.all("roles") {
         for (name, node) in table.table()? {
             let Some(operand) = operands.iter_mut().find(|operand| operand.name == *name) else {
@@ -286,11 +351,16 @@ fn resolve_operands(operands: &mut [Operand], definitions: &Definitions, owner: 
             // In a pair, the role is that of the last id.
             match (&mut operand.second, &mut operand.kind) {
                 (Some(OperandKind::Id(own)), _) | (_, OperandKind::Id(own)) => *own = role(node)?,
-                _ => return Err(node.error(format!("{name} of {owner} is not an id"))),
+                _ => node.misfit(format!("{name} of {owner} is not an id"))?,
             }
         }
     }
     Ok(())
+}
+
+/// A role as definitions spell it.
+pub(crate) fn role_name(role: Role) -> &'static str {
+    ROLES.iter().find(|(_, own)| *own == role).map_or("any", |(name, _)| name)
 }
 
 fn role(node: &Node) -> Result<Role> {

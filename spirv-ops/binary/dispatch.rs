@@ -32,11 +32,15 @@ pub(super) fn extended(set: &SetInfo, number: u32) -> Option<Body> {
     *generated::EXTENDED[usize::from(set.number) - 1].get(number as usize)?
 }
 
+#[allow(non_upper_case_globals, reason = "a deserializer is named alike whether it is a function or a constant")]
 mod generated {
     use super::{Body, Decoder, Outcome, Table, table};
     #[allow(unused_imports, reason = "the form without delegation names no effect")]
     use crate::{
-        binary::{handwritten, operands::effect::*},
+        binary::{
+            handwritten,
+            operands::{effect::*, process_op_without_grammar_attr},
+        },
         spec::kind,
     };
     include!(concat!(env!("OUT_DIR"), "/deserializers.rs"));

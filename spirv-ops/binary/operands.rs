@@ -18,23 +18,26 @@ pub(super) mod effect {
 
 pub(super) type Rest<'w> = Outcome<&'w [u32]>;
 
-impl Decoder<'_> {
-    /// The body of every op whose operands are a fixed number of ids.
-    pub fn process_op_without_grammar_attr<const EFFECT: u8, const IDS: usize>(&mut self, words: &[u32]) -> Outcome {
-        let words = match EFFECT {
-            effect::VALUE => self.value_result(words)?,
-            effect::TYPE => self.type_result(words)?,
-            effect::ID => self.id_result(words)?,
-            effect::BLOCK_END => self.block_end(words)?,
-            _ => words,
-        };
-        let (ids, rest) = words.split_first_chunk::<IDS>().ok_or(Stop::TooFew)?;
-        for &id in ids {
-            self.use_id(id)?;
-        }
-        self.end(rest)
+/// The body of every op whose operands are a fixed number of ids.
+pub(super) fn process_op_without_grammar_attr<const EFFECT: u8, const IDS: usize>(
+    d: &mut Decoder,
+    words: &[u32],
+) -> Outcome {
+    let words = match EFFECT {
+        effect::VALUE => d.value_result(words)?,
+        effect::TYPE => d.type_result(words)?,
+        effect::ID => d.id_result(words)?,
+        effect::BLOCK_END => d.block_end(words)?,
+        _ => words,
+    };
+    let (ids, rest) = words.split_first_chunk::<IDS>().ok_or(Stop::TooFew)?;
+    for &id in ids {
+        d.use_id(id)?;
     }
+    d.end(rest)
+}
 
+impl Decoder<'_> {
     #[inline]
     pub fn value_result<'w>(&mut self, words: &'w [u32]) -> Rest<'w> {
         let &[type_id, id, ref rest @ ..] = words else { return Err(Stop::TooFew) };

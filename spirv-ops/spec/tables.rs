@@ -60,6 +60,16 @@ pub(super) const fn one(name: &'static str, kind: K) -> OperandInfo {
     OperandInfo { name, kind, second: None, count: Count::One }
 }
 
+const fn each<const N: usize>(kind: K, names: [&'static str; N]) -> [OperandInfo; N] {
+    let mut operands = [one("", kind); N];
+    let mut at = 0;
+    while at < N {
+        operands[at].name = names[at];
+        at += 1;
+    }
+    operands
+}
+
 const fn optional(name: &'static str, kind: K) -> OperandInfo {
     OperandInfo { count: Count::Optional, ..one(name, kind) }
 }

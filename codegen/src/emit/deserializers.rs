@@ -11,6 +11,7 @@ use crate::{
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use std::collections::BTreeMap;
 
 pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     let mut items = TokenStream::new();
@@ -24,8 +25,24 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     }
     let length = number(extended.len());
     items.extend(quote!(pub(super) static EXTENDED: [&[Option<Body>]; #length] = [#(&#extended),*];));
-    for op in model.ops() {
-        items.extend(body(model, op, options)?);
+    let mut shapes = BTreeMap::new();
+    for op in model.ops().filter(|op| op.autogen_serialization) {
+        let name = body_name(model, op);
+        if op.is_attribute_free() && !options.no_delegation {
+            let (effect, count) = (ident(effect(op).0), number(op.operands.len()));
+            items.extend(quote!(const #name: Body = process_op_without_grammar_attr::<#effect, #count>;));
+            continue;
+        }
+        let statements = statements(model, op)?;
+        if !op.is_attribute_free() {
+            // Specialised ops of one shape share the body of the first.
+            let first = shapes.entry(statements.to_string()).or_insert_with(|| name.clone());
+            if *first != name {
+                items.extend(quote!(use #first as #name;));
+                continue;
+            }
+        }
+        items.extend(quote!(fn #name(d: &mut Decoder, w: &[u32]) -> Outcome { #statements }));
     }
     Ok(items)
 }
@@ -37,7 +54,7 @@ pub(crate) fn body_name(model: &Model, op: &Op) -> Ident {
 }
 
 /// The op's row in the opcode table or in its set's table.
-pub(crate) fn row(model: &Model, op: &Op) -> Option<TokenStream> {
+fn row(model: &Model, op: &Op) -> Option<TokenStream> {
     let (opcode, body) = (number(op.opcode), body_name(model, op));
     match (op.has_opcode, op.autogen_serialization) {
         (_, true) => Some(quote!((#opcode, #body))),
@@ -46,30 +63,24 @@ pub(crate) fn row(model: &Model, op: &Op) -> Option<TokenStream> {
     }
 }
 
-/// The op's generated deserializer.
-pub(crate) fn body(model: &Model, op: &Op, options: &Options) -> Result<Option<TokenStream>> {
-    if !op.autogen_serialization {
-        return Ok(None);
-    }
-    // OpExtInst has read the result by the time an extended op's body runs.
-    let (effect, step) = match op.defines {
+/// What the op does besides using its operands: as the generic function's parameter, and as a step of a body.
+fn effect(op: &Op) -> (&'static str, Option<&'static str>) {
+    match op.defines {
+        // OpExtInst has read the result by the time an extended op's body runs.
         _ if op.set != 0 => ("NOTHING", None),
         Defines::Value | Defines::Function => ("VALUE", Some("value_result")),
         Defines::Type => ("TYPE", Some("type_result")),
         Defines::Id | Defines::Block => ("ID", Some("id_result")),
         Defines::Nothing if op.has_trait("terminator") => ("BLOCK_END", Some("block_end")),
         Defines::Nothing => ("NOTHING", None),
-    };
-    let statements = if op.is_attribute_free() && !options.no_delegation {
-        let (effect, count) = (ident(effect), number(op.operands.len()));
-        quote!(d.process_op_without_grammar_attr::<#effect, #count>(w))
-    } else {
-        let step = step.map(ident).into_iter();
-        let reads = op.operands.iter().map(|it| read(model, op, it)).collect::<Result<Vec<_>>>()?;
-        quote!(#(let w = d.#step(w)?;)* #(let w = #reads?;)* d.end(w))
-    };
-    let name = body_name(model, op);
-    Ok(Some(quote!(fn #name(d: &mut Decoder, w: &[u32]) -> Outcome { #statements })))
+    }
+}
+
+/// A body that reads the op's operands one by one.
+fn statements(model: &Model, op: &Op) -> Result<TokenStream> {
+    let step = effect(op).1.map(ident).into_iter();
+    let reads = op.operands.iter().map(|it| read(model, op, it)).collect::<Result<Vec<_>>>()?;
+    Ok(quote!(#(let w = d.#step(w)?;)* #(let w = #reads?;)* d.end(w)))
 }
 
 fn read(model: &Model, op: &Op, operand: &Operand) -> Result<TokenStream> {

@@ -11,6 +11,7 @@ use crate::{
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use std::collections::BTreeMap;
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let mut tables = Tables::new(model);
@@ -50,13 +51,20 @@ pub(crate) struct Tables<'a> {
     model: &'a Model,
     operands: Shared<&'a [Operand]>,
     needs: Shared<&'a Needs>,
+    enumerants: BTreeMap<String, Ident>,
     /// The constants that the rows made so far refer to.
     pub shared: TokenStream,
 }
 
 impl<'a> Tables<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, operands: Shared::new(), needs: Shared::new(), shared: TokenStream::new() }
+        Self {
+            model,
+            operands: Shared::new(),
+            needs: Shared::new(),
+            enumerants: BTreeMap::new(),
+            shared: TokenStream::new(),
+        }
     }
 
     pub fn op_row(&mut self, op: &'a Op) -> TokenStream {
@@ -86,7 +94,13 @@ impl<'a> Tables<'a> {
             rows.push(quote!(item(#name, #value, #parameters, #needs) #aliases));
         }
         let list = ident(&format!("{}_ITEMS", names::snake(&marker(self.model, kind).to_string()).to_uppercase()));
-        self.shared.extend(quote!(const #list: &[EnumerantInfo] = &[#(#rows),*];));
+        // The debug sets repeat each other's kinds.
+        let rows = quote!(&[#(#rows),*]);
+        let first = self.enumerants.entry(rows.to_string()).or_insert_with(|| list.clone());
+        if *first == list {
+            self.shared.extend(quote!(const #list: &[EnumerantInfo] = #rows;));
+        }
+        let list = first;
         let (name, set) = (&kind.name, number(kind.set));
         if kind.is_mask { quote!(mask(#name, #set, #list)) } else { quote!(values(#name, #set, #list)) }
     }
@@ -98,10 +112,23 @@ impl<'a> Tables<'a> {
         let (index, is_new) = self.operands.number(operands);
         let name = format_ident!("O{index}");
         if is_new {
-            let rows: Vec<_> = operands.iter().map(|operand| self.operand(operand)).collect();
-            self.shared.extend(quote!(const #name: Operands = &[#(#rows),*];));
+            let list = self.operand_list(operands);
+            self.shared.extend(quote!(const #name: Operands = &#list;));
         }
         quote!(#name)
+    }
+
+    /// A short list of one kind states the kind once. A long one takes a line an operand either way.
+    fn operand_list(&self, operands: &[Operand]) -> TokenStream {
+        let (kind, names) = (operands[0].kind, operands.iter().map(|operand| &operand.name));
+        let is_alike = |operand: &Operand| (operand.kind, operand.second, operand.count) == (kind, None, Count::One);
+        let width: usize = names.clone().map(|name| name.len() + r#""", "#.len()).sum();
+        if operands.len() > 1 && operands.iter().all(is_alike) && width <= 50 && !matches!(kind, OperandKind::Enum(_)) {
+            let kind = self.operand_kind(kind);
+            return quote!(each(#kind, [#(#names),*]));
+        }
+        let rows = operands.iter().map(|operand| self.operand(operand));
+        quote!([#(#rows),*])
     }
 
     fn operand(&self, operand: &Operand) -> TokenStream {

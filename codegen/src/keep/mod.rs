@@ -1,0 +1,118 @@
+//! Works out the definitions that keep an old grammar's names alive in a new one.
+
+mod declared;
+pub(crate) mod items;
+
+pub(crate) use declared::{Declared, Table, declared};
+
+use crate::{
+    checkout,
+    definitions::{self, Node},
+    error::Result,
+    model::Model,
+};
+use declared::{list, quoted};
+use items::{Group, Item};
+use std::{collections::BTreeMap, path::Path};
+
+/// The definition file that `cargo codegen update` writes, from the root of the checkout.
+pub(crate) const FILE: &str = "grammar/ops/kept.toml";
+
+/// What to do with an op or an enumerant that the new grammar has under no name.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dropped {
+    Declare,
+    LetGo,
+}
+
+/// Definitions, and what they do. The maps are keyed by [`Group::qualify`] of the new name.
+#[derive(Default)]
+pub(crate) struct Kept {
+    entries: Vec<String>,
+    /// Names that only these definitions give.
+    pub aliases: BTreeMap<String, Vec<String>>,
+    /// Each operand's pinned name, and its name in the new grammar.
+    pub pins: BTreeMap<String, Vec<(String, String)>>,
+}
+
+/// What `files` need added to give the grammar in `folder` the names of `old`.
+pub(crate) fn plan(old: &Model, folder: &Path, files: &[Node], dropped: Dropped) -> Result<Kept> {
+    let (mut kept, mut files) = (Kept::default(), checkout::relaxed(files));
+    let mut new = checkout::load(folder, &files)?;
+    kept.keep_items(old, &new, dropped);
+    if !kept.is_empty() {
+        // Definitions that use the old names apply only now, and some of them pin operands.
+        files.push(kept.definitions(true)?);
+        new = checkout::load(folder, &files)?;
+    }
+    kept.pin_operands(old, &new);
+    Ok(kept)
+}
+
+impl Kept {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The text of a definition file.
+    pub fn text(&self) -> String {
+        let notice = "# Names that Khronos dropped or changed. `cargo codegen update` rewrites this file.";
+        format!("{notice}\n\nformat = 1\n\n{}\n", self.entries.join("\n\n"))
+    }
+
+    pub fn definitions(&self, lenient: bool) -> Result<Node> {
+        definitions::parse("<kept names>", &self.text(), lenient)
+    }
+
+    fn keep_items(&mut self, old: &Model, new: &Model, dropped: Dropped) {
+        let new_groups = items::groups(new);
+        for group in items::groups(old) {
+            let now = group.among(&new_groups);
+            if let (None, Some(kind), Dropped::Declare) = (now, group.kind, dropped) {
+                self.entries.push(declared::write_kind(&group, kind.is_mask));
+            }
+            for item in &group.items {
+                if let Some(now) = now
+                    && let Some(successor) = now.successor(old, item)
+                {
+                    let lost: Vec<_> = item.names().filter(|name| now.named(name).is_none()).collect();
+                    if !lost.is_empty() {
+                        self.entries.push(entry(now, successor, "aliases", &list(&lost)));
+                        let aliases = self.aliases.entry(now.qualify(successor.name)).or_default();
+                        aliases.extend(lost.into_iter().map(str::to_owned));
+                    }
+                } else if dropped == Dropped::Declare && now.is_none_or(|now| now.numbered(item.number).is_none()) {
+                    self.entries.push(declared::write_item(&group, item));
+                }
+            }
+        }
+    }
+
+    fn pin_operands(&mut self, old: &Model, new: &Model) {
+        let new_groups = items::groups(new);
+        for group in items::groups(old) {
+            let Some(now) = group.among(&new_groups) else { continue };
+            for item in &group.items {
+                let Some(successor) = now.named(item.name) else { continue };
+                let renamed = items::renamed_operands((old, item.operands), (new, successor.operands));
+                let name = now.qualify(successor.name);
+                // Where two items became one, the first names the operands.
+                if renamed.is_empty() || self.pins.contains_key(&name) {
+                    continue;
+                }
+                let pins: Vec<_> = renamed.iter().map(|(old, new)| format!("{new} = {}", quoted(old))).collect();
+                self.entries.push(entry(now, successor, "operand_names", &format!("{{ {} }}", pins.join(", "))));
+                self.pins.insert(name, renamed.iter().map(|&(old, new)| (old.into(), new.into())).collect());
+            }
+        }
+    }
+}
+
+/// An entry that gives one op or enumerant one key.
+fn entry(group: &Group, item: &Item, key: &str, value: &str) -> String {
+    let (table, name) = match group.kind {
+        Some(kind) => (format!("[[enumerants]]\nkind = {}", quoted(&group.set.qualify(&kind.name))), item.name.into()),
+        None => ("[[ops]]".into(), group.qualify(item.name)),
+    };
+    format!("{table}\nnames = {}\n{key} = {value}", list(&[name]))
+}
