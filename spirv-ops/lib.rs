@@ -14,15 +14,17 @@ pub mod analysis;
 #[cfg(feature = "asm")]
 pub mod asm;
 pub mod binary;
+pub mod builder;
 pub mod diagnostic;
 pub mod ir;
 mod limits;
 #[cfg(feature = "mlir")]
 pub mod mlir;
-mod passes;
+pub mod passes;
 pub mod spec;
 
 pub use binary::{deserialize, deserialize_words};
+pub use builder::Builder;
 pub use diagnostic::Error;
 pub use ir::{Module, Op, OpRef, view::op};
 pub use limits::Limits;

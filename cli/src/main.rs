@@ -8,6 +8,7 @@ mod cfg;
 mod completions;
 mod dis;
 mod io;
+mod opt;
 mod read;
 mod roundtrip;
 mod translate;
@@ -35,6 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Roundtrip(roundtrip::Args),
+    Opt(opt::Args),
     Translate(translate::Args),
     Vce(vce::Args),
     Dis(dis::Args),
@@ -46,6 +48,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Roundtrip(args) => roundtrip::run(&args),
+        Command::Opt(args) => opt::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::Vce(args) => vce::run(&args),
         Command::Dis(args) => dis::run(&args),

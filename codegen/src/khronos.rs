@@ -50,7 +50,8 @@ pub(crate) fn load(folder: &Path, declared: &[Declared]) -> Result<Model> {
         let declared: Vec<_> = declared.iter().filter(|it| it.set == file).collect();
         read_kinds(&mut model, &root, &declared)?;
         let ops = read_ops(&model, &root, &declared)?;
-        model.sets.push(Set { file: file.to_owned(), ops, ..Set::default() });
+        let version = json["version"].as_u64().or(json["revision"].as_u64()).unwrap_or(1) as u32;
+        model.sets.push(Set { file: file.to_owned(), version, ops, ..Set::default() });
     }
     Ok(model)
 }

@@ -68,6 +68,10 @@ fn build() -> Result<()> {
     }
     // Cargo runs a build script in its package's folder.
     let model = Checkout { root: PathBuf::new() }.model(grammar.as_deref())?;
+    // The published package has no tests.
+    if Path::new("tests/every_op.rs").exists() {
+        emit::op_tests::artefact(&model)?.write(&out)?;
+    }
     let no_delegation = env::var_os(NO_DELEGATION_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
     let is_wanted = |feature: &str| env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some();
     emit::all(&model, &emit::Options { no_delegation }, is_wanted)?.iter().try_for_each(|it| it.write(&out))

@@ -63,6 +63,8 @@ pub(crate) struct Set {
     pub module: String,
     /// Whether any version number may follow `import`.
     pub versioned: bool,
+    /// The file's version, or failing that its revision.
+    pub version: u32,
     /// Whether it only carries debug information.
     pub debug: bool,
     /// Sorted by opcode.
@@ -102,6 +104,7 @@ pub(crate) const TRAITS: &[&str] = &[
     "constant",
     "continued",
     "debug",
+    "distinct",
     "location",
     "local",
     "merge",

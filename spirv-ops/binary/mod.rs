@@ -114,7 +114,7 @@ impl<'h> Deserializer<'h> {
         if bytes > limit { Err(Cause::Limit { what: "the module's size in bytes", limit }.into()) } else { Ok(()) }
     }
 
-    fn decode(&mut self, binary: Result<Binary<'_>, Error>) -> Result<Module, Error> {
+    pub(crate) fn decode(&mut self, binary: Result<Binary<'_>, Error>) -> Result<Module, Error> {
         let mut report = |diagnostic: &Diagnostic| self.handlers.emit(diagnostic);
         let module = binary.and_then(|binary| decoder::decode(binary, self.strict, self.limits, &mut report));
         module.inspect_err(|error| {

@@ -1,1 +1,281 @@
-//! Annotate.
+//! Setting and removing names, decorations and source locations.
+
+use super::{Locate, Location, Module, invalid};
+use crate::{
+    Id, Type,
+    diagnostic::{Error, Result},
+    spec::{
+        Decoration, DecorationKind, EnumerantInfo, Opcode, OperandKind, Section, Trait,
+        words::{Encode, Words},
+    },
+};
+use alloc::vec::Vec;
+
+/// Where a name or a decoration goes: an id, and perhaps one of its members.
+type Target = (u32, Option<u32>);
+
+/// The op that can carry a decoration or an execution mode: ids and strings each have their own.
+pub(crate) fn annotation_opcode(plain: Opcode, enumerant: Option<&EnumerantInfo>) -> Opcode {
+    let kinds = || enumerant.into_iter().flat_map(|info| info.parameters).map(|parameter| parameter.kind);
+    let has_ids = kinds().any(|kind| matches!(kind, OperandKind::Id(_)));
+    let is_text = kinds().next().is_some() && kinds().all(|kind| kind == OperandKind::String);
+    match plain {
+        Opcode::Decorate if has_ids => Opcode::DecorateId,
+        Opcode::Decorate if is_text => Opcode::DecorateString,
+        Opcode::MemberDecorate if has_ids => Opcode::MemberDecorateIdEXT,
+        Opcode::MemberDecorate if is_text => Opcode::MemberDecorateString,
+        Opcode::ExecutionMode if has_ids => Opcode::ExecutionModeId,
+        _ => plain,
+    }
+}
+
+fn note(opcode: Opcode, (id, member): Target, payload: &dyn Encode) -> Result<Vec<u32>> {
+    let words = Words::of(&[&opcode, &id, &member.iter().copied().collect::<Vec<_>>(), payload]);
+    words.into_instruction().map_err(|cause| Error::from(cause).in_op(opcode.name()))
+}
+
+fn decoration_note(target: Target, kind: DecorationKind, payload: &dyn Encode) -> Result<Vec<u32>> {
+    let plain = if target.1.is_some() { Opcode::MemberDecorate } else { Opcode::Decorate };
+    note(annotation_opcode(plain, kind.info()), target, payload)
+}
+
+impl Module {
+    /// Sets an id's debug name, or with `None` removes it.
+    ///
+    /// # Errors
+    ///
+    /// If nothing defines the id, or the name holds a NUL or is too long for an instruction.
+    pub fn set_name<'n>(&mut self, id: impl Into<Id>, name: impl Into<Option<&'n str>>) -> Result<(), Error> {
+        self.rename((id.into().0, None), name.into())
+    }
+
+    /// Sets the debug name of a struct's member, or with `None` removes it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::set_name`], and if there is no such member.
+    pub fn set_member_name<'n>(
+        &mut self,
+        structure: Type,
+        member: u32,
+        name: impl Into<Option<&'n str>>,
+    ) -> Result<(), Error> {
+        self.rename(self.member_target(structure, member)?, name.into())
+    }
+
+    /// Sets a decoration, in place of any of its kind. One that came through a group is changed for this id alone.
+    ///
+    /// # Errors
+    ///
+    /// If nothing defines the id or one of the decoration's, or a string in it holds a NUL.
+    pub fn decorate(&mut self, id: impl Into<Id>, decoration: Decoration) -> Result<(), Error> {
+        self.set_decoration((id.into().0, None), &decoration)
+    }
+
+    /// Sets a decoration of a struct's member, as [`Module::decorate`] does of an id.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::decorate`], and if there is no such member.
+    pub fn decorate_member(&mut self, structure: Type, member: u32, decoration: Decoration) -> Result<(), Error> {
+        self.set_decoration(self.member_target(structure, member)?, &decoration)
+    }
+
+    /// Adds a decoration and keeps those of its kind, for kinds that may repeat, such as `FuncParamAttr`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::decorate`].
+    pub fn add_decoration(&mut self, id: impl Into<Id>, decoration: Decoration) -> Result<(), Error> {
+        let words = decoration_note((id.into().0, None), decoration.kind(), &decoration)?;
+        self.check_instruction(&words, |_| false)?;
+        self.append_to(Section::Annotation, &words);
+        Ok(())
+    }
+
+    /// Removes an id's decorations of one kind, and tells whether it had any. Others in its groups keep theirs.
+    pub fn remove_decoration(&mut self, id: impl Into<Id>, kind: DecorationKind) -> bool {
+        self.undecorate((id.into().0, None), kind, None)
+    }
+
+    /// Removes a member's decorations of one kind, as [`Module::remove_decoration`] does an id's.
+    pub fn remove_member_decoration(&mut self, structure: Type, member: u32, kind: DecorationKind) -> bool {
+        self.undecorate((structure.0, Some(member)), kind, None)
+    }
+
+    fn member_target(&self, structure: Type, member: u32) -> Result<Target> {
+        let op = self.op(structure)?;
+        let is_struct = op.opcode() == Opcode::TypeStruct;
+        let count = op.words.len() - 2 + op.continuations().map(|op| op.words.len() - 1).sum::<usize>();
+        if !is_struct || member as usize >= count {
+            return Err(op.error(invalid(format_args!("{structure} has no member {member}"))));
+        }
+        Ok((structure.0, Some(member)))
+    }
+
+    fn rename(&mut self, target: Target, name: Option<&str>) -> Result<()> {
+        let mut old: Vec<u32> = self.notes(target.0, target.1, Section::Name).map(|op| op.index).collect();
+        if let Some(name) = name {
+            let words = note(if target.1.is_some() { Opcode::MemberName } else { Opcode::Name }, target, &name)?;
+            self.check_instruction(&words, |_| false)?;
+            match old.is_empty() {
+                true => _ = self.append_to(Section::Name, &words),
+                false => self.rewrite(old.remove(0), &words),
+            }
+        }
+        old.into_iter().for_each(|op| self.remove(op));
+        Ok(())
+    }
+
+    fn set_decoration(&mut self, target: Target, decoration: &Decoration) -> Result<()> {
+        let kind = decoration.kind();
+        let mut words = decoration_note(target, kind, decoration)?;
+        self.check_instruction(&words, |_| false)?;
+        if self.decorations_of(target.0, target.1).filter(|it| it.kind() == kind).eq([decoration.clone()]) {
+            return Ok(());
+        }
+        let mut own = self.notes(target.0, target.1, Section::Annotation).filter(|op| op.applied_group().is_none());
+        let kept = own.find(|op| op.payload(target.1.is_some())[0] == kind.get()).map(|op| (op.index, op.words[0]));
+        drop(own);
+        self.undecorate(target, kind, kept.map(|(op, _)| op));
+        match (kept, self.def(target.0)) {
+            (Some((op, first)), _) => {
+                words[0] = words[0] & !0xffff | first & 0xffff;
+                self.rewrite(op, &words);
+            }
+            // A group collects only the decorations before it.
+            (None, Some(group)) if group.opcode() == Opcode::DecorationGroup => {
+                self.insert_after_op(self.before(group.index), &words);
+            }
+            (None, _) => _ = self.append_to(Section::Annotation, &words),
+        }
+        Ok(())
+    }
+
+    fn undecorate(&mut self, target: Target, kind: DecorationKind, except: Option<u32>) -> bool {
+        let notes: Vec<u32> = self.notes(target.0, target.1, Section::Annotation).map(|op| op.index).collect();
+        let mut found = false;
+        for op in notes.into_iter().filter(|&op| Some(op) != except) {
+            let view = self.op_at(op);
+            let Some(group) = view.applied_group() else {
+                if view.payload(target.1.is_some())[0] == kind.get() {
+                    found = true;
+                    self.remove(op);
+                }
+                continue;
+            };
+            if self.decoration_words(group, None).any(|words| words[0] == kind.get()) {
+                found = true;
+                // The target leaves the group, and is given the group's other decorations as its own.
+                let others = self.decoration_words(group, None).filter(|words| words[0] != kind.get());
+                let copy = |words: &[u32]| decoration_note(target, DecorationKind::new(words[0]), &words).ok();
+                let copies: Vec<_> = others.filter_map(copy).collect();
+                self.detach(op, target);
+                copies.iter().for_each(|words| _ = self.append_to(Section::Annotation, words));
+            }
+        }
+        found
+    }
+
+    /// Takes a target off a name, a decoration or a group's list. An op with no target left goes.
+    fn detach(&mut self, op: u32, (id, member): Target) {
+        let view = self.op_at(op);
+        if view.applied_group().is_some() {
+            let (head, targets) = view.words.split_at(2);
+            let own: Vec<u32> = [id].into_iter().chain(member).collect();
+            let others = targets.chunks(own.len()).filter(|target| *target != own).flatten();
+            let words: Vec<u32> = head.iter().chain(others).copied().collect();
+            if words.len() > 2 {
+                return self.shrink(op, words);
+            }
+        }
+        self.remove(op);
+    }
+
+    /// Removes the names and decorations of an id and of its members.
+    pub(crate) fn drop_notes(&mut self, id: u32) {
+        let notes: Vec<_> = self.all_notes(id).map(|(member, op)| (op.index, member)).collect();
+        notes.into_iter().for_each(|(op, member)| self.detach(op, (id, member)));
+    }
+
+    /// Hands those names and decorations of `old` that `is_wanted` to `new`.
+    pub(crate) fn carry_notes(
+        &mut self,
+        old: u32,
+        new: u32,
+        is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
+    ) {
+        let notes = self.all_notes(old).filter(|&(member, op)| is_wanted(self, member, op));
+        for (op, member) in notes.map(|(member, op)| (op.index, member)).collect::<Vec<_>>() {
+            let view = self.op_at(op);
+            let mut words = view.words.to_vec();
+            view.for_each_id(|at, role| {
+                if role.is_target() && words[at] == old && member.is_none_or(|member| words[at + 1] == member) {
+                    words[at] = new;
+                }
+            });
+            self.rewrite(op, &words);
+        }
+    }
+
+    /// Sets where one op is in the source, or with `None` that it has no place. Other ops keep theirs, except that a
+    /// merge op and its branch share one.
+    ///
+    /// # Errors
+    ///
+    /// If the op comes before the types, where no location can, or the file's name holds a NUL.
+    pub fn set_location(&mut self, what: impl Locate, location: Option<Location<'_>>) -> Result<(), Error> {
+        let op = self.op(what)?;
+        if op.is(Trait::Location) || op.section().is_some_and(|section| section < Section::Global) {
+            return Err(op.error(invalid("this op cannot have a location")));
+        }
+        let op = op.index;
+        let line = match location {
+            Some(Location { file, line, column }) => [self.intern_string(&file)?, line, column],
+            None => [0; 3],
+        };
+        self.set_line(op, line);
+        Ok(())
+    }
+
+    fn intern_string(&mut self, text: &str) -> Result<u32> {
+        let mut words = note(Opcode::String, (0, None), &text)?;
+        if let Some(twin) = self.twins(&words).next() {
+            return Ok(twin.words[1]);
+        }
+        words[1] = self.fresh_id()?;
+        self.append_to(Section::Source, &words);
+        Ok(words[1])
+    }
+
+    /// `line` is the operands of an `OpLine`, or zeros for none.
+    pub(crate) fn set_line(&mut self, op: u32, line: [u32; 3]) {
+        let view = self.op_at(op);
+        let old = view.place().line;
+        if old == line {
+            return;
+        }
+        // Nothing may come between a merge op and its branch.
+        let first = view.previous().filter(|it| it.is(Trait::Merge)).unwrap_or(view);
+        let last = view.next().filter(|_| view.is(Trait::Merge)).unwrap_or(view);
+        let ends_line = last.is_terminator() || last.opcode() == Opcode::FunctionEnd;
+        let needs_restoring = !ends_line && last.next().is_some_and(|next| !next.is(Trait::Location));
+        let (stale, first) = (first.previous().filter(|it| it.is(Trait::Location)).map(|it| it.index), first.index);
+        if needs_restoring {
+            self.insert_line(last.index, old);
+        }
+        stale.into_iter().for_each(|op| self.remove(op));
+        if self.op_at(first).place().line != line {
+            self.insert_line(self.before(first), line);
+        }
+    }
+
+    /// Inserts an `OpLine`, or for zeros an `OpNoLine`, and returns it.
+    pub(crate) fn insert_line(&mut self, anchor: u32, [file, line, column]: [u32; 3]) -> u32 {
+        let op = match file {
+            0 => self.insert_after_op(anchor, &[1 << 16 | u32::from(Opcode::NoLine.0)]),
+            _ => self.insert_after_op(anchor, &[4 << 16 | u32::from(Opcode::Line.0), file, line, column]),
+        };
+        op.0
+    }
+}

@@ -5,7 +5,10 @@ use crate::{
     Id, Type, op,
     spec::{Decoration, DecorationKind, Opcode, Section, words::Decode},
 };
-use alloc::borrow::Cow;
+use alloc::{borrow::Cow, vec::Vec};
+
+/// The decorations of an id and of its members, as words, sorted.
+pub(crate) type Layout = Vec<(Option<u32>, Vec<u32>)>;
 
 /// A place in a source file, from `OpLine`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +19,18 @@ pub struct Location<'m> {
     pub line: u32,
     /// The column.
     pub column: u32,
+}
+
+impl<'m> Location<'m> {
+    /// A line and a column in a file.
+    pub fn new(file: impl Into<Cow<'m, str>>, line: u32, column: u32) -> Self {
+        Self { file: file.into(), line, column }
+    }
+
+    /// The same place, borrowing nothing, so that it can be held across an edit.
+    pub fn into_owned(self) -> Location<'static> {
+        Location::new(self.file.into_owned(), self.line, self.column)
+    }
 }
 
 impl<'m> OpRef<'m> {
@@ -70,6 +85,15 @@ impl Module {
 
     pub(crate) fn decorations_of(&self, id: u32, member: Option<u32>) -> impl Iterator<Item = Decoration> + use<'_> {
         self.decoration_words(id, member).map(|mut words| Decoration::decode(&mut words))
+    }
+
+    pub(crate) fn layout_of(&self, id: u32) -> Layout {
+        let mut members: Vec<_> = self.all_notes(id).map(|(member, _)| member).collect();
+        members.dedup();
+        let of_member = |member| self.decoration_words(id, member).map(move |words| (member, words.to_vec()));
+        let mut layout: Layout = members.into_iter().flat_map(of_member).collect();
+        layout.sort_unstable();
+        layout
     }
 
     /// Each decoration as its number and its parameters.

@@ -5,6 +5,7 @@
 
 mod annotate;
 mod annotations;
+mod check;
 mod constants;
 mod display;
 mod edit;
@@ -13,11 +14,15 @@ mod header;
 mod index;
 mod module;
 mod op_ref;
+mod order;
 mod store;
 mod types;
 pub(crate) mod view;
 
+pub(crate) use annotate::annotation_opcode;
+pub(crate) use annotations::Layout;
 pub use annotations::Location;
+pub(crate) use check::invalid;
 pub use constants::{Constant, SpecConstant};
 pub use functions::{BlockRef, FunctionRef};
 pub use header::Header;

@@ -140,6 +140,11 @@ impl Module {
         Ops { module: self, next: index }
     }
 
+    /// The ids that import extended sets.
+    pub(crate) fn import_ids(&self) -> impl Iterator<Item = u32> {
+        self.imports.keys().copied()
+    }
+
     /// The first op with words that may hide ids.
     pub(crate) fn first_opaque(&self) -> Option<OpRef<'_>> {
         self.has_opaque.then(|| self.ops().find(OpRef::is_opaque)).flatten()

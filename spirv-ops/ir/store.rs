@@ -198,6 +198,10 @@ impl Module {
         Ok(id)
     }
 
+    pub(crate) fn set_bound(&mut self, bound: u32) {
+        self.words[Header::BOUND] = bound;
+    }
+
     /// Refuses an edit whose words the pool could not address.
     pub(crate) fn reserve(&self, words: usize) -> Result<()> {
         if self.words.len() + words > MAX_POOL_WORDS {

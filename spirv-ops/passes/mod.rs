@@ -1,3 +1,9 @@
-//! Whole-module transforms.
+//! Whole-module transforms. Each is a method of [`Module`](crate::Module): `canonicalize`, `strip_debug`,
+//! `compact_ids` and `update_vce`. Running one a second time changes nothing.
 
+mod canonicalize;
+mod compact_ids;
+mod strip_debug;
 mod update_vce;
+
+pub use compact_ids::IdMap;

@@ -55,7 +55,7 @@ impl Module {
     }
 
     /// Each `OpEntryPoint` as the version wants it. What it lists already keeps its order.
-    fn interfaces(&self, version: Version) -> Result<Vec<(u32, Vec<u32>)>, Error> {
+    pub(crate) fn interfaces(&self, version: Version) -> Result<Vec<(u32, Vec<u32>)>, Error> {
         self.refuse_opaque("listing the variables of entry points")?;
         let uses = GlobalUses::new(self);
         let rewrite = |entry: op::EntryPoint| {

@@ -239,6 +239,8 @@ pub(crate) enum Trait {
     Continued,
     /// Debug information that has no meaning.
     Debug,
+    /// Two with equal operands are still two things.
+    Distinct,
     /// Starts or ends a source location.
     Location,
     /// Global by section, but also allowed in a function.
@@ -350,8 +352,8 @@ pub struct SetInfo {
     pub(crate) import: &'static str,
     /// What op definitions write before the dot.
     pub(crate) prefix: &'static str,
-    /// Whether any version may follow `import`.
-    pub(crate) versioned: bool,
+    /// If any version may follow `import`, the one that the grammar describes.
+    pub(crate) version: Option<u32>,
     /// Whether it only carries debug information.
     pub(crate) debug: bool,
     pub(crate) ops: &'static [OpInfo],

@@ -50,7 +50,7 @@ pub(super) fn set(name: &str) -> Option<&'static SetInfo> {
         wanted.strip_prefix(&own).is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
     };
     (sets().find(|set| set.import == name))
-        .or_else(|| sets().find(|set| set.versioned && name.strip_prefix(set.import).is_some_and(is_version)))
+        .or_else(|| sets().find(|set| set.version.is_some() && name.strip_prefix(set.import).is_some_and(is_version)))
         .or_else(|| sets().find(|set| is_file_name(set) && is_like(set)))
 }
 

@@ -1,10 +1,11 @@
 //! Operands as Rust values, to and from words.
 
+use super::number::{NumberType, extend};
 use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::{fmt, marker::PhantomData};
 
 /// Encoded operands, and what the encoder noticed that only its caller can settle.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Words {
     pub(crate) words: Vec<u32>,
     /// A string held a NUL.
@@ -13,19 +14,26 @@ pub struct Words {
     pub(crate) has_gap: bool,
     /// An optional operand was given after one that was left out.
     pub(crate) is_misaligned: bool,
-    /// How many words a switch's case takes.
-    pub(crate) case_words: usize,
+    /// The selector's type, which a switch's cases are written in.
+    pub(crate) case_type: Option<NumberType>,
 }
 
 impl Words {
     pub(crate) const fn new() -> Self {
-        Self { words: Vec::new(), has_nul: false, has_gap: false, is_misaligned: false, case_words: 0 }
+        Self { words: Vec::new(), has_nul: false, has_gap: false, is_misaligned: false, case_type: None }
     }
 
     pub(crate) fn of(operands: &[&dyn Encode]) -> Self {
         let mut out = Self::new();
         operands.iter().for_each(|operand| operand.encode(&mut out));
         out
+    }
+}
+
+impl Encode for Words {
+    fn encode(&self, out: &mut Words) {
+        out.words.extend(&self.words);
+        out.has_nul |= self.has_nul;
     }
 }
 
@@ -101,7 +109,9 @@ impl Decode<'_> for f32 {
 /// A switch's case.
 impl Encode for u128 {
     fn encode(&self, out: &mut Words) {
-        out.words.extend((0..out.case_words).map(|word| self.checked_shr(32 * word as u32).unwrap_or(0) as u32));
+        let Some(number @ NumberType::Int { width, signed }) = out.case_type else { return };
+        let bits = extend(*self, width, signed);
+        out.words.extend((0..number.words() as u32).map(|word| bits.checked_shr(32 * word).unwrap_or(0) as u32));
     }
 }
 

@@ -1,1 +1,4 @@
 //! Tests of the library, through its public API.
+
+mod driver;
+mod vulkan;

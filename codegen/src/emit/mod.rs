@@ -1,10 +1,12 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
 mod assembly;
+mod builders;
 mod clashes;
 pub(crate) mod deserializers;
 mod dialect;
 mod enums;
+pub(crate) mod op_tests;
 mod opcodes;
 mod requirements;
 pub(crate) mod rust;
@@ -25,6 +27,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter { name: "dialect", emit: dialect::emit, feature: Some("mlir"), keys: dialect::KEYS },
     Emitter { name: "requirements", emit: requirements::emit, feature: None, keys: requirements::KEYS },
     Emitter { name: "views", emit: views::emit, feature: None, keys: Keys::NONE },
+    Emitter { name: "builders", emit: builders::emit, feature: None, keys: builders::KEYS },
     Emitter { name: "assembly", emit: assembly::emit, feature: Some("asm"), keys: assembly::KEYS },
 ];
 

@@ -23,10 +23,10 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         let length = number(rows.len());
         items.extend(quote!(pub(super) static #name: [OpInfo; #length] = [#(#rows),*];));
         if index != 0 {
-            let (index, import, prefix, versioned, debug) =
-                (number(index), &set.import, &set.prefix, set.versioned, set.debug);
+            let (index, import, prefix, debug) = (number(index), &set.import, &set.prefix, set.debug);
+            let version = set.versioned.then(|| number(set.version)).map_or(quote!(None), |it| quote!(Some(#it)));
             sets.push(quote!(SetInfo {
-                number: #index, import: #import, prefix: #prefix, versioned: #versioned, debug: #debug, ops: &#name
+                number: #index, import: #import, prefix: #prefix, version: #version, debug: #debug, ops: &#name
             }));
         }
     }

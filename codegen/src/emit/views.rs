@@ -62,10 +62,18 @@ pub(crate) fn aliases(model: &Model, op: &Op, shape: &Ident) -> TokenStream {
     let (key, needs) = (number(op.key()), doc(&describe_needs(&op.needs)));
     let of_name = |name: &str| {
         let summary = doc(&format!("`{}`. {operands}", model.sets[op.set].qualify(name)));
-        let alias = ident(&if op.set == 0 { short_name(name).to_owned() } else { names::camel(name) });
+        let alias = alias_name(op, name);
         quote!(#summary #needs pub type #alias<'m> = View<'m, #result, shape::#shape, #key>;)
     };
     op.names().map(of_name).collect()
+}
+
+pub(crate) fn alias_name(op: &Op, name: &str) -> Ident {
+    ident(&if op.set == 0 { short_name(name).to_owned() } else { names::camel(name) })
+}
+
+pub(crate) fn accessor_name(operand: &Operand) -> String {
+    if TAKEN.contains(&operand.name.as_str()) { format!("{}_operand", operand.name) } else { operand.name.clone() }
 }
 
 /// An accessor an operand, and a `Field` to set it by.
@@ -74,8 +82,7 @@ pub(crate) fn shape_accessors(model: &Model, op: &Op, shape: &Ident) -> Option<T
     // Known until an operand of varying length is passed.
     let mut word = Some(first_word(op));
     for (index, operand) in op.operands.iter().enumerate() {
-        let is_taken = TAKEN.contains(&operand.name.as_str());
-        let name = if is_taken { format!("{}_operand", operand.name) } else { operand.name.clone() };
+        let name = accessor_name(operand);
         let (index, accessor) = (number(index), ident(&name));
         let (ty, body) = match word.map(number) {
             Some(word) if operand.kind == OperandKind::Case => (quote!(Cases<'m>), quote!(self.cases(#word))),

@@ -20,7 +20,8 @@ impl OpInfo {
     pub(crate) fn is_shareable(&self) -> bool {
         let is_plain_constant = self.is(Trait::Constant) && !self.is(Trait::Specialization);
         let is_listed = matches!(Opcode(self.opcode), Opcode::Undef | Opcode::String | Opcode::ExtInstImport);
-        self.set == 0 && self.has_result() && (self.is(Trait::Type) || is_plain_constant || is_listed)
+        let can_be_shared = self.set == 0 && self.has_result() && !self.is(Trait::Distinct);
+        can_be_shared && (self.is(Trait::Type) || is_plain_constant || is_listed)
     }
 }
 

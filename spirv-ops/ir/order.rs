@@ -1,0 +1,135 @@
+//! Changing the order of ops: moves, and keeping definitions outside functions ahead of their uses.
+
+use super::{Locate, Module, OpRef, invalid};
+use crate::{
+    diagnostic::{Error, Result},
+    spec::{Opcode, Section, Trait},
+};
+use alloc::{vec, vec::Vec};
+
+impl OpRef<'_> {
+    /// The ops that go wherever this one goes: a whole function, a whole block, or the op and its continuations.
+    pub(super) fn unit(&self) -> Result<Vec<u32>> {
+        let mut unit = vec![self.index];
+        let rest = self.module.ops_from(self.module.after(self.index));
+        match self.opcode() {
+            Opcode::Function => {
+                unit.extend(rest.take_while(|op| op.opcode() != Opcode::FunctionEnd).map(|op| op.index));
+                unit.push(self.module.after(unit[unit.len() - 1]));
+            }
+            Opcode::Label => unit
+                .extend(self.module.block(crate::Id(self.words[1])).iter().flat_map(|it| it.ops()).map(|op| op.index)),
+            Opcode::FunctionParameter | Opcode::FunctionEnd => {
+                return Err(self.error(invalid("this op goes only with its whole function")));
+            }
+            _ if self.is(Trait::Continued) => {}
+            _ => unit.extend(self.continuations().map(|op| op.index)),
+        }
+        Ok(unit)
+    }
+
+    /// Whether it is a type, a constant, a variable or the like, outside any function.
+    pub(crate) fn is_global(&self) -> bool {
+        self.section() == Some(Section::Global) && (!self.is(Trait::Local) || self.place().function == 0)
+    }
+}
+
+impl Module {
+    /// Moves an op to just before another. A label takes its block along, and a function its body.
+    ///
+    /// The op takes the source location that holds at its new place.
+    ///
+    /// # Errors
+    ///
+    /// If the op cannot stand there, as a type cannot in a function. Dominance is left to the verifier.
+    pub fn move_before(&mut self, what: impl Locate, anchor: impl Locate) -> Result<(), Error> {
+        let previous = self.before(self.op(anchor)?.index);
+        self.move_unit(self.op(what)?.index, previous)
+    }
+
+    /// Moves an op to just after another. A block or a function that is moved after one goes after all of it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::move_before`].
+    pub fn move_after(&mut self, what: impl Locate, anchor: impl Locate) -> Result<(), Error> {
+        let (op, anchor) = (self.op(what)?, self.op(anchor)?);
+        let is_whole = op.opcode() == anchor.opcode() && matches!(op.opcode(), Opcode::Label | Opcode::Function);
+        let last = if is_whole { anchor.unit()?.pop() } else { None };
+        self.move_unit(op.index, last.unwrap_or(anchor.index))
+    }
+
+    fn move_unit(&mut self, op: u32, previous: u32) -> Result<()> {
+        let op = self.op_at(op);
+        let unit = op.unit()?;
+        if unit.last() == Some(&previous) || self.before(op.index) == previous {
+            return Ok(());
+        }
+        if unit.contains(&previous) || !self.can_stand_after(op, previous) {
+            return Err(op.error(invalid("the op cannot stand at that place")));
+        }
+        self.relink_all(&unit, previous);
+        Ok(())
+    }
+
+    fn relink_all(&mut self, ops: &[u32], previous: u32) {
+        ops.iter().fold(previous, |previous, &op| {
+            self.relink(op, previous);
+            op
+        });
+    }
+
+    fn can_stand_after(&self, op: OpRef, previous: u32) -> bool {
+        let is_in_function = self.place_after(previous).function != 0;
+        match (op.opcode(), op.section()) {
+            (Opcode::Function, _) => !is_in_function,
+            (Opcode::Label, _) => {
+                let next = self.ops_from(self.after(previous)).find(|op| !op.is(Trait::Location));
+                next.is_some_and(|op| matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd))
+            }
+            _ if op.is(Trait::Location) => true,
+            (_, Some(section)) if !is_in_function => section != Section::Function,
+            (_, Some(section)) if section != Section::Function && !op.is(Trait::Local) => false,
+            _ if !is_in_function => true,
+            _ => self.is_in_open_block(previous) && (!op.is_terminator() || self.is_block_end(previous)),
+        }
+    }
+
+    /// Whether one op outside functions comes before another.
+    fn is_before(&self, first: u32, second: u32) -> bool {
+        // Four walks in step, so that the cost is the least of the distance between them and to either end.
+        let end = self.after(self.section_end(Section::Global));
+        let (mut back, mut on) = ([first, second], [first, second]);
+        loop {
+            (back, on) = (back.map(|op| self.before(op)), on.map(|op| self.after(op)));
+            if back[0] == second || on[1] == first || first == second {
+                return false;
+            }
+            if back[1] == first || on[0] == second || back[0] == 0 || on[1] == end || on[1] == 0 {
+                return true;
+            }
+            if back[1] == 0 || on[0] == end || on[0] == 0 {
+                return false;
+            }
+        }
+    }
+
+    /// Moves the global that defines `id`, and what that needs, ahead of `user` if it is behind it.
+    pub(crate) fn hoist_before(&mut self, id: u32, user: u32) {
+        let late = |module: &Self, id| {
+            module.def(id).filter(|op| op.is_global() && module.is_before(user, op.index)).map(|op| op.index)
+        };
+        let mut stack: Vec<_> = late(self, id).map(|op| (op, false)).into_iter().collect();
+        while let Some((op, is_ready)) = stack.pop() {
+            let view = self.op_at(op);
+            if is_ready {
+                self.relink_all(&view.unit().unwrap_or_default(), self.before(user));
+            } else if self.is_before(user, op) {
+                stack.push((op, true));
+                // What it refers to forwards, as a struct may to a pointer, stays behind it.
+                let needed = |at| late(self, view.words[at]).filter(|&other| self.is_before(other, op));
+                view.for_each_id(|at, _| stack.extend(needed(at).map(|other| (other, false))));
+            }
+        }
+    }
+}

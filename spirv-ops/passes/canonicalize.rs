@@ -1,0 +1,126 @@
+//! One op for each type, constant and undefined value.
+
+use crate::{
+    Error, Module, OpRef,
+    ir::Layout,
+    op,
+    spec::{Opcode, Section, Trait},
+};
+use alloc::{vec, vec::Vec};
+use hashbrown::{HashMap, HashSet};
+
+/// What two ops must agree in to be one: their words but for the result, their decorations, and a struct's names.
+type Key<'m> = (Vec<u32>, Layout, Vec<(Option<u32>, &'m [u32])>);
+
+impl Module {
+    /// Hoists undefined values to module level, one a type, and drops those unused. Merges equal types and constants.
+    ///
+    /// Types and constants stay apart if their decorations differ, and structs also if their names do.
+    /// Specialization constants and pointers that are declared ahead are never merged.
+    ///
+    /// # Errors
+    ///
+    /// If the module has opaque words, which may be ids.
+    pub fn canonicalize(&mut self) -> Result<(), Error> {
+        self.refuse_opaque("canonicalizing")?;
+        let mut survivors = vec![0; self.id_capacity()];
+        // Decorations may name constants that come later, so only a merge of those can call for another round.
+        let has_id_decorations =
+            self.globals().any(|op| matches!(op.opcode(), Opcode::DecorateId | Opcode::MemberDecorateIdEXT));
+        while self.merge_duplicates(&mut survivors) && has_id_decorations {}
+        self.settle_undefs();
+        Ok(())
+    }
+
+    /// Whether anything was merged.
+    fn merge_duplicates(&mut self, survivors: &mut [u32]) -> bool {
+        let merged = self.find_duplicates(survivors);
+        if merged.is_empty() {
+            return false;
+        }
+        for &id in &merged {
+            // A name that only the duplicate had is not lost.
+            let survivor = survivors[id as usize];
+            let is_wanted = |module: &Self, member: Option<u32>, note: OpRef| {
+                note.section() == Some(Section::Name) && module.notes(survivor, member, Section::Name).next().is_none()
+            };
+            self.carry_notes(id, survivor, is_wanted);
+            self.drop_notes(id);
+        }
+        self.forget_indexes();
+        let changed: Vec<_> = self.ops().filter_map(|op| Some((op.index(), renumbered(op, survivors)?))).collect();
+        changed.into_iter().for_each(|(op, words)| self.rewrite(op, &words));
+        let duplicates: Vec<_> = merged.iter().filter_map(|&id| self.def(id)).map(|op| op.index()).collect();
+        duplicates.into_iter().for_each(|op| self.remove(op));
+
+        // A logical copy must change the type.
+        let is_plain = |copy: &op::CopyLogical| self.type_of(copy.operand()) == Some(copy.result_type());
+        let plain: Vec<_> = self.ops_of().filter(is_plain).map(|op| (op.index(), op.words().to_vec())).collect();
+        for (op, mut words) in plain {
+            words[0] = words[0] & !0xffff | u32::from(Opcode::CopyObject.0);
+            self.rewrite(op, &words);
+        }
+        true
+    }
+
+    /// The ids that an earlier one can stand for, each entered in `survivors` with that one.
+    fn find_duplicates(&self, survivors: &mut [u32]) -> Vec<u32> {
+        let forward = self.globals().filter_map(OpRef::cast::<op::TypeForwardPointer>);
+        let declared_ahead: HashSet<u32> = forward.map(|op| op.pointer_type().0).collect();
+        let is_candidate = |op: &OpRef| {
+            let is_shareable = op.info().is_some_and(|info| info.is_shareable() && info.section == Section::Global);
+            is_shareable && op.continuations().next().is_none()
+        };
+        let (mut first, mut merged) = (HashMap::new(), Vec::new());
+        for op in self.ops().filter(is_candidate) {
+            let Some(id) = op.result().map(|id| id.0).filter(|id| !declared_ahead.contains(id)) else { continue };
+            let survivor = *first.entry(self.key(op, id, survivors)).or_insert(id);
+            if survivor != id {
+                survivors[id as usize] = survivor;
+                merged.push(id);
+            }
+        }
+        merged
+    }
+
+    fn key(&self, op: OpRef, id: u32, survivors: &[u32]) -> Key<'_> {
+        let mut words = renumbered(op, survivors).unwrap_or_else(|| op.words().to_vec());
+        words.remove(if op.is(Trait::Type) { 1 } else { 2 });
+        let names = self
+            .all_notes(id)
+            .filter(|(_, note)| op.opcode() == Opcode::TypeStruct && note.section() == Some(Section::Name));
+        let layout = if op.opcode() == Opcode::Undef { Layout::new() } else { self.layout_of(id) };
+        (words, layout, names.map(|(member, note)| (member, note.payload(member.is_some()))).collect())
+    }
+
+    /// Each type has one undefined value left. It goes if it is unused, and else to module level.
+    fn settle_undefs(&mut self) {
+        let mut is_used = vec![false; self.id_capacity()];
+        let (mut undefs, mut is_in_function) = (Vec::new(), false);
+        for op in self.ops() {
+            is_in_function |= op.opcode() == Opcode::Function;
+            op.for_each_id(|at, role| is_used[op.words()[at] as usize] |= !role.is_target());
+            if op.opcode() == Opcode::Undef {
+                undefs.push((op.index(), op.words()[2], is_in_function));
+            }
+        }
+        for (op, id, is_in_function) in undefs {
+            if !is_used[id as usize] {
+                self.drop_notes(id);
+                self.remove(op);
+            } else if is_in_function {
+                self.relink(op, self.section_end(Section::Global));
+            }
+        }
+    }
+}
+
+/// The op's words with each merged id replaced, if it uses any.
+fn renumbered(op: OpRef, survivors: &[u32]) -> Option<Vec<u32>> {
+    let mut words = None;
+    op.for_each_id(|at, _| match survivors[op.words()[at] as usize] {
+        0 => {}
+        survivor => words.get_or_insert_with(|| op.words().to_vec())[at] = survivor,
+    });
+    words
+}
