@@ -22,6 +22,7 @@ mod limits;
 pub mod mlir;
 pub mod passes;
 pub mod spec;
+pub mod verify;
 
 pub use binary::{deserialize, deserialize_words};
 pub use builder::Builder;

@@ -45,3 +45,6 @@ pub(crate) const MAX_NAME_BYTES: usize = 4096;
 /// How many bytes of friendly names a module may have for each of its words. Further types go by their numbers.
 #[cfg(feature = "asm")]
 pub(crate) const NAME_BYTES_PER_WORD: usize = 32;
+
+/// How much of an op or a name a finding of the verifier quotes.
+pub(crate) const MAX_QUOTED_BYTES: usize = 400;

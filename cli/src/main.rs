@@ -13,6 +13,7 @@ mod read;
 mod roundtrip;
 mod translate;
 mod vce;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -38,6 +39,7 @@ enum Command {
     Roundtrip(roundtrip::Args),
     Opt(opt::Args),
     Translate(translate::Args),
+    Verify(verify::Args),
     Vce(vce::Args),
     Dis(dis::Args),
     As(assemble::Args),
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Translate(args) => translate::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Vce(args) => vce::run(&args),
         Command::Dis(args) => dis::run(&args),
         Command::As(args) => assemble::run(&args),

@@ -3,6 +3,7 @@
 mod assembly;
 mod builders;
 mod clashes;
+mod constraints;
 pub(crate) mod deserializers;
 mod dialect;
 mod enums;
@@ -26,6 +27,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter { name: "deserializers", emit: deserializers::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "dialect", emit: dialect::emit, feature: Some("mlir"), keys: dialect::KEYS },
     Emitter { name: "requirements", emit: requirements::emit, feature: None, keys: requirements::KEYS },
+    Emitter { name: "constraints", emit: constraints::emit, feature: None, keys: constraints::KEYS },
     Emitter { name: "views", emit: views::emit, feature: None, keys: Keys::NONE },
     Emitter { name: "builders", emit: builders::emit, feature: None, keys: builders::KEYS },
     Emitter { name: "assembly", emit: assembly::emit, feature: Some("asm"), keys: assembly::KEYS },

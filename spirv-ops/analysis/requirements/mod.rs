@@ -10,7 +10,6 @@ mod solve;
 mod vce;
 
 use rules::extension_needs;
-#[allow(unused_imports)]
 pub(crate) use scan::unmet;
 pub use solve::Deduction;
 pub use vce::{Target, Vce};
