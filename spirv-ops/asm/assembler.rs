@@ -31,6 +31,8 @@ pub(super) struct Assembler<'t> {
     declared: HashSet<u32>,
     /// The results of instructions with a mistake. Their uses bring no further one.
     spoilt: HashSet<u32>,
+    /// A text uses few ops, and finding one here is much quicker than hashing its whole name.
+    recent_ops: [Option<&'static OpInfo>; 256],
     words: Vec<u32>,
     /// Where the current instruction starts in `words`.
     start: usize,
@@ -47,6 +49,7 @@ impl<'t> Assembler<'t> {
             scope: Scope::new(source.len() / 4, facts::import_for_reading),
             declared: HashSet::new(),
             spoilt: HashSet::new(),
+            recent_ops: [None; 256],
             words,
             start: 0,
         }
@@ -87,7 +90,10 @@ impl<'t> Assembler<'t> {
     }
 
     fn skip_operands(&mut self) {
-        while !self.lexer.next.ends_instruction() {
+        let is_misspelt_op = |text: &[u8]| text.get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"op"));
+        while !(self.lexer.next.ends_instruction()
+            || (is_misspelt_op(self.lexer.next.text) && self.lexer.starts_line(self.lexer.next)))
+        {
             self.lexer.take();
         }
     }
@@ -102,11 +108,14 @@ impl<'t> Assembler<'t> {
                 self.lexer.take();
                 return Err(Mistake::not_an_id(name));
             }
+            Kind::Result if matches!(self.lexer.next.kind, Kind::Result | Kind::End) => {
+                return Err(Mistake::new(name.at, format_args!("expected an op after {} and `=`", quote(name.text))));
+            }
             Kind::Result => result = Some(core::mem::replace(&mut name, self.lexer.take())),
             Kind::Immediate => return self.raw_operand(name).and_then(|()| self.raw_operands()),
             _ => return Err(Mistake::not_an_instruction(name)),
         }
-        let Some(op) = OpInfo::named(text_of(name.text)) else {
+        let Some(op) = self.op_named(name.text) else {
             return match (name.text, result) {
                 (b"OpUnknown", None) => self.unknown_instruction(),
                 (b"OpUnknown", Some(result)) => {
@@ -124,6 +133,17 @@ impl<'t> Assembler<'t> {
         self.words.push(op.number());
         self.operands(op, name, result)?;
         self.finish(op, result.unwrap_or(name))
+    }
+
+    #[inline]
+    fn op_named(&mut self, name: &[u8]) -> Option<&'static OpInfo> {
+        let &[_, _, first, .., before_last, last] = name else { return OpInfo::named(text_of(name)) };
+        let key = u32::from_le_bytes([first, before_last, last, name.len() as u8]);
+        let recent = &mut self.recent_ops[(key.wrapping_mul(0x9e37_79b1) >> 24) as usize];
+        if recent.is_none_or(|op| op.name.as_bytes() != name) {
+            *recent = OpInfo::named(text_of(name));
+        }
+        *recent
     }
 
     fn operands(&mut self, op: &'static OpInfo, name: Token<'t>, result: Option<Token<'t>>) -> Result {

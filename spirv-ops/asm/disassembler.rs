@@ -6,7 +6,7 @@ use crate::{
     diagnostic::{Cause, Error},
     ir::Header,
     spec::{
-        OpInfo, Opcode,
+        Count, OpInfo, Opcode,
         literal::{decimal, escaped, formatted},
         print::{self, Style, color, result_of},
         walk::Walker,
@@ -118,6 +118,16 @@ fn spaces(out: &mut Vec<u8>, count: usize) {
     out.resize(out.len() + count, b' ');
 }
 
+/// Whether the instruction is well formed and holds only ids. Most do, and need no walker.
+#[inline]
+fn is_all_ids(op: &OpInfo, words: &[u32]) -> bool {
+    let Some(count) = words.len().checked_sub(1 + op.defines.words()).filter(|_| op.only_ids) else { return false };
+    match op.operands.get(count) {
+        Some(next) => next.count != Count::One,
+        None => count == op.operands.len() || op.operands.last().is_some_and(|last| last.count == Count::Any),
+    }
+}
+
 /// The line's length in bytes, without colour codes.
 fn visible_length(line: &[u8]) -> usize {
     let mut parts = line.split(|&byte| byte == 0x1b);
@@ -200,9 +210,16 @@ impl Disassembler<'_> {
             spaces(out, nesting);
         }
         out.extend_from_slice(op.map_or("", OpInfo::name).as_bytes());
-        let mut walker = Walker::new(words, &self.scope);
-        print::operands(out, words, &mut walker, &self.ink);
-        if let Some(cause) = walker.problem {
+        let mut problem = None;
+        if let Some(op) = op.filter(|op| is_all_ids(op, words)) {
+            let ids = words.iter().enumerate().skip(1).filter(|&(at, _)| at != op.defines.words());
+            ids.for_each(|(_, &id)| print::id_operand(out, id, &self.ink));
+        } else {
+            let mut walker = Walker::new(words, &self.scope);
+            print::operands(out, words, &mut walker, &self.ink);
+            problem = walker.problem;
+        }
+        if let Some(cause) = problem {
             out.truncate(start);
             self.unknown(instruction, cause)?;
         } else if self.options.comments || self.options.offsets {

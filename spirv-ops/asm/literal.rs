@@ -1,6 +1,7 @@
 //! Reading literals as `spirv-as` does. Floats that do not fit are cut toward zero, not rounded, unless they are
 //! decimal and 32 or 64 bits wide.
 
+use super::id_map::plain_number;
 use crate::spec::{
     number::{FloatFormat, NumberType, extend},
     words::push_string,
@@ -23,6 +24,10 @@ pub(super) enum Unfit {
 
 /// Appends a number's words.
 pub(super) fn number(out: &mut Vec<u32>, text: &[u8], ty: NumberType) -> Result<(), Unfit> {
+    if let (WORD, Some(word)) = (ty, plain_number(text)) {
+        out.push(word);
+        return Ok(());
+    }
     let bits = match ty {
         NumberType::Int { width: width @ 1..=128, signed } => integer(text, width, signed)?,
         _ => float(text, ty.float_format().ok_or(Unfit::Unsupported)?)?.into(),

@@ -25,15 +25,19 @@ pub(crate) fn decimal_length(number: u32) -> usize {
 }
 
 #[inline]
-pub(crate) fn decimal(out: &mut Vec<u8>, mut number: u32) {
-    let (start, length) = (out.len(), decimal_length(number));
-    // A copy of a fixed size is no call.
-    out.extend_from_slice(&[0; 16]);
-    out.truncate(start + length);
-    for digit in out[start..].iter_mut().rev() {
-        *digit = b'0' + (number % 10) as u8;
-        number /= 10;
+pub(crate) fn decimal(out: &mut Vec<u8>, number: u32) {
+    if number >= 100_000_000 {
+        return formatted(out, format_args!("{number}"));
     }
+    // All eight digits at once, without a branch: each step halves the lanes, and the first digit ends up lowest.
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+    let twos = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = tens | (twos - tens * 10) << 8;
+    let zeros = (digits.trailing_zeros() / 8).min(7);
+    out.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
+    out.truncate(out.len() - zeros as usize);
 }
 
 /// Whether [`number`] can write the type. Other literals are written as raw words.
@@ -120,4 +124,19 @@ pub(crate) fn escaped(out: &mut Vec<u8>, mut text: &[u8]) {
         text = &text[at + 1..];
     }
     out.extend_from_slice(text);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use alloc::string::ToString;
+
+    #[test]
+    fn decimals_are_those_of_the_standard_library() {
+        for number in (0..10_000).flat_map(|low| [low, low * 10_000, low * 10_001, u32::MAX - low]) {
+            let mut out = Vec::new();
+            decimal(&mut out, number);
+            assert_eq!((out.len(), out), (decimal_length(number), number.to_string().into_bytes()));
+        }
+    }
 }

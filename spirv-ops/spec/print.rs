@@ -69,13 +69,8 @@ pub(crate) fn operands(out: &mut Vec<u8>, words: &[u32], walker: &mut Walker<'_,
     let mut is_raw = false;
     while let Some(slot) = walker.next() {
         match slot.kind {
-            OperandKind::Result => continue,
-            OperandKind::ResultType | OperandKind::Id(_) => {
-                out.push(b' ');
-                style.paint(out, color::ID);
-                out.push(b'%');
-                style.name(out, words[slot.at]);
-            }
+            OperandKind::Result => {}
+            OperandKind::ResultType | OperandKind::Id(_) => id_operand(out, words[slot.at], style),
             _ => {
                 let (start, words) = (out.len(), &words[slot.at..][..slot.len]);
                 out.push(b' ');
@@ -84,10 +79,20 @@ pub(crate) fn operands(out: &mut Vec<u8>, words: &[u32], walker: &mut Walker<'_,
                     out.truncate(start);
                     words.iter().for_each(|word| literal::formatted(out, format_args!(" !{word}")));
                 }
+                style.paint(out, color::RESET);
             }
         }
-        style.paint(out, color::RESET);
     }
+}
+
+/// An id after a space.
+#[inline]
+pub(crate) fn id_operand(out: &mut Vec<u8>, id: u32, style: &impl Style) {
+    out.push(b' ');
+    style.paint(out, color::ID);
+    out.push(b'%');
+    style.name(out, id);
+    style.paint(out, color::RESET);
 }
 
 /// `None` if the operand has no form but raw words.

@@ -92,7 +92,8 @@ impl Expected {
 impl Iterator for Expected {
     type Item = Next;
 
-    #[inline]
+    // Returned through memory, a `Next` stalls the loops that read it.
+    #[inline(always)]
     fn next(&mut self) -> Option<Next> {
         if let Some((kind, name)) = self.second.take() {
             return Some(Next { kind, name, required: true, index: None });

@@ -1,0 +1,105 @@
+use super::{FLOW, NAMES, binary, bytes, options, preserving, raw, text};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
+use spirv_ops::{
+    Module,
+    asm::{assemble_with, disassemble_with},
+};
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|at| line(at) + "\n").collect()
+}
+
+fn friendly(source: &str) -> String {
+    text(&binary(source), |it| it.indent = false)
+}
+
+#[test]
+fn equal_names_are_numbered_without_a_search() {
+    let names = friendly(&lines(100_000, |id| format!("OpName %{id} \"x\"")));
+    assert!(names.ends_with("OpName %x_99998 \"x\"\n"));
+}
+
+#[test]
+fn names_stop_at_the_depth_limit() {
+    let names = friendly(&lines(5000, |id| format!("%{} = OpTypeVector %{id} 2", id + 1)));
+    assert!(names.contains(&format!("\n%257 = OpTypeVector %{}1 2\n", "v2".repeat(255))));
+    assert!(names.ends_with("%5001 = OpTypeVector %5000 2\n"));
+}
+
+#[test]
+fn names_that_double_stop_at_the_length_limit() {
+    let names = friendly(&lines(100, |id| format!("%{} = OpTypeArray %{id} %{id}", id + 1)));
+    assert!(names.len() < 50_000 && names.ends_with("%101 = OpTypeArray %100 %100\n"));
+    assert!(friendly(&format!("OpName %1 \"{}\"", "x".repeat(5000))).starts_with("OpName %1 "));
+}
+
+#[test]
+fn all_names_together_are_bounded() {
+    let pointers = lines(1000, |id| format!("%{} = OpTypePointer Input %1", id + 1));
+    let names = friendly(&format!("OpName %1 \"{}\"\n{pointers}", "x".repeat(4000)));
+    assert!(names.contains("\n%_ptr_Input_x") && names.contains("\n%1001 = "));
+}
+
+#[test]
+fn indentation_stops_at_the_nesting_limit() {
+    let source = lines(20_000, |id| format!("%{id} = OpLabel\nOpBranchConditional %0 %{} %{id}", id + 1));
+    let nested = text(&binary(&source), |it| (it.nested_indent, it.limits.max_region_nesting) = (true, 2));
+    assert_eq!(nested.lines().last().unwrap().find("Op"), Some(15 + 2 * 4 + 2));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damaged_words_never_panic_and_their_text_assembles(
+        source in select(&[FLOW, NAMES][..]),
+        flips in vec((any::<Index>(), 0..32), 1..4),
+    ) {
+        let mut words = binary(source);
+        for (at, bit) in flips {
+            *at.get_mut(&mut words[5..]) ^= 1 << bit;
+        }
+        let everything = options(|it| {
+            (it.comments, it.nested_indent, it.reorder_blocks, it.handle_unknown_opcodes) = (true, true, true, true);
+        });
+        if disassemble_with(&bytes(&words), &everything).is_ok() {
+            let once = text(&words, raw);
+            match assemble_with(&once, &preserving()) {
+                Ok(again) => prop_assert_eq!(text(&again, raw), once),
+                // As spirv-as does, the assembler refuses some types that the disassembler shows.
+                Err(errors) => {
+                    let is_known = |message: &str| ["already defined", "bits wide"].iter().any(|it| message.contains(it));
+                    prop_assert!(is_known(errors.errors()[0].message()), "{}", errors);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn damaged_text_gives_words_or_an_error_within_it(
+        source in select(&[FLOW, NAMES][..]),
+        edits in vec((any::<Index>(), select(&b" \n\"\\%=!|;(),-.0xOp\0"[..])), 1..6),
+        end in any::<Index>(),
+    ) {
+        let mut damaged = source.as_bytes().to_vec();
+        for (at, byte) in edits {
+            *at.get_mut(&mut damaged) = byte;
+        }
+        for part in [&damaged[..], &damaged[..end.index(damaged.len())]] {
+            let part = String::from_utf8_lossy(part);
+            if let Err(errors) = Module::from_assembly(&part) {
+                prop_assert!(errors.errors().iter().all(|error| error.line() <= part.split('\n').count()));
+            }
+        }
+    }
+}
