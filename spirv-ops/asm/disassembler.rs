@@ -20,6 +20,8 @@ use hashbrown::HashMap;
 const INDENT: usize = 15;
 /// The first column where a comment may start.
 const COMMENT_COLUMN: usize = 50;
+/// How far one long line can push the comments of the lines after it.
+const LAST_KEPT_COLUMN: usize = 256;
 /// How much text gathers before it is handed on; little enough to stay in the cache.
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -72,7 +74,7 @@ struct Disassembler<'a> {
     headings: Vec<&'static str>,
     /// For each id, the comment that lists its decorations.
     decorations: HashMap<u32, Vec<u8>>,
-    /// Where the last line's comment started. Comments on lines that follow each other never move left.
+    /// Where the last line's comment started. Comments on lines that follow each other stay in one column.
     comment_column: usize,
 }
 
@@ -260,8 +262,9 @@ impl Disassembler<'_> {
         }
         let out = &mut self.out;
         let length = visible_length(&out[start..]);
-        self.comment_column = self.comment_column.max(length + 2).max(COMMENT_COLUMN).next_multiple_of(4);
-        spaces(out, self.comment_column - length);
+        let column = self.comment_column.max(length + 2).max(COMMENT_COLUMN).next_multiple_of(4);
+        self.comment_column = column.min(LAST_KEPT_COLUMN);
+        spaces(out, column - length);
         out.push(b';');
         if self.options.offsets {
             out.push(b' ');

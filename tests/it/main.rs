@@ -1,4 +1,6 @@
 //! Tests of the library, through its public API.
 
+#[cfg(feature = "asm")]
+mod asm;
 mod driver;
 mod vulkan;

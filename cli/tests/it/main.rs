@@ -1,1 +1,5 @@
 //! Tests of the command, run as a user runs it.
+
+mod assemble;
+mod cfg;
+mod dis;

@@ -68,7 +68,9 @@ fn op_unknown_takes_raw_operands() {
 
 #[test]
 fn extended_ops_go_by_name_or_where_allowed_by_number() {
-    let op = |set, op| body(&format!("%s = OpExtInstImport \"{set}\"\n%r = OpExtInst %t %s {op} %t")).into_iter().nth_back(1);
+    let op = |set, op| {
+        body(&format!("%s = OpExtInstImport \"{set}\"\n%r = OpExtInst %t %s {op} %t")).into_iter().nth_back(1)
+    };
     assert_eq!(op("GLSL.std.450", "Sqrt"), Some(31));
     assert_eq!(op("NonSemantic.DebugPrintf", "DebugPrintf"), Some(1));
     assert_eq!(op("NonSemantic.DebugPrintf", "1"), Some(1));

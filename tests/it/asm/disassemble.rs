@@ -45,6 +45,12 @@ fn colour_codes_take_no_room_before_a_comment() {
 }
 
 #[test]
+fn one_long_line_pushes_later_comments_only_so_far() {
+    let listing = text(&binary(&format!("OpExtension \"{}\"\nOpNop", "a".repeat(400))), |it| it.offsets = true);
+    assert_eq!(listing.lines().map(|line| line.find(';').unwrap()).collect::<Vec<_>>(), [432, 256]);
+}
+
+#[test]
 fn control_characters_are_replaced_only_on_request() {
     let words = binary("OpExtension \"\x1b[2J\ta\r\n\"");
     assert!(text(&words, |_| {}).contains("\"\x1b[2J\ta\r\n\""));

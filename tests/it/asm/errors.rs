@@ -19,7 +19,10 @@ fn each_mistake_is_named_once_at_its_place() {
         ("OpStore %a %b Aligned|Volatil 4", "1:23 unknown MemoryAccess `Volatil`; did you mean `Volatile`?"),
         ("OpCapability 1", "1:14 expected a name from Capability, or `!` before a number, found `1`"),
         (&format!("{glsl} Sqr %x"), "2:22 unknown GLSL.std.450 instruction `Sqr`; did you mean `Sqrt`?"),
-        (&format!("{} Sqrt %x", glsl.replace("450", "45")), "2:22 expected a number, since the imported set is unknown"),
+        (
+            &format!("{} Sqrt %x", glsl.replace("450", "45")),
+            "2:22 expected a number, since the imported set is unknown",
+        ),
         ("%r = OpExtInst %t %s Sqrt %x", "1:22 the operand before this one must be the result of an OpExtInstImport"),
         ("%r = OpSpecConstantOp %t IAd %a", "1:26 unknown operation `IAd`; did you mean `IAdd`?"),
         ("%r = OpSpecConstantOp %t Store %a", "1:26 OpStore cannot be the operation of a specialization constant"),

@@ -63,11 +63,11 @@ proptest! {
     #[test]
     fn damaged_words_never_panic_and_their_text_assembles(
         source in select(&[FLOW, NAMES][..]),
-        flips in vec((any::<Index>(), 0..32), 1..4),
+        flips in vec((any::<Index>(), 0..32u32), 1..4),
     ) {
         let mut words = binary(source);
         for (at, bit) in flips {
-            *at.get_mut(&mut words[5..]) ^= 1 << bit;
+            *at.get_mut(&mut words[5..]) ^= 1u32 << bit;
         }
         let everything = options(|it| {
             (it.comments, it.nested_indent, it.reorder_blocks, it.handle_unknown_opcodes) = (true, true, true, true);

@@ -105,7 +105,8 @@ fn what_does_not_fit_is_refused() {
 fn every_small_float_survives_its_text() {
     let formats = [("16", 16, 7), ("16 BFloat16KHR", 16, 7), ("8 Float8E4M3EXT", 8, 1), ("8 Float8E5M2EXT", 8, 1)];
     for (ty, width, step) in formats {
-        let constants: String = (0..1 << width).step_by(step).map(|bits| format!("%2 = OpConstant %1 !{bits}\n")).collect();
+        let constants: String =
+            (0..1 << width).step_by(step).map(|bits| format!("%2 = OpConstant %1 !{bits}\n")).collect();
         let words = binary(&format!("%1 = OpTypeFloat {ty}\n{constants}"));
         assert!(binary(&text(&words, raw)) == words, "{ty}");
     }
