@@ -7,6 +7,7 @@ mod batch;
 mod cfg;
 mod completions;
 mod dis;
+mod explain;
 mod io;
 mod opt;
 mod read;
@@ -44,6 +45,7 @@ enum Command {
     Dis(dis::Args),
     As(assemble::Args),
     Cfg(cfg::Args),
+    Explain(explain::Args),
     Completions(completions::Args),
 }
 
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
         Command::Dis(args) => dis::run(&args),
         Command::As(args) => assemble::run(&args),
         Command::Cfg(args) => cfg::run(&args),
+        Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -3,3 +3,4 @@
 mod assemble;
 mod cfg;
 mod dis;
+mod explain;

@@ -53,30 +53,46 @@ impl<'a> Block<'a> {
         words.next().filter(|word| ["const", "static"].contains(word)).and(words.next()).filter(|word| *word != "fn")
     }
 
-    /// The members of a module or an `impl`, or the rows of a table.
+    /// A row is known by its text, but an arm by its function and its pattern: what it gives may be a row's number.
+    fn key_in(self, scope: &str) -> String {
+        match self.lines[self.head].split_once(" =>") {
+            Some((pattern, _)) => format!("{scope} {}", pattern.trim()),
+            None => self.key(),
+        }
+    }
+
+    /// The function that its members are in, if any; `outer` is the one that it is in itself.
+    fn scope(self, outer: &'a str) -> &'a str {
+        words(self.lines[self.head]).skip_while(|word| *word != "fn").nth(1).unwrap_or(outer)
+    }
+
+    /// The members of a module or an `impl`, or the rows of a table or of a function that is one `match`.
     fn members(self) -> Option<&'a [&'a str]> {
         let head = self.lines[self.head].trim();
         let is_table = self.name().is_some_and(|name| !is_numbered(name)) || head == "&[" || head == "[";
         let is_scope = words(head).take(3).any(|word| word == "mod" || word == "impl");
         let [members @ .., last] = &self.lines[self.head + 1..] else { return None };
         let is_closed = indent(last) == indent(self.lines[self.head]);
-        (is_closed && (is_table || is_scope)).then_some(members)
+        let is_match = |line: &str| words(line).any(|word| word == "match") && line.ends_with('{');
+        let is_lookup =
+            is_match(head) || words(head).any(|it| it == "fn") && members.first().is_some_and(|it| is_match(it));
+        (is_closed && (is_table || is_scope || is_lookup)).then_some(members)
     }
 }
 
-fn collect_keys(lines: &[&str], keys: &mut HashSet<String>) {
+fn collect_keys(lines: &[&str], scope: &str, keys: &mut HashSet<String>) {
     for block in blocks(lines) {
-        keys.insert(block.key());
-        block.members().into_iter().for_each(|members| collect_keys(members, keys));
+        keys.insert(block.key_in(scope));
+        block.members().into_iter().for_each(|members| collect_keys(members, block.scope(scope), keys));
     }
 }
 
-fn prune<'a>(block: Block<'a>, known: &HashSet<String>) -> Vec<&'a str> {
-    if known.contains(&block.key()) {
+fn prune<'a>(block: Block<'a>, scope: &'a str, known: &HashSet<String>) -> Vec<&'a str> {
+    if known.contains(&block.key_in(scope)) {
         return Vec::new();
     }
     let Some(members) = block.members() else { return block.lines.to_vec() };
-    let new: Vec<_> = blocks(members).into_iter().flat_map(|member| prune(member, known)).collect();
+    let new: Vec<_> = blocks(members).into_iter().flat_map(|member| prune(member, block.scope(scope), known)).collect();
     if new.is_empty() {
         new
     } else {
@@ -87,10 +103,10 @@ fn prune<'a>(block: Block<'a>, known: &HashSet<String>) -> Vec<&'a str> {
 /// What `source` has and `base` lacks, with the scopes around it and the shared constants that it names.
 pub(super) fn added(source: &str, base: &str) -> String {
     let mut known = HashSet::new();
-    collect_keys(&base.lines().collect::<Vec<_>>(), &mut known);
+    collect_keys(&base.lines().collect::<Vec<_>>(), "", &mut known);
     let lines: Vec<_> = source.lines().collect();
     let items = blocks(&lines);
-    let mut shown: Vec<_> = items.iter().map(|item| prune(*item, &known)).collect();
+    let mut shown: Vec<_> = items.iter().map(|item| prune(*item, "", &known)).collect();
     loop {
         let used: HashSet<_> =
             shown.iter().flatten().flat_map(|line| words(line)).filter(|it| is_numbered(it)).collect();

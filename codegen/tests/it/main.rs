@@ -1,0 +1,10 @@
+//! Tests of the generator, through `cargo codegen`. Most run in a small checkout of their own.
+
+mod definitions;
+mod diff;
+mod fixture;
+mod grammar;
+mod show;
+mod size;
+mod update;
+mod vendored;

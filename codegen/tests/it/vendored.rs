@@ -1,0 +1,97 @@
+//! The project's own grammar and definitions: determinism, the size budgets, and real updates.
+
+use crate::fixture::*;
+use serde_json::Value;
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn json(args: &[&str]) -> Value {
+    serde_json::from_str(&succeeded(run_in(root(), &[args, &["--format", "json"]].concat()))).unwrap()
+}
+
+fn emit(args: &[&str]) -> BTreeMap<String, String> {
+    let out = tempfile::tempdir().unwrap();
+    json(&[&["emit", "--out", out.path().to_str().unwrap()], args].concat());
+    tree(out.path())
+        .into_iter()
+        .map(|(path, code)| (path.file_stem().unwrap().to_str().unwrap().into(), code))
+        .collect()
+}
+
+static CODE: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| emit(&[]));
+static EXPANDED: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| emit(&["--no-delegation"]));
+
+fn lines(name: &str) -> usize {
+    CODE[name].lines().count()
+}
+
+#[test]
+fn two_runs_differ_only_where_they_are_asked_to() {
+    let differing: Vec<_> = CODE.keys().filter(|name| CODE[*name] != EXPANDED[*name]).collect();
+    assert_eq!(differing, ["deserializers"]);
+}
+
+#[test]
+fn the_code_is_within_its_budgets() {
+    let codec: usize = ["opcodes", "enums", "tables", "deserializers"].map(lines).iter().sum();
+    assert!(codec <= 20_000, "{codec}");
+    let total: usize = CODE.keys().map(|name| lines(name)).sum();
+    assert!(total <= 70_000, "{total}");
+    let (delegated, expanded) = (lines("deserializers"), EXPANDED["deserializers"].lines().count());
+    assert!(delegated * 100 <= expanded * 60, "{delegated} of {expanded}");
+    let counts = &json(&["diff", "grammar/khronos", "grammar/khronos"])["new"];
+    assert!(delegated as u64 <= 10 * (counts["core_ops"].as_u64().unwrap() + counts["extended_ops"].as_u64().unwrap()));
+    assert!(CODE.values().all(|code| !code.contains("macro_rules")));
+}
+
+#[test]
+fn show_covers_every_artefact_that_names_the_op() {
+    let report = json(&["show", "OpIAdd"]);
+    let shown = report["artefacts"].as_array().unwrap();
+    for (name, _) in CODE.iter().filter(|(_, code)| code.contains("IAdd") || code.contains("i_add")) {
+        assert!(shown.iter().any(|artefact| artefact["name"] == format!("{name}.rs")), "{name}");
+    }
+}
+
+#[test]
+fn show_leaves_out_the_rows_of_enumerants_that_an_op_renumbers() {
+    let text = succeeded(run_in(root(), &["show", "OpLoad"]));
+    assert!(text.contains("fn of_op(") && !text.contains("fn of_enumerant(") && !text.contains("item("), "{text}");
+}
+
+const OLDER: &str = "../shared/grammars/vulkan-sdk-1.3.268.0";
+const NEWER: &str = "../shared/grammars/v2026.08.0";
+
+#[test]
+#[ignore = "needs ../shared/grammars"]
+fn the_older_grammar_is_read_and_compared() {
+    assert_has(
+        &succeeded(run_in(root(), &["diff", OLDER, "grammar/khronos"])),
+        &[
+            "removed op OpInitializeNodePayloadsAMDX: opcode 5090 now belongs to OpNodePayloadArrayLengthAMDX",
+            "removed enumerant StorageClass.NodeOutputPayloadAMDX",
+            "renamed op OpEnqueueNodePayloadsAMDX: was OpFinalizeNodePayloadsAMDX, which is no alias",
+            "OpVariableLengthArrayINTEL: operand lenght is renamed length",
+            "OpAbortKHR: likely a terminator",
+        ],
+    );
+    assert!(emit(&["--grammar", OLDER])["opcodes"].contains("SDotKHR"));
+}
+
+#[test]
+#[ignore = "needs ../shared/grammars"]
+fn the_project_updates_to_the_newer_grammar() {
+    let checkout = Checkout::of(&Grammar::new().without(MATH));
+    for folder in ["grammar", "spirv-ops/binary"] {
+        let files = tree(&root().join(folder));
+        for (path, text) in files.iter().filter(|(_, text)| !text.is_empty()) {
+            checkout.write(&format!("{folder}/{}", path.display()), text);
+        }
+    }
+    let report = checkout.json(&["update", root().join(NEWER).to_str().unwrap()]);
+    assert_eq!(report["new"]["core_ops"], 876);
+    assert!(checkout.read(&format!("grammar/khronos/{CORE}")).contains("OpBitcastExtractEXT"));
+}
