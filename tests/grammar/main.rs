@@ -60,7 +60,7 @@ fn an_attribute_free_op_takes_exactly_its_ids() {
     for (op, words) in attribute_free() {
         let read = |words: &[u32]| round_trip_strictly(&module(&[apply(op, words)]));
         assert_eq!(read(&words), Ok(()), "{}", op.name());
-        let is_open = op.set().is_some_and(|set| set.name().to_lowercase().starts_with("nonsemantic"));
+        let is_open = op.set().is_some_and(|set| set.name().starts_with("NonSemantic."));
         assert_eq!(read(&[&words[..], &[VALUE]].concat()).is_ok(), is_open, "{}", op.name());
         if let Some((_, fewer)) = words.split_last() {
             assert!(read(fewer).is_err(), "{}", op.name());
