@@ -205,7 +205,7 @@ impl Terms {
     }
 
     /// Every type, in the order of first mention.
-    pub fn types(&self) -> impl Iterator<Item = TypeId> + use<> {
+    pub fn types(&self) -> impl ExactSizeIterator<Item = TypeId> + use<> {
         (0..self.types.items.len() as u32).map(TypeId)
     }
 

@@ -233,7 +233,16 @@ impl<'m> Lifter<'_, 'm> {
         let Constant { value, ty, .. } = self.constant(instruction)?;
         let (name, value) = match (instruction.opcode(), self.terms().values_of(value, "replicate").as_deref()) {
             (Opcode::Undef, _) => ("Undef", None),
-            (_, Some(&[part])) => ("EXT.ConstantCompositeReplicate", Some(part)),
+            (_, Some(&[part])) => {
+                // MLIR writes only the innermost of parts that are repeated in turn.
+                let terms = &self.tables.terms;
+                let inner =
+                    core::iter::successors(Some(part), |&part| terms.values_of(part, "replicate")?.pop()).last();
+                (
+                    "EXT.ConstantCompositeReplicate",
+                    inner.filter(|&inner| terms.stated_type(inner).is_some()).or(Some(part)),
+                )
+            }
             _ => ("Constant", Some(value)),
         };
         let mut op = Op { results: alloc::vec![self.tables.new_value(ty)], ..Op::new(name) };

@@ -154,6 +154,7 @@ impl<'m> Builder<'_, '_, '_, 'm> {
             let arguments =
                 arguments.take().map_or_else(|| self.arguments(block, self.loop_at(block).is_none()), Ok)?;
             let mut open = Open::new(self.ids[block], arguments, place.owner);
+            self.values.house_unused(&mut open, Opcode::SpecConstantOp)?;
             self.chain(&mut open, block)?;
             let (region, header) = (&mut self.regions[place.owner], layout.constructs[place.owner].header);
             if place.owner != ROOT && self.nodes[header].continue_target == Some(block) {

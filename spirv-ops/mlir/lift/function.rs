@@ -97,6 +97,7 @@ impl<'m> Lifter<'_, 'm> {
         let arguments = arguments.iter().map(|&it| values.declare(it, ROOT)).collect::<Result<_>>()?;
         let mut open = Open::new(values.module.tables.new_block(), arguments, ROOT);
         values.declare_all(inside, ROOT)?;
+        values.house_unused(&mut open, Opcode::GraphConstantARM)?;
         inside.iter().try_for_each(|&instruction| values.instruction(&mut open, instruction))?;
         if let Some(results) = results {
             let ids: Vec<_> = results.iter().map(|it| it.words[1]).collect();
@@ -174,6 +175,16 @@ impl<'l, 's, 'm> Values<'l, 's, 'm> {
         open.block.ops.push(op);
         open.globals.insert(id, value);
         Ok(value)
+    }
+
+    /// Brings in the unused instructions of this opcode, unless an earlier body has.
+    pub fn house_unused(&mut self, open: &mut Open, opcode: Opcode) -> Result<()> {
+        if self.module.housed.contains(&opcode) {
+            return Ok(());
+        }
+        self.module.housed.push(opcode);
+        let mut unused = self.module.source.unused_inline.iter().rev().filter(|it| it.opcode() == opcode);
+        unused.try_for_each(|it| self.value(open, it.words[2]).map(drop))
     }
 
     /// The op that brings a module-level id into the block.

@@ -40,6 +40,8 @@ struct Lifter<'s, 'm> {
     types: types::State,
     constants: HashMap<u32, Constant>,
     strings: HashMap<u32, AttrId>,
+    /// The opcodes whose unused instructions have been given a place.
+    housed: Vec<Opcode>,
 }
 
 pub(super) fn lift(words: &[u32], limits: &Limits) -> Result<Document> {
@@ -54,6 +56,7 @@ pub(super) fn lift(words: &[u32], limits: &Limits) -> Result<Document> {
         types: types::State::new(&source),
         constants: HashMap::new(),
         strings: HashMap::new(),
+        housed: Vec::new(),
     };
     let module = lifter.module(Version::from_word(words[1]))?;
     Ok(Document { tables: lifter.tables, module })
@@ -202,7 +205,9 @@ impl<'m> Lifter<'_, 'm> {
             let Some(id) = instruction.result().filter(|&id| !self.source.notes(id).is_empty()) else { continue };
             self.at = instruction.at;
             if instruction.info.is(Trait::Type) && !self.types.is_lifted(id) {
-                types.push(self.type_attr(id)?);
+                // One that is spelled like a type in use is that type.
+                let (known, ty) = (self.terms().types().len(), self.type_attr(id)?);
+                types.extend((self.terms().types().len() > known).then_some(ty));
             } else if constants::is_plain(instruction) && !self.constants.contains_key(&id) {
                 constants.push(self.constant_op(instruction)?);
             }

@@ -79,6 +79,8 @@ pub(super) struct Source<'m> {
     pub used_locally: HashSet<u32>,
     /// Specialization constant operations and graph constants that are written where they are used.
     pub inline: HashSet<u32>,
+    /// Those of them that nothing uses, last first. They go in the first function or graph.
+    pub unused_inline: Vec<Instruction<'m>>,
 }
 
 impl Context for Source<'_> {
@@ -238,17 +240,21 @@ impl<'m> Source<'m> {
         }
         let others = globals().filter(|it| !sizes.is_empty() && it.result().is_none_or(|id| !sizes.contains_key(&id)));
         let mut needed: HashSet<_> = others.flat_map(|other| self.ids(other)).collect();
-        let (mut inline, mut wrapped) = (HashSet::new(), HashSet::new());
+        let (mut inline, mut wrapped, mut unused) = (HashSet::new(), HashSet::new(), Vec::new());
+        let has = |opcode| self.instructions.iter().any(|it| it.opcode() == opcode);
+        let (has_function, has_graph) = (has(Opcode::Label), has(Opcode::GraphARM));
         for instruction in globals().rev() {
             let Some((id, &size)) = instruction.result().and_then(|id| Some((id, sizes.get(&id)?))) else { continue };
             let is_used = self.used_locally.contains(&id) || wrapped.contains(&id);
-            if is_used && size <= INLINE_OPERATIONS && !needed.contains(&id) {
+            let has_home = if instruction.opcode() == Opcode::SpecConstantOp { has_function } else { has_graph };
+            if (is_used || has_home) && size <= INLINE_OPERATIONS && !needed.contains(&id) {
                 inline.insert(id);
+                unused.extend((!is_used).then_some(instruction));
                 wrapped.extend(self.ids(instruction));
             } else {
                 needed.extend(self.ids(instruction));
             }
         }
-        self.inline = inline;
+        (self.inline, self.unused_inline) = (inline, unused);
     }
 }

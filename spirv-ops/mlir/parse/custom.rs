@@ -48,6 +48,9 @@ impl<'a> Parser<'a> {
     fn type_operands(&mut self, op: &mut Op, parts: Parts<'a>, family: &Family) -> Result<Vec<TypeId>> {
         let Parts { operands, mut types, .. } = parts;
         types.operands.resize(types.operands.len().max(operands.len()), None);
+        // Where the storage class may be left out, it is that of the pointer's definition.
+        let known = operands.first().and_then(|&first| self.tables.terms.pointer(self.known_type(first?)?));
+        types.classes.extend(known.map(|(_, class)| (0, class)));
         let inferred = types.infer(family, op, &mut self.tables.terms);
         inferred.map_err(|what| Fault::new(op.at, format!("`spirv.{}` needs {what}", op.name)))?;
         let uses: Vec<_> = operands.into_iter().flatten().collect();
@@ -66,6 +69,7 @@ impl<'a> Parser<'a> {
                 Piece::Operand(_) | Piece::Operands(_) => ahead.sees("%"),
                 Piece::Attr(_, Style::Symbol) => ahead.sees("@"),
                 Piece::Region => ahead.sees("{"),
+                Piece::Class(_) => ahead.sees("\""),
                 _ => true,
             };
         }

@@ -59,6 +59,10 @@ impl<'a> Parser<'a> {
         Ok(Use { name, index, at })
     }
 
+    pub(super) fn known_type(&self, name: Use<'a>) -> Option<TypeId> {
+        self.scope.values.get(&(name.name, name.index)).map(|named| self.tables.type_of(named.item))
+    }
+
     /// The value that a use names, which must have the type `ty`.
     fn resolve(&mut self, Use { name, index, at }: Use<'a>, ty: TypeId) -> Result<Value> {
         let named = self.scope.values.entry((name, index));

@@ -28,6 +28,8 @@ pub(super) struct Speller {
     seen: HashSet<AttrId>,
     /// While a recursive struct is written in one piece: the structs around this point, and the parts left.
     unfolding: Option<(Vec<TypeId>, usize)>,
+    /// Whether that has led through other identified structs.
+    met_others: bool,
     depth: Depth,
 }
 
@@ -93,7 +95,7 @@ fn dense(out: &mut String, terms: &Terms, values: &[u64], shape: &[u32], element
 impl Speller {
     pub fn new(depth: Depth) -> Self {
         let (types, attrs, seen) = Default::default();
-        Self { aliases: String::new(), alias_count: 0, types, attrs, seen, unfolding: None, depth }
+        Self { aliases: String::new(), alias_count: 0, types, attrs, seen, unfolding: None, met_others: false, depth }
     }
 
     /// Settles how each recursive struct is written, so that no later spelling meets a cycle.
@@ -102,13 +104,14 @@ impl Speller {
         for ty in terms.types().filter(|ty| terms.recursive.contains(ty)) {
             let Type::Named(name) = &terms[ty] else { continue };
             let mut text = String::new();
-            self.unfolding = Some((Vec::new(), RECURSIVE_PARTS));
+            (self.unfolding, self.met_others) = (Some((Vec::new(), RECURSIVE_PARTS)), false);
             let fits = self.ty(&mut text, terms, ty).is_ok();
             self.unfolding = None;
             if !fits {
                 text = format!("!spirv.struct<{name}>");
                 tangled.push(ty);
-            } else if text.len() > INLINE {
+            } else if text.len() > INLINE || self.met_others {
+                // MLIR refuses a struct that is spelled inside itself, as another one in this text might come to be.
                 text = self.alias('!', &text);
             }
             self.types.insert(ty, text);
@@ -280,6 +283,7 @@ impl Speller {
         let mut body = terms.body(ty);
         if let Type::Named(name) = &terms[ty] {
             body = body.filter(|_| !is_open);
+            self.met_others |= !is_open && self.unfolding.as_ref().is_some_and(|(around, _)| !around.is_empty());
             put!(out, "{name}{}", if body.is_some() { ", " } else { "" });
         }
         if let Some(body) = body {
