@@ -50,7 +50,7 @@ impl<'a> Flow<'a> {
     }
 }
 
-fn is_region(op: &Op) -> bool {
+pub(super) fn is_region(op: &Op) -> bool {
     matches!(&*op.name, "mlir.selection" | "mlir.loop")
 }
 
@@ -89,12 +89,37 @@ struct Merge<'a> {
     words: Vec<u32>,
 }
 
+/// What is left to lower. Regions nest too deeply to recurse on a small stack.
+enum Step<'a> {
+    Block(&'a Block, Option<Merge<'a>>),
+    Op(&'a Op),
+    Terminator(&'a Op, Option<Merge<'a>>),
+    /// A region's merge block, in which the ops after the region go on.
+    Leave(&'a Block),
+}
+
 impl<'a> Body<'_, 'a> {
+    pub fn blocks(&mut self, function: &'a Op) -> Result<()> {
+        let mut steps = Vec::new();
+        self.region(function, &mut steps)?;
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Block(block, merge) => self.block(block, merge, &mut steps)?,
+                Step::Op(op) if is_region(op) => self.region(op, &mut steps)?,
+                Step::Op(op) => self.plain_op(op)?,
+                Step::Terminator(op, merge) => self.terminator(op, merge)?,
+                Step::Leave(block) => self.enter(block)?,
+            }
+        }
+        Ok(())
+    }
+
     pub fn emit(&mut self, op: &Op, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
         if !self.flow.is_after_merge && !self.flow.is_graph {
             self.code.locate(self.module.line(op)?)?;
         }
         self.flow.is_after_merge = opcode.is(Trait::Merge);
+        self.module.check_size(self.code.words.len())?;
         push(&mut self.code.words, op.at, opcode, operands)
     }
 
@@ -109,7 +134,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The blocks of a function, a selection or a loop.
-    pub fn region(&mut self, op: &'a Op) -> Result<()> {
+    fn region(&mut self, op: &'a Op, steps: &mut Vec<Step<'a>>) -> Result<()> {
         let blocks = op.blocks();
         let (mut merge, header, roots) = match blocks.len() {
             0 => return Ok(()),
@@ -118,10 +143,10 @@ impl<'a> Body<'_, 'a> {
             _ => (Some(self.merge(op, "SelectionMerge", 2)?), 0, alloc::vec![0]),
         };
         let end = blocks.len() - usize::from(is_region(op));
-        for place in order(&blocks[..end], &roots, self.flow.keep_unreachable) {
-            self.block(&blocks[place], merge.take_if(|_| place == header))?;
-        }
-        blocks.get(end).map_or(Ok(()), |last| self.enter(last))
+        steps.extend(blocks.get(end).map(Step::Leave));
+        let places = order(&blocks[..end], &roots, self.flow.keep_unreachable).into_iter().rev();
+        steps.extend(places.map(|place| Step::Block(&blocks[place], merge.take_if(|_| place == header))));
+        Ok(())
     }
 
     /// Checks the shape of a selection or loop, and makes its merge instruction.
@@ -172,7 +197,7 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn block(&mut self, block: &'a Block, mut merge: Option<Merge<'a>>) -> Result<()> {
+    fn block(&mut self, block: &'a Block, mut merge: Option<Merge<'a>>, steps: &mut Vec<Step<'a>>) -> Result<()> {
         self.enter(block)?;
         let Some((last, ops)) = block.ops.split_last().filter(|(last, _)| is_terminator(last)) else {
             let at = block.ops.last().map_or(block.at, |op| op.at);
@@ -182,10 +207,9 @@ impl<'a> Body<'_, 'a> {
         if let Some(merge) = merge.take_if(|merge| merge.opcode == Opcode::LoopMerge && ops.iter().any(is_region)) {
             self.split_header(&merge)?;
         }
-        for op in ops {
-            if is_region(op) { self.region(op)? } else { self.plain_op(op)? }
-        }
-        self.terminator(last, merge)
+        steps.push(Step::Terminator(last, merge));
+        steps.extend(ops.iter().rev().map(Step::Op));
+        Ok(())
     }
 
     fn split_header(&mut self, merge: &Merge<'_>) -> Result<()> {

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::control::Flow;
+use super::control::{Flow, is_region};
 use super::decorations::Decorations;
 use super::operands::Ids;
 use super::{Lowerer, push};
-use crate::mlir::ast::{Block, Op, Value};
+use crate::mlir::ast::{Op, Value};
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::print::describe;
 use crate::mlir::terms::{Type, TypeId};
@@ -143,30 +143,34 @@ impl<'l, 'a> Body<'l, 'a> {
         let (code, ids, yielded) = Default::default();
         let folds_constants = op.attr("fold_constants").is_some();
         let mut body = Self { module, results, folds_constants, head, code, flow: Flow::new(op, label), ids, yielded };
-        body.number_values(op.blocks())?;
+        body.number_values(op)?;
         for (&argument, &id) in op.blocks()[0].args.iter().zip(parameters) {
             body.ids.insert(argument, (id, Standing::Defined));
         }
-        body.region(op)?;
+        body.blocks(op)?;
         body.head.locate(None)?;
         let mut words = core::mem::take(&mut body.head.words);
         body.write_with_phis(&mut words).map(|()| words)
     }
 
     /// Gives every value its id before any is used, since the text's blocks may come in any order.
-    fn number_values(&mut self, blocks: &'a [Block]) -> Result<()> {
-        for (index, block) in blocks.iter().enumerate() {
-            self.flow.add_block(block, (index > 0).then(|| self.module.fresh()));
-            for &argument in block.args.iter().filter(|_| index > 0) {
-                self.ids.insert(argument, (self.module.fresh(), Standing::Awaited));
-            }
-            for op in &block.ops {
-                if matches!(&*op.name, "mlir.selection" | "mlir.loop") {
-                    self.number_values(op.blocks())?;
-                    self.alias_results(op)?;
-                } else {
-                    self.number_results(op)?;
+    fn number_values(&mut self, function: &'a Op) -> Result<()> {
+        // Each op, and whether what is inside it has been numbered.
+        let mut pending = alloc::vec![(function, false)];
+        while let Some((op, is_done)) = pending.pop() {
+            if is_done {
+                self.alias_results(op)?;
+            } else if is_region(op) || core::ptr::eq(op, function) {
+                pending.extend(is_region(op).then_some((op, true)));
+                for (index, block) in op.blocks().iter().enumerate().rev() {
+                    self.flow.add_block(block, (index > 0).then(|| self.module.fresh()));
+                    for &argument in block.args.iter().filter(|_| index > 0) {
+                        self.ids.insert(argument, (self.module.fresh(), Standing::Awaited));
+                    }
+                    pending.extend(block.ops.iter().rev().map(|op| (op, false)));
                 }
+            } else {
+                self.number_results(op)?;
             }
         }
         Ok(())

@@ -103,7 +103,18 @@ impl<'a> Lowerer<'a> {
     }
 
     fn emit_in(&mut self, section: Section, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
+        self.check_size(self.sections[section as usize].len())?;
         push(&mut self.sections[section as usize], self.at, opcode, operands)
+    }
+
+    /// Splats and aliases let a short text stand for a great many words.
+    fn check_size(&self, words: usize) -> Result<()> {
+        let limit = self.options.limits.max_module_bytes;
+        if words > limit / 4 {
+            Err(self.fault(format!("the module's size in bytes is above the limit of {limit}")))
+        } else {
+            Ok(())
+        }
     }
 
     /// Appends an instruction to the section where it belongs.

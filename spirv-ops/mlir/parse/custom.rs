@@ -1,7 +1,7 @@
 //! Reading an op's custom form by its declared syntax.
 
 use alloc::format;
-use alloc::string::String;
+
 use alloc::vec::Vec;
 
 use super::Parser;
@@ -12,13 +12,15 @@ use crate::mlir::fault::{Fault, Result};
 use crate::mlir::syntax::{Family, Piece, Slot, Style, Types};
 use crate::mlir::terms::{Attr, Dict, Sign, Type, TypeId};
 
+pub(super) type Arguments<'a> = Vec<(Use<'a>, TypeId)>;
+
 /// What has been read of an op besides its attributes.
 #[derive(Default)]
 struct Parts<'a> {
     operands: Vec<Option<Use<'a>>>,
     types: Types,
     /// The named arguments of a signature.
-    arguments: Vec<(Use<'a>, TypeId)>,
+    arguments: Arguments<'a>,
 }
 
 fn put<T: Clone>(slots: &mut Vec<Option<T>>, index: usize, item: T) {
@@ -38,15 +40,11 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Parser<'a> {
-    /// Returns the types of the results.
-    pub(super) fn custom(&mut self, op: &mut Op, family: &Family) -> Result<Vec<TypeId>> {
+    /// Reads up to the op's region. Returns the types of the results, and the arguments that a signature names.
+    pub(super) fn custom(&mut self, op: &mut Op, family: &Family) -> Result<(Vec<TypeId>, Arguments<'a>)> {
         let mut parts = Parts::default();
         self.pieces(op, &mut parts, family.pieces)?;
-        self.type_operands(op, parts, family)
-    }
-
-    fn type_operands(&mut self, op: &mut Op, parts: Parts<'a>, family: &Family) -> Result<Vec<TypeId>> {
-        let Parts { operands, mut types, .. } = parts;
+        let Parts { operands, mut types, arguments } = parts;
         types.operands.resize(types.operands.len().max(operands.len()), None);
         // Where the storage class may be left out, it is that of the pointer's definition.
         let known = operands.first().and_then(|&first| self.tables.terms.pointer(self.known_type(first?)?));
@@ -56,7 +54,7 @@ impl<'a> Parser<'a> {
         let uses: Vec<_> = operands.into_iter().flatten().collect();
         let stated: Vec<_> = types.operands.into_iter().flatten().collect();
         op.operands = self.resolve_all(op.at, &uses, &stated)?;
-        Ok(types.results)
+        Ok((types.results, arguments))
     }
 
     /// Whether an optional group comes next, going by its leading text and first hole.
@@ -77,20 +75,15 @@ impl<'a> Parser<'a> {
     }
 
     fn pieces(&mut self, op: &mut Op, parts: &mut Parts<'a>, pieces: &[Piece]) -> Result<()> {
-        for piece in pieces {
-            match *piece {
-                Piece::Optional(group) if self.sees_group(group) => self.pieces(op, parts, group)?,
-                Piece::Region => self.region(op, &parts.arguments)?,
-                _ => self.piece(op, parts, piece)?,
-            }
-        }
-        Ok(())
+        pieces.iter().try_for_each(|piece| self.piece(op, parts, piece))
     }
 
     fn piece(&mut self, op: &mut Op, parts: &mut Parts<'a>, piece: &Piece) -> Result<()> {
         let at = self.cursor.at;
         match *piece {
             Piece::Text(text) => tokens(text).try_for_each(|token| self.cursor.expect(token))?,
+            Piece::Optional(group) if self.sees_group(group) => self.pieces(op, parts, group)?,
+            Piece::Region => op.region = Some(Vec::new()),
             Piece::Operand(index) => put(&mut parts.operands, index, self.value_use()?),
             Piece::Operands(_) if self.cursor.sees("%") => {
                 parts.operands.extend(self.commas(Self::value_use)?.into_iter().map(Some));
@@ -116,7 +109,7 @@ impl<'a> Parser<'a> {
             Piece::Constant => parts.types.results.push(self.constant(op)?),
             Piece::Signature => parts.arguments = self.signature(op)?,
             Piece::Wrapped => parts.types.results = self.wrapped(op)?,
-            Piece::Optional(_) | Piece::Region | Piece::Operands(_) | Piece::Type(_) | Piece::KeywordAttrs => {}
+            Piece::Optional(_) | Piece::Operands(_) | Piece::Type(_) | Piece::KeywordAttrs => {}
         }
         Ok(())
     }
@@ -190,7 +183,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `(%a: type {attrs}, …) -> type`; a declaration may leave the names out.
-    fn signature(&mut self, op: &mut Op) -> Result<Vec<(Use<'a>, TypeId)>> {
+    fn signature(&mut self, op: &mut Op) -> Result<Arguments<'a>> {
         let (mut arguments, mut dicts) = (Vec::new(), Vec::new());
         let inputs = self.list("(", ")", |this| {
             let name = this.cursor.sees("%").then(|| this.value_use()).transpose()?;
@@ -224,12 +217,10 @@ impl<'a> Parser<'a> {
 
     /// One op in generic form, which becomes a region that yields its result.
     fn wrapped(&mut self, op: &mut Op) -> Result<Vec<TypeId>> {
-        if !self.cursor.sees("\"") {
-            return self.cursor.expected("an op in generic form");
-        }
-        let (mut inner, types) = self.unnamed_op()?;
-        inner.results = types.iter().map(|&ty| self.tables.new_value(ty)).collect();
-        let last = Op { operands: inner.results.clone(), ..Op::new(String::from("mlir.yield")) };
+        let inner = self.wrapped_op()?;
+        let types = inner.results.iter().map(|&result| self.tables.type_of(result)).collect();
+        op.location = inner.location;
+        let last = Op { operands: inner.results.clone(), ..Op::new("mlir.yield") };
         op.region = Some(alloc::vec![Block { ops: alloc::vec![inner, last], ..Block::new(self.tables.new_block()) }]);
         Ok(types)
     }

@@ -31,7 +31,7 @@ struct Parser<'a> {
     mentioned_structs: Vec<(TypeId, usize)>,
     scope: Scope<'a>,
     terms_depth: Depth,
-    region_depth: Depth,
+    max_region_nesting: usize,
 }
 
 /// Whether the text holds only space and comments.
@@ -51,8 +51,7 @@ pub(super) fn parse(text: &str, start: usize, limits: &Limits) -> Result<Documen
         mentioned_structs: Vec::new(),
         scope: Scope::default(),
         terms_depth: Depth::new(limits.max_type_nesting),
-        // The module and the function are regions too.
-        region_depth: Depth::new(limits.max_region_nesting.saturating_add(1)),
+        max_region_nesting: limits.max_region_nesting,
     };
     let module = parser.file()?;
     parser.resolve_mentions()?;
@@ -94,7 +93,7 @@ impl<'a> Parser<'a> {
                 (_, "spirv.module") if found.is_some() => {
                     return Err(Fault::new(at, "a second `spirv.module`: a binary holds only one"));
                 }
-                (_, "spirv.module") => found = Some(self.isolated(Self::op)?),
+                (_, "spirv.module") => found = Some(self.op()?),
                 (_, name) if name.starts_with("spirv.") => {
                     return Err(Fault::new(at, format!("`{name}` is outside a `spirv.module`")));
                 }

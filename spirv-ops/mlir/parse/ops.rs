@@ -7,6 +7,7 @@ use core::mem;
 
 use hashbrown::HashMap;
 
+use super::custom::Arguments;
 use super::{Parser, old_prefix};
 use crate::mlir::ast::{Block, BlockId, Op, Successor, Value};
 use crate::mlir::fault::{Fault, Result};
@@ -37,18 +38,41 @@ pub(super) struct Scope<'a> {
     blocks: HashMap<&'a str, Named<BlockId>>,
 }
 
+/// An op that has been read up to its region, or to where one could be.
+struct Head<'a> {
+    op: Op,
+    /// The names of its results, each with the number it stands for.
+    names: Vec<(Use<'a>, u32)>,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    /// The types of the results, and the arguments that a signature has named.
+    Custom(Vec<TypeId>, Arguments<'a>),
+    /// The operands, whose types come last.
+    Generic(Vec<Use<'a>>),
+}
+
+/// A region being read, and the names that are in sight again after it.
+struct Region<'a> {
+    head: Head<'a>,
+    blocks: Vec<Block>,
+    outer_scope: Option<Scope<'a>>,
+    outer_blocks: HashMap<&'a str, Named<BlockId>>,
+    outer_values: usize,
+}
+
 fn first_awaited<K, T>(names: &HashMap<K, Named<T>>) -> Option<(usize, &K)> {
     names.iter().filter_map(|(key, named)| Some((named.awaited?, key))).min_by_key(|&(at, _)| at)
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn isolated<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = mem::take(&mut self.scope);
-        let result = read(self)?;
+    /// Ends a function's or the module's scope, and returns to `outer`.
+    fn close_scope(&mut self, outer: Scope<'a>) -> Result<()> {
         match first_awaited(&mem::replace(&mut self.scope, outer).values) {
             Some((at, (name, 0))) => Err(Fault::new(at, format!("`%{name}` is not defined here"))),
             Some((at, (name, index))) => Err(Fault::new(at, format!("`%{name}#{index}` is not defined here"))),
-            None => Ok(result),
+            None => Ok(()),
         }
     }
 
@@ -97,12 +121,40 @@ impl<'a> Parser<'a> {
         Ok(named.or_insert_with(|| Named { item: self.tables.new_block(), awaited: Some(at) }).item)
     }
 
+    /// Reads an op with all that is nested in it. Regions nest too deeply to recurse on a small stack.
     pub(super) fn op(&mut self) -> Result<Op> {
-        let names = if self.cursor.sees("%") { self.result_names()? } else { Vec::new() };
-        let (mut op, types) = self.unnamed_op()?;
-        op.location = self.location()?;
-        self.bind_results(&mut op, &names, &types)?;
-        Ok(op)
+        let mut open: Vec<Region<'a>> = Vec::new();
+        loop {
+            let head = if let Some(region) = open.pop_if(|_| self.cursor.eat("}")) {
+                self.close_region(region)?
+            } else if let Some(region) = open.last_mut().filter(|_| self.cursor.sees("^")) {
+                region.blocks.push(self.label()?);
+                continue;
+            } else {
+                let names = if self.cursor.sees("%") { self.result_names()? } else { Vec::new() };
+                let head = self.head(names)?;
+                // A wrapped op has given its wrapper a region already.
+                if head.op.region.as_ref().is_some_and(Vec::is_empty) {
+                    open.push(self.open_region(head, open.len())?);
+                    continue;
+                }
+                head
+            };
+            let op = self.tail(head)?;
+            match open.last_mut().and_then(|region| region.blocks.last_mut()) {
+                Some(block) => block.ops.push(op),
+                None => return Ok(op),
+            }
+        }
+    }
+
+    /// An op in generic form that has neither a region nor named results.
+    pub(super) fn wrapped_op(&mut self) -> Result<Op> {
+        let at = self.cursor.at;
+        match self.cursor.sees("\"").then(|| self.head(Vec::new())).transpose()? {
+            Some(head) if head.op.region.is_none() => self.tail(head),
+            _ => Err(Fault::new(at, "expected an op in generic form, without a region")),
+        }
     }
 
     /// `%a, %b:2 =`: each name with the number of results it stands for.
@@ -130,15 +182,26 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// An op from its name on, and the types of its results.
-    pub(super) fn unnamed_op(&mut self) -> Result<(Op, Vec<TypeId>)> {
+    fn head(&mut self, names: Vec<(Use<'a>, u32)>) -> Result<Head<'a>> {
         let is_generic = self.cursor.sees("\"");
         let mut op = self.op_name()?;
-        let types = match op.syntax {
-            Some(syntax) if !is_generic => self.custom(&mut op, syntax.family)?,
-            _ => self.generic(&mut op)?,
+        let form = match op.syntax {
+            Some(syntax) if !is_generic => {
+                let (results, arguments) = self.custom(&mut op, syntax.family)?;
+                Form::Custom(results, arguments)
+            }
+            _ => Form::Generic(self.generic_head(&mut op)?),
         };
-        Ok((op, types))
+        Ok(Head { op, names, form })
+    }
+
+    fn tail(&mut self, Head { mut op, names, form }: Head<'a>) -> Result<Op> {
+        let types = match form {
+            Form::Custom(results, _) => results,
+            Form::Generic(uses) => self.generic_tail(&mut op, &uses)?,
+        };
+        op.location = self.location()?.or(op.location);
+        self.bind_results(&mut op, &names, &types).map(|()| op)
     }
 
     fn op_name(&mut self) -> Result<Op> {
@@ -161,7 +224,7 @@ impl<'a> Parser<'a> {
         Ok(op)
     }
 
-    fn generic(&mut self, op: &mut Op) -> Result<Vec<TypeId>> {
+    fn generic_head(&mut self, op: &mut Op) -> Result<Vec<Use<'a>>> {
         let uses = self.list("(", ")", Self::value_use)?;
         if self.cursor.sees("[") {
             let blocks = self.list("[", "]", Self::block_use)?;
@@ -171,15 +234,19 @@ impl<'a> Parser<'a> {
             self.attr_dict(op)?;
             self.cursor.expect(">")?;
         }
-        if self.cursor.eat("(") {
-            self.region(op, &[])?;
+        op.region = self.cursor.eat("(").then(Vec::new);
+        Ok(uses)
+    }
+
+    fn generic_tail(&mut self, op: &mut Op, uses: &[Use<'a>]) -> Result<Vec<TypeId>> {
+        if op.region.is_some() {
             self.cursor.expect(")")?;
         }
         self.attr_dict(op)?;
         self.cursor.expect(":")?;
         let at = self.cursor.at;
         let (inputs, results) = self.function_type()?;
-        op.operands = self.resolve_all(at, &uses, &inputs)?;
+        op.operands = self.resolve_all(at, uses, &inputs)?;
         self.distribute_arguments(op)?;
         Ok(results)
     }
@@ -209,39 +276,37 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// `{ blocks }`. `arguments` are the entry block's, when a signature has named them.
-    pub(super) fn region(&mut self, op: &mut Op, arguments: &[(Use<'a>, TypeId)]) -> Result<()> {
-        self.region_depth.enter(self.cursor.at, "regions")?;
-        op.region = Some(match &*op.name {
-            "func" | "ARM.Graph" => self.isolated(|this| this.blocks(arguments))?,
-            _ => self.blocks(arguments)?,
-        });
-        self.region_depth.leave();
-        Ok(())
-    }
-
-    fn blocks(&mut self, arguments: &[(Use<'a>, TypeId)]) -> Result<Vec<Block>> {
-        let (outer_blocks, outer_values) = (mem::take(&mut self.scope.blocks), self.scope.defined.len());
+    /// `depth` is the number of regions around it.
+    fn open_region(&mut self, head: Head<'a>, depth: usize) -> Result<Region<'a>> {
         let at = self.cursor.at;
+        // Those of the module and the function do not count.
+        if depth.saturating_sub(1) > self.max_region_nesting {
+            return Err(Fault::new(at, format!("regions nested deeper than the limit of {}", self.max_region_nesting)));
+        }
         self.cursor.expect("{")?;
+        let is_isolated = matches!(&*head.op.name, "module" | "func" | "ARM.Graph");
+        let outer_scope = is_isolated.then(|| mem::take(&mut self.scope));
+        let (outer_blocks, outer_values) = (mem::take(&mut self.scope.blocks), self.scope.defined.len());
+        let arguments = if let Form::Custom(_, arguments) = &head.form { &arguments[..] } else { &[] };
         let mut blocks = Vec::new();
         if !arguments.is_empty() || !(self.cursor.sees("^") || self.cursor.sees("}")) {
             let args = arguments.iter().map(|&(name, ty)| self.define(name, ty)).collect::<Result<_>>()?;
             blocks.push(Block { args, at, ..Block::new(self.tables.new_block()) });
         }
-        while !self.cursor.eat("}") {
-            match blocks.last_mut() {
-                Some(block) if !self.cursor.sees("^") => block.ops.push(self.op()?),
-                _ => blocks.push(self.label()?),
-            }
-        }
+        Ok(Region { head, blocks, outer_scope, outer_blocks, outer_values })
+    }
+
+    fn close_region(&mut self, region: Region<'a>) -> Result<Head<'a>> {
+        let Region { mut head, blocks, outer_scope, outer_blocks, outer_values } = region;
         if let Some((at, name)) = first_awaited(&mem::replace(&mut self.scope.blocks, outer_blocks)) {
             return Err(Fault::new(at, format!("this region has no block `^{name}`")));
         }
         for key in self.scope.defined.drain(outer_values..) {
             self.scope.values.remove(&key);
         }
-        Ok(blocks)
+        outer_scope.map_or(Ok(()), |outer| self.close_scope(outer))?;
+        head.op.region = Some(blocks);
+        Ok(head)
     }
 
     /// `^name(%a: type):`.

@@ -102,7 +102,10 @@ impl Parser<'_> {
 
     fn shape(&mut self) -> Result<Vec<u32>> {
         let mut shape = Vec::new();
+        // Each dimension is a level of nesting in a constant.
+        let mut depth = self.terms_depth;
         loop {
+            depth.enter(self.cursor.at, "dimensions")?;
             if self.cursor.eat("?") {
                 self.cursor.expect_times()?;
                 shape.push(0);

@@ -20,6 +20,12 @@ pub(super) struct Plan {
     shown: Vec<&'static str>,
 }
 
+impl Plan {
+    pub fn has_region(&self) -> bool {
+        matches!(self.pieces.last(), Some(Piece::Region))
+    }
+}
+
 impl Printer<'_> {
     fn pointer(&self, op: &Op, index: usize) -> Option<(TypeId, u32)> {
         self.tables.terms.pointer(self.tables.type_of(*op.operands.get(index)?))
@@ -129,13 +135,13 @@ impl Printer<'_> {
         fits.then_some(plan)
     }
 
+    /// Writes the op up to its region.
     pub(super) fn custom(&mut self, op: &Op, plan: &Plan) -> Result<()> {
         put!(self.out, "spirv.{}", op.name);
         let mut successors = op.successors.iter();
         let others = || op.attrs.iter().filter(|attr| !plan.shown.contains(&&*attr.name));
         for &piece in &plan.pieces {
             match piece {
-                Piece::Region => self.region(op.blocks(), false)?,
                 Piece::Attrs => self.dict(" ", others(), "")?,
                 Piece::KeywordAttrs => self.dict(" attributes ", others(), "")?,
                 Piece::Successor => successors.next().map_or(Ok(()), |successor| self.successor(successor))?,
@@ -167,7 +173,12 @@ impl Printer<'_> {
             Piece::Constant => op.attr("value").map_or(Ok(()), |value| self.constant(op, value))?,
             Piece::Cases => self.cases(op)?,
             Piece::Signature => self.signature(op)?,
-            Piece::Wrapped => op.blocks().iter().flat_map(|it| it.ops.first()).try_for_each(|it| self.generic(it))?,
+            Piece::Wrapped => {
+                for inner in op.blocks().iter().flat_map(|block| block.ops.first()) {
+                    self.generic_head(inner)?;
+                    self.generic_tail(inner)?;
+                }
+            }
             Piece::Optional(_) | Piece::Region | Piece::Attrs | Piece::KeywordAttrs | Piece::Successor => {}
         }
         Ok(())

@@ -36,13 +36,28 @@ struct Printer<'a> {
     indent: usize,
 }
 
+/// What is left to write. Regions nest too deeply to recurse on a small stack.
+enum Step<'o> {
+    Op(&'o Op),
+    /// A block's label, and the stem of its arguments' names.
+    Label(&'o Block, &'static str),
+    /// The end of an op's region and what follows it.
+    Close {
+        op: &'o Op,
+        is_generic: bool,
+    },
+}
+
 pub(super) fn print(document: Document, options: &PrintOptions, depth: Depth) -> Result<String> {
     let Document { tables, module } = document;
     let mut speller = Speller::new(depth);
     speller.define_recursive(&tables.terms)?;
     let (names, labels) = (alloc::vec![String::new(); tables.values.len()], alloc::vec![0; tables.blocks]);
     let mut printer = Printer { out: String::new(), tables, speller, options, names, named: 0, labels, indent: 0 };
-    printer.op(&module)?;
+    let mut steps = alloc::vec![Step::Op(&module)];
+    while let Some(step) = steps.pop() {
+        printer.step(step, &mut steps)?;
+    }
     printer.out.insert_str(0, &printer.speller.aliases);
     Ok(printer.out)
 }
@@ -50,6 +65,11 @@ pub(super) fn print(document: Document, options: &PrintOptions, depth: Depth) ->
 /// A type as a message shows it.
 pub(super) fn describe(terms: &Terms, ty: TypeId) -> String {
     Speller::new(Depth::new(usize::MAX)).sketch(terms, ty)
+}
+
+/// The generic form lists block arguments among the operands.
+fn all_operands(op: &Op) -> Vec<Value> {
+    op.operands.iter().chain(op.successors.iter().flat_map(|successor| &successor.args)).copied().collect()
 }
 
 impl Printer<'_> {
@@ -113,7 +133,20 @@ impl Printer<'_> {
         }
     }
 
-    fn op(&mut self, op: &Op) -> Result<()> {
+    fn step<'o>(&mut self, step: Step<'o>, steps: &mut Vec<Step<'o>>) -> Result<()> {
+        match step {
+            Step::Op(op) => self.op(op, steps),
+            Step::Label(block, stem) => self.block_head(block, stem),
+            Step::Close { op, is_generic } => {
+                self.indent -= 1;
+                self.start_line(self.indent);
+                self.out.push_str(if is_generic { "})" } else { "}" });
+                self.end(op, is_generic)
+            }
+        }
+    }
+
+    fn op<'o>(&mut self, op: &'o Op, steps: &mut Vec<Step<'o>>) -> Result<()> {
         self.start_line(self.indent);
         if self.indent == 1 {
             // Nothing refers to a result at module level, and each function counts afresh.
@@ -122,9 +155,32 @@ impl Printer<'_> {
             self.values(&op.results, &self.stem(op));
             self.out.push_str(" = ");
         }
-        match self.plan(op).filter(|_| !self.options.generic) {
-            Some(plan) => self.custom(op, &plan)?,
-            None => self.generic(op)?,
+        let plan = if self.options.generic { None } else { self.plan(op) };
+        let is_generic = plan.is_none();
+        match &plan {
+            Some(plan) => self.custom(op, plan)?,
+            None => self.generic_head(op)?,
+        }
+        if !plan.map_or(op.region.is_some(), |plan| plan.has_region()) {
+            return self.end(op, is_generic);
+        }
+        self.out.push_str(if is_generic { " ({\n" } else { "{\n" });
+        self.indent += 1;
+        steps.push(Step::Close { op, is_generic });
+        for (index, block) in op.blocks().iter().enumerate().rev() {
+            self.labels[block.id.0] = index;
+            steps.extend(block.ops.iter().rev().map(Step::Op));
+            // A custom form has shown the first block's arguments in its signature.
+            if index > 0 || is_generic && (!block.args.is_empty() || block.ops.is_empty()) {
+                steps.push(Step::Label(block, if index == 0 { "arg" } else { "" }));
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, op: &Op, is_generic: bool) -> Result<()> {
+        if is_generic {
+            self.generic_tail(op)?;
         }
         if self.options.locations {
             self.out.push(' ');
@@ -135,25 +191,17 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn generic(&mut self, op: &Op) -> Result<()> {
-        let operands = self.generic_head(op)?;
-        if let Some(blocks) = &op.region {
-            self.out.push_str(" (");
-            self.region(blocks, true)?;
-            self.out.push(')');
-        }
+    fn generic_tail(&mut self, op: &Op) -> Result<()> {
         self.dict(" ", op.attrs.iter().filter(|attr| !attr.inherent), "")?;
         self.out.push_str(" : ");
-        let (inputs, results) = (self.types_of(&operands), self.types_of(&op.results));
+        let (inputs, results) = (self.types_of(&all_operands(op)), self.types_of(&op.results));
         self.speller.function(&mut self.out, &self.tables.terms, &inputs, &results)
     }
 
-    /// The name, operands, successors and properties. Returns the operands, block arguments included.
-    fn generic_head(&mut self, op: &Op) -> Result<Vec<Value>> {
-        let arguments = op.successors.iter().flat_map(|successor| &successor.args);
-        let operands: Vec<_> = op.operands.iter().chain(arguments).copied().collect();
+    /// The name, operands, successors and properties.
+    fn generic_head(&mut self, op: &Op) -> Result<()> {
         put!(self.out, "\"spirv.{}\"(", op.name);
-        self.values(&operands, "");
+        self.values(&all_operands(op), "");
         self.out.push(')');
         for (index, successor) in op.successors.iter().enumerate() {
             self.out.push_str(if index == 0 { "[" } else { ", " });
@@ -171,33 +219,11 @@ impl Printer<'_> {
             }
             _ => {}
         }
-        self.dict(" <", op.attrs.iter().filter(|attr| attr.inherent).chain(&segments.attrs), ">")?;
-        Ok(operands)
-    }
-
-    /// `with_arguments` is false when a signature has already shown the entry block's.
-    fn region(&mut self, blocks: &[Block], with_arguments: bool) -> Result<()> {
-        for (index, block) in blocks.iter().enumerate() {
-            self.labels[block.id.0] = index;
-        }
-        self.out.push_str("{\n");
-        for (index, block) in blocks.iter().enumerate() {
-            if index > 0 || with_arguments && (!block.args.is_empty() || block.ops.is_empty()) {
-                self.block_head(block, if index == 0 { "arg" } else { "" })?;
-            }
-            self.indent += 1;
-            for op in &block.ops {
-                self.op(op)?;
-            }
-            self.indent -= 1;
-        }
-        self.start_line(self.indent);
-        self.out.push('}');
-        Ok(())
+        self.dict(" <", op.attrs.iter().filter(|attr| attr.inherent).chain(&segments.attrs), ">")
     }
 
     fn block_head(&mut self, block: &Block, stem: &str) -> Result<()> {
-        self.start_line(self.indent);
+        self.start_line(self.indent - 1);
         self.label(block.id);
         for (index, &argument) in block.args.iter().enumerate() {
             self.out.push_str(if index == 0 { "(" } else { ", " });
