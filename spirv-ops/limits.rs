@@ -48,3 +48,7 @@ pub(crate) const NAME_BYTES_PER_WORD: usize = 32;
 
 /// How much of an op or a name a finding of the verifier quotes.
 pub(crate) const MAX_QUOTED_BYTES: usize = 400;
+
+/// How many decorations dialect text spells out for decoration groups, for each word of the module.
+#[cfg(feature = "mlir")]
+pub(crate) const MAX_GROUP_EXPANSION: usize = 64;

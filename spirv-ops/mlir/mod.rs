@@ -39,6 +39,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use self::fault::{Depth, Fault};
+use crate::analysis::Target;
 use crate::binary::Deserializer;
 use crate::diagnostic::{Cause, TextError, TextErrors};
 use crate::{Error, Limits, Module};
@@ -160,7 +161,10 @@ impl<'a> Reader<'a> {
             let place = error.op().map(|name| format!("{name}: ")).unwrap_or_default();
             Fault::new(op.at, format!("{place}{}", error.cause()))
         };
-        let module = Deserializer::new().limits(limits).deserialize_words(&words).map_err(refuse)?;
+        let mut module = Deserializer::new().limits(limits).deserialize_words(&words).map_err(refuse)?;
+        if op.attr("vce_triple").is_none() {
+            module.update_vce(&Target::default()).map_err(refuse)?;
+        }
         Ok(module)
     }
 }

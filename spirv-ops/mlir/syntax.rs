@@ -32,7 +32,7 @@ pub(super) struct Family {
     pub bindings: &'static [Binding],
 }
 
-/// One part of a custom form. `grammar/ops/dialect/README.md` describes each.
+/// One part of a custom form. `docs/mlir.md` describes each.
 pub(super) enum Piece {
     Text(&'static str),
     Optional(&'static [Piece]),

@@ -3,4 +3,6 @@
 #[cfg(feature = "asm")]
 mod asm;
 mod driver;
+#[cfg(feature = "mlir")]
+mod mlir;
 mod vulkan;

@@ -4,3 +4,4 @@ mod assemble;
 mod cfg;
 mod dis;
 mod explain;
+mod translate;

@@ -60,8 +60,12 @@ impl<'m> Lifter<'_, 'm> {
                 (Opcode::Label | Opcode::FunctionEnd, Some(label)) => {
                     return Err(self.fault(format!("block %{label}, which has no terminator")));
                 }
-                (Opcode::FunctionEnd, None) if !ops.is_empty() => return Err(self.fault("ops outside every block")),
-                (Opcode::FunctionEnd, None) => {}
+                // Debug instructions may stand between blocks. They join the next one, or else the last.
+                (Opcode::FunctionEnd, None) => match blocks.last_mut() {
+                    Some(Raw { ops: last, .. }) => last.append(&mut ops),
+                    None if ops.is_empty() => {}
+                    None => return Err(self.fault("ops in a function without blocks")),
+                },
                 (Opcode::Label, None) => label = instruction.result(),
                 (Opcode::Phi, _) if blocks.is_empty() => return Err(self.fault("a phi in a function's first block")),
                 (Opcode::Phi, _) => phis.push(instruction),

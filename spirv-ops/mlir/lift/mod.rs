@@ -51,7 +51,7 @@ pub(super) fn lift(words: &[u32], limits: &Limits) -> Result<Document> {
         limits,
         tables: Tables::default(),
         at: 0,
-        depth: Depth::new(limits.max_type_nesting),
+        depth: Depth::with_slack(limits.max_type_nesting),
         symbols: symbols::assign(&source),
         types: types::State::new(&source),
         constants: HashMap::new(),

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::limits::MAX_GROUP_EXPANSION;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::instruction::DECORATORS;
 use crate::mlir::syntax::{Code, Syntax};
@@ -15,8 +16,6 @@ use crate::spec::{DecorationKind, HEADER_WORDS, Import, OpInfo, Opcode, OperandK
 
 /// The most ops that one use of a specialization constant operation may bring into a function.
 const INLINE_OPERATIONS: usize = 64;
-/// How many decorations groups may expand to, for each word of the module.
-const GROUP_EXPANSION: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction<'m> {
@@ -102,7 +101,7 @@ impl<'m> Source<'m> {
         let mut source = Self::default();
         source.split(words)?;
         source.find_uses()?;
-        source.gather_notes(words.len().saturating_mul(GROUP_EXPANSION))?;
+        source.gather_notes(words.len().saturating_mul(MAX_GROUP_EXPANSION))?;
         source.choose_inline();
         Ok(source)
     }

@@ -36,6 +36,8 @@ struct Lowerer<'a> {
     at: usize,
     depth: Depth,
     bound: u32,
+    /// Where deduction starts if the text states no version.
+    least_version: Version,
     sections: [Vec<u32>; Section::Graph as usize + 1],
     /// Functions without a body, which must come before the others.
     declarations: Vec<u32>,
@@ -61,8 +63,9 @@ pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options:
         options,
         line_starts,
         at: module.at,
-        depth: Depth::new(options.limits.max_type_nesting),
+        depth: Depth::with_slack(options.limits.max_type_nesting),
         bound: 1,
+        least_version: Version::new(1, 0),
         sections: Default::default(),
         declarations: Vec::new(),
         latest_body: None,
@@ -75,7 +78,7 @@ pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options:
         grouped: HashSet::new(),
     };
     let version = lowerer.module(module)?;
-    let mut words = alloc::vec![MAGIC, version.unwrap_or(Version::new(1, 0)).word(), GENERATOR, lowerer.bound, 0];
+    let mut words = alloc::vec![MAGIC, version.unwrap_or(lowerer.least_version).word(), GENERATOR, lowerer.bound, 0];
     let (before, after) = lowerer.sections.split_at(Section::Function as usize);
     words.extend(before.iter().chain([&lowerer.declarations]).chain(after).flatten());
     Ok(words)

@@ -5,10 +5,11 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Lowerer, push};
+use crate::analysis::FULL_INTERFACES;
 use crate::mlir::ast::Op;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::terms::{Attr, AttrId, TypeId};
-use crate::spec::{Opcode, Section};
+use crate::spec::{Opcode, Section, StorageClass};
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol<'a> {
@@ -111,7 +112,14 @@ impl<'a> Lowerer<'a> {
             list.extend(self.list(op, "values"));
         } else {
             list.extend(op.attr("name").or(target.op.attr("sym_name")));
-            list.extend(self.list(op, "interface"));
+            for variable in self.list(op, "interface") {
+                let ty = self.symbol(variable).map(|symbol| self.symbol_type(symbol))?;
+                let class = ty.and_then(|ty| self.terms.pointer(ty)).map(|(_, class)| StorageClass::new(class));
+                if !matches!(class, Some(StorageClass::Input | StorageClass::Output)) {
+                    self.least_version = FULL_INTERFACES;
+                }
+                list.push(variable);
+            }
         }
         let words = opcode.info().map(|info| self.listed_operands(info, &list)).transpose()?.unwrap_or_default();
         self.emit(opcode, &[&words])?;

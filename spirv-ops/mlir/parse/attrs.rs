@@ -18,13 +18,16 @@ const CONVERSION_ATTRS: [&str; 4] = ["entry_point_abi", "interface_var_abi", "re
 
 impl Parser<'_> {
     pub(super) fn attr(&mut self) -> Result<AttrId> {
+        if self.sees_type() {
+            return self.ty().map(|ty| self.tables.terms.attr(Attr::Type(ty)));
+        }
         self.nested(|this| {
             let attr = match this.cursor.peek() {
                 Some(b'#') => return this.hash_attr(),
                 Some(b'[') => Attr::Array(this.list("[", "]", Self::attr)?),
                 Some(b'{') => Attr::Dict(this.dict()?.into_iter().map(|it| (it.name.into(), it.value)).collect()),
                 _ if this.cursor.sees("loc") => return this.required_location(),
-                _ if this.sees_type() => Attr::Type(this.ty()?),
+
                 _ => this.leaf_attr()?,
             };
             Ok(this.tables.terms.attr(attr))

@@ -352,6 +352,9 @@ impl Speller {
 
     /// A long attribute is written in place once, and by an alias from then on.
     pub fn attr(&mut self, out: &mut String, terms: &Terms, attr: AttrId) -> Result<()> {
+        if let Attr::Type(ty) = terms[attr] {
+            return self.ty(out, terms, ty);
+        }
         if let Some(text) = self.attrs.get(&attr) {
             out.push_str(text);
             return Ok(());

@@ -40,12 +40,13 @@ impl Program {
     }
 
     fn branch(&mut self, from: usize, targets: &[usize]) {
-        let mut edge = |&to: &usize| {
+        let edge = |&to: &usize| {
             let other = self.choose(self.labels.len());
             let to = if self.is_wild && self.choose(6) == 1 { self.labels[other] } else { to };
             format!("^b{to}(%v{from} : i32)")
         };
-        self.text += &match &targets.iter().map(&mut edge).collect::<Vec<_>>()[..] {
+        let edges: Vec<_> = targets.iter().map(edge).collect();
+        self.text += &match &edges[..] {
             [only] => format!("spirv.Branch {only}\n"),
             [yes, no] => format!("spirv.BranchConditional %c{from}, {yes}, {no}\n"),
             all => format!("spirv.Switch %s{from} : i32, [default: {}, 1: {}, 2: {}]\n", all[0], all[1], all[2]),
@@ -141,7 +142,9 @@ fn trace(module: &Module, input: u32) -> Vec<u32> {
             Opcode::Label => (previous, block) = (block, words[0]),
             Opcode::Branch => at = labels[&words[0]],
             Opcode::BranchConditional => at = labels[&words[2 - value(0) as usize]],
-            Opcode::Switch => at = labels[&words[2..].chunks(2).find(|it| it[0] == value(0)).map_or(words[1], |it| it[1])],
+            Opcode::Switch => {
+                at = labels[&words[2..].chunks(2).find(|it| it[0] == value(0)).map_or(words[1], |it| it[1])]
+            }
             Opcode::ReturnValue => return [seen, vec![value(0)]].concat(),
             _ => values.extend(result.map(|result| (words[1], result))),
         }
@@ -150,7 +153,10 @@ fn trace(module: &Module, input: u32) -> Vec<u32> {
 }
 
 fn merges(module: &Module) -> usize {
-    instructions(module).iter().filter(|(opcode, _)| [Opcode::LoopMerge, Opcode::SelectionMerge].contains(opcode)).count()
+    instructions(module)
+        .iter()
+        .filter(|(opcode, _)| [Opcode::LoopMerge, Opcode::SelectionMerge].contains(opcode))
+        .count()
 }
 
 proptest! {

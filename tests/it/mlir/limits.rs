@@ -54,7 +54,7 @@ fn types_nest_to_the_limit_and_no_further() {
         |inner| format!("!spirv.Pointer<\"Private\", {inner}, {{alignment = 4}}>"),
     ];
     for make in kinds {
-        let text = reprint(&(aliases(120, make) + &variable("!t120")));
+        let text = reprint(&(aliases(250, make) + &variable("!t250")));
         assert_eq!(reprint(&text), text);
         assert!(refusal(&(aliases(300, make) + &variable("!t300"))).ends_with("limit of 255"));
     }
@@ -78,7 +78,8 @@ fn shared_parts_do_not_multiply() {
 #[test]
 fn structs_that_all_point_at_each_other_stay_small() {
     let pointers: Vec<_> = (0..30).map(|at| format!("!spirv.ptr<!spirv.struct<S{at}>, CrossWorkgroup>")).collect();
-    let structs: String = (0..30).map(|at| format!("!s{at} = !spirv.struct<S{at}, ({})>\n", pointers.join(", "))).collect();
+    let structs: String =
+        (0..30).map(|at| format!("!s{at} = !spirv.struct<S{at}, ({})>\n", pointers.join(", "))).collect();
     let text = reprint(&(structs + &variable("!s0")));
     assert!(text.len() < 100_000, "{}", text.len());
     assert_eq!(all_of(&parse(&text), Opcode::TypeStruct).len(), 30);
@@ -90,6 +91,7 @@ fn a_splat_cannot_outgrow_the_limits() {
     assert!(refusal(&in_function(&splat(4_000_000_000_u32))).contains("does not fit an instruction"));
     let mut options = ParseOptions::default();
     options.limits.max_module_bytes = 100_000;
-    let errors = mlir::parse_with(&in_function(&(20_000..20_100).map(splat).collect::<String>()), &options).unwrap_err();
+    let errors =
+        mlir::parse_with(&in_function(&(20_000..20_100).map(splat).collect::<String>()), &options).unwrap_err();
     assert!(errors.errors()[0].line() < 6 && errors.to_string().contains("limit of 100000"), "{errors}");
 }

@@ -83,7 +83,10 @@ fn fixtures_print_as_they_are_written() {
 fn the_generic_form_says_the_same() {
     for (path, text) in all_fixtures() {
         let generic = print_generic(&parse(&text));
-        assert!(!generic.contains(" spirv."), "{generic}");
+        assert!(
+            generic.lines().all(|line| !line.trim_start().starts_with("spirv.") && !line.contains("= spirv.")),
+            "{generic}"
+        );
         assert_eq!(reprint(&generic), text, "{path:?}");
     }
 }

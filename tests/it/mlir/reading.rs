@@ -40,7 +40,8 @@ fn dense_arrays_read_like_lists() {
 
 #[test]
 fn undefs_of_a_type_are_one_and_an_unused_one_goes() {
-    let text = in_function("%a = spirv.Undef : f32\n%b = spirv.Undef : f32\nspirv.FAdd %a, %b : f32\nspirv.Undef : i32");
+    let text =
+        in_function("%a = spirv.Undef : f32\n%b = spirv.Undef : f32\nspirv.FAdd %a, %b : f32\nspirv.Undef : i32");
     let opcodes: Vec<_> = instructions(&parse(&text)).into_iter().map(|(opcode, _)| opcode).collect();
     let wanted = [Opcode::Undef, Opcode::Function];
     let order: Vec<_> = opcodes.into_iter().filter(|opcode| wanted.contains(opcode)).collect();
@@ -50,7 +51,8 @@ fn undefs_of_a_type_are_one_and_an_unused_one_goes() {
 
 #[test]
 fn unsigned_and_signless_are_one_type() {
-    let module = parse(&in_function("spirv.Constant dense<1> : vector<2xui32>\nspirv.Constant dense<1> : vector<2xi32>"));
+    let module =
+        parse(&in_function("spirv.Constant dense<1> : vector<2xui32>\nspirv.Constant dense<1> : vector<2xi32>"));
     assert_eq!([Opcode::TypeInt, Opcode::TypeVector].map(|opcode| all_of(&module, opcode).len()), [1, 1]);
 }
 
@@ -88,7 +90,9 @@ fn variables_move_to_the_start_and_blocks_follow_their_dominators() {
 
 #[test]
 fn two_edges_to_one_block_keep_their_own_arguments() {
-    let text = in_function("%k = spirv.Constant 1 : i32\nspirv.BranchConditional %c, ^b(%i : i32), ^b(%k : i32)\n^b(%v: i32):");
+    let text = in_function(
+        "%k = spirv.Constant 1 : i32\nspirv.BranchConditional %c, ^b(%i : i32), ^b(%k : i32)\n^b(%v: i32):",
+    );
     let [_, _, first, first_from, second, second_from] = all_of(&parse(&text), Opcode::Phi)[0][..] else { panic!() };
     assert!(first != second && first_from != second_from);
     assert_eq!(all_of(&parse(&text.replace("(%k :", "(%i :")), Opcode::Phi)[0].len(), 4);
@@ -143,4 +147,30 @@ fn split_parts_are_read_alone_and_counted_together() {
     let parts: Vec<_> = mlir::parse_split(&text, &ParseOptions::default()).collect();
     let [Ok(_), Err(errors)] = &parts[..] else { panic!("{parts:?}") };
     assert_eq!(errors.errors()[0].line(), 8);
+}
+
+#[test]
+fn a_missing_triple_is_deduced() {
+    let text = r#"spirv.module Logical GLSL450 {
+        spirv.func @main() "None" {
+          %x = spirv.Constant 1.0 : f64
+          %y = spirv.GroupNonUniformFAdd <Subgroup> <Reduce> %x : f64 -> f64
+          spirv.Return
+        }
+        spirv.EntryPoint "GLCompute" @main
+        spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+    }"#;
+    let printed = reprint(text);
+    assert!(printed.contains("#spirv.vce<v1.3, [Shader, Float64, GroupNonUniformArithmetic], []>"), "{printed}");
+}
+
+#[test]
+fn an_interface_that_lists_more_than_inputs_and_outputs_needs_version_1_4() {
+    let text = r#"spirv.module Logical GLSL450 {
+        spirv.GlobalVariable @g : !spirv.ptr<f32, Private>
+        spirv.func @main() "None" { spirv.Return }
+        spirv.EntryPoint "Vertex" @main, @g
+    }"#;
+    assert!(reprint(text).contains("<v1.4, [Shader], []>"));
+    assert!(reprint(&text.replace("Private", "Input")).contains("<v1.0, [Shader], []>"));
 }

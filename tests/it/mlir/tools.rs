@@ -33,6 +33,13 @@ fn mlir_reads_both_forms_as_the_same_module_and_we_read_both_of_its() {
 }
 
 #[test]
+#[ignore = "needs mlir-opt-22"]
+fn mlir_reads_structs_that_point_at_each_other() {
+    let text = include_str!("../../fixtures/mlir/additions/mutual.mlir");
+    assert_eq!(reprint(str::from_utf8(&run("mlir-opt-22", text)).unwrap()), text);
+}
+
+#[test]
 #[ignore = "needs spirv-val"]
 fn additions_give_valid_modules() {
     for (_, text) in fixtures("additions") {

@@ -34,7 +34,9 @@ const NAMED: &str = r#"spirv.GlobalVariable @a : !spirv.ptr<!spirv.struct<A, (f3
 #[test]
 fn colliding_names_are_told_apart_and_the_entry_keeps_its_own() {
     let text = mlir::print(&all_named(&in_module(NAMED), b"main")).unwrap();
-    for part in ["@main_0 : !spirv.ptr<!spirv.struct<main, ", "@main_1 : !spirv.ptr<!spirv.struct<main_0, ", "func @main("] {
+    for part in
+        ["@main_0 : !spirv.ptr<!spirv.struct<main, ", "@main_1 : !spirv.ptr<!spirv.struct<main_0, ", "func @main("]
+    {
         assert!(text.contains(part), "{part} in {text}");
     }
 }
@@ -93,4 +95,14 @@ fn a_phi_that_misses_a_predecessor_is_refused() {
         all.iter_mut().filter(|(opcode, _)| *opcode == Opcode::Phi).for_each(|(_, operands)| operands.truncate(2));
     });
     assert!(mlir::print(&module).unwrap_err().to_string().contains("which has no value for block"));
+}
+
+#[test]
+fn a_non_semantic_op_after_the_last_block_is_kept() {
+    let text = in_function("\"spirv.ExtInst\"() {set = \"NonSemantic.Notes\", instruction = 1} : () -> ()");
+    let module = edited(&text, |all| {
+        let end = all.len() - 1;
+        all.swap(end - 2, end - 1);
+    });
+    assert_eq!(mlir::print(&module).unwrap(), mlir::print(&parse(&text)).unwrap());
 }
