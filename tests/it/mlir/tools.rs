@@ -1,8 +1,11 @@
 //! Against MLIR itself, the validator and a driver.
 
-use super::{fixtures, parse, print_generic, reprint};
-use spirv_ops::mlir;
+use super::{all_of, fixtures, parse, print_generic, reprint};
+use crate::vulkan;
+use spirv_ops::{mlir, spec::Opcode};
 use std::{
+    collections::HashSet,
+    fs,
     io::Write,
     process::{Command, Stdio},
 };
@@ -44,5 +47,29 @@ fn mlir_reads_structs_that_point_at_each_other() {
 fn additions_give_valid_modules() {
     for (_, text) in fixtures("additions") {
         run("spirv-val -", parse(&text).serialize().unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs glslang, spirv-opt, spirv-val and a Vulkan driver"]
+fn kernels_compute_the_same_after_the_trip_through_text() {
+    let input: Vec<u32> = (0..64).collect();
+    let scratch = format!("{}/mlir_kernel.spv", env!("CARGO_TARGET_TMPDIR"));
+    for (path, _) in fixtures("kernels") {
+        assert!(Command::new("glslang").args(["--quiet", "-V", "-o", &scratch]).arg(&path).status().unwrap().success());
+        let compiled = fs::read(&scratch).unwrap();
+        // The optimizer turns variables into phis, and inlines calls as constructs that do not nest.
+        let optimized = [run("spirv-opt --ssa-rewrite - -o -", &compiled), run("spirv-opt -O - -o -", &compiled)];
+        for binary in optimized.iter().chain([&compiled]) {
+            let before = spirv_ops::deserialize(binary).unwrap();
+            assert_eq!(all_of(&before, Opcode::Phi).len() > 3, *binary != compiled);
+            let wanted = vulkan::run(&before.serialize_words().unwrap(), &input, 64);
+            assert!(wanted.iter().collect::<HashSet<_>>().len() > 20, "{wanted:?}");
+            for text in [mlir::print(&before).unwrap(), print_generic(&before)] {
+                let after = parse(&text);
+                run("spirv-val --target-env vulkan1.0 -", after.serialize().unwrap());
+                assert_eq!(vulkan::run(&after.serialize_words().unwrap(), &input, 64), wanted, "{path:?}\n{text}");
+            }
+        }
     }
 }
