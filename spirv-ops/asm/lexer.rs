@@ -62,17 +62,24 @@ static CLASSES: [Class; 256] = {
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// What ends a line, and so a comment: a carriage return only in a text that has no line feed.
+pub(super) fn line_end(source: &[u8]) -> u8 {
+    if source.contains(&b'\n') { b'\n' } else { b'\r' }
+}
+
 /// The tokens of a text, with one of lookahead.
 pub(super) struct Lexer<'t> {
     source: &'t [u8],
     /// Where the token after `next` starts.
     at: usize,
     pub next: Token<'t>,
+    line_end: u8,
 }
 
 impl<'t> Lexer<'t> {
     pub fn new(source: &'t [u8]) -> Self {
-        let mut lexer = Self { source, at: 0, next: Token { kind: Kind::End, text: &[], at: 0 } };
+        let next = Token { kind: Kind::End, text: &[], at: 0 };
+        let mut lexer = Self { source, at: 0, next, line_end: line_end(source) };
         lexer.at = lexer.skip_blank(if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
         lexer.advance();
         lexer
@@ -131,20 +138,21 @@ impl<'t> Lexer<'t> {
                 at += 1;
             }
             let Some(comment @ [b';', ..]) = self.source.get(at..) else { return at };
-            at += comment.iter().position(|&byte| byte == b'\n').unwrap_or(comment.len());
+            at += comment.iter().position(|&byte| byte == self.line_end).unwrap_or(comment.len());
         }
     }
 
     /// Whether only spaces stand before the token on its line.
     pub fn starts_line(&self, token: Token<'_>) -> bool {
         let last = self.source[..token.at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        last.is_none_or(|&byte| byte == b'\n')
+        last.is_none_or(|&byte| byte == self.line_end)
     }
 
     /// The version that a comment before the first instruction gives, as the disassembler writes it.
     pub fn declared_version(source: &[u8]) -> Option<Version> {
-        let comments = &source[..Lexer::new(source).next.at];
-        comments.strip_prefix(BYTE_ORDER_MARK).unwrap_or(comments).split(|&byte| byte == b'\n').find_map(|line| {
+        let Lexer { next, line_end, .. } = Lexer::new(source);
+        let comments = &source[..next.at];
+        comments.strip_prefix(BYTE_ORDER_MARK).unwrap_or(comments).split(|&byte| byte == line_end).find_map(|line| {
             let (&minor, rest) = line.trim_ascii_start().strip_prefix(b"; Version: 1.")?.split_first()?;
             let version = Version::new(1, minor.checked_sub(b'0')?);
             (version <= Version::NEWEST && !rest.first().is_some_and(u8::is_ascii_digit)).then_some(version)

@@ -1,7 +1,7 @@
 //! The wording of the assembler's errors.
 
 use super::{
-    lexer::{Kind, Token},
+    lexer::{Kind, Token, line_end},
     literal::Unfit,
 };
 use crate::{
@@ -12,6 +12,7 @@ use alloc::{
     boxed::Box,
     format,
     string::{String, ToString},
+    vec,
     vec::Vec,
 };
 use core::fmt::Display;
@@ -110,8 +111,13 @@ pub(super) fn quote(text: &[u8]) -> String {
 }
 
 /// Gives each mistake its line and column.
-pub(super) fn locate(source: &[u8], mistakes: Vec<Mistake>) -> TextErrors {
-    let text = String::from_utf8_lossy(source);
+pub(super) fn locate(source: &[u8], mut mistakes: Vec<Mistake>) -> TextErrors {
+    let is_coloured =
+        |&at: &usize| source[at..].iter().take_while(|it| !it.is_ascii_whitespace()).any(|&it| it == 0x1b);
+    if let Some(at) = mistakes.first().map(|first| first.0.0).filter(is_coloured) {
+        mistakes = vec![Mistake::new(at, "the text holds a terminal's colour codes; disassemble with --no-color")];
+    }
+    let text = String::from_utf8_lossy(source).replace(char::from(line_end(source)), "\n");
     let place = |mistake: Mistake| {
         let (at, message) = *mistake.0;
         TextError::new(&text, String::from_utf8_lossy(&source[..at]).len(), message)

@@ -40,6 +40,7 @@ fn the_version_is_the_option_or_a_leading_comment_or_the_newest() {
 fn layout_means_nothing() {
     let saved = format!("\u{feff}{}", FLOW.replace('\n', " \r\n\r\n\t").replace(" = ", "\t=\t"));
     assert_eq!(assemble(&saved), assemble(FLOW));
+    assert_eq!(assemble(&FLOW.replace('\n', "\r")), assemble(FLOW));
     assert_eq!(body("%a=OpTypeInt;why\n32\n0 OpNop"), [0x4_0015, 1, 32, 0, 0x1_0000]);
 }
 

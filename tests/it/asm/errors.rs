@@ -44,6 +44,8 @@ fn each_mistake_is_named_once_at_its_place() {
         ("OpUnknown(9, 3) 1", "1:10 the word count is 3, and opcode and operands take 2"),
         ("%a = OpUnknown(9, 1)", "1:1 OpUnknown takes its result as an operand"),
         (&format!("%a = OpTypeStruct{}", " %b".repeat(65_534)), "1:1 the instruction has 65536 words"),
+        ("; a\rOpNop\rOpLabel", "3:1 expected `%name =`"),
+        ("OpCapability Shader\x1b[0m\nOpBranch \x1b[33m%1", "1:14 the text holds a terminal's colour codes"),
         ("", "1:1 the text is empty"),
     ] {
         let found = mistakes(text);
