@@ -1,4 +1,29 @@
-//! One SPIR-V IR that is typed, editable and byte-exact.
+//! One SPIR-V IR that is typed, editable and byte-exact: what you do not edit comes out as it went in.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Read and write binaries | [`deserialize`], [`Module::serialize`] |
+//! | Look at ops, types and decorations | [`Module`], [`op`], [`match_op!`] |
+//! | Edit | [`Module::replace_with`], [`Module::erase`], [`Module::set_operand`] |
+//! | Build | [`Builder`] |
+//! | Check | [`Module::verify`], [`analysis::Requirements`] |
+//! | Ask what the grammar says | [`spec`] |
+//!
+//! It is not an optimiser or a shader translator, and its verifier does not check the rules of Vulkan or OpenCL
+//! environments: use `spirv-opt`, naga and `spirv-val` for those.
+//!
+//! ```
+//! use spirv_ops::{op, spec::Decoration};
+//!
+//! let mut module = spirv_ops::deserialize(&std::fs::read("examples/shaders/tint.spv")?)?;
+//! for load in module.ops_of::<op::Load>() {
+//!     println!("{} from {:?}", load.result_type(), module.name(load.pointer()));
+//! }
+//! let albedo = module.global_variables().find(|&it| module.name(it).as_deref() == Some("albedo"));
+//! module.decorate(albedo.ok_or("no albedo")?, Decoration::DescriptorSet(2))?;
+//! let bytes = module.serialize()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -30,3 +55,9 @@ pub use diagnostic::Error;
 pub use ir::{Module, Op, OpRef, view::op};
 pub use limits::Limits;
 pub use spec::id::{Block, Function, Id, Type, Value};
+
+/// Runs the code in the README and the guide.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -123,7 +123,7 @@ impl Builder {
     /// Brings a global ahead of the place where new globals go.
     pub(super) fn hoist(&mut self, id: u32) {
         if self.global_limit != 0 {
-            self.module.hoist_before(id, self.global_limit);
+            self.moved.extend(self.module.hoist_before(id, self.global_limit));
         }
     }
 
@@ -187,7 +187,7 @@ impl Builder {
         } else if self.global_limit != 0 && view.is_global() {
             let mut needed = Vec::new();
             view.for_each_id(|at, _| needed.push(view.words()[at]));
-            needed.into_iter().for_each(|id| self.module.hoist_before(id, op));
+            needed.into_iter().for_each(|id| self.moved.extend(self.module.hoist_before(id, op)));
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::{
     analysis::Target,
     diagnostic::Result,
     ir::{FunctionRef, invalid},
+    verify::Findings,
 };
 use alloc::vec::Vec;
 
@@ -16,6 +17,9 @@ pub enum FinishError {
     /// The first mistake made while building, or the op that does not fit the target.
     #[error(transparent)]
     Build(#[from] Error),
+    /// What the verifier found.
+    #[error(transparent)]
+    Verify(#[from] Findings),
 }
 
 impl Builder {
@@ -40,6 +44,7 @@ impl Builder {
             module.rewrite(op, &words);
         }
         module.update_vce(target)?;
+        module.verify()?;
         Ok(module)
     }
 

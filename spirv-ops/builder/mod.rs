@@ -76,6 +76,8 @@ pub struct Builder {
     line: [u32; 3],
     /// The former words of ops that are not the builder's own.
     overwritten: Vec<(u32, Vec<u32>)>,
+    /// Each op that was moved, and the one that it came after.
+    moved: Vec<(u32, u32)>,
 }
 
 impl Builder {
@@ -150,6 +152,7 @@ impl From<Module> for Builder {
             dead_block: 0,
             line: [0; 3],
             overwritten: Vec::new(),
+            moved: Vec::new(),
         }
     }
 }

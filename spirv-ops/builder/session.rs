@@ -79,15 +79,23 @@ impl<'m> Session<'m> {
         (self.builder.first_own_op..module.op_capacity() as u32).filter_map(|op| module.op(Op(op)).ok())
     }
 
+    /// The merge op of a branch that is being replaced. It goes with the new branch.
+    fn merge_of(&self, op: u32) -> Option<u32> {
+        let module = &self.builder.module;
+        let previous = module.skip_locations_back(module.before(op));
+        let is_old_merge =
+            previous != 0 && previous < self.builder.first_own_op && module.op_at(previous).is(Trait::Merge);
+        (is_old_merge && module.op_at(op).is_terminator()).then_some(previous)
+    }
+
     /// Checks that what was built fits its surroundings, once the op `leaving` is gone.
     fn check(&mut self, leaving: Option<u32>) -> Result<()> {
         self.builder.check_complete()?;
         let module = &self.builder.module;
+        let merge = leaving.and_then(|op| self.merge_of(op));
         for end in self.own_ops().filter(OpRef::is_terminator) {
-            let is_staying = |op: &OpRef| Some(op.index()) != leaving && !op.is_bystander();
-            let mut rest = module.ops_from(module.after(end.index())).filter(is_staying);
-            // The merge op of a branch that is being replaced is moved ahead of the new one.
-            let next = rest.find(|op| leaving.is_none() || !op.is(Trait::Merge));
+            let is_staying = |op: &OpRef| ![leaving, merge].contains(&Some(op.index())) && !op.is_bystander();
+            let next = module.ops_from(module.after(end.index())).find(is_staying);
             if next.is_some_and(|op| !matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd)) {
                 return Err(end.error(invalid("the block goes on after this terminator")));
             }
@@ -136,13 +144,14 @@ impl<'m> Session<'m> {
         new.map_or(Ok(()), |new| module.check_replacement(old, module.op(new)?))
     }
 
-    fn replace(&mut self, old: u32, new: Option<Id>) -> Result<()> {
+    /// `line` is the location that the old op had before anything was built.
+    fn replace(&mut self, old: u32, line: [u32; 3], new: Option<Id>) -> Result<()> {
         let is_own = |op: OpRef| op.index() >= self.builder.first_own_op;
         let view = self.builder.module.op_at(old);
-        let (id, line, is_global) = (view.result(), view.place().line, view.is_global());
+        let (id, is_global) = (view.result(), view.is_global());
         let new_op = new.and_then(|id| self.builder.module.def(id.0));
         let takes_notes = new_op.is_some_and(|op| is_own(op) || is_global && op.is(Trait::Constant));
-        let merge = view.previous().filter(|op| op.is(Trait::Merge) && !is_own(*op)).map(|op| op.index());
+        let merge = self.merge_of(old);
         let is_placed = |op: &OpRef| op.section() == Some(Section::Function) || op.opcode().is_ext_inst();
         let function = view.place().function;
         let placed = self
@@ -160,7 +169,9 @@ impl<'m> Session<'m> {
         }
         module.erase(Op(old))?;
         if let Some(merge) = merge.filter(|_| module.op_at(*cursor).is_terminator()) {
-            module.relink(merge, module.before(*cursor));
+            let selects = matches!(module.op_at(*cursor).opcode(), Opcode::BranchConditional | Opcode::Switch);
+            let is_needed = selects || module.op_at(merge).opcode() == Opcode::LoopMerge;
+            if is_needed { module.relink(merge, module.before(*cursor)) } else { module.remove(merge) }
         }
         placed.into_iter().for_each(|op| module.set_line(op, line));
         Ok(())
@@ -188,8 +199,9 @@ impl Drop for Session<'_> {
     fn drop(&mut self) {
         if !self.is_kept {
             let own: Vec<u32> = self.own_ops().rev().map(|op| op.index()).collect();
-            let Builder { module, overwritten, .. } = &mut self.builder;
+            let Builder { module, overwritten, moved, .. } = &mut self.builder;
             overwritten.iter().rev().for_each(|(op, words)| module.rewrite(*op, words));
+            moved.iter().rev().for_each(|&(op, previous)| module.relink(op, previous));
             own.into_iter().for_each(|op| module.remove(op));
             module.set_bound(self.bound);
         }
@@ -229,7 +241,8 @@ impl Module {
 
     /// Replaces an op with what the closure builds in its place, and its result with what the closure returns.
     ///
-    /// The new ops have the old one's location. A new result also gets its names and decorations.
+    /// The new ops have the old one's location. A new result also gets its names and decorations. A branch's
+    /// merge op goes with the new branch, or is erased if that selects nothing.
     ///
     /// # Errors
     ///
@@ -246,7 +259,7 @@ impl Module {
         {
             return Err(old.error(invalid("this op cannot be replaced")));
         }
-        let (result, old) = (old.result(), old.handle());
+        let (result, line, old) = (old.result(), old.place().line, old.handle());
         let mut session = self.session_at(old, false);
         let replacement = build(&mut session.builder);
         let new = replacement.result();
@@ -257,7 +270,7 @@ impl Module {
             session.keep();
         } else {
             session.check_replacement(session.builder.module.op(old)?, new)?;
-            session.replace(old.0, new)?;
+            session.replace(old.0, line, new)?;
         }
         Ok(replacement)
     }

@@ -126,7 +126,7 @@ impl Module {
         if self.op_at(op).is_global() {
             let (kept, mut added): (BTreeSet<_>, Vec<_>) = (old_words.into_iter().skip(1).collect(), Vec::new());
             self.op_at(op).for_each_id(|at, _| added.extend(Some(words[at]).filter(|id| !kept.contains(id))));
-            added.into_iter().for_each(|id| self.hoist_before(id, op));
+            added.into_iter().for_each(|id| _ = self.hoist_before(id, op));
         }
         Ok(())
     }

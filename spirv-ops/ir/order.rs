@@ -28,6 +28,19 @@ impl OpRef<'_> {
         Ok(unit)
     }
 
+    /// Whether it can stand outside functions, between ops of these sections.
+    fn fits_between(&self, before: Option<Section>, after: Option<Section>) -> bool {
+        let Some(own) = self.section() else { return true };
+        let needs_function =
+            if own == Section::Function { self.opcode() != Opcode::Function } else { self.opcode().is_ext_inst() };
+        if self.is_bystander() {
+            return after.is_none_or(|after| after >= own);
+        }
+        // Only ops without meaning come between functions, so what follows them does not limit a function.
+        let is_between_functions = own == Section::Function && before >= Some(own);
+        !needs_function && before <= Some(own) && (is_between_functions || after.is_none_or(|after| own <= after))
+    }
+
     /// Whether it is a type, a constant, a variable or the like, outside any function.
     pub(crate) fn is_global(&self) -> bool {
         self.section() == Some(Section::Global) && (!self.is(Trait::Local) || self.place().function == 0)
@@ -68,29 +81,25 @@ impl Module {
         if unit.contains(&previous) || !self.can_stand_after(op, previous) {
             return Err(op.error(invalid("the op cannot stand at that place")));
         }
-        self.relink_all(&unit, previous);
-        Ok(())
-    }
-
-    fn relink_all(&mut self, ops: &[u32], previous: u32) {
-        ops.iter().fold(previous, |previous, &op| {
+        unit.iter().fold(previous, |previous, &op| {
             self.relink(op, previous);
             op
         });
+        Ok(())
     }
 
     fn can_stand_after(&self, op: OpRef, previous: u32) -> bool {
-        let is_in_function = self.place_after(previous).function != 0;
-        match (op.opcode(), op.section()) {
-            (Opcode::Function, _) => !is_in_function,
-            (Opcode::Label, _) => {
-                let next = self.ops_from(self.after(previous)).find(|op| !op.is(Trait::Location));
-                next.is_some_and(|op| matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd))
-            }
+        let next = self.ops_from(self.after(previous)).find(|it| !it.is(Trait::Location));
+        if self.place_after(previous).function == 0 {
+            let before = self.ops_from(self.skip_locations_back(previous)).next();
+            return op.fits_between(before.and_then(|it| it.section()), next.and_then(|it| it.section()));
+        }
+        match op.opcode() {
+            Opcode::Function => false,
+            _ if self.op_at(previous).is(Trait::Merge) && next.is_some_and(|it| it.is_terminator()) => false,
+            Opcode::Label => next.is_some_and(|it| matches!(it.opcode(), Opcode::Label | Opcode::FunctionEnd)),
             _ if op.is(Trait::Location) => true,
-            (_, Some(section)) if !is_in_function => section != Section::Function,
-            (_, Some(section)) if section != Section::Function && !op.is(Trait::Local) => false,
-            _ if !is_in_function => true,
+            _ if op.section().is_some_and(|it| it != Section::Function) && !op.is(Trait::Local) => false,
             _ => self.is_in_open_block(previous) && (!op.is_terminator() || self.is_block_end(previous)),
         }
     }
@@ -115,7 +124,9 @@ impl Module {
     }
 
     /// Moves the global that defines `id`, and what that needs, ahead of `user` if it is behind it.
-    pub(crate) fn hoist_before(&mut self, id: u32, user: u32) {
+    /// Returns each op moved, with the one that it came after.
+    pub(crate) fn hoist_before(&mut self, id: u32, user: u32) -> Vec<(u32, u32)> {
+        let mut moved = Vec::new();
         let late = |module: &Self, id| {
             module.def(id).filter(|op| op.is_global() && module.is_before(user, op.index)).map(|op| op.index)
         };
@@ -123,7 +134,10 @@ impl Module {
         while let Some((op, is_ready)) = stack.pop() {
             let view = self.op_at(op);
             if is_ready {
-                self.relink_all(&view.unit().unwrap_or_default(), self.before(user));
+                for op in view.unit().unwrap_or_default() {
+                    moved.push((op, self.before(op)));
+                    self.relink(op, self.before(user));
+                }
             } else if self.is_before(user, op) {
                 stack.push((op, true));
                 // What it refers to forwards, as a struct may to a pointer, stays behind it.
@@ -131,5 +145,6 @@ impl Module {
                 view.for_each_id(|at, _| stack.extend(needed(at).map(|other| (other, false))));
             }
         }
+        moved
     }
 }

@@ -36,7 +36,8 @@ fn spell(module: &Module, ty: spirv_ops::Id) -> String {
 
 fn inferred() -> Module {
     shader(|b| {
-        let (float, vec2, vec3, zero) = (b.scalar_type::<f32>(), b.vector_type::<f32>(2), b.vector_type::<f32>(3), b.scalar(0u32));
+        let (float, vec2, vec3, zero) =
+            (b.scalar_type::<f32>(), b.vector_type::<f32>(2), b.vector_type::<f32>(3), b.scalar(0u32));
         let (wide, image) = (b.type_matrix(vec2, 3), b.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown));
         let (pair, sampler) = (b.type_struct(&[wide, float]), b.type_sampler());
         let [matrix, v2, v3] = [wide, vec2, vec3].map(|ty| b.undef(ty));
@@ -142,10 +143,14 @@ fn early_exits() -> Module {
         let (uint, zero, yes) = (b.scalar_type::<u32>(), b.scalar(0u32), b.scalar(true));
         let leave = |b: &mut Builder| b.return_value(zero);
         b.function(uint, &[], |b, _| b.if_else(yes, |b| b.if_else(yes, leave, leave), leave));
-        b.while_loop(zero, |_, _| yes, |b, value| {
-            b.break_loop(value);
-            value
-        });
+        b.while_loop(
+            zero,
+            |_, _| yes,
+            |b, value| {
+                b.break_loop(value);
+                value
+            },
+        );
     })
 }
 
@@ -176,48 +181,141 @@ fn a_target_names_the_op_that_does_not_fit() {
 #[test]
 fn what_the_format_cannot_hold_is_an_error() {
     refused(|b| b.string("a\0b"), "NUL");
-    refused(|b| { let one = b.scalar(1u32); b.decorate(one, Decoration::UserSemantic("\0")) }, "NUL");
-    refused(|b| { let float = b.scalar_type::<f32>(); b.type_struct(&vec![float; 65_534]) }, "65536 words");
-    refused(|b| { let byte = b.scalar_type::<u8>(); b.constant(byte, 256) }, "cannot hold");
-    refused(|b| { let byte = b.scalar(1u8); b.switch_cases(byte, &[&[-1]], |_, _| ()) }, "cannot hold the case -1");
+    refused(
+        |b| {
+            let one = b.scalar(1u32);
+            b.decorate(one, Decoration::UserSemantic("\0"))
+        },
+        "NUL",
+    );
+    refused(
+        |b| {
+            let float = b.scalar_type::<f32>();
+            b.type_struct(&vec![float; 65_534])
+        },
+        "65536 words",
+    );
+    refused(
+        |b| {
+            let byte = b.scalar_type::<u8>();
+            b.constant(byte, 256)
+        },
+        "cannot hold",
+    );
+    refused(
+        |b| {
+            let byte = b.scalar(1u8);
+            b.switch_cases(byte, &[&[-1]], |_, _| ())
+        },
+        "cannot hold the case -1",
+    );
     let second_only = options::CopyMemory::new().source_memory_access(MemoryAccess::Volatile);
-    refused(|b| { let one = b.scalar(1u32); b.copy_memory_with(one, one, second_only) }, "an optional operand before");
+    refused(
+        |b| {
+            let one = b.scalar(1u32);
+            b.copy_memory_with(one, one, second_only)
+        },
+        "an optional operand before",
+    );
 }
 
 #[test]
 fn mistakes_in_structure_are_errors() {
-    refused(|b| { b.return_(); b.nop() }, "cannot follow its terminator");
-    refused(|b| { let lost = b.new_block(); b.branch(lost) }, "never began");
-    refused(|b| { let next = b.new_block(); b.begin_block(next) }, "after a terminator");
+    refused(
+        |b| {
+            b.return_();
+            b.nop()
+        },
+        "cannot follow its terminator",
+    );
+    refused(
+        |b| {
+            let lost = b.new_block();
+            b.branch(lost)
+        },
+        "never began",
+    );
+    refused(
+        |b| {
+            let next = b.new_block();
+            b.begin_block(next)
+        },
+        "after a terminator",
+    );
     refused(|b| b.break_loop(()), "no loop");
-    refused(|b| { let uint = b.scalar_type::<u32>(); b.function(uint, &[], |_, _| ()) }, "without returning");
-    refused(|b| { let yes = b.scalar(true); b.if_else(yes, |b| b.scalar(1u32), |b| b.scalar(1i32)) }, "different types");
-    refused(|b| { let one = b.scalar(1u32); b.load(one) }, "OpLoad: no result type follows");
+    refused(
+        |b| {
+            let uint = b.scalar_type::<u32>();
+            b.function(uint, &[], |_, _| ())
+        },
+        "without returning",
+    );
+    refused(
+        |b| {
+            let yes = b.scalar(true);
+            b.if_else(yes, |b| b.scalar(1u32), |b| b.scalar(1i32))
+        },
+        "different types",
+    );
+    refused(
+        |b| {
+            let one = b.scalar(1u32);
+            b.load(one)
+        },
+        "OpLoad: no result type follows",
+    );
     let mut other = builder();
     let foreign = (0..50u32).map(|number| other.scalar(number)).last().unwrap();
     refused(|b| b.not(foreign), "nothing defines it");
-    refused(|b| {
-        let float = b.scalar_type::<f32>();
-        let [array, _] = [(); 2].map(|()| b.type_runtime_array(float));
-        b.decorate(array, Decoration::ArrayStride(4));
-    }, "more than once");
+    refused(
+        |b| {
+            let float = b.scalar_type::<f32>();
+            let [array, _] = [(); 2].map(|()| b.type_runtime_array(float));
+            b.decorate(array, Decoration::ArrayStride(4));
+        },
+        "more than once",
+    );
 }
 
 #[test]
 fn finish_verifies() {
-    refused(|b| { let [one, half] = [b.scalar(1u32), b.scalar(0.5f32)]; b.i_add(one, half) }, "OpIAdd");
-    refused(|b| { let one = b.scalar(1u32); b.return_value(one) }, "OpReturnValue");
-    refused(|b| { let one = b.scalar(1u32); b.if_then(one, |_| ()) }, "OpBranchConditional");
-    refused(|b| {
-        let (float, one) = (b.scalar_type::<f32>(), b.scalar(1u32));
-        let local = b.local(float);
-        b.store(local, one);
-    }, "OpStore");
-    refused(|b| {
-        let (yes, mut escaped) = (b.scalar(true), None);
-        b.if_then(yes, |b| escaped = Some(b.logical_not(yes)));
-        b.logical_not(escaped.unwrap())
-    }, "dominate");
+    refused(
+        |b| {
+            let [one, half] = [b.scalar(1u32), b.scalar(0.5f32)];
+            b.i_add(one, half)
+        },
+        "OpIAdd",
+    );
+    refused(
+        |b| {
+            let one = b.scalar(1u32);
+            b.return_value(one)
+        },
+        "OpReturnValue",
+    );
+    refused(
+        |b| {
+            let one = b.scalar(1u32);
+            b.if_then(one, |_| ())
+        },
+        "OpBranchConditional",
+    );
+    refused(
+        |b| {
+            let (float, one) = (b.scalar_type::<f32>(), b.scalar(1u32));
+            let local = b.local(float);
+            b.store(local, one);
+        },
+        "OpStore",
+    );
+    refused(
+        |b| {
+            let (yes, mut escaped) = (b.scalar(true), None);
+            b.if_then(yes, |b| escaped = Some(b.logical_not(yes)));
+            b.logical_not(escaped.unwrap())
+        },
+        "dominate",
+    );
 }
 
 #[test]

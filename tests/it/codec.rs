@@ -125,18 +125,30 @@ fn odd_but_sound_modules_survive() {
     }
     // Bytes after the NUL, and bytes that are not UTF-8.
     assert_eq!(survives(&ending_in(Opcode::Name, &[4, 0xffff_00c3])).name(id(4)).unwrap(), "\u{fffd}");
-    survives(&words(&format!("%9 = OpString \"f\"\n{TYPES}%5 = OpFunction %1 None %2\nOpLine %9 1 1\n%6 = OpLabel\nOpReturn\nOpNoLine\nOpFunctionEnd")));
+    survives(&words(&format!(
+        "%9 = OpString \"f\"\n{TYPES}%5 = OpFunction %1 None %2\nOpLine %9 1 1\n%6 = OpLabel\nOpReturn\nOpNoLine\nOpFunctionEnd"
+    )));
 }
 
 #[test]
 fn literals_are_as_wide_as_their_type() {
-    for (ty, count) in [("Int 8 1", 1), ("Int 33 0", 2), ("Int 128 0", 4), ("Float 16 BFloat16KHR", 1), ("Float 8 Float8E4M3EXT", 1), ("Float 64", 2)] {
-        let constant = |count: usize| [&words(&format!("%1 = OpType{ty}"))[..], &[(3 + count as u32) << 16 | 43, 1, 2], &vec![1; count]].concat();
+    for (ty, count) in [
+        ("Int 8 1", 1),
+        ("Int 33 0", 2),
+        ("Int 128 0", 4),
+        ("Float 16 BFloat16KHR", 1),
+        ("Float 8 Float8E4M3EXT", 1),
+        ("Float 64", 2),
+    ] {
+        let constant = |count: usize| {
+            [&words(&format!("%1 = OpType{ty}"))[..], &[(3 + count as u32) << 16 | 43, 1, 2], &vec![1; count]].concat()
+        };
         survives(&constant(count));
         refused(&constant(count - 1), "too few operands");
         refused(&constant(count + 1), "trailing words");
     }
-    let switch = |case: &str| format!("%7 = OpTypeInt 64 0\n%6 = OpLabel\n{case}\n%9 = OpLabel\n%8 = OpUndef %7\nOpReturn");
+    let switch =
+        |case: &str| format!("%7 = OpTypeInt 64 0\n%6 = OpLabel\n{case}\n%9 = OpLabel\n%8 = OpUndef %7\nOpReturn");
     // The selector is defined after the switch.
     survives(&in_function(&format!("%10 = OpLabel\n{}", switch("!0x000600fb !8 !9 !1 !2 !9"))));
     refused(&in_function(&format!("%10 = OpLabel\n{}", switch("!0x000500fb !8 !9 !1 !9"))), "OpSwitch: too few");
@@ -158,7 +170,8 @@ fn any_alignment_and_either_byte_order_are_read() {
 
 #[test]
 fn an_unknown_op_may_define_a_value_or_a_type_or_end_a_block() {
-    let value = opaque(&in_function("%6 = OpLabel\n!0x0003ea60 !3 !7\n%8 = OpIAdd %3 %7 %7\nOpReturn"), "unknown opcode 60000");
+    let value =
+        opaque(&in_function("%6 = OpLabel\n!0x0003ea60 !3 !7\n%8 = OpIAdd %3 %7 %7\nOpReturn"), "unknown opcode 60000");
     assert!(value.warnings()[1].to_string().contains("unknown value id %7"));
     let ty = opaque(&words("!0x0002ea60 !1\n%2 = OpUndef %1\n!0x0005002b !1 !3 !7 !7"), "unknown opcode 60000");
     assert!(ty.warnings()[1].to_string().contains("unknown type id %1"));
@@ -174,7 +187,8 @@ fn unknown_enumerants_bits_and_sets_are_kept() {
     assert_eq!(decorated.decorations(id(4)).next().unwrap().parameters(), [77, 78]);
     opaque(&ending_in(Opcode::Load, &[3, 9, 4, 0x8000_0002, 4, 77]), "unknown MemoryAccess bits 0x80000000");
     opaque(&ending_in(Opcode::SpecConstantOp, &[3, 9, 60003, 77]), "unknown opcode 60003");
-    let call = |set: &str, id: u32| words(&format!("%8 = OpExtInstImport \"{set}\"\n{TYPES}!0x0006000c !3 !9 !8 !999 !{id}"));
+    let call =
+        |set: &str, id: u32| words(&format!("%8 = OpExtInstImport \"{set}\"\n{TYPES}!0x0006000c !3 !9 !8 !999 !{id}"));
     opaque(&call("Acme.ops", 77), "unknown extended instruction set \"Acme.ops\"");
     opaque(&call("GLSL.std.450", 77), "unknown instruction 999 of GLSL.std.450");
     assert!(opaque(&call("NonSemantic.Acme", 4), "NonSemantic.Acme").ops().all(|op| !op.is_opaque()));

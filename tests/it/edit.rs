@@ -66,13 +66,33 @@ fn a_function_is_erased_whole_and_its_handles_go_stale() {
 
 #[test]
 fn operands_are_set_by_name() {
-    edited(|m| m.set_operand(id(23), op::FSub::OPERAND_2, value(m, 11)), &["%23 = OpFSub %6 %22 %10"], &["%23 = OpFSub %6 %22 %11"]);
-    edited(|m| m.set_operand(id(26), op::gl::Sqrt::X, value(m, 22)), &["%26 = OpExtInst %6 %1 Sqrt %23"], &["%26 = OpExtInst %6 %1 Sqrt %22"]);
+    edited(
+        |m| m.set_operand(id(23), op::FSub::OPERAND_2, value(m, 11)),
+        &["%23 = OpFSub %6 %22 %10"],
+        &["%23 = OpFSub %6 %22 %11"],
+    );
+    edited(
+        |m| m.set_operand(id(26), op::gl::Sqrt::X, value(m, 22)),
+        &["%26 = OpExtInst %6 %1 Sqrt %23"],
+        &["%26 = OpExtInst %6 %1 Sqrt %22"],
+    );
     let aligned = Some(MemoryAccess::Aligned(4));
-    edited(|m| m.set_operand(id(22), op::Load::MEMORY_ACCESS, aligned), &["%22 = OpLoad %6 %12"], &["%22 = OpLoad %6 %12 Aligned 4"]);
+    edited(
+        |m| m.set_operand(id(22), op::Load::MEMORY_ACCESS, aligned),
+        &["%22 = OpLoad %6 %12"],
+        &["%22 = OpLoad %6 %12 Aligned 4"],
+    );
     let rename = |m: &mut Module| m.rename_entry_point(first(m, Opcode::EntryPoint), "a longer name");
-    edited(rename, &["OpEntryPoint Fragment %20 \"main\" %12 %13"], &["OpEntryPoint Fragment %20 \"a longer name\" %12 %13"]);
-    edited(|m| m.set_spec_constant(value(m, 14), 4.0), &["%14 = OpSpecConstant %6 0.5"], &["%14 = OpSpecConstant %6 4"]);
+    edited(
+        rename,
+        &["OpEntryPoint Fragment %20 \"main\" %12 %13"],
+        &["OpEntryPoint Fragment %20 \"a longer name\" %12 %13"],
+    );
+    edited(
+        |m| m.set_spec_constant(value(m, 14), 4.0),
+        &["%14 = OpSpecConstant %6 0.5"],
+        &["%14 = OpSpecConstant %6 4"],
+    );
 }
 
 #[test]
@@ -88,7 +108,9 @@ fn operands_that_would_corrupt_are_refused() {
     refused(|m| m.decorate(id(99), Decoration::Flat), "%99");
     refused(|m| m.decorate_member(m.ty(id(15)).unwrap(), 2, Decoration::Flat), "no member 2");
     let copy = "%1 = OpTypeBool\n%2 = OpUndef %1\nOpCopyMemory %2 %2";
-    let second = |m: &mut Module| m.set_operand(first(m, Opcode::CopyMemory), op::CopyMemory::SOURCE_MEMORY_ACCESS, Some(MemoryAccess::Volatile));
+    let second = |m: &mut Module| {
+        m.set_operand(first(m, Opcode::CopyMemory), op::CopyMemory::SOURCE_MEMORY_ACCESS, Some(MemoryAccess::Volatile))
+    };
     refused_in(copy, second, "an optional operand before");
 }
 
@@ -102,7 +124,10 @@ fn a_global_is_moved_ahead_of_its_new_user() {
 
 #[test]
 fn all_uses_are_replaced_by_a_value_of_the_same_type() {
-    let (old, new) = (["%24 = OpFOrdLessThan %7 %23 %14", "%26 = OpExtInst %6 %1 Sqrt %23"], ["%24 = OpFOrdLessThan %7 %22 %14", "%26 = OpExtInst %6 %1 Sqrt %22"]);
+    let (old, new) = (
+        ["%24 = OpFOrdLessThan %7 %23 %14", "%26 = OpExtInst %6 %1 Sqrt %23"],
+        ["%24 = OpFOrdLessThan %7 %22 %14", "%26 = OpExtInst %6 %1 Sqrt %22"],
+    );
     edited(|m| m.replace_all_uses(value(m, 23), value(m, 22)), &old, &new);
     // The new value may be made from the old one.
     edited(|m| m.replace_all_uses(value(m, 22), value(m, 23)), &[], &[]);
@@ -112,8 +137,16 @@ fn all_uses_are_replaced_by_a_value_of_the_same_type() {
 #[test]
 fn a_group_member_is_changed_alone() {
     let (grouped, left) = (["OpGroupDecorate %3 %12 %13"], "OpGroupDecorate %3 %12");
-    edited(|m| m.decorate(id(13), Decoration::Location(5)), &grouped, &[left, "OpDecorate %13 RelaxedPrecision", "OpDecorate %13 Location 5"]);
-    edited(|m| Ok(m.remove_decoration(id(13), DecorationKind::RelaxedPrecision)), &grouped, &[left, "OpDecorate %13 Location 0"]);
+    edited(
+        |m| m.decorate(id(13), Decoration::Location(5)),
+        &grouped,
+        &[left, "OpDecorate %13 RelaxedPrecision", "OpDecorate %13 Location 5"],
+    );
+    edited(
+        |m| Ok(m.remove_decoration(id(13), DecorationKind::RelaxedPrecision)),
+        &grouped,
+        &[left, "OpDecorate %13 Location 0"],
+    );
     edited(|m| m.decorate(id(13), Decoration::Location(0)), &[], &[]);
     let whole = edited(|m| m.decorate(id(3), Decoration::Flat), &[], &["OpDecorate %3 Flat"]);
     assert_run(&whole, &["OpDecorate %3 Flat", "%3 = OpDecorationGroup"]);
@@ -126,7 +159,10 @@ fn names_and_decorations_are_set_in_place_or_in_their_section() {
     let named = edited(|m| m.set_name(id(12), "input"), &[], &["OpName %12 \"input\""]);
     assert_run(&named, &["OpName %12 \"input\"", "OpDecorate %23 NoContraction"]);
     let text = "OpDecorateString %12 UserSemantic \"A\"";
-    assert_run(&edited(|m| m.decorate(id(12), Decoration::UserSemantic("A")), &[], &[text]), &[text, "%4 = OpTypeVoid"]);
+    assert_run(
+        &edited(|m| m.decorate(id(12), Decoration::UserSemantic("A")), &[], &[text]),
+        &[text, "%4 = OpTypeVoid"],
+    );
     let row_major = |m: &mut Module| Ok(m.remove_member_decoration(m.ty(id(15)).unwrap(), 1, DecorationKind::RowMajor));
     edited(row_major, &["OpMemberDecorate %15 1 RowMajor"], &[]);
 }
@@ -136,7 +172,14 @@ fn a_location_is_set_for_one_op() {
     let mut module = module(SHADER);
     module.set_location(id(23), Some(Location::new("b.frag", 1, 2))).unwrap();
     module.set_location(first(&module, Opcode::BranchConditional), None).unwrap();
-    let run = ["OpLine %29 1 2", "%23 = OpFSub %6 %22 %10", "OpLine %2 7 3", "%24 = OpFOrdLessThan %7 %23 %14", "OpNoLine", "OpSelectionMerge %27 None"];
+    let run = [
+        "OpLine %29 1 2",
+        "%23 = OpFSub %6 %22 %10",
+        "OpLine %2 7 3",
+        "%24 = OpFOrdLessThan %7 %23 %14",
+        "OpNoLine",
+        "OpSelectionMerge %27 None",
+    ];
     assert_run(&module, &run);
 }
 
@@ -162,7 +205,10 @@ fn a_replacement_takes_names_decorations_and_location() {
         let negated = b.f_negate(right);
         b.f_add(left, negated)
     });
-    assert_run(&module, &["OpLine %2 7 3", "%29 = OpFNegate %6 %10", "%30 = OpFAdd %6 %22 %29", "%24 = OpFOrdLessThan %7 %30 %14"]);
+    assert_run(
+        &module,
+        &["OpLine %2 7 3", "%29 = OpFNegate %6 %10", "%30 = OpFAdd %6 %22 %29", "%24 = OpFOrdLessThan %7 %30 %14"],
+    );
     let sum = replace.unwrap();
     assert_eq!(module.name(sum).unwrap(), "difference");
     assert!(module.decorations(sum).eq([Decoration::NoContraction]));
@@ -182,10 +228,12 @@ fn phis_branches_and_constants_can_be_replaced() {
     let mut module = module(SHADER);
     let (one, merge) = (value(&module, 10), module.block(id(27)).unwrap().id());
     let (condition, then) = (value(&module, 24), module.block(id(25)).unwrap().id());
-    module.replace_with(first(&module, Opcode::BranchConditional), |b| {
-        let inverse = b.logical_not(condition);
-        b.branch_conditional(inverse, merge, then, &[]);
-    }).unwrap();
+    module
+        .replace_with(first(&module, Opcode::BranchConditional), |b| {
+            let inverse = b.logical_not(condition);
+            b.branch_conditional(inverse, merge, then, &[]);
+        })
+        .unwrap();
     assert_run(&module, &["%29 = OpLogicalNot %7 %24", "OpSelectionMerge %27 None", "OpBranchConditional %29 %27 %25"]);
     module.replace_with(id(28), |b| b.f_negate(one)).unwrap();
     assert_run(&module, &["%27 = OpLabel", "%30 = OpFNegate %6 %10", "OpStore %13 %30"]);
@@ -193,6 +241,15 @@ fn phis_branches_and_constants_can_be_replaced() {
     assert_eq!(module.decorations(frozen).count(), 0);
     assert_eq!(module.replace_with(one, |b| b.scalar(1.0f32)), Ok(one));
     assert_run(&module, &["%10 = OpConstant %6 1"]);
+}
+
+#[test]
+fn a_selection_merge_goes_with_its_last_choice() {
+    let merge = module(SHADER).block(id(27)).unwrap().id();
+    let skip = |m: &mut Module| m.replace_with(first(m, Opcode::BranchConditional), |b| b.branch(merge));
+    let mut after = module(SHADER);
+    skip(&mut after).unwrap();
+    assert_run(&after, &["%24 = OpFOrdLessThan %7 %23 %14", "OpBranch %27", "%25 = OpLabel"]);
 }
 
 #[test]
@@ -218,10 +275,15 @@ fn a_failed_replacement_changes_nothing() {
     refused(|m| m.replace_with(old, |b| b.f_negate(old)), "still used by OpFNegate");
     refused(|m| m.insert_before(id(23), |b| b.return_()), "goes on after this terminator");
     refused(|m| m.build(|b| b.f_negate(old)), "no insertion point");
-    refused(|m| m.insert_after(old, |b| {
-        b.memory_model(AddressingModel::Physical32, MemoryModel::OpenCL);
-        b.name(old, "\0");
-    }), "NUL");
+    refused(
+        |m| {
+            m.insert_after(old, |b| {
+                b.memory_model(AddressingModel::Physical32, MemoryModel::OpenCL);
+                b.name(old, "\0");
+            })
+        },
+        "NUL",
+    );
 }
 
 #[test]

@@ -2,7 +2,15 @@
 
 #[cfg(feature = "asm")]
 mod asm;
+mod builder;
+mod codec;
+mod corpus;
 mod driver;
 #[cfg(feature = "mlir")]
 mod mlir;
+mod edit;
+mod modules;
+mod passes;
+mod properties;
+mod read;
 mod vulkan;

@@ -14,14 +14,20 @@ fn canonicalized(text: &str, removed: &[&str], added: &[&str]) -> spirv_ops::Mod
 }
 
 fn function(globals: &str, body: &str) -> String {
-    format!("{globals}\n%90 = OpTypeVoid\n%91 = OpTypeFunction %90\n%92 = OpFunction %90 None %91\n%93 = OpLabel\n{body}\nOpReturn\nOpFunctionEnd")
+    format!(
+        "{globals}\n%90 = OpTypeVoid\n%91 = OpTypeFunction %90\n%92 = OpFunction %90 None %91\n%93 = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"
+    )
 }
 
 #[test]
 fn undefs_become_one_a_type_at_module_level() {
-    let text = function("OpName %5 \"unused\"\n%1 = OpTypeBool\n%2 = OpTypeFloat 32", "%3 = OpUndef %1\n%4 = OpUndef %1\n%5 = OpUndef %2\n%6 = OpLogicalAnd %1 %3 %4");
+    let text = function(
+        "OpName %5 \"unused\"\n%1 = OpTypeBool\n%2 = OpTypeFloat 32",
+        "%3 = OpUndef %1\n%4 = OpUndef %1\n%5 = OpUndef %2\n%6 = OpLogicalAnd %1 %3 %4",
+    );
     assert_eq!(module(&text).op(id(3)).unwrap().parent_function().unwrap().id().id(), id(92));
-    let removed = ["OpName %5 \"unused\"", "%3 = OpUndef %1", "%4 = OpUndef %1", "%5 = OpUndef %2", "%6 = OpLogicalAnd %1 %3 %4"];
+    let removed =
+        ["OpName %5 \"unused\"", "%3 = OpUndef %1", "%4 = OpUndef %1", "%5 = OpUndef %2", "%6 = OpLogicalAnd %1 %3 %4"];
     let after = canonicalized(&text, &removed, &["%3 = OpUndef %1", "%6 = OpLogicalAnd %1 %3 %3"]);
     assert_run(&after, &["%3 = OpUndef %1", "%92 = OpFunction %90 None %91"]);
 }
@@ -29,7 +35,8 @@ fn undefs_become_one_a_type_at_module_level() {
 #[test]
 fn duplicates_merge_through_what_they_hold() {
     let text = "OpName %5 \"b\"\n%1 = OpTypeInt 32 0\n%2 = OpConstant %1 4\n%3 = OpConstant %1 4\n%4 = OpTypeArray %1 %2\n%5 = OpTypeArray %1 %3\n%6 = OpTypePointer Private %5";
-    let removed = ["OpName %5 \"b\"", "%3 = OpConstant %1 4", "%5 = OpTypeArray %1 %3", "%6 = OpTypePointer Private %5"];
+    let removed =
+        ["OpName %5 \"b\"", "%3 = OpConstant %1 4", "%5 = OpTypeArray %1 %3", "%6 = OpTypePointer Private %5"];
     canonicalized(text, &removed, &["OpName %4 \"b\"", "%6 = OpTypePointer Private %4"]);
 }
 
@@ -57,7 +64,10 @@ fn stripping_keeps_what_other_ops_need() {
     let mut module = module(&text);
     module.strip_debug();
     let opcodes: Vec<_> = module.ops().map(|op| op.opcode().to_string()[2..].to_owned()).collect();
-    assert_eq!(opcodes.join(" "), "ExtInstImport String TypeVoid TypeFunction Function Label ExtInst Return FunctionEnd");
+    assert_eq!(
+        opcodes.join(" "),
+        "ExtInstImport String TypeVoid TypeFunction Function Label ExtInst Return FunctionEnd"
+    );
     assert_run(&module, &["%3 = OpString \"%d\""]);
 }
 

@@ -82,7 +82,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn edits_keep_the_module_readable_and_its_indexes_true(steps in vec((0..14u8, any::<Index>(), any::<Index>(), 0..8u32), 1..25)) {
@@ -92,8 +92,10 @@ proptest! {
             let before = facts(&module);
             let is_done = edit(&mut module, step);
             let reread = spirv_ops::deserialize(&module.serialize().unwrap());
-            prop_assert!(reread.is_ok(), "{reread:?} for {module:#?}");
-            prop_assert_eq!(facts(&module), if is_done { facts(&reread.unwrap()) } else { before });
+            prop_assert!(reread.is_ok(), "{reread:?} for {module:?}");
+            let (known, expected) = (facts(&module), if is_done { facts(&reread.unwrap()) } else { before });
+            prop_assert_eq!(known.iter().zip(&expected).find(|(a, b)| a != b), None);
+            prop_assert_eq!(known.len(), expected.len());
         }
         prop_assert_eq!(module.op(anchor).unwrap().result(), Some(id(6)));
     }

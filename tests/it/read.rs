@@ -29,7 +29,10 @@ fn the_structure_is_reachable() {
     assert_eq!(numbers(function.blocks().map(|block| block.id())), [21, 25, 27]);
     assert_eq!(numbers(function.blocks().next().unwrap().successors()), [25, 27]);
     let root = module.op(id(26)).unwrap();
-    assert_eq!((root.parent_block().unwrap().id(), root.parent_function().unwrap().id()), (block(&module, 25), function.id()));
+    assert_eq!(
+        (root.parent_block().unwrap().id(), root.parent_function().unwrap().id()),
+        (block(&module, 25), function.id())
+    );
     assert!(module.op(id(10)).unwrap().parent_function().is_none());
     assert!(module.value(id(6)).is_none() && module.ty(id(10)).is_none());
 }
@@ -69,7 +72,8 @@ fn decorations_are_seen_through_groups_and_members() {
 
 #[test]
 fn a_recursive_struct_leads_back_to_itself() {
-    let module = module("OpTypeForwardPointer %1 CrossWorkgroup\n%2 = OpTypeStruct %1\n%1 = OpTypePointer CrossWorkgroup %2");
+    let module =
+        module("OpTypeForwardPointer %1 CrossWorkgroup\n%2 = OpTypeStruct %1\n%1 = OpTypePointer CrossWorkgroup %2");
     let node = module.ty(id(2)).unwrap();
     let Some(TypeView::Struct { members, .. }) = module.type_view(node) else { panic!("not a struct") };
     assert_eq!(module.pointee(members[0]), Some(node));
@@ -104,7 +108,8 @@ fn names_and_decorations_are_not_uses() {
 
 #[test]
 fn an_operand_after_a_mask_with_parameters_is_found() {
-    let module = module("%1 = OpTypeBool\n%2 = OpUndef %1\nOpCopyMemory %2 %2 Aligned|MakePointerAvailable 8 %2 Volatile");
+    let module =
+        module("%1 = OpTypeBool\n%2 = OpUndef %1\nOpCopyMemory %2 %2 Aligned|MakePointerAvailable 8 %2 Volatile");
     let copy: op::CopyMemory = module.ops_of().next().unwrap();
     assert_eq!(copy.memory_access().unwrap().make_pointer_available(), module.value(id(2)));
     assert_eq!(copy.source_memory_access(), Some(MemoryAccess::Volatile));
@@ -132,7 +137,10 @@ fn regions_nest_and_dominators_follow_the_graph() {
     let regions = Regions::new(&cfg);
     let selection = regions.innermost(block(13)).unwrap();
     let (outer, root) = (selection.parent().unwrap(), regions.root());
-    assert_eq!([selection, outer, root].map(|it| it.kind()), [RegionKind::Selection, RegionKind::Loop, RegionKind::Function]);
+    assert_eq!(
+        [selection, outer, root].map(|it| it.kind()),
+        [RegionKind::Selection, RegionKind::Loop, RegionKind::Function]
+    );
     assert_eq!([selection, outer, root].map(|it| numbers(it.blocks())), [vec![12, 13], vec![11, 14, 15], vec![10, 16]]);
     assert!(root.children().eq([outer]) && outer.continue_target() == Some(block(15)));
 }

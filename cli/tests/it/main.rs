@@ -5,3 +5,7 @@ mod cfg;
 mod dis;
 mod explain;
 mod translate;
+mod opt;
+mod output;
+mod roundtrip;
+mod run;

@@ -1,0 +1,104 @@
+//! Every operation on modules of 2.5 MB and of 25 MB: how much more time and heap ten times the input costs.
+//!
+//! Arguments keep only the rows that hold them all: `cargo bench --bench scale -- blocks verify`.
+
+use spirv_ops::{
+    Module,
+    analysis::{Cfg, Dominators, Regions},
+    mlir, op,
+};
+use spirv_ops_bench::shapes::{SHAPES, Shape};
+use std::{cell::OnceCell, env, hint::black_box, time::Instant};
+
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+struct Input {
+    shape: Shape,
+    scale: usize,
+    bytes: Vec<u8>,
+    assembly: OnceCell<String>,
+    dialect: OnceCell<String>,
+}
+
+impl Input {
+    fn new(shape: Shape, scale: usize) -> Self {
+        let bytes = shape(scale).finish().unwrap().serialize().unwrap();
+        Self { shape, scale, bytes, assembly: OnceCell::new(), dialect: OnceCell::new() }
+    }
+
+    fn module(&self) -> Module {
+        spirv_ops::deserialize(&self.bytes).unwrap()
+    }
+}
+
+fn keep<T>(result: T) {
+    black_box(result);
+}
+
+fn analyse(module: &Module) {
+    for cfg in module.functions().map(Cfg::new) {
+        keep((Dominators::new(&cfg), Regions::new(&cfg)));
+    }
+}
+
+/// Replaces each subtraction and negation, and names each type: many edits, each of which should cost the same.
+fn edit(mut module: Module) {
+    let subtractions = module.ops_of::<op::FSub>().map(|it| it.result());
+    for value in subtractions.chain(module.ops_of::<op::FNegate>().map(|it| it.result())).collect::<Vec<_>>() {
+        let first = module.op(value).unwrap().operands().find_map(|it| module.value(it.id()?)).unwrap();
+        module.replace_with(value, |b| b.f_add(first, first)).unwrap();
+    }
+    for ty in module.ops_of::<op::TypeArray>().map(|it| it.result()).collect::<Vec<_>>() {
+        module.set_name(ty, "array").unwrap();
+    }
+}
+
+type Operation = fn(&Input, Module);
+
+const OPERATIONS: [(&str, Operation); 15] = [
+    ("deserialize", |input, _| keep(input.module())),
+    ("serialize", |_, module| keep(module.serialize().unwrap())),
+    ("build", |input, _| keep((input.shape)(input.scale).finish().unwrap())),
+    ("edit", |_, module| edit(module)),
+    ("analyse", |_, module| analyse(&module)),
+    ("verify", |_, module| module.verify().unwrap()),
+    ("update-vce", |_, mut module| keep(module.update_vce(&Default::default()).unwrap())),
+    ("canonicalize", |_, mut module| module.canonicalize().unwrap()),
+    ("strip-debug", |_, mut module| module.strip_debug()),
+    ("compact-ids", |_, module| keep(module.compact_ids().unwrap())),
+    ("dis", |_, module| keep(module.to_assembly().unwrap())),
+    ("as", |input, module| keep(Module::from_assembly(input.assembly.get_or_init(|| module.to_assembly().unwrap())).unwrap())),
+    ("cfg", |_, module| keep(module.to_dot(&Default::default()))),
+    ("mlir-print", |_, module| keep(mlir::print(&module).unwrap())),
+    ("mlir-parse", |input, module| keep(mlir::parse(input.dialect.get_or_init(|| mlir::print(&module).unwrap())).unwrap())),
+];
+
+/// The least time in seconds and the least peak heap of a few runs. The first run may also make the text that it reads.
+fn measure(input: &Input, operation: Operation) -> (f64, f64) {
+    let run = |_| {
+        HEAP.reset_peak_usage();
+        let before = HEAP.current_usage();
+        let module = input.module();
+        let start = Instant::now();
+        operation(input, module);
+        (start.elapsed().as_secs_f64(), (HEAP.peak_usage() - before) as f64)
+    };
+    (0..3).map(run).fold((f64::MAX, f64::MAX), |least, run| (least.0.min(run.0), least.1.min(run.1)))
+}
+
+fn main() {
+    let filters: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_wanted = |shape: &str, name: &str| filters.iter().all(|filter| filter == shape || filter == name);
+    for (shape, build) in SHAPES.into_iter().filter(|(shape, _)| OPERATIONS.iter().any(|it| is_wanted(shape, it.0))) {
+        let inputs = [1, 10].map(|scale| Input::new(build, scale));
+        println!("{shape}: {:.1} MB and {:.1} MB", inputs[0].bytes.len() as f64 / 1e6, inputs[1].bytes.len() as f64 / 1e6);
+        for (name, operation) in OPERATIONS.into_iter().filter(|(name, _)| is_wanted(shape, name)) {
+            let [small, large] = inputs.each_ref().map(|input| measure(input, operation));
+            let (time, heap) = (large.0 / small.0, large.1 / small.1);
+            let verdict = if time > 15.0 || heap > 12.0 { "  over" } else { "" };
+            let (small, large, megabytes) = (small.0 * 1e3, large.0 * 1e3, large.1 / 1e6);
+            println!("  {name:13}{small:8.2} ms{large:9.1} ms {time:5.1}× {megabytes:7.0} MB {heap:5.1}×{verdict}");
+        }
+    }
+}
