@@ -68,10 +68,14 @@ const OPERATIONS: [(&str, Operation); 15] = [
     ("strip-debug", |_, mut module| module.strip_debug()),
     ("compact-ids", |_, module| keep(module.compact_ids().unwrap())),
     ("dis", |_, module| keep(module.to_assembly().unwrap())),
-    ("as", |input, module| keep(Module::from_assembly(input.assembly.get_or_init(|| module.to_assembly().unwrap())).unwrap())),
+    ("as", |input, module| {
+        keep(Module::from_assembly(input.assembly.get_or_init(|| module.to_assembly().unwrap())).unwrap())
+    }),
     ("cfg", |_, module| keep(module.to_dot(&Default::default()))),
     ("mlir-print", |_, module| keep(mlir::print(&module).unwrap())),
-    ("mlir-parse", |input, module| keep(mlir::parse(input.dialect.get_or_init(|| mlir::print(&module).unwrap())).unwrap())),
+    ("mlir-parse", |input, module| {
+        keep(mlir::parse(input.dialect.get_or_init(|| mlir::print(&module).unwrap())).unwrap())
+    }),
 ];
 
 /// The least time in seconds and the least peak heap of a few runs. The first run may also make the text that it reads.
@@ -92,7 +96,11 @@ fn main() {
     let is_wanted = |shape: &str, name: &str| filters.iter().all(|filter| filter == shape || filter == name);
     for (shape, build) in SHAPES.into_iter().filter(|(shape, _)| OPERATIONS.iter().any(|it| is_wanted(shape, it.0))) {
         let inputs = [1, 10].map(|scale| Input::new(build, scale));
-        println!("{shape}: {:.1} MB and {:.1} MB", inputs[0].bytes.len() as f64 / 1e6, inputs[1].bytes.len() as f64 / 1e6);
+        println!(
+            "{shape}: {:.1} MB and {:.1} MB",
+            inputs[0].bytes.len() as f64 / 1e6,
+            inputs[1].bytes.len() as f64 / 1e6
+        );
         for (name, operation) in OPERATIONS.into_iter().filter(|(name, _)| is_wanted(shape, name)) {
             let [small, large] = inputs.each_ref().map(|input| measure(input, operation));
             let (time, heap) = (large.0 / small.0, large.1 / small.1);

@@ -8,9 +8,11 @@ use std::{any::Any, env, fs, hint::black_box, path::Path, rc::Rc};
 pub fn inputs() -> [(&'static str, Vec<Vec<u8>>); 2] {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus");
     let corpus = env::var_os("SPIRV_CORPUS").map_or(shared, Into::into);
-    let folders = ["vulkan-examples", "spirv-reflect"].map(|name| walkdir::WalkDir::new(corpus.join(name)).sort_by_file_name());
+    let folders =
+        ["vulkan-examples", "spirv-reflect"].map(|name| walkdir::WalkDir::new(corpus.join(name)).sort_by_file_name());
     let paths = folders.into_iter().flatten().map(|entry| entry.expect("SPIRV_CORPUS names the corpus").into_path());
-    let binaries = paths.filter(|path| path.extension().is_some_and(|it| it == "spv")).map(|path| fs::read(path).unwrap());
+    let binaries =
+        paths.filter(|path| path.extension().is_some_and(|it| it == "spv")).map(|path| fs::read(path).unwrap());
     let libclc = env::var_os("LIBCLC").unwrap_or("/usr/lib/clc/spirv64-mesa3d-.spv".into());
     [("corpus", binaries.collect()), ("libclc", vec![fs::read(libclc).expect("LIBCLC names libclc's module")])]
 }

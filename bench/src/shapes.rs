@@ -4,7 +4,8 @@ use spirv_ops::{Builder, Value, spec::*};
 
 pub type Shape = fn(usize) -> Builder;
 
-pub const SHAPES: [(&str, Shape); 4] = [("functions", functions), ("blocks", blocks), ("types", types), ("names", names)];
+pub const SHAPES: [(&str, Shape); 4] =
+    [("functions", functions), ("blocks", blocks), ("types", types), ("names", names)];
 
 fn shader(body: impl FnOnce(&mut Builder, Value) -> Value) -> Builder {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);

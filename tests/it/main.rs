@@ -6,9 +6,9 @@ mod builder;
 mod codec;
 mod corpus;
 mod driver;
+mod edit;
 #[cfg(feature = "mlir")]
 mod mlir;
-mod edit;
 mod modules;
 mod passes;
 mod properties;
