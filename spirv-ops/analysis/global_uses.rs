@@ -25,6 +25,11 @@ pub(crate) struct GlobalUses<'m> {
 
 impl<'m> GlobalUses<'m> {
     pub fn new(module: &'m Module) -> Self {
+        Self::for_version(module, FULL_INTERFACES)
+    }
+
+    /// Follows only the variables that entry points of this version list.
+    pub fn for_version(module: &'m Module, version: Version) -> Self {
         let ids = module.id_capacity();
         // For an id that leads to a variable, its latest user, or itself.
         let mut last_user = vec![0; ids];
@@ -51,7 +56,7 @@ impl<'m> GlobalUses<'m> {
                     }
                 });
             }
-            if is_global && (op.is(Trait::Variable) || edges.len() > before) {
+            if is_global && (belongs_in_interface(module, user, version) || edges.len() > before) {
                 (last_user[user as usize], has_variables) = (user, true);
             }
         }

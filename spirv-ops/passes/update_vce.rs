@@ -57,7 +57,7 @@ impl Module {
     /// Each `OpEntryPoint` as the version wants it. What it lists already keeps its order.
     pub(crate) fn interfaces(&self, version: Version) -> Result<Vec<(u32, Vec<u32>)>, Error> {
         self.refuse_opaque("listing the variables of entry points")?;
-        let uses = GlobalUses::new(self);
+        let uses = GlobalUses::for_version(self, version);
         let rewrite = |entry: op::EntryPoint| {
             let words = entry.words();
             let (head, listed) = words.split_at(3 + string_words(&words[3..]).unwrap_or(0));

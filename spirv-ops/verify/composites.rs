@@ -4,7 +4,10 @@ use super::{
     Checked, Verifier, require,
     types::{Ty, class, is_continued},
 };
-use crate::{OpRef, spec::Opcode};
+use crate::{
+    OpRef,
+    spec::{Capability, Opcode},
+};
 use alloc::string::String;
 
 const COMPOSITE: u32 =
@@ -95,6 +98,21 @@ impl Verifier<'_> {
             require!(pick < count || pick == u32::MAX, "component {pick} is out of range: the vectors have {count}");
             Ok(())
         })
+    }
+
+    pub(super) fn copy_logical(&self, words: &[u32]) -> Checked {
+        let (to, from) = (self.type_of(words[1]), self.type_of(words[3]));
+        // A type that is continued, or that an unknown op declares, has no shape.
+        if to.shape == 0
+            || from.shape == 0
+            || self.module.may_be_opaque()
+            || self.declared.enables(Capability::LongCompositesINTEL)
+        {
+            return Ok(());
+        }
+        require!(to.id != from.id, "the result must have another type than the operand");
+        require!(to.shape == from.shape, "{} does not match {} member for member", self.show(to), self.show(from));
+        Ok(())
     }
 
     pub(super) fn bitcast(&self, words: &[u32]) -> Checked {

@@ -47,7 +47,7 @@ impl<'m> Verifier<'m> {
         if origins.is_empty() {
             return;
         }
-        let (uses, mut names) = (GlobalUses::new(module), HashSet::new());
+        let (uses, mut names) = (GlobalUses::for_version(module, self.declared.version()), HashSet::new());
         for entry in module.entry_points() {
             let is_new = names.insert((entry.execution_model(), entry.name()));
             report.check(

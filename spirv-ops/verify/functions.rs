@@ -72,7 +72,7 @@ impl<'m> Verifier<'m> {
         if let Some(flow) = &flow {
             self.block_order(flow, report);
             if self.is_shader {
-                self.structure(&flow.cfg, report);
+                self.structure(&flow.cfg, &flow.dominators, report);
             }
         }
         end

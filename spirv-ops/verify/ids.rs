@@ -4,7 +4,7 @@ use super::{Checked, Verifier, findings::quote, require, types::class};
 use crate::{
     Module, OpRef,
     analysis::{DominatorTree, graph::NONE},
-    spec::{Defines, OpInfo, Opcode, Role, Section, Trait},
+    spec::{Defines, OpInfo, Opcode, Role, Scope, Section, Trait},
 };
 use alloc::{format, string::String, vec, vec::Vec};
 
@@ -91,7 +91,9 @@ impl Verifier<'_> {
             let bound = self.module.header().bound();
             require!(id < bound, "%{id} is not below the header's bound, {bound}");
         }
-        let is_described = is_described || info.needs.version.is_some() && !op.opcode().is_ext_inst();
+        // OpSizeOf is met with a pointer type in place of the pointer.
+        let is_core = info.needs.version.is_some() && !op.opcode().is_ext_inst() && op.opcode() != Opcode::SizeOf;
+        let is_described = is_described || is_core;
         let may_look_ahead = match op.opcode() {
             Opcode::Phi | Opcode::TypeForwardPointer | Opcode::ExtInstWithForwardRefsKHR => true,
             Opcode::ExtInst => op.import().is_some_and(|import| import.is_advisory() && !import.non_semantic),
@@ -162,6 +164,12 @@ impl Verifier<'_> {
         const ORDERINGS: u64 = 0b11110;
         match (role, self.integer(id)) {
             (Role::Semantics, Some(bits)) if (bits & ORDERINGS).count_ones() > 1 => Err(Problem::Orderings),
+            (Role::Scope, Some(scope))
+                if !self.module.may_be_opaque()
+                    && u32::try_from(scope).is_ok_and(|it| Scope::new(it).info().is_none()) =>
+            {
+                Err(Problem::NoScope)
+            }
             _ => Ok(()),
         }
     }
@@ -181,6 +189,7 @@ impl Verifier<'_> {
             Problem::SampledImage => "comes from an OpSampledImage in another block",
             Problem::NotAWord => "must be a 32-bit integer",
             Problem::NotConstant => "must be a constant in a shader",
+            Problem::NoScope => "is no scope",
             Problem::Orderings => "names more than one memory ordering",
         };
         format!("{name} %{id} {problem}")
@@ -206,6 +215,7 @@ enum Problem {
     SampledImage,
     NotAWord,
     NotConstant,
+    NoScope,
     Orderings,
 }
 

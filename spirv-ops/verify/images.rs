@@ -129,6 +129,10 @@ impl Verifier<'_> {
     pub(super) fn texel_pointer(&self, words: &[u32]) -> Checked {
         let (result, ty) = (self.type_of(words[1]), self.inner(self.type_of(words[3])));
         let Some(image) = self.image(ty) else { return Ok(()) };
+        require!(
+            image.is_multisampled || self.integer(words[5]).is_none_or(|sample| sample == 0),
+            "the sample must be 0 for an image that is not multisampled"
+        );
         // Atomics on vectors of halves point at several components at once.
         let (texel, sampled) = (self.inner(result), self.inner(ty));
         if !texel.is(class::VECTOR) && !sampled.is(class::VOID) {

@@ -49,11 +49,13 @@ struct Structure<'a, 'm> {
     module: &'m Module,
     cfg: &'a Cfg,
     tree: DominatorTree,
+    /// Of the branches alone.
+    real: &'a DominatorTree,
     blocks: Vec<Block>,
 }
 
 impl<'m> Verifier<'m> {
-    pub(super) fn structure(&self, cfg: &Cfg, report: &mut Report<'m>) {
+    pub(super) fn structure(&self, cfg: &Cfg, real: &DominatorTree, report: &mut Report<'m>) {
         let graph = cfg.structural();
         let block = Block {
             outer: ROOT,
@@ -67,8 +69,13 @@ impl<'m> Verifier<'m> {
         };
         let (mut blocks, mut finished) = (vec![block; cfg.nodes.len()], 0);
         graph.depth_first(0, |_, _| {}, |node| (blocks[node as usize].finish, finished) = (finished, finished + 1));
-        let mut structure =
-            Structure { module: self.module, cfg, tree: DominatorTree::new(&graph, &graph.reversed(), 0), blocks };
+        let mut structure = Structure {
+            module: self.module,
+            cfg,
+            real,
+            tree: DominatorTree::new(&graph, &graph.reversed(), 0),
+            blocks,
+        };
 
         let (mut is_nested, mut headers) = (true, vec![NONE; cfg.nodes.len()]);
         for (node, op) in cfg.nodes.iter().zip(0..).filter_map(|(it, node)| Some((node, it.merge_op?))) {
@@ -86,6 +93,9 @@ impl<'m> Verifier<'m> {
             }
         }
         for &node in &reachable {
+            if let Some(op) = structure.terminator(node).filter(|op| op.opcode() == Opcode::Switch) {
+                report.check(op, Category::ControlFlow, structure.cases(node, op));
+            }
             let (own, count) = (cfg.nodes[node as usize], structure.blocks[node as usize].back_edges);
             if let Some(op) = own.merge_op.filter(|_| own.continue_target != NONE && count != 1) {
                 let message = format!("a loop must have one back edge, and this one has {count}");
@@ -191,6 +201,8 @@ impl<'m> Structure<'_, 'm> {
             self.blocks[to as usize].back_edges += 1;
             let is_continuing = construct.nearest_loop == to && (construct.is_continuing || continue_target == to);
             require!(is_continuing, "the branch back to {name} must come from the loop's continue construct");
+            let is_nested = construct.merge != NONE && construct.start != from && construct.start != to;
+            require!(!is_nested, "the branch back to {name} leaves a selection before its merge block");
             return Ok(());
         }
         if let Some(header) = cfg.nodes.get(construct.nearest_loop as usize) {
@@ -213,8 +225,36 @@ impl<'m> Structure<'_, 'm> {
             target.outer.start == construct.start && target.outer.merge == construct.merge,
             "the branch to {name} leaves or enters a construct, and is no merge, break or continue"
         );
-        if target.case == to && source.case != to && from != construct.start {
+        if target.case == to && source.case != to && from != construct.start && self.real.is_reachable(from) {
             return self.fall_through(source.case, to);
+        }
+        Ok(())
+    }
+
+    /// Every case belongs to its switch, and comes just before the one that it falls through to.
+    fn cases(&self, node: u32, switch: OpRef) -> Checked {
+        let (cfg, merge, mut targets) = (self.cfg, self.cfg.nodes[node as usize].merge, Vec::new());
+        switch.for_each_block(|block| targets.extend(cfg.number(block)));
+        let Some((&default, cases)) = targets.split_first().filter(|_| merge != NONE) else { return Ok(()) };
+        for &target in targets.iter().filter(|&&target| target != merge) {
+            require!(
+                self.tree.dominates(node, target),
+                "the case {} can be reached without passing this switch",
+                cfg.block(target)
+            );
+        }
+        let falls_to = |case: u32| if case == merge { NONE } else { self.blocks[case as usize].falls_to };
+        let is_default_listed = cases.contains(&default);
+        for (at, &case) in cases.iter().enumerate() {
+            let next = cases.get(at + 1).copied();
+            let wanted =
+                Some(falls_to(case)).filter(|&to| to != default || is_default_listed).unwrap_or(falls_to(default));
+            require!(
+                wanted == NONE || next == Some(case) || next == Some(wanted),
+                "the case {} falls through to {}, which must be listed next",
+                cfg.block(case),
+                cfg.block(wanted)
+            );
         }
         Ok(())
     }

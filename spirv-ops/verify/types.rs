@@ -6,7 +6,8 @@ use crate::{
     spec::{Opcode, Trait, number::literal_bits},
 };
 use alloc::{format, string::String, vec, vec::Vec};
-use core::fmt::Display;
+use core::{fmt::Display, hash::BuildHasher};
+use hashbrown::DefaultHashBuilder;
 
 /// The classes of types, one bit each. The generator's list says how definitions spell them, in this order.
 pub(super) mod class {
@@ -67,11 +68,13 @@ pub(super) struct Ty {
     pub is_signed: bool,
     /// Its shape is given by ids, so that types with different ids may be the same after specialization.
     pub is_loose: bool,
+    /// Equal for arrays and structs that differ only in their decorations.
+    pub shape: u64,
 }
 
 impl Ty {
     pub const UNKNOWN: Self =
-        Self { id: 0, class: u32::MAX, count: None, width: 0, inner: 0, is_signed: false, is_loose: false };
+        Self { id: 0, class: u32::MAX, count: None, width: 0, inner: 0, is_signed: false, is_loose: false, shape: 0 };
 
     /// Whether it may be of one of the classes.
     #[inline]
@@ -117,12 +120,24 @@ pub(super) struct Types {
 impl Types {
     pub fn new(module: &Module) -> Self {
         let mut types = Self { places: vec![0; module.id_capacity()], all: vec![Ty::UNKNOWN] };
+        let hasher = DefaultHashBuilder::default();
         for op in module.globals().filter(|op| op.is(Trait::Type) && !is_continued(*op)) {
-            let ty = types.summarise(op);
+            let mut ty = types.summarise(op);
+            ty.shape = types.shape(op, &ty, &hasher);
             types.places[op.words()[1] as usize] = types.all.len() as u32;
             types.all.push(ty);
         }
         types
+    }
+
+    fn shape(&self, op: OpRef, ty: &Ty, hasher: &DefaultHashBuilder) -> u64 {
+        let parts = match ty.class {
+            class::ARRAY => &op.words()[2..3],
+            class::STRUCT => &op.words()[2..],
+            _ => return 0,
+        };
+        let part = |&id: &u32| Some(self.get(id).shape).filter(|&shape| shape != 0).unwrap_or(id.into());
+        parts.iter().map(part).fold(hasher.hash_one((ty.class, ty.count)), |all, own| hasher.hash_one((all, own)))
     }
 
     fn summarise(&self, op: OpRef) -> Ty {

@@ -13,4 +13,8 @@ mod modules;
 mod passes;
 mod properties;
 mod read;
+#[cfg(feature = "asm")]
+mod vce;
+#[cfg(feature = "asm")]
+mod verify;
 mod vulkan;

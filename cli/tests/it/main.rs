@@ -9,3 +9,5 @@ mod output;
 mod roundtrip;
 mod run;
 mod translate;
+mod vce;
+mod verify;

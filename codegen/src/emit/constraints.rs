@@ -75,6 +75,7 @@ const CHECKS: &[&str] = &[
     "bitcast",
     "call",
     "construct",
+    "copy_logical",
     "extract",
     "function",
     "image_access",

@@ -71,6 +71,7 @@ const OF_OP: Facts = &[
     ("two_masks", "TwoMasks", Values::Numbers),
     ("memory_scope", "MemoryScope", Values::Numbers),
     ("derived_workgroup_argument", "DerivedWorkgroupArgument", Values::Numbers),
+    ("mixes_variables", "MixesVariables", Values::Numbers),
 ];
 
 const OF_MODULE: Facts = &[

@@ -42,6 +42,7 @@ pub(super) enum Fact {
     TwoMasks,
     MemoryScope,
     DerivedWorkgroupArgument,
+    MixesVariables,
     // Of the module.
     Addressing,
     Model,
@@ -239,6 +240,10 @@ impl<'m> Facts<'m> {
             Fact::DerivedWorkgroupArgument => {
                 Some(op.words().iter().skip(4).any(|&id| self.is_derived_workgroup_pointer(id)).into())
             }
+            Fact::MixesVariables => {
+                let mut roots = op.words().iter().skip(3).filter_map(|&id| self.root_variable(id));
+                Some(roots.next().is_some_and(|first| roots.any(|root| root != first)).into())
+            }
             Fact::Addressing => self.memory_model.map(|[addressing, _]| addressing),
             Fact::Model => self.memory_model.map(|[_, model]| model),
             Fact::Stage => self.stage?,
@@ -276,6 +281,19 @@ impl<'m> Facts<'m> {
     fn is_derived_workgroup_pointer(&self, id: u32) -> bool {
         self.type_of(id).and_then(class) == Some(StorageClass::Workgroup.get())
             && self.module.def(id).is_some_and(|op| !op.is(Trait::Variable) && op.opcode() != Opcode::FunctionParameter)
+    }
+
+    /// The variable that a pointer leads into, if a few access chains and copies tell.
+    fn root_variable(&self, id: u32) -> Option<u32> {
+        let base = |op: &OpRef| match op.opcode() {
+            Opcode::AccessChain | Opcode::InBoundsAccessChain | Opcode::PtrAccessChain | Opcode::CopyObject => {
+                self.module.def(op.words()[3])
+            }
+            Opcode::UntypedAccessChainKHR | Opcode::UntypedInBoundsAccessChainKHR => self.module.def(op.words()[4]),
+            _ => None,
+        };
+        let root = core::iter::successors(self.module.def(id), base).take(16).find(|op| op.is(Trait::Variable))?;
+        Some(root.words()[2])
     }
 
     /// Only built-ins ask, and the few that do are arrays or scalars at the top of a block or of a variable.

@@ -51,10 +51,10 @@ struct Scan<'m, 'v> {
     has_unknowns: bool,
 }
 
-const NARROW: [(u8, &str, &[Capability], &[&str]); 3] = [
-    (INT8, "computing with 8-bit integers", &[Capability::Int8], &[]),
-    (INT16, "computing with 16-bit integers", &[Capability::Int16], &["SPV_AMD_gpu_shader_int16"]),
-    (HALF, "computing with 16-bit floats", &[Capability::Float16], &["SPV_AMD_gpu_shader_half_float"]),
+const NARROW: [(u8, &str, &[Capability]); 3] = [
+    (INT8, "computing with 8-bit integers", &[Capability::Int8]),
+    (INT16, "computing with 16-bit integers", &[Capability::Int16]),
+    (HALF, "computing with 16-bit floats", &[Capability::Float16]),
 ];
 
 impl<'m, 'v> Scan<'m, 'v> {
@@ -62,7 +62,7 @@ impl<'m, 'v> Scan<'m, 'v> {
         let facts = Facts::new(module);
         let is_met = |any| declared.is_some_and(|vce| Demand::Capability(any).is_met_by(vce));
         let is_open = RULES.iter().map(|rule| declared.is_none() || rule.is_enforced && !is_met(rule.capabilities));
-        let narrow = NARROW.iter().filter(|(_, _, any, _)| !is_met(any)).fold(0, |all, (bit, ..)| all | bit);
+        let narrow = NARROW.iter().filter(|(_, _, any)| !is_met(any)).fold(0, |all, (bit, ..)| all | bit);
         let mut scan = Self {
             narrow: narrow & facts.held,
             facts,
@@ -200,11 +200,11 @@ impl<'m, 'v> Scan<'m, 'v> {
                 used |= module.type_id_of(op.words()[at]).map_or(0, computed);
             }
         });
-        for (bit, subject, any, waivers) in NARROW {
+        for (bit, subject, any) in NARROW {
             let is_enforced = !is_kernel && (used & bit != 0 || info.is(Trait::Constant));
             if (made | used) & self.narrow & bit != 0 && (is_enforced || self.declared.is_none()) {
                 self.narrow &= !bit;
-                self.add_capabilities(op, ("", subject), any, waivers, is_enforced);
+                self.add_capabilities(op, ("", subject), any, &[], is_enforced);
             }
         }
     }

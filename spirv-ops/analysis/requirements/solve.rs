@@ -62,8 +62,10 @@ struct Solver<'a, 'm> {
 
 pub(super) fn deduce<'m>(requirements: &Requirements<'m>, target: &Target) -> Result<Deduction<'m>, Error> {
     let (module, declared) = (requirements.module, requirements.module.vce());
-    let is_waived =
-        |need: &Need| need.waivers.iter().any(|it| declared.has_extension(it) && target.allows_extension(it));
+    let is_waived = |need: &Need| {
+        need.waivers.iter().any(|it| declared.has_extension(it) && target.allows_extension(it))
+            && !need.capabilities().iter().any(|&it| declared.has_capability(it))
+    };
     let mut needs: Vec<Need> = requirements.needs.iter().filter(|need| !is_waived(need)).copied().collect();
     let keeps_all = requirements.has_unknowns
         || declarations(module).any(|(op, _)| !matches!(op.opcode(), Opcode::Capability | Opcode::Extension));
