@@ -11,7 +11,7 @@ use crate::{
 };
 use serde_json::Value;
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
@@ -33,9 +33,13 @@ pub(crate) fn locate(path: &Path) -> Result<PathBuf> {
 /// `declared` adds what definitions keep alive.
 pub(crate) fn load(folder: &Path, declared: &[Declared]) -> Result<Model> {
     let listed = files::list(folder)?;
-    let mut sets: BTreeMap<&str, Option<PathBuf>> = declared.iter().map(|it| (it.set, None)).collect();
-    sets.extend(listed.iter().filter_map(|path| Some((set_file(path)?, Some(path.clone())))));
-    sets.insert("", Some(folder.join(CORE_FILE)));
+    let mut sets = vec![("", Some(folder.join(CORE_FILE)))];
+    let present = listed.iter().filter_map(|path| Some((set_file(path)?, Some(path.clone()))));
+    for (file, path) in present.chain(declared.iter().map(|it| (it.set, None))) {
+        if let Err(at) = sets.binary_search_by_key(&file, |(file, _)| file) {
+            sets.insert(at, (file, path));
+        }
+    }
 
     let mut model = Model::default();
     for (file, path) in sets {
@@ -88,14 +92,15 @@ fn read_kinds(model: &mut Model, root: &Entry, declared: &[&Declared]) -> Result
             kept.node.unknown("operand kind", name)?;
             continue;
         };
-        match kind.enumerants.iter().find(|other| other.value == new.value) {
+        match kind.enumerants.binary_search_by_key(&new.value, |other| other.value) {
             _ if new.names().any(|name| kind.enumerant(name).is_some()) => {}
-            Some(other) => kept.node.misfit(format!("duplicate value {}: {} has it", new.value, other.name))?,
-            None => kind.enumerants.push(new),
+            Ok(at) => {
+                kept.node.misfit(format!("duplicate value {}: {} has it", new.value, kind.enumerants[at].name))?
+            }
+            Err(at) => kind.enumerants.insert(at, new),
         }
     }
     for (index, entry) in (first..).zip(&entries) {
-        model.kinds[index].enumerants.sort_by_key(|enumerant| enumerant.value);
         check_kind(model, &model.kinds[index], entry)?;
     }
     Ok(())
@@ -105,30 +110,30 @@ fn read_ops(model: &Model, root: &Entry, declared: &[&Declared]) -> Result<Vec<O
     if !root.json["instructions"].is_array() {
         return Err(root.error("expected a list of `instructions`"));
     }
-    let (set, mut ops, mut taken) = (model.sets.len(), BTreeMap::<u16, Op>::new(), BTreeSet::new());
+    let (set, mut ops, mut taken) = (model.sets.len(), Vec::<Op>::new(), BTreeMap::new());
     for entry in root.children("instructions", "opname")? {
         let op = op(model, set, &entry)?;
-        if let Some(name) = op.names().find(|name| !taken.insert((*name).to_owned())) {
+        if let Some(name) = op.names().find(|name| taken.insert((*name).to_owned(), ops.len()).is_some()) {
             return Err(entry.error(format!("duplicate name {name} at opcode {}", op.opcode)));
         }
-        match ops.get_mut(&op.opcode) {
-            None => drop(ops.insert(op.opcode, op)),
-            Some(other) if is_old_alias(other, &op) => {
+        match ops.binary_search_by_key(&op.opcode, |other| other.opcode).map(|at| &mut ops[at]) {
+            Err(at) => ops.insert(at, op),
+            Ok(other) if is_old_alias(other, &op) => {
                 other.aliases.extend(op.names().map(str::to_owned));
                 merge_needs(&mut other.needs, op.needs);
             }
-            Some(other) => return Err(entry.error(format!("duplicate opcode {}: {} has it", op.opcode, other.name))),
+            Ok(other) => return Err(entry.error(format!("duplicate opcode {}: {} has it", op.opcode, other.name))),
         }
     }
     for kept in declared.iter().filter(|it| it.table == Table::Ops) {
         let op = op(model, set, &Entry::of(kept))?;
-        match ops.get(&op.opcode) {
-            _ if op.names().any(|name| !taken.insert(name.to_owned())) => {}
-            Some(other) => kept.node.misfit(format!("duplicate opcode {}: {} has it", op.opcode, other.name))?,
-            None => drop(ops.insert(op.opcode, op)),
+        match ops.binary_search_by_key(&op.opcode, |other| other.opcode) {
+            _ if op.names().any(|name| taken.insert(name.to_owned(), ops.len()).is_some()) => {}
+            Ok(at) => kept.node.misfit(format!("duplicate opcode {}: {} has it", op.opcode, ops[at].name))?,
+            Err(at) => ops.insert(at, op),
         }
     }
-    Ok(ops.into_values().collect())
+    Ok(ops)
 }
 
 /// An old alias has its op's operands, and its name but for a vendor suffix.
@@ -197,22 +202,22 @@ fn enumerant(model: &Model, set: usize, entry: &Entry) -> Result<Enumerant> {
 }
 
 fn enumerants(model: &Model, set: usize, kind: &Entry) -> Result<Vec<Enumerant>> {
-    let (mut found, mut taken) = (BTreeMap::<u32, Enumerant>::new(), BTreeSet::new());
+    let (mut found, mut taken) = (Vec::<Enumerant>::new(), BTreeMap::new());
     for entry in kind.children("enumerants", "enumerant")? {
         let new = enumerant(model, set, &entry)?;
-        if let Some(name) = new.names().find(|name| !taken.insert((*name).to_owned())) {
+        if let Some(name) = new.names().find(|name| taken.insert((*name).to_owned(), found.len()).is_some()) {
             return Err(entry.error(format!("duplicate name {name}")));
         }
-        match found.get_mut(&new.value) {
-            None => drop(found.insert(new.value, new)),
-            Some(other) if is_same_shape(&other.parameters, &new.parameters) => {
+        match found.binary_search_by_key(&new.value, |other| other.value).map(|at| &mut found[at]) {
+            Err(at) => found.insert(at, new),
+            Ok(other) if is_same_shape(&other.parameters, &new.parameters) => {
                 other.aliases.extend(new.names().map(str::to_owned));
                 merge_needs(&mut other.needs, new.needs);
             }
-            Some(other) => return Err(entry.error(format!("duplicate value {}: {} has it", new.value, other.name))),
+            Ok(other) => return Err(entry.error(format!("duplicate value {}: {} has it", new.value, other.name))),
         }
     }
-    Ok(found.into_values().collect())
+    Ok(found)
 }
 
 fn check_kind(model: &Model, kind: &Kind, entry: &Entry) -> Result<()> {

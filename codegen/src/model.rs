@@ -93,7 +93,7 @@ pub(crate) struct Op {
     pub needs: Needs,
     pub has_opcode: bool,
     pub autogen_serialization: bool,
-    /// Sorted, from [`TRAITS`].
+    /// From [`TRAITS`], in its order.
     pub traits: Vec<&'static str>,
     /// From [`SECTIONS`].
     pub section: &'static str,
@@ -105,8 +105,8 @@ pub(crate) const TRAITS: &[&str] = &[
     "continued",
     "debug",
     "distinct",
-    "location",
     "local",
+    "location",
     "merge",
     "specialization",
     "terminator",

@@ -247,7 +247,8 @@ fn attach_to_enumerants(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()
             add_aliases(enumerants.collect(), name, aliases, names::is_word)?;
         }
         let all = kind.enumerants.iter().enumerate();
-        let index = all.flat_map(|(at, it)| it.names().map(move |name| (name.to_owned(), at))).collect();
+        let mut index = BTreeMap::new();
+        index.extend(all.flat_map(|(at, it)| it.names().map(move |name| (name.to_owned(), at))));
         let definitions = kind.enumerants.iter_mut().map(|it| &mut it.definitions).collect();
         Named { what: "enumerant", definitions, index }.attach(entry)?;
     }
@@ -276,8 +277,7 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
     if op.defines == Defines::Id && op.name.starts_with("OpType") {
         op.traits.push("type");
     }
-    op.traits.sort_unstable();
-    op.traits.dedup();
+    op.traits = TRAITS.iter().copied().filter(|name| op.has_trait(name)).collect();
     if op.has_trait("type") {
         if op.defines != Defines::Id {
             let place = definitions.all("traits").last().map(Node::place).unwrap_or_default();
@@ -369,12 +369,13 @@ fn role(node: &Node) -> Result<Role> {
 }
 
 fn check_function_names(model: &Model) -> Result<()> {
-    let mut taken = BTreeMap::new();
+    let (mut taken, mut all) = (BTreeMap::new(), Vec::new());
     for op in model.ops() {
         for name in op.names() {
-            if let Some(other) = taken.insert(model.function_name(op, name), name) {
+            if let Some(other) = taken.insert(model.function_name(op, name), all.len()).map(|at| all[at]) {
                 return Err(Error::new(model.sets[op.set].qualify(name), format!("its Rust name is that of {other}")));
             }
+            all.push(name);
         }
     }
     Ok(())

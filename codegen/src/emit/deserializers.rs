@@ -2,7 +2,7 @@
 
 use super::{
     Options,
-    rust::{marker, number},
+    rust::{Shared, marker, number},
 };
 use crate::{
     error::{Error, Result},
@@ -11,7 +11,6 @@ use crate::{
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeMap;
 
 pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     let mut items = TokenStream::new();
@@ -25,7 +24,7 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     }
     let length = number(extended.len());
     items.extend(quote!(pub(super) static EXTENDED: [&[Option<Body>]; #length] = [#(&#extended),*];));
-    let mut shapes = BTreeMap::new();
+    let (mut shapes, mut firsts) = (Shared::new(), Vec::new());
     for op in model.ops().filter(|op| op.autogen_serialization) {
         let name = body_name(model, op);
         if op.is_attribute_free() && !options.no_delegation {
@@ -36,11 +35,11 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
         let statements = statements(model, op)?;
         if !op.is_attribute_free() {
             // Specialised ops of one shape share the body of the first.
-            let first = shapes.entry(statements.to_string()).or_insert_with(|| name.clone());
-            if *first != name {
+            if let Some(first) = firsts.get(shapes.number(statements.to_string()).0) {
                 items.extend(quote!(use #first as #name;));
                 continue;
             }
+            firsts.push(name.clone());
         }
         items.extend(quote!(fn #name(d: &mut Decoder, w: &[u32]) -> Outcome { #statements }));
     }

@@ -6,7 +6,6 @@ use crate::{
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
-use std::collections::BTreeMap;
 
 /// A number without a type suffix.
 pub(crate) fn number(value: impl TryInto<u64>) -> Literal {
@@ -124,18 +123,23 @@ pub(crate) fn describe_needs(needs: &Needs) -> String {
 
 /// Numbers distinct values in the order they are met, so that equal ones are written once.
 pub(crate) struct Shared<T> {
-    numbers: BTreeMap<T, usize>,
+    /// Sorted. A map would be compiled once for each `T`, in every user's build.
+    numbers: Vec<(T, usize)>,
 }
 
 impl<T: Ord> Shared<T> {
     pub fn new() -> Self {
-        Self { numbers: BTreeMap::new() }
+        Self { numbers: Vec::new() }
     }
 
     /// The value's number, and whether it is new.
     pub fn number(&mut self, value: T) -> (usize, bool) {
-        let next = self.numbers.len();
-        let number = *self.numbers.entry(value).or_insert(next);
-        (number, number == next)
+        match self.numbers.binary_search_by(|(known, _)| known.cmp(&value)) {
+            Ok(at) => (self.numbers[at].1, false),
+            Err(at) => {
+                self.numbers.insert(at, (value, self.numbers.len()));
+                (self.numbers[at].1, true)
+            }
+        }
     }
 }

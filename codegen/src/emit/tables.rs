@@ -11,7 +11,6 @@ use crate::{
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeMap;
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let mut tables = Tables::new(model);
@@ -51,7 +50,9 @@ pub(crate) struct Tables<'a> {
     model: &'a Model,
     operands: Shared<&'a [Operand]>,
     needs: Shared<&'a Needs>,
-    enumerants: BTreeMap<String, Ident>,
+    enumerants: Shared<String>,
+    /// The name of each distinct list of enumerants.
+    lists: Vec<Ident>,
     /// The constants that the rows made so far refer to.
     pub shared: TokenStream,
 }
@@ -62,7 +63,8 @@ impl<'a> Tables<'a> {
             model,
             operands: Shared::new(),
             needs: Shared::new(),
-            enumerants: BTreeMap::new(),
+            enumerants: Shared::new(),
+            lists: Vec::new(),
             shared: TokenStream::new(),
         }
     }
@@ -96,11 +98,12 @@ impl<'a> Tables<'a> {
         let list = ident(&format!("{}_ITEMS", names::snake(&marker(self.model, kind).to_string()).to_uppercase()));
         // The debug sets repeat each other's kinds.
         let rows = quote!(&[#(#rows),*]);
-        let first = self.enumerants.entry(rows.to_string()).or_insert_with(|| list.clone());
-        if *first == list {
+        let (index, is_new) = self.enumerants.number(rows.to_string());
+        if is_new {
             self.shared.extend(quote!(const #list: &[EnumerantInfo] = #rows;));
+            self.lists.push(list);
         }
-        let list = first;
+        let list = &self.lists[index];
         let (name, set) = (&kind.name, number(kind.set));
         if kind.is_mask { quote!(mask(#name, #set, #list)) } else { quote!(values(#name, #set, #list)) }
     }

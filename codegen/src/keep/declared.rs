@@ -58,7 +58,10 @@ fn json(node: &Node) -> Json {
         Value::Integer(value) => (*value).into(),
         Value::String(value) => value.as_str().into(),
         Value::List(items) => items.iter().map(json).collect(),
-        Value::Table(entries) => entries.iter().map(|(key, value)| (key.as_str(), json(value))).collect(),
+        Value::Table(entries) => entries.iter().fold(Json::Object(Default::default()), |mut object, (key, value)| {
+            object[key] = json(value);
+            object
+        }),
     }
 }
 

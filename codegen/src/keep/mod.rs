@@ -13,7 +13,7 @@ use crate::{
 };
 use declared::{list, quoted};
 use items::{Group, Item};
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 /// The definition file that `cargo codegen update` writes, from the root of the checkout.
 pub(crate) const FILE: &str = "grammar/ops/kept.toml";
@@ -25,14 +25,14 @@ pub(crate) enum Dropped {
     LetGo,
 }
 
-/// Definitions, and what they do. The maps are keyed by [`Group::qualify`] of the new name.
+/// Definitions, and what they do. Each row starts with the [`Group::qualify`] of the new name.
 #[derive(Default)]
 pub(crate) struct Kept {
     entries: Vec<String>,
     /// Names that only these definitions give.
-    pub aliases: BTreeMap<String, Vec<String>>,
+    pub aliases: Vec<(String, String)>,
     /// Each operand's pinned name, and its name in the new grammar.
-    pub pins: BTreeMap<String, Vec<(String, String)>>,
+    pub pins: Vec<[String; 3]>,
 }
 
 /// What `files` need added to give the grammar in `folder` the names of `old`.
@@ -78,8 +78,7 @@ impl Kept {
                     let lost: Vec<_> = item.names().filter(|name| now.named(name).is_none()).collect();
                     if !lost.is_empty() {
                         self.entries.push(entry(now, successor, "aliases", &list(&lost)));
-                        let aliases = self.aliases.entry(now.qualify(successor.name)).or_default();
-                        aliases.extend(lost.into_iter().map(str::to_owned));
+                        self.aliases.extend(lost.iter().map(|&name| (now.qualify(successor.name), name.into())));
                     }
                 } else if dropped == Dropped::Declare && now.is_none_or(|now| now.numbered(item.number).is_none()) {
                     self.entries.push(declared::write_item(&group, item));
@@ -97,12 +96,12 @@ impl Kept {
                 let renamed = items::renamed_operands((old, item.operands), (new, successor.operands));
                 let name = now.qualify(successor.name);
                 // Where two items became one, the first names the operands.
-                if renamed.is_empty() || self.pins.contains_key(&name) {
+                if renamed.is_empty() || self.pins.iter().any(|[owner, ..]| *owner == name) {
                     continue;
                 }
                 let pins: Vec<_> = renamed.iter().map(|(old, new)| format!("{new} = {}", quoted(old))).collect();
                 self.entries.push(entry(now, successor, "operand_names", &format!("{{ {} }}", pins.join(", "))));
-                self.pins.insert(name, renamed.iter().map(|&(old, new)| (old.into(), new.into())).collect());
+                self.pins.extend(renamed.iter().map(|&(old, new)| [name.clone(), old.into(), new.into()]));
             }
         }
     }

@@ -164,7 +164,8 @@ impl Diff {
 
     fn names(&mut self, old: &Item, group: &Group, new: &Item) {
         let own = subject(group, new);
-        let lost = self.kept.aliases.get(&own.1).cloned().unwrap_or_default();
+        let lost: Vec<_> =
+            self.kept.aliases.iter().filter(|(owner, _)| *owner == own.1).map(|(_, name)| name.clone()).collect();
         for name in old.names() {
             let is_lost = lost.iter().any(|lost| lost == name);
             match (name == old.name, is_lost) {
@@ -184,7 +185,7 @@ impl Diff {
         {
             self.note(&own, "changed", Effect::Compatible, format!("gains the alias {alias}"));
         }
-        for (before, after) in self.kept.pins.remove(&own.1).unwrap_or_default() {
+        for [_, before, after] in self.kept.pins.extract_if(.., |[owner, ..]| *owner == own.1).collect::<Vec<_>>() {
             self.note(&own, "changed", Effect::Kept, format!("operand {before} is renamed {after}"));
         }
     }
