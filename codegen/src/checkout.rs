@@ -39,7 +39,8 @@ impl Checkout {
         let mut files = relaxed(&own);
         files.extend(definitions::load(folder, false)?);
         // The definitions and the library's code use the vendored grammar's names.
-        let kept = keep::plan(&load(&self.khronos(), &own)?, folder, &files, Dropped::LetGo)?;
+        let library = self.root.join("spirv-ops");
+        let kept = keep::plan(&load(&self.khronos(), &own)?, folder, &files, Dropped::DeclareFor(&library))?;
         files.push(kept.definitions(true)?);
         Ok((folder.to_owned(), files))
     }

@@ -118,7 +118,10 @@ impl Module {
         let op = self.def(ty.0).filter(|op| op.is(Trait::Type))?;
         Some(match_op!(op {
             it: op::TypeInt => TypeView::Int { width: it.width(), signed: it.signedness() != 0 },
-            it: op::TypeFloat => TypeView::Float { width: it.width(), encoding: it.floating_point_encoding() },
+            it: op::TypeFloat => {
+                // Older grammars have no accessor for the encoding.
+                TypeView::Float { width: it.width(), encoding: it.words().get(3).copied().map(FPEncoding::new) }
+            },
             it: op::TypeVector => TypeView::Vector { component: it.component_type(), count: it.component_count() },
             it: op::TypeMatrix => TypeView::Matrix { column: it.column_type(), count: it.column_count() },
             it: op::TypeArray => TypeView::Array { element: it.element_type(), length: it.length() },

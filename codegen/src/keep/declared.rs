@@ -87,8 +87,8 @@ pub(super) fn write_kind(group: &Group, is_mask: bool) -> String {
     format!("{}\ncategory = \"{category}\"", header("keep_kinds", group).join("\n"))
 }
 
-/// The entry that declares an op or an enumerant.
-pub(super) fn write_item(group: &Group, item: &Item) -> String {
+/// The entry that declares an op or an enumerant. `capabilities` are its own, as the new grammar's JSON names them.
+pub(super) fn write_item(group: &Group, item: &Item, capabilities: &[String]) -> String {
     let [table, name, number, operands] = match item.op {
         Some(_) => ["keep_ops", "opname", "opcode", "operands"],
         None => ["keep_enumerants", "enumerant", "value", "parameters"],
@@ -110,7 +110,7 @@ pub(super) fn write_item(group: &Group, item: &Item) -> String {
     let needs = item.needs;
     lines.push(needs.version.map_or("version = \"None\"".into(), |(a, b)| format!("version = \"{a}.{b}\"")));
     lines.extend(needs.last_version.map(|(a, b)| format!("lastVersion = \"{a}.{b}\"")));
-    let lists = [("aliases", item.aliases), ("capabilities", &needs.capabilities), ("extensions", &needs.extensions)];
+    let lists = [("aliases", item.aliases), ("capabilities", capabilities), ("extensions", &needs.extensions)];
     lines.extend(
         lists.iter().filter(|(_, names)| !names.is_empty()).map(|(key, names)| format!("{key} = {}", list(names))),
     );

@@ -2,6 +2,7 @@
 
 mod declared;
 pub(crate) mod items;
+mod named;
 
 pub(crate) use declared::{Declared, Table, declared};
 
@@ -20,8 +21,10 @@ pub(crate) const FILE: &str = "grammar/ops/kept.toml";
 
 /// What to do with an op or an enumerant that the new grammar has under no name.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dropped {
+pub(crate) enum Dropped<'a> {
     Declare,
+    /// Declares only what the Rust source in this folder names, and what that needs in turn.
+    DeclareFor(&'a Path),
     LetGo,
 }
 
@@ -39,7 +42,8 @@ pub(crate) struct Kept {
 pub(crate) fn plan(old: &Model, folder: &Path, files: &[Node], dropped: Dropped) -> Result<Kept> {
     let (mut kept, mut files) = (Kept::default(), checkout::relaxed(files));
     let mut new = checkout::load(folder, &files)?;
-    kept.keep_items(old, &new, dropped);
+    let named = if let Dropped::DeclareFor(source) = dropped { named::lacking(old, &new, source)? } else { Vec::new() };
+    kept.keep_items(old, &new, |name| dropped == Dropped::Declare || named.iter().any(|own| own == name));
     if !kept.is_empty() {
         // Definitions that use the old names apply only now, and some of them pin operands.
         files.push(kept.definitions(true)?);
@@ -64,12 +68,20 @@ impl Kept {
         definitions::parse("<kept names>", &self.text(), lenient)
     }
 
-    fn keep_items(&mut self, old: &Model, new: &Model, dropped: Dropped) {
-        let new_groups = items::groups(new);
-        for group in items::groups(old) {
+    /// `is_declared` is asked about the qualified name of each kind, op and enumerant that `new` lacks.
+    fn keep_items(&mut self, old: &Model, new: &Model, is_declared: impl Fn(&str) -> bool) {
+        let (old_groups, new_groups) = (items::groups(old), items::groups(new));
+        let capabilities = old_groups.iter().find(|it| it.kind.is_some_and(|kind| kind.name == "Capability"));
+        let capability_now = |name: &String| {
+            let successor = capabilities.and_then(|all| all.among(&new_groups)?.successor(old, all.named(name)?));
+            successor.map_or(name.clone(), |successor| successor.name.to_owned())
+        };
+        for group in &old_groups {
             let now = group.among(&new_groups);
-            if let (None, Some(kind), Dropped::Declare) = (now, group.kind, dropped) {
-                self.entries.push(declared::write_kind(&group, kind.is_mask));
+            if let (None, Some(kind)) = (now, group.kind)
+                && is_declared(&group.set.qualify(&kind.name))
+            {
+                self.entries.push(declared::write_kind(group, kind.is_mask));
             }
             for item in &group.items {
                 if let Some(now) = now
@@ -80,8 +92,11 @@ impl Kept {
                         self.entries.push(entry(now, successor, "aliases", &list(&lost)));
                         self.aliases.extend(lost.iter().map(|&name| (now.qualify(successor.name), name.into())));
                     }
-                } else if dropped == Dropped::Declare && now.is_none_or(|now| now.numbered(item.number).is_none()) {
-                    self.entries.push(declared::write_item(&group, item));
+                } else if is_declared(&group.qualify(item.name))
+                    && now.is_none_or(|now| now.numbered(item.number).is_none())
+                {
+                    let capabilities: Vec<_> = item.needs.capabilities.iter().map(capability_now).collect();
+                    self.entries.push(declared::write_item(group, item, &capabilities));
                 }
             }
         }

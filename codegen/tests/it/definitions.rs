@@ -100,6 +100,18 @@ fn another_grammar_brings_its_own_definitions_and_ours_may_miss() {
 }
 
 #[test]
+fn what_the_library_names_is_added_to_a_grammar_that_lacks_it() {
+    let mut needy = op("OpLoadEXT", 62, "IdResultType; IdResult; Storage");
+    needy["capabilities"] = serde_json::json!(["Shader"]);
+    let checkout = Checkout::of(&Grammar::new().with(needy));
+    let older = Grammar::new().without("OpNop").without("Storage").with_kind("Capability", "ValueEnum", &[]);
+    checkout.grammar("older", &older).write("spirv-ops/ir/uses.rs", "match opcode { Opcode::LoadEXT => Nop }");
+    let code = checkout.emit(&["--grammar", "older"]);
+    assert_has(&code, &["LoadEXT: Self = Self(62);", "Shader: Self = Self::of(1);", "Output: Self = Self::of(3);"]);
+    assert!(!code.contains("OpNop"));
+}
+
+#[test]
 fn another_grammar_keeps_the_names_that_definitions_and_callers_use() {
     let checkout = Checkout::new();
     checkout.define("[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }");

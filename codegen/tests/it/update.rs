@@ -118,6 +118,15 @@ fn names_outlive_one_rename_after_another_until_they_return() {
 }
 
 #[test]
+fn a_dropped_op_follows_its_renamed_capability() {
+    let checkout =
+        Checkout::of(&Grammar::new().with(json!({ "opname": "OpOld", "opcode": 7, "capabilities": ["Shader"] })));
+    checkout.grammar("new", &Grammar::new().with_kind("Capability", "ValueEnum", &[enumerant("Graphics", 1, "")]));
+    checkout.text(&["update", "new"]);
+    assert_has(&checkout.emit(&[]), &["/// SPIR-V 1.0; `Graphics`. pub const Old: Self = Self(7);"]);
+}
+
+#[test]
 fn a_pin_by_position_needs_no_second_one() {
     let checkout = Checkout::new();
     checkout.define("[[ops]]\nnames = ['OpIAdd']\noperand_names = ['a']");
