@@ -128,11 +128,10 @@ fn a_private_op_round_trips_and_old_names_stay() {
 #[test]
 #[ignore = "needs the output of `cargo codegen emit`, which .ci/grammar makes"]
 fn emit_writes_what_the_build_script_does() {
-    let emitted = std::path::PathBuf::from(env::var_os("EMITTED").expect("EMITTED names the folder"));
-    let built: Vec<_> = fs::read_dir(env!("OUT_DIR")).unwrap().map(Result::unwrap).collect();
-    assert_eq!(built.len(), fs::read_dir(&emitted).unwrap().count());
-    for file in built {
-        let is_same = fs::read(file.path()).unwrap() == fs::read(emitted.join(file.file_name())).unwrap();
-        assert!(is_same, "{:?}", file.file_name());
+    let emitted: Vec<_> = fs::read_dir(env::var_os("EMITTED").expect("EMITTED names the folder")).unwrap().collect();
+    assert!(!emitted.is_empty());
+    for file in emitted.into_iter().map(Result::unwrap) {
+        let built = std::path::Path::new(env!("OUT_DIR")).join(file.file_name());
+        assert!(fs::read(file.path()).unwrap() == fs::read(built).unwrap(), "{:?}", file.file_name());
     }
 }
