@@ -28,8 +28,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
-// The verifier, builder and text forms use the rest of the core.
-#![allow(dead_code)]
+#![cfg_attr(
+    not(all(feature = "asm", feature = "mlir")),
+    allow(dead_code, reason = "the text forms use parts of the core")
+)]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]

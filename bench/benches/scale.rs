@@ -88,7 +88,9 @@ fn measure(input: &Input, operation: Operation) -> (f64, f64) {
         operation(input, module);
         (start.elapsed().as_secs_f64(), (HEAP.peak_usage() - before) as f64)
     };
-    (0..3).map(run).fold((f64::MAX, f64::MAX), |least, run| (least.0.min(run.0), least.1.min(run.1)))
+    let start = Instant::now();
+    let runs = (0..20).take_while(|&count| count < 2 || start.elapsed().as_secs_f64() < 0.5);
+    runs.map(run).fold((f64::MAX, f64::MAX), |least, run| (least.0.min(run.0), least.1.min(run.1)))
 }
 
 fn main() {

@@ -6,8 +6,7 @@
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
-// Emitters for the verifier, assembly and dialect text use the rest of the model.
-#![allow(dead_code)]
+#![cfg_attr(not(feature = "tool"), allow(dead_code, reason = "the command uses parts of the generator"))]
 
 mod checkout;
 mod definitions;

@@ -24,10 +24,6 @@ pub(crate) struct GlobalUses<'m> {
 }
 
 impl<'m> GlobalUses<'m> {
-    pub fn new(module: &'m Module) -> Self {
-        Self::for_version(module, FULL_INTERFACES)
-    }
-
     /// Follows only the variables that entry points of this version list.
     pub fn for_version(module: &'m Module, version: Version) -> Self {
         let ids = module.id_capacity();

@@ -141,7 +141,8 @@ pub fn disassemble_words(words: &[u32]) -> Result<String, Error> {
 ///
 /// As [`disassemble`].
 pub fn disassemble_with(bytes: &[u8], options: &DisassembleOptions) -> Result<String, Error> {
-    let mut text = Vec::new();
+    // Starting in proportion to the input keeps what doubling wastes in proportion too.
+    let mut text = Vec::with_capacity(bytes.len().min(options.limits.max_module_bytes) * 2);
     disassemble_to(bytes, options, |lines| {
         text.extend_from_slice(lines);
         ControlFlow::Continue(())

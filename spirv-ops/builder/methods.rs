@@ -5,7 +5,8 @@
 use super::{Builder, infer::Infer::*};
 use crate::{Block, Function, Id, Type, Value, spec};
 
-/// Stands for optional operands that are left out.
+/// Stands for optional operands that are left out before a list.
+#[allow(dead_code, reason = "only some grammars have such an op")]
 const ABSENT: Option<u32> = None;
 
 include!(concat!(env!("OUT_DIR"), "/builders.rs"));

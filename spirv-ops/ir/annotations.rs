@@ -12,6 +12,7 @@ pub(crate) type Layout = Vec<(Option<u32>, Vec<u32>)>;
 
 /// A place in a source file, from `OpLine`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Location<'m> {
     /// The file's name.
     pub file: Cow<'m, str>,

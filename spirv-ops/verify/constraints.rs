@@ -23,6 +23,7 @@ struct Clause(Place, bool, Rule);
 struct Place(u8, Part);
 
 #[derive(Clone, Copy)]
+#[allow(dead_code, reason = "the definitions choose which parts are used")]
 enum Part {
     Own,
     Pointee,
