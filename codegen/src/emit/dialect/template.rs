@@ -112,3 +112,31 @@ pub(super) fn binding(node: &Node) -> Result<TokenStream> {
     };
     Ok(quote!(Binding { name: #name, parameter: #parameter, form: #form }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::definitions;
+
+    fn read(with: fn(&Node) -> Result<TokenStream>, text: &str) -> String {
+        let root = definitions::parse("a.toml", &format!("\nkey = '{text}'"), false).unwrap();
+        with(root.require("key").unwrap()).map_or_else(|error| error.to_string(), |tokens| tokens.to_string())
+    }
+
+    #[test]
+    fn groups_nest_and_text_is_kept() {
+        let inner = quote!(Piece::Text(", "), Piece::Optional(&[Piece::Attr("n", Style::Int)]));
+        let wanted = quote!(&[Piece::Operands(1usize), Piece::Optional(&[#inner])]);
+        assert_eq!(read(pieces, "{%1..}{?, {?{int n}?}?}").replace(' ', ""), wanted.to_string().replace(' ', ""));
+    }
+
+    #[test]
+    fn mistakes_name_their_line() {
+        assert_eq!(read(pieces, "{typ %0}"), "a.toml:2: unknown hole `{typ %0}`");
+        assert_eq!(read(pieces, "{%0"), "a.toml:2: `{` is not closed");
+        assert_eq!(read(pieces, "{? {%0}"), "a.toml:2: `{?` is not closed");
+        assert_eq!(read(pieces, "{%0}?}"), "a.toml:2: `?}` closes nothing");
+        assert!(read(rule, "result = size %0").starts_with("a.toml:2: expected a rule"));
+        assert!(read(binding, "a b").starts_with("a.toml:2: expected \"%\""));
+    }
+}
