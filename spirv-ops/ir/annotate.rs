@@ -5,7 +5,7 @@ use crate::{
     Id, Type,
     diagnostic::{Error, Result},
     spec::{
-        Decoration, DecorationKind, EnumerantInfo, Opcode, OperandKind, Section, Trait,
+        Decoration, DecorationKind, EnumerantInfo, Opcode, OperandKind, Role, Section, Trait,
         words::{Encode, Words},
     },
 };
@@ -170,32 +170,47 @@ impl Module {
                 let others = self.decoration_words(group, None).filter(|words| words[0] != kind.get());
                 let copy = |words: &[u32]| decoration_note(target, DecorationKind::new(words[0]), &words).ok();
                 let copies: Vec<_> = others.filter_map(copy).collect();
-                self.detach(op, target);
+                self.detach(op, |other| other == target);
                 copies.iter().for_each(|words| _ = self.append_to(Section::Annotation, words));
             }
         }
         found
     }
 
-    /// Takes a target off a name, a decoration or a group's list. An op with no target left goes.
-    fn detach(&mut self, op: u32, (id, member): Target) {
+    /// Takes targets off a name, a decoration or a group's list. An op with no target left goes.
+    fn detach(&mut self, op: u32, is_gone: impl Fn(Target) -> bool) {
         let view = self.op_at(op);
-        if view.applied_group().is_some() {
-            let (head, targets) = view.words.split_at(2);
-            let own: Vec<u32> = [id].into_iter().chain(member).collect();
-            let others = targets.chunks(own.len()).filter(|target| *target != own).flatten();
-            let words: Vec<u32> = head.iter().chain(others).copied().collect();
-            if words.len() > 2 {
-                return self.shrink(op, words);
+        let (mut kept, mut is_changed) = (Vec::new(), false);
+        view.for_each_id(|at, role| {
+            let member = view.words.get(at + 1).copied().filter(|_| role == Role::MemberTarget);
+            match role.is_target() {
+                true if is_gone((view.words[at], member)) => is_changed = true,
+                true => kept.extend([view.words[at]].into_iter().chain(member)),
+                false => {}
             }
+        });
+        match (is_changed, kept.is_empty()) {
+            (false, _) => {}
+            (true, true) => self.remove(op),
+            // Only a group's list has several targets.
+            (true, false) => self.shrink(op, [&view.words[..2], &kept].concat()),
         }
-        self.remove(op);
     }
 
     /// Removes the names and decorations of an id and of its members.
     pub(crate) fn drop_notes(&mut self, id: u32) {
-        let notes: Vec<_> = self.all_notes(id).map(|(member, op)| (op.index, member)).collect();
-        notes.into_iter().for_each(|(op, member)| self.detach(op, (id, member)));
+        let mut notes: Vec<_> = self.all_notes(id).map(|(_, op)| op.index).collect();
+        notes.sort_unstable();
+        notes.dedup();
+        notes.into_iter().for_each(|op| self.detach(op, |(target, _)| target == id));
+    }
+
+    /// As [`Module::drop_notes`] for many ids, in one pass, so that a group's long list is rewritten once.
+    pub(crate) fn drop_notes_of(&mut self, is_gone: impl Fn(u32) -> bool) {
+        let notes = self.ops().filter(|op| matches!(op.section(), Some(Section::Name | Section::Annotation)));
+        for op in notes.map(|op| op.index).collect::<Vec<_>>() {
+            self.detach(op, |(target, _)| is_gone(target));
+        }
     }
 
     /// Hands those names and decorations of `old` that `is_wanted` to `new`.

@@ -1,21 +1,19 @@
 //! One op for each type, constant and undefined value.
 
 use crate::{
-    Error, Module, OpRef,
-    ir::Layout,
-    op,
+    Error, Module, OpRef, op,
     spec::{Opcode, Section, Trait},
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 /// What two ops must agree in to be one: their words but for the result, their decorations, and a struct's names.
-type Key<'m> = (Vec<u32>, Layout, Vec<(Option<u32>, &'m [u32])>);
+type Key<'m> = (Vec<u32>, Vec<(Option<u32>, Opcode, &'m [u32])>);
 
 impl Module {
     /// Hoists undefined values to module level, one a type, and drops those unused. Merges equal types and constants.
     ///
-    /// Types and constants stay apart if their decorations differ, and structs also if their names do.
+    /// Types and constants stay apart if their decorations or groups differ, and structs also if their names do.
     /// Specialization constants and pointers that are declared ahead are never merged.
     ///
     /// # Errors
@@ -45,9 +43,9 @@ impl Module {
                 note.section() == Some(Section::Name) && module.notes(survivor, member, Section::Name).next().is_none()
             };
             self.carry_notes(id, survivor, is_wanted);
-            self.drop_notes(id);
         }
         self.forget_indexes();
+        self.drop_notes_of(|id| survivors[id as usize] != 0);
         let changed: Vec<_> = self.ops().filter_map(|op| Some((op.index(), renumbered(op, survivors)?))).collect();
         changed.into_iter().for_each(|(op, words)| self.rewrite(op, &words));
         let duplicates: Vec<_> = merged.iter().filter_map(|&id| self.def(id)).map(|op| op.index()).collect();
@@ -83,30 +81,40 @@ impl Module {
         merged
     }
 
-    fn key(&self, op: OpRef, id: u32, survivors: &[u32]) -> Key<'_> {
+    fn key<'m>(&'m self, op: OpRef, id: u32, survivors: &[u32]) -> Key<'m> {
         let mut words = renumbered(op, survivors).unwrap_or_else(|| op.words().to_vec());
         words.remove(if op.is(Trait::Type) { 1 } else { 2 });
-        let names = self
-            .all_notes(id)
-            .filter(|(_, note)| op.opcode() == Opcode::TypeStruct && note.section() == Some(Section::Name));
-        let layout = if op.opcode() == Opcode::Undef { Layout::new() } else { self.layout_of(id) };
-        (words, layout, names.map(|(member, note)| (member, note.payload(member.is_some()))).collect())
+        let counts = |note: &OpRef| match note.section() {
+            Some(Section::Name) => op.opcode() == Opcode::TypeStruct,
+            _ => op.opcode() != Opcode::Undef,
+        };
+        // A group counts by its id: spelling it out for each of its targets would be quadratic.
+        let describe = |(member, note): (Option<u32>, OpRef<'m>)| {
+            let words = note.applied_group().map_or(note.payload(member.is_some()), |_| &note.words()[1..2]);
+            (member, note.opcode(), words)
+        };
+        let mut notes: Vec<_> = self.all_notes(id).filter(|(_, note)| counts(note)).map(describe).collect();
+        notes.sort_unstable();
+        (words, notes)
     }
 
     /// Each type has one undefined value left. It goes if it is unused, and else to module level.
     fn settle_undefs(&mut self) {
-        let mut is_used = vec![false; self.id_capacity()];
+        let [mut is_used, mut is_undef] = [(); 2].map(|()| vec![false; self.id_capacity()]);
         let (mut undefs, mut is_in_function) = (Vec::new(), false);
         for op in self.ops() {
             is_in_function |= op.opcode() == Opcode::Function;
             op.for_each_id(|at, role| is_used[op.words()[at] as usize] |= !role.is_target());
             if op.opcode() == Opcode::Undef {
+                is_undef[op.words()[2] as usize] = true;
                 undefs.push((op.index(), op.words()[2], is_in_function));
             }
         }
+        if undefs.iter().any(|&(_, id, _)| !is_used[id as usize]) {
+            self.drop_notes_of(|id| is_undef[id as usize] && !is_used[id as usize]);
+        }
         for (op, id, is_in_function) in undefs {
             if !is_used[id as usize] {
-                self.drop_notes(id);
                 self.remove(op);
             } else if is_in_function {
                 self.relink(op, self.section_end(Section::Global));

@@ -11,9 +11,9 @@ impl Module {
     ///
     /// What other ops still use stays, such as the format string of a `DebugPrintf`.
     pub fn strip_debug(&mut self) {
-        let (debug, mut needing): (Vec<_>, Vec<_>) = self.ops().partition(|op| is_debug(*op));
+        let (mut others, mut needing) = (self.ops().filter(|op| !is_debug(*op)), Vec::new());
         let mut is_needed = vec![false; self.id_capacity()];
-        while let Some(op) = needing.pop() {
+        while let Some(op) = needing.pop().or_else(|| others.next()) {
             let mut need = |at: usize| {
                 let id = op.words()[at];
                 if is_needed.get_mut(id as usize).is_some_and(|flag| !core::mem::replace(flag, true)) {
@@ -29,11 +29,14 @@ impl Module {
             let opaque = self.may_be_opaque().then(|| op.slots().filter(|slot| slot.kind == OperandKind::Opaque));
             opaque.into_iter().flatten().flat_map(|slot| slot.at..slot.at + slot.len).for_each(need);
         }
-        let unneeded = debug.into_iter().filter(|op| op.result().is_none_or(|id| !is_needed[id.0 as usize]));
-        let unneeded: Vec<_> = unneeded.map(|op| (op.index(), op.result())).collect();
+        let (mut is_gone, mut unneeded) = (vec![false; self.id_capacity()], Vec::new());
+        for op in self.ops().filter(|op| is_debug(*op) && op.result().is_none_or(|id| !is_needed[id.0 as usize])) {
+            op.result().inspect(|id| is_gone[id.0 as usize] = true);
+            unneeded.push(op.index());
+        }
         self.forget_indexes();
-        unneeded.iter().for_each(|&(op, _)| self.remove(op));
-        unneeded.iter().filter_map(|(_, id)| *id).for_each(|id| self.drop_notes(id.0));
+        unneeded.into_iter().for_each(|op| self.remove(op));
+        self.drop_notes_of(|id| is_gone[id as usize]);
     }
 }
 

@@ -41,6 +41,13 @@ fn duplicates_merge_through_what_they_hold() {
 }
 
 #[test]
+fn a_merged_type_leaves_its_group() {
+    let text = "OpDecorate %9 ArrayStride 4\n%9 = OpDecorationGroup\nOpGroupDecorate %9 %2 %3\n%1 = OpTypeInt 32 0
+        %2 = OpTypeRuntimeArray %1\n%3 = OpTypeRuntimeArray %1\n%4 = OpTypeRuntimeArray %1";
+    canonicalized(text, &["OpGroupDecorate %9 %2 %3", "%3 = OpTypeRuntimeArray %1"], &["OpGroupDecorate %9 %2"]);
+}
+
+#[test]
 fn what_differs_in_layout_name_or_identity_stays_apart() {
     let text = "OpName %4 \"A\"\nOpName %5 \"B\"\nOpMemberDecorate %2 0 Offset 0\nOpMemberDecorate %3 0 Offset 4
         %1 = OpTypeInt 32 0\n%2 = OpTypeStruct %1\n%3 = OpTypeStruct %1\n%4 = OpTypeStruct %1\n%5 = OpTypeStruct %1
