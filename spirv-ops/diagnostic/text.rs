@@ -120,18 +120,21 @@ impl core::error::Error for TextErrors {}
 pub(crate) fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let allowed = (name.len() / 3).clamp(1, 4);
     let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed);
-    let scored = near.map(|candidate| (distance(name.as_bytes(), candidate.as_bytes()), candidate));
-    scored.filter(|(score, _)| *score <= allowed).min_by_key(|(score, _)| *score).map(|(_, candidate)| candidate)
+    let mut rows = [(); 3].map(|()| Vec::new());
+    let scored = near.filter_map(|it| Some((distance(name.as_bytes(), it.as_bytes(), allowed, &mut rows)?, it)));
+    scored.min_by_key(|(score, _)| *score).map(|(_, candidate)| candidate)
 }
 
-/// Insertions, deletions, changes and swaps of neighbours, ignoring case.
-fn distance(a: &[u8], b: &[u8]) -> usize {
+/// Insertions, deletions, changes and swaps of neighbours, ignoring case; `None` if more than `allowed` are needed.
+fn distance(a: &[u8], b: &[u8], allowed: usize, rows: &mut [Vec<usize>; 3]) -> Option<usize> {
     let same = |i: usize, j: usize| a[i - 1].eq_ignore_ascii_case(&b[j - 1]);
-    let first: Vec<usize> = (0..=b.len()).collect();
-    let mut rows = [first.clone(), first.clone(), first];
+    for row in rows.iter_mut() {
+        row.clear();
+        row.extend(0..=b.len());
+    }
     for i in 1..=a.len() {
         rows.rotate_left(1);
-        let [older, old, new] = &mut rows;
+        let [older, old, new] = rows;
         new[0] = i;
         for j in 1..=b.len() {
             new[j] = (old[j] + 1).min(new[j - 1] + 1).min(old[j - 1] + usize::from(!same(i, j)));
@@ -139,8 +142,10 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
                 new[j] = new[j].min(older[j - 2] + 1);
             }
         }
+        // Most candidates are hopeless after a few letters.
+        new.iter().find(|&&cost| cost <= allowed)?;
     }
-    rows[2][b.len()]
+    Some(rows[2][b.len()]).filter(|&cost| cost <= allowed)
 }
 
 #[cfg(test)]
