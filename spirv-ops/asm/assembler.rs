@@ -295,7 +295,7 @@ impl<'t> Assembler<'t> {
         let at = self.lexer.next.at;
         for mark in ["(", ",", ")"] {
             if self.lexer.next.text != mark.as_bytes() {
-                let what = format_args!("`{mark}`, as in `OpUnknown(opcode, word count)`");
+                let what = format!("`{mark}`, as in `OpUnknown(opcode, word count)`");
                 return Err(Mistake::expected(what, self.lexer.next));
             }
             self.lexer.take();
@@ -312,7 +312,7 @@ impl<'t> Assembler<'t> {
         }
         let words = &self.words[self.start..];
         if words.len() != count as usize {
-            let message = format_args!("the word count is {count}, and opcode and operands take {}", words.len());
+            let message = format!("the word count is {count}, and opcode and operands take {}", words.len());
             return Err(Mistake::new(at, message));
         }
         if let Some(op) = Opcode::of(words[0]).info() {

@@ -142,7 +142,7 @@ impl Graph<'_> {
         let Some(merge) = block.merge() else { return };
         merge.for_each_block(|to| {
             if let Some(style) = styles.next().filter(|_| cfg.number(to).is_some()) {
-                let look = format_args!("[style={style}, color=gray50, arrowhead=empty]");
+                let look = alloc::format!("[style={style}, color=gray50, arrowhead=empty]");
                 formatted(&mut self.out, format_args!("    {from} -> {} {look}\n", to.0));
             }
         });
