@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
-# Times a cold debug build of a crate that depends on spirv-ops, and of one that depends on rspirv.
+# Times cold debug builds of crates that depend on spirv-ops or on rspirv. Needs hyperfine.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+cd "$work"
 unset CARGO_TARGET_DIR
+# Cargo builds registry and git dependencies like this; ours is a path only to take in uncommitted changes.
+export CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0}
 
-cold() {
-    cargo new --quiet --vcs none "$work/uses-$1"
-    (
-        cd "$work/uses-$1"
-        TIMEFORMAT="$1: %1R s, of %1U s CPU"
-        shift
-        cargo add --quiet "$@" && cargo fetch --quiet
-        time cargo build --quiet
-    )
+user() {
+    cargo new --quiet --vcs none "$1"
+    (cd "$1" && cargo add --quiet "${@:2}" && cargo fetch --quiet)
 }
-cold rspirv rspirv@0.13
-cold spirv-ops --path "$root"
+user peer rspirv@0.13
+user default --path "$root"
+user all-features --path "$root" --features asm,mlir
+hyperfine --runs 5 --style basic --parameter-list crate peer,default,all-features \
+    --prepare 'rm -rf {crate}/target' 'cargo build --quiet --manifest-path {crate}/Cargo.toml'

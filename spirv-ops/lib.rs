@@ -7,6 +7,7 @@
 //! | Edit | [`Module::replace_with`], [`Module::erase`], [`Module::set_operand`] |
 //! | Build | [`Builder`] |
 //! | Check | [`Module::verify`], [`analysis::Requirements`] |
+//! | Read and write text | `asm` and `mlir`, each behind the cargo feature of its name |
 //! | Ask what the grammar says | [`spec`] |
 //!
 //! It is not an optimiser or a shader translator, and its verifier does not check the rules of Vulkan or OpenCL

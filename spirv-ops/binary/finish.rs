@@ -12,7 +12,7 @@ use crate::{
         walk::{Context, Walker},
     },
 };
-use alloc::collections::BTreeSet;
+use hashbrown::HashSet;
 
 impl Decoder<'_> {
     pub fn finish(&mut self) -> Result<(), Error> {
@@ -57,8 +57,8 @@ impl Decoder<'_> {
     fn report_undefined(&mut self) -> Result<(), Error> {
         let words = self.words;
         let held = self.unknown_ops.iter().flat_map(|&start| &instruction_at(words, start)[1..]);
-        let held: BTreeSet<u32> = held.copied().collect();
-        let mut reported = BTreeSet::new();
+        let held: HashSet<u32> = held.copied().collect();
+        let mut reported = HashSet::new();
         for op in 1..self.starts.len() {
             let start = self.starts[op];
             let instruction = instruction_at(words, start);

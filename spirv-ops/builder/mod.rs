@@ -25,10 +25,8 @@ use crate::{
     Error, Module, Type,
     spec::{AddressingModel, MemoryModel, Version},
 };
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::{collections::BTreeSet, vec::Vec};
+use hashbrown::{HashMap, HashSet};
 
 /// Adds ops to a module, each in its right section or at the insertion point.
 ///
@@ -63,9 +61,9 @@ pub struct Builder {
     /// Ids handed out for blocks and pointers that are not yet defined.
     promised: BTreeSet<u32>,
     /// Arrays and pointers that more than one caller was given.
-    shared: BTreeSet<u32>,
+    shared: HashSet<u32>,
     /// Types that were made with their decorations, by both.
-    layouts: BTreeMap<(Vec<u32>, crate::ir::Layout), u32>,
+    layouts: HashMap<(Vec<u32>, crate::ir::Layout), u32>,
     /// The function that last got a local variable, and that variable.
     last_local: (u32, u32),
     next_type: Option<Type>,
@@ -144,8 +142,8 @@ impl From<Module> for Builder {
             cursor: 0,
             global_limit: 0,
             promised: BTreeSet::new(),
-            shared: BTreeSet::new(),
-            layouts: BTreeMap::new(),
+            shared: HashSet::new(),
+            layouts: HashMap::new(),
             last_local: (0, 0),
             next_type: None,
             loops: Vec::new(),

@@ -13,6 +13,7 @@ use crate::{
 };
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::borrow::Borrow;
+use hashbrown::HashSet;
 
 impl Module {
     /// Erases an op with its names and decorations. A label takes its block along, and a function its body.
@@ -22,7 +23,7 @@ impl Module {
     /// While something that stays uses what it defines.
     pub fn erase(&mut self, what: impl Locate) -> Result<(), Error> {
         let unit = self.op(what)?.unit()?;
-        let inside: BTreeSet<u32> = unit.iter().copied().collect();
+        let inside: HashSet<u32> = unit.iter().copied().collect();
         let mut defined = Vec::new();
         for op in unit.iter().map(|&op| self.op_at(op)) {
             defined.extend(op.result().map(Id::get));
@@ -124,7 +125,7 @@ impl Module {
         self.check_instruction(&words, |_| false)?;
         self.rewrite(op, &words);
         if self.op_at(op).is_global() {
-            let (kept, mut added): (BTreeSet<_>, Vec<_>) = (old_words.into_iter().skip(1).collect(), Vec::new());
+            let (kept, mut added): (HashSet<_>, Vec<_>) = (old_words.into_iter().skip(1).collect(), Vec::new());
             self.op_at(op).for_each_id(|at, _| added.extend(Some(words[at]).filter(|id| !kept.contains(id))));
             added.into_iter().for_each(|id| _ = self.hoist_before(id, op));
         }

@@ -223,7 +223,7 @@ impl<K: MaskKind> BitOr for Parameterized<K> {
 
     fn bitor(self, other: Self) -> Self {
         let mut parts: Vec<_> = self.split().filter(|(bit, _)| other.kind.0 & bit == 0).chain(other.split()).collect();
-        parts.sort_by_key(|(bit, _)| *bit);
+        parts.sort_unstable();
         let parameters = parts.iter().flat_map(|(_, words)| *words).copied().collect();
         Self { kind: self.kind | other.kind, parameters, has_nul: self.has_nul || other.has_nul }
     }

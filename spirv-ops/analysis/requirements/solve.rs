@@ -96,8 +96,8 @@ pub(super) fn deduce<'m>(requirements: &Requirements<'m>, target: &Target) -> Re
     // What raises the version in any case also makes the capabilities of that version the cheaper ones.
     solver.settle_version(&needs)?;
     let capabilities = solver.choose_capabilities(&needs, &kept)?;
-    let causes = capabilities.iter().map(|(&capability, need)| (capability, need.op));
-    let all: BTreeMap<_, _> = kept.into_iter().chain(causes).collect();
+    let mut all = kept;
+    all.extend(capabilities.iter().map(|(&capability, need)| (capability, need.op)));
     for (&capability, &op) in &all {
         if !target.allows_capability(capability) {
             return Err(misfit(
@@ -173,7 +173,7 @@ impl<'m> Solver<'_, 'm> {
     ) -> Result<BTreeMap<Capability, Need<'m>>, Error> {
         let mut needs: Vec<_> = needs.iter().filter(|need| !need.capabilities().is_empty()).collect();
         // What leaves no choice comes first, and often settles the rest.
-        needs.sort_by_key(|need| need.capabilities().len());
+        narrowest_first(&mut needs, |need| need.capabilities().len());
         let (mut chosen, mut enabled) =
             (BTreeMap::new(), Vce::new(self.version).with_capabilities(kept.keys().copied()));
         for need in needs {
@@ -220,7 +220,7 @@ impl<'m> Solver<'_, 'm> {
     fn choose_extensions(&self, needs: &[Need<'m>]) -> BTreeMap<&'static str, Need<'m>> {
         let mut needs: Vec<_> =
             needs.iter().filter(|need| !need.extensions().is_empty() && !self.is_core(need)).collect();
-        needs.sort_by_key(|need| need.extensions().len());
+        narrowest_first(&mut needs, |need| need.extensions().len());
         let mut chosen: BTreeMap<&str, Need> = BTreeMap::new();
         for need in needs {
             let possible = need.extensions().iter().copied().filter(|name| self.can_use_extension(name));
@@ -249,4 +249,9 @@ impl<'m> Solver<'_, 'm> {
 
 fn misfit(op: OpRef, reason: impl Display) -> Error {
     op.error(Cause::Requirement { reason: reason.to_string(), op: format!("{op}") })
+}
+
+/// Takes a pointer, since each closure would have a whole sort compiled for it.
+fn narrowest_first(needs: &mut [&Need], choices: fn(&Need) -> usize) {
+    needs.sort_by_key(|need| choices(need));
 }
