@@ -166,6 +166,13 @@ impl<'m> Solver<'_, 'm> {
         }
     }
 
+    /// Not if declaring it is how the module comes by its extension. Nor `Shader`, unless the module already leaves it
+    /// implied: Khronos revises what implies it, and a consumer with another grammar would refuse the module.
+    fn may_stay_implied(&self, op: OpRef<'m>, capability: Capability) -> bool {
+        (capability != Capability::Shader || self.declared.enables(capability))
+            && Need::of_capability(op, capability).is_none_or(|own| self.is_core(&own))
+    }
+
     fn choose_capabilities(
         &self,
         needs: &[Need<'m>],
@@ -184,9 +191,8 @@ impl<'m> Solver<'_, 'm> {
                 chosen.entry(capability).or_insert(*need);
                 enabled.add_capability(capability);
             }
-            // An implied capability is still declared if that is how the module comes by its extension.
-            let is_plain = |capability| own_need(capability).is_none_or(|own| self.is_core(&own));
-            if need.capabilities().iter().any(|&it| enabled.has_capability(it) || enabled.enables(it) && is_plain(it)) {
+            let is_implied = |it| enabled.enables(it) && self.may_stay_implied(need.op, it);
+            if need.capabilities().iter().any(|&it| enabled.has_capability(it) || is_implied(it)) {
                 continue;
             }
             let cost = |&capability: &Capability| {
@@ -206,8 +212,7 @@ impl<'m> Solver<'_, 'm> {
         }
         for capability in chosen.keys().copied().collect::<Vec<_>>() {
             let others = chosen.keys().chain(kept.keys()).copied().filter(|&other| other != capability);
-            let is_plain = Need::of_capability(chosen[&capability].op, capability).is_none_or(|own| self.is_core(&own));
-            if is_plain
+            if self.may_stay_implied(chosen[&capability].op, capability)
                 && !self.declared.has_capability(capability)
                 && Vce::new(self.version).with_capabilities(others).enables(capability)
             {
