@@ -8,6 +8,7 @@ use crate::{
 };
 
 /// What an attribute-free op does besides using its ids.
+#[allow(dead_code, reason = "the expanded form does without it")]
 pub(super) mod effect {
     pub const NOTHING: u8 = 0;
     pub const BLOCK_END: u8 = 1;
@@ -19,6 +20,7 @@ pub(super) mod effect {
 pub(super) type Rest<'w> = Outcome<&'w [u32]>;
 
 /// The body of every op whose operands are a fixed number of ids.
+#[allow(dead_code, reason = "the expanded form does without it")]
 pub(super) fn process_op_without_grammar_attr<const EFFECT: u8, const IDS: usize>(
     d: &mut Decoder,
     words: &[u32],

@@ -11,6 +11,7 @@ use hashbrown::HashSet;
 
 /// Something that is a number, if it applies. The generator's list of facts says how definitions spell each.
 #[derive(Clone, Copy)]
+#[allow(dead_code, reason = "another grammar may have no rule that asks for one")]
 pub(super) enum Fact {
     // Of an operand.
     Literal,
