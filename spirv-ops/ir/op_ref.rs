@@ -148,11 +148,11 @@ impl<'m> OpRef<'m> {
             }
             return;
         }
-        for slot in self.slots() {
-            match slot.kind {
-                OperandKind::ResultType => visit(slot.at, Role::Type),
-                OperandKind::Id(role) => visit(slot.at, role),
-                _ => {}
+        let mut slots = self.slots();
+        slots.leading_ids(&mut visit);
+        for slot in &mut slots {
+            if let OperandKind::Id(role) = slot.kind {
+                visit(slot.at, role);
             }
         }
     }

@@ -164,6 +164,29 @@ impl<'w, C: Context> Walker<'w, C> {
         Self { words, context, at: 1, expected, nested: None, number: None, problem }
     }
 
+    /// Passes the result and the single ids that an instruction starts with, and visits the place and role of each use.
+    /// Most words are such ids, and this is several times as fast as `next`. It stops at a scope or semantics.
+    #[inline]
+    pub fn leading_ids(&mut self, mut visit: impl FnMut(usize, Role)) {
+        let Some(expected) = self.expected.as_mut() else { return };
+        if self.at != 1 || self.words.len() <= expected.parameters.len() {
+            return;
+        }
+        if expected.parameters.len() == RESULT.len() {
+            visit(1, Role::Type);
+        }
+        let first = 1 + core::mem::take(&mut expected.parameters).len();
+        for (operand, at) in expected.operands.iter().zip(first..self.words.len()) {
+            match (operand.kind, operand.count, operand.second) {
+                (OperandKind::Id(Role::Scope | Role::Semantics), ..) => break,
+                (OperandKind::Id(role), Count::One, None) => visit(at, role),
+                _ => break,
+            }
+            expected.index += 1;
+        }
+        self.at = first + expected.index;
+    }
+
     #[cold]
     fn note(&mut self, cause: Cause) {
         self.problem.get_or_insert(cause);

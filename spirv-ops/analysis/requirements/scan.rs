@@ -116,6 +116,7 @@ impl<'m, 'v> Scan<'m, 'v> {
 
     fn operands(&mut self, op: OpRef<'m>) {
         let mut slots = op.slots();
+        slots.leading_ids(|_, _| ());
         while let Some(slot) = slots.next() {
             let word = op.words()[slot.at];
             match slot.kind {
