@@ -78,19 +78,30 @@ const OPERATIONS: [(&str, Operation); 15] = [
     }),
 ];
 
-/// The least time in seconds and the least peak heap of a few runs. The first run may also make the text that it reads.
-fn measure(input: &Input, operation: Operation) -> (f64, f64) {
-    let run = |_| {
+/// The mean time in seconds, and the least peak heap, of so many runs.
+fn run(input: &Input, operation: Operation, count: usize) -> (f64, f64) {
+    let once = |_| {
         HEAP.reset_peak_usage();
         let before = HEAP.current_usage();
         let module = input.module();
         let start = Instant::now();
         operation(input, module);
-        (start.elapsed().as_secs_f64(), (HEAP.peak_usage() - before) as f64)
+        (start.elapsed().as_secs_f64() / count as f64, (HEAP.peak_usage() - before) as f64)
     };
-    let start = Instant::now();
-    let runs = (0..20).take_while(|&count| count < 2 || start.elapsed().as_secs_f64() < 0.5);
-    runs.map(run).fold((f64::MAX, f64::MAX), |least, run| (least.0.min(run.0), least.1.min(run.1)))
+    (0..count).map(once).fold((0.0, f64::MAX), |all, run| (all.0 + run.0, all.1.min(run.1)))
+}
+
+/// The best of a few rounds; the first may also make the text that is read. In a round the small input runs ten times
+/// and the large one once, so that a machine's slow moments weigh the same on both.
+fn measure(inputs: &[Input; 2], operation: Operation) -> [(f64, f64); 2] {
+    let (start, mut best) = (Instant::now(), [(f64::MAX, f64::MAX); 2]);
+    for _ in (0..20).take_while(|&round| round < 2 || start.elapsed().as_secs_f64() < 6.0) {
+        for (input, best) in inputs.iter().zip(&mut best) {
+            let (time, heap) = run(input, operation, 10 / input.scale);
+            *best = (best.0.min(time), best.1.min(heap));
+        }
+    }
+    best
 }
 
 fn main() {
@@ -104,7 +115,7 @@ fn main() {
             inputs[1].bytes.len() as f64 / 1e6
         );
         for (name, operation) in OPERATIONS.into_iter().filter(|(name, _)| is_wanted(shape, name)) {
-            let [small, large] = inputs.each_ref().map(|input| measure(input, operation));
+            let [small, large] = measure(&inputs, operation);
             let (time, heap) = (large.0 / small.0, large.1 / small.1);
             let verdict = if time > 15.0 || heap > 12.0 { "  over" } else { "" };
             let (small, large, megabytes) = (small.0 * 1e3, large.0 * 1e3, large.1 / 1e6);

@@ -1,6 +1,12 @@
 //! Words to text, one line an instruction, laid out as `spirv-dis` does.
 
-use super::{DisassembleOptions, facts, layout, names::Names, scope::Scope};
+use super::{
+    DisassembleOptions,
+    endings::{Ending, Endings},
+    facts, layout,
+    names::Names,
+    scope::Scope,
+};
 use crate::{
     binary::{Binary, Instruction},
     diagnostic::{Cause, Error},
@@ -69,6 +75,7 @@ struct Disassembler<'a> {
     out: Vec<u8>,
     ink: Ink,
     scope: Scope,
+    endings: Endings,
     indent: usize,
     /// The headings written so far.
     headings: Vec<&'static str>,
@@ -90,6 +97,7 @@ pub(super) fn run(binary: &Binary<'_>, options: &DisassembleOptions, sink: Sink<
         out: Vec::with_capacity((word_count * 16).min(2 * CHUNK_BYTES)),
         ink: Ink { names, has_color: options.color, is_inert: options.replace_control_characters },
         scope: Scope::new(word_count, facts::import_for_writing),
+        endings: Endings::new(),
         indent: if options.indent { INDENT } else { 0 },
         headings: Vec::new(),
         decorations: HashMap::new(),
@@ -117,7 +125,10 @@ fn header(out: &mut Vec<u8>, header: Header) {
 
 #[inline]
 fn spaces(out: &mut Vec<u8>, count: usize) {
-    out.resize(out.len() + count, b' ');
+    let end = out.len() + count;
+    // A fixed number is written without a call, and is nearly always enough.
+    out.extend_from_slice(&[b' '; 16]);
+    out.resize(end, b' ');
 }
 
 /// Whether the instruction is well formed and holds only ids. Most do, and need no walker.
@@ -217,18 +228,35 @@ impl Disassembler<'_> {
             let ids = words.iter().enumerate().skip(1).filter(|&(at, _)| at != op.defines.words());
             ids.for_each(|(_, &id)| print::id_operand(out, id, &self.ink));
         } else {
-            let mut walker = Walker::new(words, &self.scope);
-            print::operands(out, words, &mut walker, &self.ink);
-            problem = walker.problem;
+            problem = self.mixed_operands(words);
         }
         if let Some(cause) = problem {
-            out.truncate(start);
+            self.out.truncate(start);
             self.unknown(instruction, cause)?;
         } else if self.options.comments || self.options.offsets {
             self.comment(instruction, result, start);
         }
         self.out.push(b'\n');
         if self.out.len() < CHUNK_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    /// Writes operands that are not all ids, and gives what is wrong with them.
+    #[inline]
+    fn mixed_operands(&mut self, words: &[u32]) -> Option<Cause> {
+        let (out, mut walker) = (&mut self.out, Walker::new(words, &self.scope));
+        walker.leading_ids(|at, _| print::id_operand(out, words[at], &self.ink));
+        let (start, ending) = (out.len(), Ending::new(words[0], walker.rest()));
+        if let Some(text) = ending.and_then(|ending| self.endings.get(ending)) {
+            out.extend_from_slice(text);
+            return None;
+        }
+        print::operands(out, words, &mut walker, &self.ink);
+        // How a number or an extended op reads depends on the ids before it.
+        let stands_alone = walker.problem.is_none() && walker.number.is_none() && !Opcode::of(words[0]).is_ext_inst();
+        if let Some(ending) = ending.filter(|_| stands_alone) {
+            self.endings.set(ending, &out[start..]);
+        }
+        walker.problem
     }
 
     #[cold]

@@ -33,11 +33,13 @@ impl Module {
     /// target.
     pub fn to_dot(&self, options: &DotOptions) -> String {
         let words = self.ops().map(|op| op.words());
+        let word_count = words.clone().map(<[u32]>::len).sum();
         let names = match options.raw_ids {
             true => Names::none(),
-            false => Names::new(words.clone(), words.map(<[u32]>::len).sum(), self.limits()),
+            false => Names::new(words, word_count, self.limits()),
         };
-        let mut graph = Graph { module: self, options, names, out: Vec::new() };
+        // Starting in proportion to the input keeps what doubling wastes in proportion too.
+        let mut graph = Graph { module: self, options, names, out: Vec::with_capacity(word_count) };
         graph.text("digraph {\n  graph [fontname=monospace, labeljust=l]\n");
         graph.text("  node [fontname=monospace, shape=box, style=filled, fillcolor=white]\n");
         graph.text("  edge [fontname=monospace, fontsize=11]\n");

@@ -13,6 +13,7 @@
 mod assembler;
 mod disassembler;
 mod dot;
+mod endings;
 mod facts;
 mod id_map;
 mod layout;

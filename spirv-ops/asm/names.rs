@@ -43,7 +43,7 @@ pub(super) struct Names {
     texts: Vec<Text>,
     /// All names, and at the end the one being made.
     pool: Vec<u8>,
-    /// Places in `texts`. Ids named by their own number, which most are, are only in `handles`.
+    /// Places in `texts`. Neither an id's own number nor a name with our suffix is here, since both can be told without.
     taken: HashTable<u32>,
     hasher: DefaultHashBuilder,
     has_numeric_text: bool,
@@ -171,7 +171,7 @@ impl Names {
         if self.has_numeric_text {
             let start = self.pool.len();
             decimal(&mut self.pool, id);
-            if self.find(start).is_some() {
+            if self.find(&self.pool[start..]).is_some() {
                 return self.keep(id, start, 0);
             }
             self.pool.truncate(start);
@@ -179,17 +179,29 @@ impl Names {
         *self.handles.slot(id) = handle;
     }
 
-    /// The place in `texts` of the name that equals the one being made.
-    fn find(&self, start: usize) -> Option<usize> {
-        let name = &self.pool[start..];
+    /// The place in `texts` of a name that is in `taken`.
+    fn find(&self, name: &[u8]) -> Option<usize> {
         let is_equal = |&at: &u32| self.pool[self.texts[at as usize].bytes.clone()] == *name;
         self.taken.find(self.hasher.hash_one(name), is_equal).map(|&at| at as usize)
     }
 
+    /// Whether the name being made was given out as another name with a suffix.
+    fn is_suffixed(&self, start: usize) -> bool {
+        let name = &self.pool[start..];
+        let Some(stem) = name.iter().rposition(|&byte| byte == b'_') else { return false };
+        let suffix = plain_number(&name[stem + 1..]);
+        suffix.is_some_and(|suffix| self.find(&name[..stem]).is_some_and(|at| suffix < self.texts[at].next_suffix))
+    }
+
+    /// Ends the name being made, and gives its place in `texts`.
+    fn push(&mut self, start: usize, depth: usize) -> usize {
+        self.texts.push(Text { bytes: start..self.pool.len(), depth, next_suffix: 0 });
+        self.texts.len() - 1
+    }
+
     /// Enters the name being made among those taken.
     fn take(&mut self, start: usize, depth: usize) -> usize {
-        let at = self.texts.len();
-        self.texts.push(Text { bytes: start..self.pool.len(), depth, next_suffix: 0 });
+        let at = self.push(start, depth);
         let hash = |&at: &u32| self.hasher.hash_one(&self.pool[self.texts[at as usize].bytes.clone()]);
         self.taken.insert_unique(hash(&(at as u32)), at as u32, hash);
         at
@@ -200,9 +212,10 @@ impl Names {
         self.pool[start..].iter_mut().filter(|byte| !byte.is_ascii_alphanumeric()).for_each(|byte| *byte = b'_');
         let number = plain_number(&self.pool[start..]);
         self.has_numeric_text |= number.is_some();
-        let mut first = self.find(start);
-        if first.is_none() && number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE)) {
-            // Another id has it as its number. It needs a text now, to count the suffixes.
+        let mut first = self.find(&self.pool[start..]);
+        let is_number = number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE));
+        if first.is_none() && (is_number || self.is_suffixed(start)) {
+            // Another id has it. It needs an entry now, to count the suffixes.
             first = Some(self.take(start, 0));
             let end = self.pool.len();
             self.pool.extend_from_within(start..);
@@ -211,21 +224,34 @@ impl Names {
         if let Some(first) = first {
             self.pool.push(b'_');
             let stem = self.pool.len();
-            while self.pool.len() == stem || self.find(start).is_some() {
+            while self.pool.len() == stem || self.find(&self.pool[start..]).is_some() {
                 self.pool.truncate(stem);
                 decimal(&mut self.pool, self.texts[first].next_suffix);
                 self.texts[first].next_suffix += 1;
             }
         }
-        *self.handles.slot(id) = self.take(start, depth) as Handle + FIRST_TEXT;
+        let at = if first.is_some() { self.push(start, depth) } else { self.take(start, depth) };
+        *self.handles.slot(id) = at as Handle + FIRST_TEXT;
+    }
+}
+
+/// Appends the first `length` bytes. Copying a fixed number and dropping some is faster than a call to `memcpy`.
+#[inline]
+fn prefix<const USUAL: usize>(out: &mut Vec<u8>, bytes: &[u8], length: usize) {
+    match bytes.first_chunk::<USUAL>().filter(|_| length <= USUAL) {
+        Some(chunk) => {
+            out.extend_from_slice(chunk);
+            out.truncate(out.len() - USUAL + length);
+        }
+        None => out.extend_from_slice(&bytes[..length]),
     }
 }
 
 impl Style for Names {
-    #[inline]
+    #[inline(always)]
     fn name(&self, out: &mut Vec<u8>, id: u32) {
         match self.text(id) {
-            Some(text) => out.extend_from_slice(&self.pool[text.bytes.clone()]),
+            Some(text) => prefix::<32>(out, &self.pool[text.bytes.start..], text.bytes.len()),
             None => decimal(out, id),
         }
     }

@@ -5,12 +5,39 @@ use super::{
     lexer::{Kind, Lexer},
     literal,
 };
-use hashbrown::HashMap;
+use alloc::vec::Vec;
+use core::hash::BuildHasher;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// Ids by name. The table holds only a hash and a place, so it stays in the cache longer and grows without the text.
+#[derive(Default)]
+struct Named<'t> {
+    table: HashTable<(u32, u32)>,
+    entries: Vec<(&'t [u8], u32)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl<'t> Named<'t> {
+    /// It holds 0 for a new name.
+    #[inline]
+    fn slot(&mut self, name: &'t [u8]) -> &mut u32 {
+        let hash = self.hasher.hash_one(name) as u32;
+        // The table looks at both ends of a hash.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_equal = |&(own, at): &(u32, u32)| own == hash && self.entries[at as usize].0 == name;
+        let entry = self.table.entry(widen(hash), is_equal, |&(own, _)| widen(own));
+        let at = entry.or_insert((hash, self.entries.len() as u32)).get().1 as usize;
+        if at == self.entries.len() {
+            self.entries.push((name, 0));
+        }
+        &mut self.entries[at].1
+    }
+}
 
 pub(super) struct Numbering<'t> {
     source: &'t [u8],
     preserves: bool,
-    named: HashMap<&'t [u8], u32>,
+    named: Named<'t>,
     /// Most names are numbers, and need no hashing.
     numeric: IdMap<u32>,
     /// The numbers that the text spells, gathered when the first other name needs a gap between them.
@@ -22,7 +49,7 @@ pub(super) struct Numbering<'t> {
 impl<'t> Numbering<'t> {
     pub fn new(source: &'t [u8], preserves: bool) -> Self {
         let numeric = IdMap::new(source.len() / 4);
-        Self { source, preserves, named: HashMap::new(), numeric, spelt: None, last: 0, bound: 1 }
+        Self { source, preserves, named: Named::default(), numeric, spelt: None, last: 0, bound: 1 }
     }
 
     /// `name` is without its `%`.
@@ -31,7 +58,7 @@ impl<'t> Numbering<'t> {
         let slot = match plain_number(name) {
             _ if self.preserves => return self.preserved(name),
             Some(number) => self.numeric.slot(number),
-            None => self.named.entry(name).or_default(),
+            None => self.named.slot(name),
         };
         if *slot == 0 {
             *slot = self.bound;
@@ -42,14 +69,16 @@ impl<'t> Numbering<'t> {
 
     fn preserved(&mut self, name: &'t [u8]) -> u32 {
         let id = spelt_number(name).unwrap_or_else(|| {
-            *self.named.entry(name).or_insert_with(|| {
+            let slot = self.named.slot(name);
+            if *slot == 0 {
                 let spelt = self.spelt.get_or_insert_with(|| spelt_numbers(self.source));
                 self.last += 1;
                 while spelt.get(self.last) {
                     self.last += 1;
                 }
-                self.last
-            })
+                *slot = self.last;
+            }
+            *slot
         });
         self.bound = self.bound.max(id.wrapping_add(1));
         id

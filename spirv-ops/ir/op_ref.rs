@@ -150,7 +150,9 @@ impl<'m> OpRef<'m> {
         }
         let mut slots = self.slots();
         slots.leading_ids(&mut visit);
-        for slot in &mut slots {
+        while !slots.rest().is_empty()
+            && let Some(slot) = slots.next()
+        {
             if let OperandKind::Id(role) = slot.kind {
                 visit(slot.at, role);
             }

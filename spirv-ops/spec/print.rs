@@ -67,7 +67,6 @@ pub(crate) fn unknown(out: &mut Vec<u8>, words: &[u32]) {
 pub(crate) fn operands(out: &mut Vec<u8>, words: &[u32], walker: &mut Walker<'_, impl Context>, style: &impl Style) {
     // After one raw word, an assembler takes no more names or typed numbers.
     let mut is_raw = false;
-    walker.leading_ids(|at, _| id_operand(out, words[at], style));
     while let Some(slot) = walker.next() {
         match slot.kind {
             OperandKind::Result => {}

@@ -187,6 +187,12 @@ impl<'w, C: Context> Walker<'w, C> {
         self.at = first + expected.index;
     }
 
+    /// The words that are still to be read.
+    #[inline]
+    pub fn rest(&self) -> &'w [u32] {
+        &self.words[self.at..]
+    }
+
     #[cold]
     fn note(&mut self, cause: Cause) {
         self.problem.get_or_insert(cause);

@@ -30,10 +30,12 @@ pub(crate) fn unmet<'m>(module: &'m Module, declared: &Vce) -> Vec<Need<'m>> {
 
 /// What is left to do for the ops of one opcode.
 #[derive(Clone, Copy)]
-struct Work {
+struct Work<'m> {
     has_rules: bool,
     /// Whether an operand can have needs.
     has_operands: bool,
+    /// The words after the leading ids of the last such op that they settled; they cannot add a need again.
+    settled_rest: &'m [u32],
 }
 
 struct Scan<'m, 'v> {
@@ -73,6 +75,7 @@ impl<'m, 'v> Scan<'m, 'v> {
             is_open: is_open.collect(),
             has_unknowns: module.may_be_opaque(),
         };
+        let held = if scan.narrow == 0 { Vec::new() } else { scan.held_by_id(module) };
         let mut work: Vec<Option<Work>> = vec![None; OpInfo::core().last().map_or(0, |op| usize::from(op.opcode) + 1)];
         for op in module.ops() {
             let Some(info) = op.info() else { continue };
@@ -81,23 +84,37 @@ impl<'m, 'v> Scan<'m, 'v> {
                 work.has_rules = scan.apply(op, rules::of_op(info.key()));
             }
             if work.has_operands {
-                scan.operands(op);
+                scan.operands(op, &mut work.settled_rest);
             }
-            if scan.narrow != 0 {
+            // Most ops have no word that could even be read as a narrow type or value, and need no walk.
+            let is_narrow = |&word: &u32| held.get(word as usize).is_some_and(|held| held & scan.narrow != 0);
+            if scan.narrow != 0 && op.words()[1..].iter().any(is_narrow) {
                 scan.narrow_values(op, info);
             }
         }
         scan
     }
 
-    fn first_sight(&mut self, op: OpRef<'m>, info: &'static OpInfo) -> Work {
+    /// The narrow numbers that each type, and each value's type, holds.
+    fn held_by_id(&self, module: &Module) -> Vec<u8> {
+        let mut held = vec![0; module.id_capacity()];
+        for op in module.ops() {
+            // The word after the first is the type itself, or the result type.
+            if let Some(id) = op.result() {
+                held[id.0 as usize] = self.facts.holds(op.words()[1]);
+            }
+        }
+        held
+    }
+
+    fn first_sight(&mut self, op: OpRef<'m>, info: &'static OpInfo) -> Work<'m> {
         self.grammar_of_op(op, info, true);
         let has_operands = info.operands.iter().any(|operand| match operand.kind {
             OperandKind::Id(role) => matches!(role, Role::Scope | Role::Semantics),
             OperandKind::Enum(_) | OperandKind::ExtInstruction | OperandKind::SpecOpcode => true,
             _ => false,
         });
-        Work { has_rules: true, has_operands }
+        Work { has_rules: true, has_operands, settled_rest: &[] }
     }
 
     fn grammar_of_op(&mut self, op: OpRef<'m>, info: &'static OpInfo, is_enforced: bool) {
@@ -114,21 +131,28 @@ impl<'m, 'v> Scan<'m, 'v> {
         self.add(op, subject, needs.last_version.map(Demand::Until), &[], is_enforced);
     }
 
-    fn operands(&mut self, op: OpRef<'m>) {
+    fn operands(&mut self, op: OpRef<'m>, settled_rest: &mut &'m [u32]) {
         let mut slots = op.slots();
         slots.leading_ids(|_, _| ());
+        let (rest, mut is_open) = (slots.rest(), false);
+        if rest.iter().eq(*settled_rest) {
+            return;
+        }
         while let Some(slot) = slots.next() {
             let word = op.words()[slot.at];
             match slot.kind {
-                OperandKind::Enum(kind) if kind.0 != kind::Capability::INDEX => self.enumerants(op, kind, word, false),
+                OperandKind::Enum(kind) if kind.0 != kind::Capability::INDEX => {
+                    is_open |= self.enumerants(op, kind, word, false);
+                }
                 OperandKind::Id(role @ (Role::Scope | Role::Semantics)) => {
                     let kind = if role == Role::Scope { kind::Scope::INDEX } else { kind::MemorySemantics::INDEX };
                     self.facts.is_memory_scope = slot.index.is_none() || slot.name.starts_with("memory");
                     if let Some(value) = self.facts.constant(word) {
-                        self.enumerants(op, KindId(kind), value, true);
+                        is_open |= self.enumerants(op, KindId(kind), value, true);
                     }
                 }
                 OperandKind::ExtInstruction | OperandKind::SpecOpcode => {
+                    is_open = true;
                     if let Some(info) = slots.nested.filter(|info| self.settled.insert((u16::MAX, info.key()))) {
                         self.grammar_of_op(op, info, slot.kind == OperandKind::ExtInstruction);
                     }
@@ -141,14 +165,18 @@ impl<'m, 'v> Scan<'m, 'v> {
         }
         // What a non-semantic op is called does not matter.
         self.has_unknowns |= slots.problem.is_some() && !op.import().is_some_and(|import| import.non_semantic);
+        if !is_open {
+            *settled_rest = rest;
+        }
     }
 
     /// Of a value given as a constant only the capability counts: the grammar omits the extensions of those.
-    fn enumerants(&mut self, op: OpRef<'m>, id: KindId, value: u32, is_constant: bool) {
-        let kind = id.info();
+    /// Says whether any of its rules is still open.
+    fn enumerants(&mut self, op: OpRef<'m>, id: KindId, value: u32, is_constant: bool) -> bool {
+        let (kind, mut is_any_open) = (id.info(), false);
         for part in kind.parts(value) {
             let rules = rules::of_enumerant(id.0, part);
-            self.apply(op, rules);
+            is_any_open |= self.apply(op, rules);
             let Some(info) = kind.enumerant(part) else { continue };
             let (needs, subject) = (info.needs, (kind.name, info.name));
             let since = Demand::since(needs.version, needs.extensions).filter(|_| !is_constant);
@@ -162,6 +190,7 @@ impl<'m, 'v> Scan<'m, 'v> {
             self.add(op, subject, since, &[], true);
             self.add(op, subject, needs.last_version.map(Demand::Until), &[], true);
         }
+        is_any_open
     }
 
     /// Whether any of the rules is still open.

@@ -121,3 +121,26 @@ fn display_of_an_op_is_its_line_of_assembly() {
     let module = Module::from_assembly_with(odd, &preserving()).unwrap();
     assert_eq!(module.ops().map(|op| format!("{op}\n")).collect::<String>(), odd);
 }
+
+#[test]
+fn a_suffix_is_never_given_twice() {
+    let offered = ["x", "x", "x_0", "x_2", "x", "x", "x_0", "x_0_0", "x_03", "x_3"];
+    let source: String = offered.iter().zip(1..).map(|(name, id)| format!("OpName %{id} \"{name}\"\n")).collect();
+    let text = text(&binary(&source), |it| (it.header, it.indent) = (false, false));
+    let given: Vec<_> = text.lines().filter_map(|line| line.split(' ').nth(1)).collect();
+    assert_eq!(given, ["%x", "%x_0", "%x_0_0", "%x_2", "%x_1", "%x_3", "%x_0_1", "%x_0_0_0", "%x_03", "%x_3_0"]);
+}
+
+#[test]
+fn equal_words_are_written_as_their_own_type_or_set_has_them() {
+    let source = r#"%1 = OpExtInstImport "GLSL.std.450"
+%2 = OpExtInstImport "OpenCL.std"
+%3 = OpTypeFloat 32
+%4 = OpTypeInt 32 0
+%5 = OpConstant %3 1
+%6 = OpConstant %4 1065353216
+%7 = OpExtInst %3 %1 Round %5
+%8 = OpExtInst %3 %2 acosh %5
+"#;
+    assert_eq!(text(&binary(source), |it| (it.header, it.indent, it.raw_ids) = (false, false, true)), source);
+}
