@@ -5,7 +5,8 @@ use crate::{
     spec::{Opcode, Section, Trait},
 };
 use alloc::{vec, vec::Vec};
-use hashbrown::{HashMap, HashSet};
+use core::hash::BuildHasher;
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 
 /// What two ops must agree in to be one: their words but for the result, their decorations, and a struct's names.
 type Key<'m> = (Vec<u32>, Vec<(Option<u32>, Opcode, &'m [u32])>);
@@ -69,10 +70,17 @@ impl Module {
             let is_shareable = op.info().is_some_and(|info| info.is_shareable() && info.section == Section::Global);
             is_shareable && op.continuations().next().is_none()
         };
-        let (mut first, mut merged) = (HashMap::new(), Vec::new());
+        // Only a hash and an id are kept of each op, since whole keys would push the table out of the cache.
+        let (mut first, mut merged) = (HashTable::<(u64, u32)>::new(), Vec::new());
+        let hasher = DefaultHashBuilder::default();
         for op in self.ops().filter(is_candidate) {
             let Some(id) = op.result().map(|id| id.0).filter(|id| !declared_ahead.contains(id)) else { continue };
-            let survivor = *first.entry(self.key(op, id, survivors)).or_insert(id);
+            let key = self.key(op, id, survivors);
+            let hash = hasher.hash_one(&key);
+            let is_equal = |&(own, other): &(u64, u32)| {
+                own == hash && self.def(other).is_some_and(|op| self.key(op, other, survivors) == key)
+            };
+            let survivor = first.entry(hash, is_equal, |it| it.0).or_insert((hash, id)).get().1;
             if survivor != id {
                 survivors[id as usize] = survivor;
                 merged.push(id);
