@@ -6,7 +6,7 @@ use crate::{
 };
 use alloc::{vec, vec::Vec};
 use core::hash::BuildHasher;
-use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 
 /// What two ops must agree in to be one: their words but for the result, their decorations, and a struct's names.
 type Key<'m> = (Vec<u32>, Vec<(Option<u32>, Opcode, &'m [u32])>);
@@ -73,12 +73,15 @@ impl Module {
         // Only a hash and an id are kept of each op, since whole keys would push the table out of the cache.
         let (mut first, mut merged) = (HashTable::<(u64, u32)>::new(), Vec::new());
         let hasher = DefaultHashBuilder::default();
+        // An op may have many notes and many duplicates, so its key is made again at most once.
+        let mut matched = HashMap::new();
         for op in self.ops().filter(is_candidate) {
             let Some(id) = op.result().map(|id| id.0).filter(|id| !declared_ahead.contains(id)) else { continue };
             let key = self.key(op, id, survivors);
             let hash = hasher.hash_one(&key);
             let is_equal = |&(own, other): &(u64, u32)| {
-                own == hash && self.def(other).is_some_and(|op| self.key(op, other, survivors) == key)
+                let other_key = || self.def(other).map(|op| self.key(op, other, survivors));
+                own == hash && matched.entry(other).or_insert_with(other_key).as_ref() == Some(&key)
             };
             let survivor = first.entry(hash, is_equal, |it| it.0).or_insert((hash, id)).get().1;
             if survivor != id {

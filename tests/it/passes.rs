@@ -96,3 +96,14 @@ fn passes_that_need_every_id_refuse_opaque_words() {
     assert_run(&opaque, &["%2 = OpString \"a.frag\"", "OpDecorate %23 NoContraction"]);
     assert!(opaque.compact_ids().is_err());
 }
+
+/// Reading the survivor's names again for each duplicate would take minutes.
+#[test]
+fn a_constant_with_many_names_takes_in_many_duplicates() {
+    let constants: String = (0..50_000).map(|at| format!("%c{at} = OpConstant %u32 7\n")).collect();
+    let source = format!("{}%u32 = OpTypeInt 32 0\n{constants}", "OpName %c0 \"x\"\n".repeat(50_000));
+    let mut module = module(&source);
+    module.canonicalize().unwrap();
+    assert_eq!(module.ops_of::<spirv_ops::op::Constant>().count(), 1);
+    assert_eq!(module.ops_of::<spirv_ops::op::Name>().count(), 50_000);
+}
