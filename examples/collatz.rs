@@ -7,7 +7,11 @@ use std::{env, error::Error, fs};
 /// The shader. Capabilities, extensions and the interface are derived.
 pub fn collatz() -> Result<Module, FinishError> {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450).named("collatz");
-    let (void, uint, uint3) = (b.type_void(), b.scalar_type::<u32>(), b.vector_type::<u32>(3));
+    let (void, uint, uint3) = (
+        b.type_void(),
+        b.scalar_type::<u32>(),
+        b.vector_type::<u32>(3),
+    );
     let [zero, one, three] = [0u32, 1, 3].map(|number| b.scalar(number));
 
     let numbers = b.layout_runtime_array(uint, 4);
@@ -31,7 +35,14 @@ pub fn collatz() -> Result<Module, FinishError> {
                 let triple = b.i_mul(number, three);
                 b.i_add(triple, one)
             };
-            [b.if_else(is_even, |b| b.shift_right_logical(number, one), triple_plus_one), b.i_add(steps, one)]
+            [
+                b.if_else(
+                    is_even,
+                    |b| b.shift_right_logical(number, one),
+                    triple_plus_one,
+                ),
+                b.i_add(steps, one),
+            ]
         });
         b.store(slot, steps);
     });

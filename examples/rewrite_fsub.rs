@@ -5,10 +5,15 @@ use std::{env, error::Error, fs};
 
 /// Returns how many ops it rewrote.
 pub fn rewrite(module: &mut Module) -> Result<usize, spirv_ops::Error> {
-    let subtractions: Vec<_> = module.ops_of::<op::FSub>().map(|sub| sub.handle()).collect();
+    let subtractions: Vec<_> = module
+        .ops_of::<op::FSub>()
+        .map(|sub| sub.handle())
+        .collect();
     for &handle in &subtractions {
         // An earlier rewrite may have changed the operands, so they are read now.
-        let Some(sub) = module.op(handle)?.cast::<op::FSub>() else { continue };
+        let Some(sub) = module.op(handle)?.cast::<op::FSub>() else {
+            continue;
+        };
         let (left, right) = (sub.operand_1(), sub.operand_2());
         module.replace_with(handle, |b| {
             let negated = b.f_negate(right);

@@ -9,9 +9,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let shift: u32 = shift.parse()?;
     let mut module = spirv_ops::deserialize(&fs::read(input)?)?;
-    let set_of = |variable| Some((variable, module.decorations(variable).find_map(|it| it.descriptor_set())?));
-    for (variable, set) in module.global_variables().filter_map(set_of).collect::<Vec<_>>() {
-        let shifted = set.checked_add(shift).ok_or("the set's number does not fit in 32 bits")?;
+    let set_of = |variable| {
+        Some((
+            variable,
+            module
+                .decorations(variable)
+                .find_map(|it| it.descriptor_set())?,
+        ))
+    };
+    for (variable, set) in module
+        .global_variables()
+        .filter_map(set_of)
+        .collect::<Vec<_>>()
+    {
+        let shifted = set
+            .checked_add(shift)
+            .ok_or("the set's number does not fit in 32 bits")?;
         module.decorate(variable, Decoration::DescriptorSet(shifted))?;
     }
     Ok(fs::write(output, module.serialize()?)?)

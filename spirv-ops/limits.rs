@@ -22,7 +22,12 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_module_bytes: 256 << 20, max_id: 4_194_303, max_type_nesting: 255, max_region_nesting: 1023 }
+        Self {
+            max_module_bytes: 256 << 20,
+            max_id: 4_194_303,
+            max_type_nesting: 255,
+            max_region_nesting: 1023,
+        }
     }
 }
 

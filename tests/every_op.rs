@@ -12,7 +12,11 @@ use std::{fmt::Debug, mem, panic};
 
 type Case = (&'static str, fn(&mut Fixture));
 
-#[allow(clippy::clone_on_copy, clippy::useless_conversion, reason = "one template serves every operand type")]
+#[allow(
+    clippy::clone_on_copy,
+    clippy::useless_conversion,
+    reason = "one template serves every operand type"
+)]
 static CASES: &[Case] = include!(concat!(env!("OUT_DIR"), "/op_tests.rs"));
 
 /// A builder in an open block, and a source of operands that all differ.
@@ -28,7 +32,11 @@ fn builder() -> Builder {
 
 impl Fixture {
     fn new() -> Self {
-        let mut fixture = Self { b: builder(), count: 100, blocks: Vec::new() };
+        let mut fixture = Self {
+            b: builder(),
+            count: 100,
+            blocks: Vec::new(),
+        };
         let function = fixture.function();
         fixture.b.begin_body(function);
         fixture
@@ -65,7 +73,12 @@ impl Fixture {
 
     fn reread(&mut self) -> Module {
         let mut b = mem::replace(&mut self.b, builder());
-        if b.module().block(b.current_block().unwrap()).unwrap().terminator().is_none() {
+        if b.module()
+            .block(b.current_block().unwrap())
+            .unwrap()
+            .terminator()
+            .is_none()
+        {
             b.kill();
         }
         for &block in &self.blocks {
@@ -73,7 +86,10 @@ impl Fixture {
             b.kill();
         }
         let bytes = b.finish_unchecked().unwrap().serialize().unwrap();
-        Deserializer::new().strict(true).deserialize(&bytes).unwrap()
+        Deserializer::new()
+            .strict(true)
+            .deserialize(&bytes)
+            .unwrap()
     }
 }
 
@@ -93,7 +109,9 @@ const HAND_WRITTEN: usize = 12;
 
 #[test]
 fn every_generated_method_writes_what_its_view_reads() {
-    let failed = CASES.iter().filter(|(_, case)| panic::catch_unwind(|| case(&mut Fixture::new())).is_err());
+    let failed = CASES
+        .iter()
+        .filter(|(_, case)| panic::catch_unwind(|| case(&mut Fixture::new())).is_err());
     assert_eq!(failed.map(|(name, _)| *name).collect::<Vec<_>>(), [""; 0]);
     let extended: usize = SetInfo::all().iter().map(|set| set.ops().len()).sum();
     assert_eq!(CASES.len() + HAND_WRITTEN, OpInfo::core().len() + extended);
@@ -102,14 +120,25 @@ fn every_generated_method_writes_what_its_view_reads() {
 #[test]
 fn every_hand_written_method_writes_what_its_view_reads() {
     let mut f = Fixture::new();
-    let (long, byte, ty, [default, one]) =
-        (f.b.scalar_type::<u64>(), f.b.scalar_type::<i8>(), f.ty(), [f.block(), f.block()]);
+    let (long, byte, ty, [default, one]) = (
+        f.b.scalar_type::<u64>(),
+        f.b.scalar_type::<i8>(),
+        f.ty(),
+        [f.block(), f.block()],
+    );
     let callee = f.b.declare_function(FunctionControl::Pure, ty, &[long]);
-    let (wide, narrow) = (f.b.constant(long, 1u64 << 40), f.b.spec_constant(byte, -3i8, 7));
-    let (undef, computed) = (f.b.undef(ty), f.b.spec_constant_op(byte, Opcode::CompositeExtract, &[narrow], &[4]));
+    let (wide, narrow) = (
+        f.b.constant(long, 1u64 << 40),
+        f.b.spec_constant(byte, -3i8, 7),
+    );
+    let (undef, computed) = (
+        f.b.undef(ty),
+        f.b.spec_constant_op(byte, Opcode::CompositeExtract, &[narrow], &[4]),
+    );
     let set = f.b.ext_inst_import("NonSemantic.DebugPrintf");
     let plain = f.b.ext_inst(ty, set, 1, &[wide.id(), undef.id()]);
-    let ahead = f.b.ext_inst_with_forward_refs_khr(ty, set, 1, &[plain.id()]);
+    let ahead =
+        f.b.ext_inst_with_forward_refs_khr(ty, set, 1, &[plain.id()]);
     f.b.switch(narrow, default, &[(0xfd, one)]);
     let module = f.reread();
 
@@ -117,17 +146,38 @@ fn every_hand_written_method_writes_what_its_view_reads() {
     same(module.spec_constant(narrow), Some(Constant::Signed(-3)));
     same(last::<op::SpecConstant>(&module).value(), &[0xffff_fffd]);
     let nested: op::SpecConstantOp = last(&module);
-    same((nested.result(), nested.operation()), (computed, Opcode::CompositeExtract));
-    same_list(nested.operands().skip(1).map(|operand| operand.words()[0]), &[narrow.id().get(), 4]);
+    same(
+        (nested.result(), nested.operation()),
+        (computed, Opcode::CompositeExtract),
+    );
+    same_list(
+        nested.operands().skip(1).map(|operand| operand.words()[0]),
+        &[narrow.id().get(), 4],
+    );
     same(last::<op::Undef>(&module).result_type(), ty);
-    same(&*last::<op::ExtInstImport>(&module).name(), "NonSemantic.DebugPrintf");
-    same_list(last::<op::ExtInst>(&module).arguments(), &[wide.id(), undef.id()]);
-    same(last::<op::ExtInstWithForwardRefsKHR>(&module).result(), ahead);
+    same(
+        &*last::<op::ExtInstImport>(&module).name(),
+        "NonSemantic.DebugPrintf",
+    );
+    same_list(
+        last::<op::ExtInst>(&module).arguments(),
+        &[wide.id(), undef.id()],
+    );
+    same(
+        last::<op::ExtInstWithForwardRefsKHR>(&module).result(),
+        ahead,
+    );
     let switch: op::Switch = last(&module);
-    same((switch.selector(), switch.default(), switch.words()[3]), (narrow, default, 0xffff_fffd));
+    same(
+        (switch.selector(), switch.default(), switch.words()[3]),
+        (narrow, default, 0xffff_fffd),
+    );
     same_list(switch.targets(), &[(0xfd, one)]);
     let function: op::Function = last(&module);
-    same((function.result(), function.function_control()), (callee, FunctionControl::Pure));
+    same(
+        (function.result(), function.function_control()),
+        (callee, FunctionControl::Pure),
+    );
     same(last::<op::FunctionParameter>(&module).result_type(), long);
     same(last::<op::Label>(&module).result(), one);
     same(module.ops_of::<op::FunctionEnd>().count(), 2);

@@ -15,8 +15,10 @@ fn main() {
                 drop(reader(bytes));
                 HEAP.peak_usage() - before
             };
-            let (heap, size): (usize, usize) =
-                (modules.iter().map(peak).sum(), modules.iter().map(|it| it.len()).sum());
+            let (heap, size): (usize, usize) = (
+                modules.iter().map(peak).sum(),
+                modules.iter().map(|it| it.len()).sum(),
+            );
             if size > 0 {
                 println!(
                     "{input:7} {name:10} {:5} modules  {:5.2}× the input",

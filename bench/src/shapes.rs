@@ -4,8 +4,12 @@ use spirv_ops::{Builder, Value, spec::*};
 
 pub type Shape = fn(usize) -> Builder;
 
-pub const SHAPES: [(&str, Shape); 4] =
-    [("functions", functions), ("blocks", blocks), ("types", types), ("names", names)];
+pub const SHAPES: [(&str, Shape); 4] = [
+    ("functions", functions),
+    ("blocks", blocks),
+    ("types", types),
+    ("names", names),
+];
 
 fn shader(body: impl FnOnce(&mut Builder, Value) -> Value) -> Builder {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
@@ -40,7 +44,9 @@ fn functions(scale: usize) -> Builder {
 fn blocks(scale: usize) -> Builder {
     shader(|b, input| {
         let (one, is_small) = (b.scalar(1.0f32), b.f_ord_less_than(input, input));
-        (0..33_334 * scale).fold(input, |value, _| b.if_else(is_small, |b| b.f_sub(value, one), |_| value))
+        (0..33_334 * scale).fold(input, |value, _| {
+            b.if_else(is_small, |b| b.f_sub(value, one), |_| value)
+        })
     })
 }
 

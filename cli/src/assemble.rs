@@ -22,19 +22,28 @@ const ENVIRONMENTS: [&str; 7] = [
 ];
 
 fn environments() -> impl Iterator<Item = (&'static str, Version)> {
-    let of_version = |(names, minor): (&'static str, u8)| names.split(' ').map(move |it| (it, Version::new(1, minor)));
+    let of_version = |(names, minor): (&'static str, u8)| {
+        names.split(' ').map(move |it| (it, Version::new(1, minor)))
+    };
     ENVIRONMENTS.into_iter().zip(0..).flat_map(of_version)
 }
 
 fn environment_parser() -> impl TypedValueParser<Value = Version> {
-    let version_of = |name: String| environments().find(|it| it.0 == name).map(|it| it.1).ok_or("unknown environment");
+    let version_of = |name: String| {
+        environments()
+            .find(|it| it.0 == name)
+            .map(|it| it.1)
+            .ok_or("unknown environment")
+    };
     PossibleValuesParser::new(environments().map(|it| it.0)).try_map(version_of)
 }
 
 /// Assemble Khronos assembly into a binary, as spirv-as does
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops as shader.spvasm -o shader.spv\n  \
-    spirv-ops dis --raw-id in.spv | spirv-ops as --preserve-numeric-ids -o out.spv")]
+#[command(
+    after_help = "Examples:\n  spirv-ops as shader.spvasm -o shader.spv\n  \
+    spirv-ops dis --raw-id in.spv | spirv-ops as --preserve-numeric-ids -o out.spv"
+)]
 pub struct Args {
     /// The assembly text
     #[arg(default_value = "-", value_name = "IN")]
@@ -57,7 +66,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     options.version = args.target_env;
     options.preserve_numeric_ids = args.preserve_numeric_ids;
     let text = args.limits.bytes(&args.input)?;
-    let words = assemble_with(&text, &options).map_err(|errors| errors.in_file(io::label(&args.input)))?;
+    let words =
+        assemble_with(&text, &options).map_err(|errors| errors.in_file(io::label(&args.input)))?;
     io::write(&args.output, bytemuck::cast_slice(&words))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,8 +7,10 @@ use std::{path::PathBuf, process::ExitCode};
 
 /// Draw each function's control flow as Graphviz DOT, with selections and loops as clusters
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops cfg shader.spv | dot -Tsvg -o shader.svg\n  \
-    spirv-ops cfg --function main --instructions shader.spv -o main.dot")]
+#[command(
+    after_help = "Examples:\n  spirv-ops cfg shader.spv | dot -Tsvg -o shader.svg\n  \
+    spirv-ops cfg --function main --instructions shader.spv -o main.dot"
+)]
 pub struct Args {
     /// The binary module
     #[arg(default_value = "-", value_name = "IN")]
@@ -35,7 +37,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     options.raw_ids = args.raw_id;
     options.instructions = args.instructions;
     if let Some(name) = &args.function {
-        let missing = || format!("{}: no function with a body is called {name:?}", io::label(&args.input));
+        let missing = || {
+            format!(
+                "{}: no function with a body is called {name:?}",
+                io::label(&args.input)
+            )
+        };
         options.function = Some(find(&module, name.trim_start_matches('%')).with_context(missing)?);
     }
     io::write(&args.output, module.to_dot(&options).as_bytes())?;
@@ -43,13 +50,21 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn find(module: &Module, wanted: &str) -> Option<Function> {
-    let entry = module.entry_points().find(|entry| entry.name() == wanted).map(|entry| entry.entry_point());
+    let entry = module
+        .entry_points()
+        .find(|entry| entry.name() == wanted)
+        .map(|entry| entry.entry_point());
     // GLSL compilers put the signature after the name, and friendly names have `_` for such punctuation.
     let is_like = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") == wanted;
-    let is_name = |name: &str| name == wanted || name.split('(').next() == Some(wanted) || is_like(name);
-    module.functions().filter(|it| it.blocks().next().is_some()).map(|it| it.id()).find(|&id| {
-        entry == Some(id)
-            || id.to_string().trim_start_matches('%') == wanted
-            || module.name(id).is_some_and(|it| is_name(&it))
-    })
+    let is_name =
+        |name: &str| name == wanted || name.split('(').next() == Some(wanted) || is_like(name);
+    module
+        .functions()
+        .filter(|it| it.blocks().next().is_some())
+        .map(|it| it.id())
+        .find(|&id| {
+            entry == Some(id)
+                || id.to_string().trim_start_matches('%') == wanted
+                || module.name(id).is_some_and(|it| is_name(&it))
+        })
 }

@@ -59,7 +59,8 @@ pub struct Args {
 impl Args {
     fn options(&self) -> DisassembleOptions {
         let is_terminal = io::is_stdio(&self.output) && std::io::stdout().is_terminal();
-        let is_refused = self.no_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_refused =
+            self.no_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let mut options = DisassembleOptions::default();
         options.raw_ids = self.raw_id;
         options.indent = !self.no_indent;
@@ -82,9 +83,17 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let mut written = Ok(());
         let outcome = disassemble_to(&bytes, &args.options(), |lines| {
             written = out.write_all(lines);
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if written.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
-        written.map(|()| outcome.map_err(|error| explain(error, &bytes)).with_context(|| io::label(&args.input)))
+        written.map(|()| {
+            outcome
+                .map_err(|error| explain(error, &bytes))
+                .with_context(|| io::label(&args.input))
+        })
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -93,7 +102,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn explain(error: Error, bytes: &[u8]) -> anyhow::Error {
     let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
     match error.cause() {
-        Cause::NoHeader { bytes: 1.. } | Cause::WrongMagic { .. } if bytes.iter().take(256).all(is_text) => {
+        Cause::NoHeader { bytes: 1.. } | Cause::WrongMagic { .. }
+            if bytes.iter().take(256).all(is_text) =>
+        {
             anyhow!("this is text, not a SPIR-V binary; `as` turns assembly text into a binary")
         }
         Cause::NoHeader { .. }

@@ -15,12 +15,22 @@ pub fn is_stdio(path: &Path) -> bool {
 
 /// How an input is named in a message.
 pub fn label(path: &Path) -> String {
-    if is_stdio(path) { "<stdin>".into() } else { inert(path.display()) }
+    if is_stdio(path) {
+        "<stdin>".into()
+    } else {
+        inert(path.display())
+    }
 }
 
 /// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
 pub fn inert(text: impl Display) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    let spell = |c: char| {
+        if c.is_control() {
+            c.escape_debug().to_string()
+        } else {
+            c.into()
+        }
+    };
     text.to_string().chars().map(spell).collect()
 }
 
@@ -54,7 +64,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// [`write()`] for output that is made piece by piece. If the job ends in an error of its own, no file is replaced.
-pub fn stream(path: &Path, job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>) -> Result<()> {
+pub fn stream(
+    path: &Path,
+    job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
+) -> Result<()> {
     if is_stdio(path) {
         return stream_to(io::stdout().lock(), job).context("cannot write the output")?;
     }
@@ -76,14 +89,24 @@ fn stream_to(
     }
 }
 
-fn replace(path: &Path, job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>) -> io::Result<Result<()>> {
+fn replace(
+    path: &Path,
+    job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
+) -> io::Result<Result<()>> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe, such as /dev/null, must be written to and not replaced.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
         return stream_to(File::create(path)?, job);
     }
     // Through a link, it is the file that is replaced.
-    let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let target = if existing.is_some() {
+        fs::canonicalize(path)?
+    } else {
+        std::path::absolute(path)?
+    };
     let folder = target.parent().unwrap_or(&target);
     // Created as any file is, so that the user's umask counts.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;

@@ -70,5 +70,7 @@ fn main() -> ExitCode {
 
 /// Ends as clap does for a mistake that it cannot see itself, with status 2.
 fn usage_error(message: &str) -> ! {
-    <Cli as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+    <Cli as clap::CommandFactory>::command()
+        .error(clap::error::ErrorKind::ArgumentConflict, message)
+        .exit()
 }

@@ -8,8 +8,10 @@ use std::{path::PathBuf, process::ExitCode};
 
 /// Run passes over a module, in the order of their flags
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops opt --strip-debug --compact-ids in.spv -o out.spv\n  \
-    spirv-ops opt --update-vce --max-version 1.3 in.spv -o in.spv")]
+#[command(
+    after_help = "Examples:\n  spirv-ops opt --strip-debug --compact-ids in.spv -o out.spv\n  \
+    spirv-ops opt --update-vce --max-version 1.3 in.spv -o in.spv"
+)]
 pub struct Args {
     /// A binary module
     #[arg(value_name = "IN")]
@@ -66,8 +68,13 @@ impl clap::Args for Passes {
     fn augment_args(command: Command) -> Command {
         // A flag that appends a value keeps the position of every time that it is given.
         let flag = |pass: &Pass| {
-            let arg = Arg::new(pass.flag).long(pass.flag).help(pass.help).help_heading("Passes");
-            arg.action(ArgAction::Append).num_args(0).default_missing_value("")
+            let arg = Arg::new(pass.flag)
+                .long(pass.flag)
+                .help(pass.help)
+                .help_heading("Passes");
+            arg.action(ArgAction::Append)
+                .num_args(0)
+                .default_missing_value("")
         };
         command.args(PASSES.iter().map(flag))
     }
@@ -79,8 +86,13 @@ impl clap::Args for Passes {
 
 impl FromArgMatches for Passes {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let places =
-            |pass: &'static Pass| matches.indices_of(pass.flag).into_iter().flatten().map(move |at| (at, pass));
+        let places = |pass: &'static Pass| {
+            matches
+                .indices_of(pass.flag)
+                .into_iter()
+                .flatten()
+                .map(move |at| (at, pass))
+        };
         let mut asked: Vec<_> = PASSES.iter().flat_map(places).collect();
         asked.sort_by_key(|(at, _)| *at);
         Ok(Self(asked.into_iter().map(|(_, pass)| pass).collect()))
@@ -98,7 +110,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let mut module = args.read.module(&args.input)?;
     for pass in &args.passes.0 {
-        module = (pass.run)(module, &target).with_context(|| format!("{}: --{}", io::label(&args.input), pass.flag))?;
+        module = (pass.run)(module, &target)
+            .with_context(|| format!("{}: --{}", io::label(&args.input), pass.flag))?;
     }
     io::write(&args.output, &module.serialize()?)?;
     Ok(ExitCode::SUCCESS)

@@ -56,12 +56,17 @@ impl ReadArgs {
     }
 
     pub fn deserialize(&self, path: &Path, bytes: &[u8]) -> Result<Module> {
-        let mut reader = Deserializer::new().strict(self.strict).limits(self.limits.limits());
+        let mut reader = Deserializer::new()
+            .strict(self.strict)
+            .limits(self.limits.limits());
         reader.deserialize(bytes).with_context(|| io::label(path))
     }
 }
 
 /// One line a warning.
 pub fn warnings(path: &Path, module: &Module) -> impl Iterator<Item = String> {
-    module.warnings().iter().map(|warning| format!("warning: {}: {}", io::label(path), warning.error()))
+    module
+        .warnings()
+        .iter()
+        .map(|warning| format!("warning: {}: {}", io::label(path), warning.error()))
 }

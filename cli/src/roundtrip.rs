@@ -13,7 +13,9 @@ use std::{
 
 /// Read modules into the IR, write them back, and check that no byte changed
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops roundtrip shaders/ extra.spv\n  spirv-ops roundtrip in.spv -o out.spv")]
+#[command(
+    after_help = "Examples:\n  spirv-ops roundtrip shaders/ extra.spv\n  spirv-ops roundtrip in.spv -o out.spv"
+)]
 pub struct Args {
     /// Binary modules, or folders to search for .spv files
     #[arg(required = true, value_name = "PATH")]
@@ -27,7 +29,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     if let Some(output) = &args.output {
-        let [input] = &args.paths[..] else { crate::usage_error("-o takes one input file") };
+        let [input] = &args.paths[..] else {
+            crate::usage_error("-o takes one input file")
+        };
         if input.is_dir() && !io::is_stdio(input) {
             crate::usage_error("-o takes one input file, not a folder");
         }
@@ -47,8 +51,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
     }
     let (total, elapsed) = (outcomes.len(), start.elapsed());
-    io::print(format!("{same} of {total} modules came back byte for byte ({bytes} bytes in {elapsed:.1?})\n"))?;
-    Ok(if same == total { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    io::print(format!(
+        "{same} of {total} modules came back byte for byte ({bytes} bytes in {elapsed:.1?})\n"
+    ))?;
+    Ok(if same == total {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// The module's size and its warnings.
@@ -56,6 +66,10 @@ fn check(path: &Path, read: &ReadArgs) -> Result<(usize, Vec<String>)> {
     let bytes = read.limits.bytes(path)?;
     let module = read.deserialize(path, &bytes)?;
     let written = module.serialize().with_context(|| io::label(path))?;
-    ensure!(written == bytes, "{}: the serialized module differs", io::label(path));
+    ensure!(
+        written == bytes,
+        "{}: the serialized module differs",
+        io::label(path)
+    );
     Ok((bytes.len(), warnings(path, &module).collect()))
 }

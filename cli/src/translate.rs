@@ -84,8 +84,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (mut parts, mut failed) = (Vec::new(), 0);
     for module in modules {
         let module = module.map_err(|errors| errors.in_file(&name).into());
-        match module.and_then(|it| if args.translation.serialize_spirv { Ok(it.serialize()?) } else { args.text(&it) })
-        {
+        match module.and_then(|it| {
+            if args.translation.serialize_spirv {
+                Ok(it.serialize()?)
+            } else {
+                args.text(&it)
+            }
+        }) {
             Ok(part) => parts.push(part),
             Err(error) => {
                 io::report_error(&error);
@@ -98,11 +103,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     // The good parts of a split input are still shown, but no file is left with only some of them.
     if failed == 0 || io::is_stdio(&args.output) {
-        let marker =
-            if args.translation.serialize_spirv { String::new() } else { format!("\n{}\n\n", mlir::SPLIT_MARKER) };
+        let marker = if args.translation.serialize_spirv {
+            String::new()
+        } else {
+            format!("\n{}\n\n", mlir::SPLIT_MARKER)
+        };
         io::write(&args.output, &parts.join(marker.as_bytes()))?;
     }
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failed == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 impl Args {
@@ -110,6 +122,8 @@ impl Args {
         let mut options = PrintOptions::default();
         options.generic = self.mlir_print_op_generic;
         options.locations = self.mlir_print_debuginfo;
-        Ok(mlir::print_with(module, &options).with_context(|| io::label(&self.input))?.into_bytes())
+        Ok(mlir::print_with(module, &options)
+            .with_context(|| io::label(&self.input))?
+            .into_bytes())
     }
 }

@@ -11,7 +11,9 @@ use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
 
 /// Show the version, capabilities and extensions that a module declares, against those that it needs
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops vce shader.spv\n  spirv-ops vce --max-version 1.3 --json shader.spv")]
+#[command(
+    after_help = "Examples:\n  spirv-ops vce shader.spv\n  spirv-ops vce --max-version 1.3 --json shader.spv"
+)]
 pub struct Args {
     /// A binary module
     #[arg(value_name = "IN")]
@@ -60,18 +62,26 @@ impl TargetArgs {
 
 fn version(text: &str) -> Result<Version, String> {
     let mut known = (0..=Version::NEWEST.minor).map(|minor| Version::new(1, minor));
-    known.find(|version| version.to_string() == text).ok_or(format!("expected 1.0 to {}", Version::NEWEST))
+    known
+        .find(|version| version.to_string() == text)
+        .ok_or(format!("expected 1.0 to {}", Version::NEWEST))
 }
 
 fn capabilities(list: &str) -> Result<BTreeSet<Capability>, String> {
     let parse = |name: &str| {
         Capability::from_name(name).ok_or_else(|| {
             let near = nearest_name(name).filter(|near| Capability::from_name(near).is_some());
-            let hint = near.map(|near| format!("; did you mean {near}?")).unwrap_or_default();
+            let hint = near
+                .map(|near| format!("; did you mean {near}?"))
+                .unwrap_or_default();
             format!("unknown capability {name:?}{hint}")
         })
     };
-    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(parse).collect()
+    list.split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(parse)
+        .collect()
 }
 
 /// A capability or an extension that is declared, needed or both.
@@ -89,7 +99,11 @@ impl<'m> Row<'m> {
             (true, true, None) => "kept",
             (true, true, Some(_)) => "needed",
         };
-        Self { name, status, cause }
+        Self {
+            name,
+            status,
+            cause,
+        }
     }
 
     fn json(&self) -> Value {
@@ -99,7 +113,9 @@ impl<'m> Row<'m> {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let module = args.read.module(&args.input)?;
-    let deduction = Requirements::new(&module).deduce(&args.target.target()).with_context(|| io::label(&args.input))?;
+    let deduction = Requirements::new(&module)
+        .deduce(&args.target.target())
+        .with_context(|| io::label(&args.input))?;
     let (declared, needed) = (module.vce(), deduction.vce());
     let [capabilities, extensions] = rows(&declared, &deduction);
     if args.json {
@@ -113,15 +129,40 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         io::print(format!("{report:#}\n"))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let status = if needed.version() > declared.version() { "missing" } else { "needed" };
-    let version = Row { name: needed.version().to_string(), status, cause: deduction.version_cause() };
-    let groups = [("version", vec![version]), ("capability", capabilities), ("extension", extensions)];
-    let all = || groups.iter().flat_map(|(what, rows)| rows.iter().map(move |row| (what, row)));
-    let width = all().filter(|(_, row)| row.cause.is_some()).map(|(_, row)| row.name.len()).max().unwrap_or(0);
+    let status = if needed.version() > declared.version() {
+        "missing"
+    } else {
+        "needed"
+    };
+    let version = Row {
+        name: needed.version().to_string(),
+        status,
+        cause: deduction.version_cause(),
+    };
+    let groups = [
+        ("version", vec![version]),
+        ("capability", capabilities),
+        ("extension", extensions),
+    ];
+    let all = || {
+        groups
+            .iter()
+            .flat_map(|(what, rows)| rows.iter().map(move |row| (what, row)))
+    };
+    let width = all()
+        .filter(|(_, row)| row.cause.is_some())
+        .map(|(_, row)| row.name.len())
+        .max()
+        .unwrap_or(0);
     let mut text = format!("declared: {declared}\nneeded:   {needed}\n\n");
     for (what, row) in all().filter(|(what, row)| **what != "version" || row.cause.is_some()) {
-        let cause = row.cause.map(|need| format!("{}: {}", need.subject(), need.op())).unwrap_or_default();
-        text += &io::inert(format!("{:7}  {what:10}  {:width$}  {cause}", row.status, row.name).trim_end());
+        let cause = row
+            .cause
+            .map(|need| format!("{}: {}", need.subject(), need.op()))
+            .unwrap_or_default();
+        text += &io::inert(
+            format!("{:7}  {what:10}  {:width$}  {cause}", row.status, row.name).trim_end(),
+        );
         text.push('\n');
     }
     io::print(text)?;
@@ -130,15 +171,31 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 fn rows<'m>(declared: &Vce, deduction: &Deduction<'m>) -> [Vec<Row<'m>>; 2] {
     let needed = deduction.vce();
-    let capabilities: BTreeSet<_> = declared.capabilities().chain(needed.capabilities()).collect();
+    let capabilities: BTreeSet<_> = declared
+        .capabilities()
+        .chain(needed.capabilities())
+        .collect();
     let extensions: BTreeSet<_> = declared.extensions().chain(needed.extensions()).collect();
     let capability = |it: Capability| {
-        Row::new(it.to_string(), declared.enables(it), needed.has_capability(it), deduction.capability_cause(it))
+        Row::new(
+            it.to_string(),
+            declared.enables(it),
+            needed.has_capability(it),
+            deduction.capability_cause(it),
+        )
     };
     let extension = |it: &str| {
-        Row::new(it.to_owned(), declared.has_extension(it), needed.has_extension(it), deduction.extension_cause(it))
+        Row::new(
+            it.to_owned(),
+            declared.has_extension(it),
+            needed.has_extension(it),
+            deduction.extension_cause(it),
+        )
     };
-    [capabilities.into_iter().map(capability).collect(), extensions.into_iter().map(extension).collect()]
+    [
+        capabilities.into_iter().map(capability).collect(),
+        extensions.into_iter().map(extension).collect(),
+    ]
 }
 
 fn vce_json(vce: &Vce) -> Value {
@@ -150,5 +207,8 @@ fn vce_json(vce: &Vce) -> Value {
 }
 
 fn cause_json(cause: Option<Need>) -> Value {
-    cause.map_or(Value::Null, |need| json!({ "need": need.to_string(), "op": need.op().to_string() }))
+    cause.map_or(
+        Value::Null,
+        |need| json!({ "need": need.to_string(), "op": need.op().to_string() }),
+    )
 }

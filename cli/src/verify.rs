@@ -15,7 +15,9 @@ use std::{
 
 /// Check the structure, the types and the declared requirements of modules
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  spirv-ops verify shader.spv\n  spirv-ops verify --json shaders/")]
+#[command(
+    after_help = "Examples:\n  spirv-ops verify shader.spv\n  spirv-ops verify --json shaders/"
+)]
 pub struct Args {
     /// Binary modules, or folders to search for .spv files
     #[arg(required = true, value_name = "PATH")]
@@ -34,24 +36,46 @@ struct Verdict {
 }
 
 fn is_valid(outcome: &Result<Verdict>) -> bool {
-    outcome.as_ref().is_ok_and(|verdict| verdict.findings.is_empty())
+    outcome
+        .as_ref()
+        .is_ok_and(|verdict| verdict.findings.is_empty())
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let outcomes = batch::run(&args.paths, |path| {
-        let module = args.read.deserialize(path, &args.read.limits.bytes(path)?)?;
+        let module = args
+            .read
+            .deserialize(path, &args.read.limits.bytes(path)?)?;
         let findings = module.verify().err().into_iter().flatten().collect();
-        Ok(Verdict { findings, warnings: warnings(path, &module).collect() })
+        Ok(Verdict {
+            findings,
+            warnings: warnings(path, &module).collect(),
+        })
     });
-    let (valid, total) = (outcomes.iter().filter(|(_, outcome)| is_valid(outcome)).count(), outcomes.len());
+    let (valid, total) = (
+        outcomes
+            .iter()
+            .filter(|(_, outcome)| is_valid(outcome))
+            .count(),
+        outcomes.len(),
+    );
     if args.json {
-        let report: Value = outcomes.iter().map(|(path, outcome)| module_json(path, outcome)).collect();
+        let report: Value = outcomes
+            .iter()
+            .map(|(path, outcome)| module_json(path, outcome))
+            .collect();
         io::print(format!("{report:#}\n"))?;
     } else {
-        outcomes.iter().for_each(|(path, outcome)| report(path, outcome));
+        outcomes
+            .iter()
+            .for_each(|(path, outcome)| report(path, outcome));
         io::print(format!("{valid} of {total} modules passed\n"))?;
     }
-    Ok(if valid == total { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if valid == total {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn report(path: &Path, outcome: &Result<Verdict>) {

@@ -35,12 +35,19 @@ impl Checkout {
     /// The folder of JSON and the definitions for [`Self::model`].
     pub fn sources(&self, grammar: Option<&Path>) -> Result<(PathBuf, Vec<Node>)> {
         let own = self.definitions()?;
-        let Some(folder) = grammar else { return Ok((self.khronos(), own)) };
+        let Some(folder) = grammar else {
+            return Ok((self.khronos(), own));
+        };
         let mut files = relaxed(&own);
         files.extend(definitions::load(folder, false)?);
         // The definitions and the library's code use the vendored grammar's names.
         let library = self.root.join("spirv-ops");
-        let kept = keep::plan(&load(&self.khronos(), &own)?, folder, &files, Dropped::DeclareFor(&library))?;
+        let kept = keep::plan(
+            &load(&self.khronos(), &own)?,
+            folder,
+            &files,
+            Dropped::DeclareFor(&library),
+        )?;
         files.push(kept.definitions(true)?);
         Ok((folder.to_owned(), files))
     }

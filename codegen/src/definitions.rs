@@ -52,17 +52,31 @@ impl Node {
 
     /// Reports a statement that does not fit the grammar, unless the definitions were written for another grammar.
     pub fn misfit(&self, message: impl std::fmt::Display) -> Result<()> {
-        if self.lenient { Ok(()) } else { Err(self.error(message)) }
+        if self.lenient {
+            Ok(())
+        } else {
+            Err(self.error(message))
+        }
     }
 
     /// A copy that lets what it names be missing from the grammar.
     pub fn relaxed(&self) -> Self {
         let value = match &self.value {
             Value::List(items) => Value::List(items.iter().map(Self::relaxed).collect()),
-            Value::Table(items) => Value::Table(items.iter().map(|(key, it)| (key.clone(), it.relaxed())).collect()),
+            Value::Table(items) => Value::Table(
+                items
+                    .iter()
+                    .map(|(key, it)| (key.clone(), it.relaxed()))
+                    .collect(),
+            ),
             plain => plain.clone(),
         };
-        Self { value, file: self.file.clone(), line: self.line, lenient: true }
+        Self {
+            value,
+            file: self.file.clone(),
+            line: self.line,
+            lenient: true,
+        }
     }
 
     pub fn is_from(&self, file: &Path) -> bool {
@@ -70,27 +84,37 @@ impl Node {
     }
 
     pub fn bool(&self) -> Result<bool> {
-        let Value::Bool(value) = self.value else { return Err(self.error("expected true or false")) };
+        let Value::Bool(value) = self.value else {
+            return Err(self.error("expected true or false"));
+        };
         Ok(value)
     }
 
     pub fn integer(&self) -> Result<i64> {
-        let Value::Integer(value) = self.value else { return Err(self.error("expected an integer")) };
+        let Value::Integer(value) = self.value else {
+            return Err(self.error("expected an integer"));
+        };
         Ok(value)
     }
 
     pub fn str(&self) -> Result<&str> {
-        let Value::String(value) = &self.value else { return Err(self.error("expected a string")) };
+        let Value::String(value) = &self.value else {
+            return Err(self.error("expected a string"));
+        };
         Ok(value)
     }
 
     pub fn list(&self) -> Result<&[Node]> {
-        let Value::List(value) = &self.value else { return Err(self.error("expected a list")) };
+        let Value::List(value) = &self.value else {
+            return Err(self.error("expected a list"));
+        };
         Ok(value)
     }
 
     pub fn table(&self) -> Result<&[(String, Node)]> {
-        let Value::Table(value) = &self.value else { return Err(self.error("expected a table")) };
+        let Value::Table(value) = &self.value else {
+            return Err(self.error("expected a table"));
+        };
         Ok(value)
     }
 
@@ -98,24 +122,42 @@ impl Node {
     pub fn choice(&self, what: &str, choices: &[&'static str]) -> Result<&'static str> {
         let text = self.str()?;
         let found = choices.iter().find(|choice| **choice == text).copied();
-        found.ok_or_else(|| self.error(format!("unknown {what} {text:?}; expected one of {}", choices.join(", "))))
+        found.ok_or_else(|| {
+            self.error(format!(
+                "unknown {what} {text:?}; expected one of {}",
+                choices.join(", ")
+            ))
+        })
     }
 
     /// A table's value for the key.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        let Value::Table(entries) = &self.value else { return None };
-        entries.iter().find(|(own, _)| own == key).map(|(_, node)| node)
+        let Value::Table(entries) = &self.value else {
+            return None;
+        };
+        entries
+            .iter()
+            .find(|(own, _)| own == key)
+            .map(|(_, node)| node)
     }
 
     pub fn require(&self, key: &str) -> Result<&Node> {
         self.table()?;
-        self.get(key).ok_or_else(|| self.error(format!("missing key `{key}`")))
+        self.get(key)
+            .ok_or_else(|| self.error(format!("missing key `{key}`")))
     }
 
     /// Refuses a table with any other key.
     pub fn only_keys(&self, known: &[&str]) -> Result<()> {
-        match self.table()?.iter().find(|(key, _)| !known.contains(&key.as_str())) {
-            Some((key, node)) => Err(node.error(format!("unknown key {key:?}; expected one of {}", known.join(", ")))),
+        match self
+            .table()?
+            .iter()
+            .find(|(key, _)| !known.contains(&key.as_str()))
+        {
+            Some((key, node)) => Err(node.error(format!(
+                "unknown key {key:?}; expected one of {}",
+                known.join(", ")
+            ))),
             None => Ok(()),
         }
     }
@@ -131,7 +173,10 @@ pub(crate) struct Definitions {
 impl Definitions {
     /// Every value given for a key that adds up, weakest first.
     pub fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Node> {
-        self.by_pattern.iter().chain(&self.by_name).filter_map(move |entry| entry.get(key))
+        self.by_pattern
+            .iter()
+            .chain(&self.by_name)
+            .filter_map(move |entry| entry.get(key))
     }
 
     /// The value of a key that may be given once. A name beats a pattern.
@@ -140,7 +185,9 @@ impl Definitions {
             let mut found = entries.iter().filter_map(|entry| entry.get(key));
             match (found.next(), found.next()) {
                 (Some(first), Some(second)) => {
-                    return Err(second.error(format!("`{key}` is already given at {}", first.place())));
+                    return Err(
+                        second.error(format!("`{key}` is already given at {}", first.place()))
+                    );
                 }
                 (Some(only), None) => return Ok(Some(only)),
                 _ => {}
@@ -161,17 +208,33 @@ pub(crate) fn load(folder: &Path, lenient: bool) -> Result<Vec<Node>> {
     for path in files::list(folder)? {
         if path.is_dir() && !path.is_symlink() {
             roots.extend(load(&path, lenient)?);
-        } else if path.extension().is_some_and(|extension| extension == "toml") {
-            roots.push(parse(&path.display().to_string(), &files::read(&path)?, lenient)?);
+        } else if path
+            .extension()
+            .is_some_and(|extension| extension == "toml")
+        {
+            roots.push(parse(
+                &path.display().to_string(),
+                &files::read(&path)?,
+                lenient,
+            )?);
         }
     }
     Ok(roots)
 }
 
 pub(crate) fn parse(file: &str, text: &str, lenient: bool) -> Result<Node> {
-    let source = Source { file: file.into(), line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), lenient };
+    let source = Source {
+        file: file.into(),
+        line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
+        lenient,
+    };
     let table = DeTable::parse(text).map_err(|error| {
-        source.node(error.span().map_or(0, |span| span.start), Value::Bool(false)).error(error.message())
+        source
+            .node(
+                error.span().map_or(0, |span| span.start),
+                Value::Bool(false),
+            )
+            .error(error.message())
     })?;
     let root = source.node(0, source.table(table.get_ref())?);
     if let Some(format) = root.get("format")
@@ -191,11 +254,18 @@ struct Source {
 impl Source {
     fn node(&self, at: usize, value: Value) -> Node {
         let line = self.line_ends.partition_point(|&end| end < at) + 1;
-        Node { value, file: self.file.clone(), line, lenient: self.lenient }
+        Node {
+            value,
+            file: self.file.clone(),
+            line,
+            lenient: self.lenient,
+        }
     }
 
     fn table(&self, table: &DeTable) -> Result<Value> {
-        let entries = table.iter().map(|(key, value)| Ok((key.get_ref().to_string(), self.convert(value)?)));
+        let entries = table
+            .iter()
+            .map(|(key, value)| Ok((key.get_ref().to_string(), self.convert(value)?)));
         Ok(Value::Table(entries.collect::<Result<_>>()?))
     }
 
@@ -206,11 +276,19 @@ impl Source {
             DeValue::Boolean(value) => Value::Bool(*value),
             DeValue::String(value) => Value::String(value.to_string()),
             DeValue::Integer(value) => Value::Integer(
-                i64::from_str_radix(value.as_str(), value.radix()).map_err(|_| refuse("the integer is too large"))?,
+                i64::from_str_radix(value.as_str(), value.radix())
+                    .map_err(|_| refuse("the integer is too large"))?,
             ),
-            DeValue::Array(items) => Value::List(items.iter().map(|item| self.convert(item)).collect::<Result<_>>()?),
+            DeValue::Array(items) => Value::List(
+                items
+                    .iter()
+                    .map(|item| self.convert(item))
+                    .collect::<Result<_>>()?,
+            ),
             DeValue::Table(table) => self.table(table)?,
-            DeValue::Float(_) | DeValue::Datetime(_) => return Err(refuse("no key takes a fraction or a date")),
+            DeValue::Float(_) | DeValue::Datetime(_) => {
+                return Err(refuse("no key takes a fraction or a date"));
+            }
         };
         Ok(self.node(at, value))
     }

@@ -13,7 +13,10 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(place: impl fmt::Display, message: impl fmt::Display) -> Self {
-        Self { place: place.to_string(), message: message.to_string() }
+        Self {
+            place: place.to_string(),
+            message: message.to_string(),
+        }
     }
 
     pub(crate) fn in_file(path: &Path, message: impl fmt::Display) -> Self {
@@ -31,6 +34,12 @@ impl std::error::Error for Error {}
 
 /// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
 pub(crate) fn inert(text: impl fmt::Display) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    let spell = |c: char| {
+        if c.is_control() {
+            c.escape_debug().to_string()
+        } else {
+            c.into()
+        }
+    };
     text.to_string().chars().map(spell).collect()
 }

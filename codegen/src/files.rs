@@ -14,7 +14,8 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 
 /// What the folder holds, sorted so that the output does not depend on the file system.
 pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::in_file(folder, error))?;
     paths.sort();
     Ok(paths)

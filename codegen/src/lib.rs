@@ -6,7 +6,10 @@
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
-#![cfg_attr(not(feature = "tool"), allow(dead_code, reason = "the command uses parts of the generator"))]
+#![cfg_attr(
+    not(feature = "tool"),
+    allow(dead_code, reason = "the command uses parts of the generator")
+)]
 
 mod checkout;
 mod definitions;
@@ -53,27 +56,39 @@ fn exit_code(outcome: Result<()>) -> ExitCode {
 }
 
 fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 fn build() -> Result<()> {
-    let out = path_variable("OUT_DIR").ok_or_else(|| Error::new("OUT_DIR", "not set: run this through cargo"))?;
+    let out = path_variable("OUT_DIR")
+        .ok_or_else(|| Error::new("OUT_DIR", "not set: run this through cargo"))?;
     println!("cargo::rerun-if-env-changed={GRAMMAR_VARIABLE}");
     println!("cargo::rerun-if-env-changed={NO_DELEGATION_VARIABLE}");
     println!("cargo::rerun-if-changed=grammar");
-    let grammar = path_variable(GRAMMAR_VARIABLE).map(|path| grammar_folder(&path)).transpose()?;
+    let grammar = path_variable(GRAMMAR_VARIABLE)
+        .map(|path| grammar_folder(&path))
+        .transpose()?;
     if let Some(folder) = &grammar {
         println!("cargo::rerun-if-changed={}", error::inert(folder.display()));
     }
     // Cargo runs a build script in its package's folder.
-    let model = Checkout { root: PathBuf::new() }.model(grammar.as_deref())?;
+    let model = Checkout {
+        root: PathBuf::new(),
+    }
+    .model(grammar.as_deref())?;
     // The published package has no tests.
     if Path::new("tests/every_op.rs").exists() {
         emit::op_tests::artefact(&model)?.write(&out)?;
     }
-    let no_delegation = env::var_os(NO_DELEGATION_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
-    let is_wanted = |feature: &str| env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some();
-    emit::all(&model, &emit::Options { no_delegation }, is_wanted)?.iter().try_for_each(|it| it.write(&out))
+    let no_delegation =
+        env::var_os(NO_DELEGATION_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
+    let is_wanted =
+        |feature: &str| env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some();
+    emit::all(&model, &emit::Options { no_delegation }, is_wanted)?
+        .iter()
+        .try_for_each(|it| it.write(&out))
 }
 
 /// Cargo does not tell a build script where it was started, but a shell does, in `PWD`.
@@ -82,8 +97,15 @@ fn grammar_folder(path: &Path) -> Result<PathBuf> {
     if path.is_relative() {
         println!("cargo::rerun-if-env-changed=PWD");
         advice = "; if that is not the folder meant, give an absolute path";
-        let mut starts = path_variable("PWD").into_iter().chain(env::current_dir().ok()).map(|start| start.join(path));
-        full = starts.clone().find(|it| it.exists()).or_else(|| starts.next()).unwrap_or(full);
+        let mut starts = path_variable("PWD")
+            .into_iter()
+            .chain(env::current_dir().ok())
+            .map(|start| start.join(path));
+        full = starts
+            .clone()
+            .find(|it| it.exists())
+            .or_else(|| starts.next())
+            .unwrap_or(full);
     }
     khronos::locate(&full).map_err(|error| Error::new(GRAMMAR_VARIABLE, format!("{error}{advice}")))
 }

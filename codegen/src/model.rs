@@ -28,7 +28,9 @@ impl Model {
 
     /// The core enum or mask of that name.
     pub fn core_kind(&self, name: &str) -> Option<&Kind> {
-        self.kinds.iter().find(|kind| kind.set == 0 && kind.name == name)
+        self.kinds
+            .iter()
+            .find(|kind| kind.set == 0 && kind.name == name)
     }
 
     /// An op's name as definitions spell it: `OpIAdd`, `GL.Sqrt`.
@@ -47,7 +49,9 @@ impl Model {
 
 /// A core op's name without its `Op`.
 pub(crate) fn short_name(name: &str) -> &str {
-    name.strip_prefix("Op").filter(|rest| names::is_identifier(rest)).unwrap_or(name)
+    name.strip_prefix("Op")
+        .filter(|rest| names::is_identifier(rest))
+        .unwrap_or(name)
 }
 
 /// The core instructions, or one extended instruction set.
@@ -74,7 +78,11 @@ pub(crate) struct Set {
 
 impl Set {
     pub fn qualify(&self, name: &str) -> String {
-        if self.file.is_empty() { name.to_owned() } else { format!("{}.{name}", self.prefix) }
+        if self.file.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", self.prefix)
+        }
     }
 }
 
@@ -134,7 +142,9 @@ pub(crate) const SECTIONS: &[&str] = &[
 impl Op {
     /// The name, then the aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+        std::iter::once(&self.name)
+            .chain(&self.aliases)
+            .map(String::as_str)
     }
 
     pub fn has_trait(&self, name: &str) -> bool {
@@ -144,7 +154,9 @@ impl Op {
     /// Whether its operands are a fixed number of ids.
     pub fn is_attribute_free(&self) -> bool {
         self.operands.iter().all(|operand| {
-            matches!(operand.kind, OperandKind::Id(_)) && operand.second.is_none() && operand.count == Count::One
+            matches!(operand.kind, OperandKind::Id(_))
+                && operand.second.is_none()
+                && operand.count == Count::One
         })
     }
 
@@ -251,17 +263,25 @@ pub(crate) struct Kind {
 
 impl Kind {
     pub fn has_parameters(&self) -> bool {
-        self.enumerants.iter().any(|enumerant| !enumerant.parameters.is_empty())
+        self.enumerants
+            .iter()
+            .any(|enumerant| !enumerant.parameters.is_empty())
     }
 
     /// The enumerant with that name or alias.
     pub fn enumerant(&self, name: &str) -> Option<&Enumerant> {
-        self.enumerants.iter().find(|enumerant| enumerant.names().any(|own| own == name))
+        self.enumerants
+            .iter()
+            .find(|enumerant| enumerant.names().any(|own| own == name))
     }
 
     /// The constant for one of its enumerants: `2D` becomes `Dim2D`.
     pub fn constant_name(&self, name: &str) -> String {
-        if names::is_identifier(name) { name.to_owned() } else { format!("{}{name}", self.name) }
+        if names::is_identifier(name) {
+            name.to_owned()
+        } else {
+            format!("{}{name}", self.name)
+        }
     }
 }
 
@@ -278,7 +298,9 @@ pub(crate) struct Enumerant {
 impl Enumerant {
     /// The name, then the aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+        std::iter::once(&self.name)
+            .chain(&self.aliases)
+            .map(String::as_str)
     }
 }
 

@@ -9,7 +9,8 @@ const KEYWORDS: &str = "Self abstract as async await become box break const cont
 
 /// Whether the text can stand in an identifier or a doc comment as it is.
 pub(crate) fn is_word(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && text.bytes().any(|byte| byte.is_ascii_alphanumeric())
 }
 
@@ -28,7 +29,8 @@ pub(crate) fn ident(name: &str) -> Ident {
 
 /// `snake_case`, keeping only what an identifier may hold.
 pub(crate) fn snake(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric(), " ").to_snake_case()
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), " ")
+        .to_snake_case()
 }
 
 /// `CamelCase`. Names that already are, such as `FMix`, keep their capitals.
@@ -36,14 +38,22 @@ pub(crate) fn camel(name: &str) -> String {
     let is_camel = name.starts_with(|c: char| c.is_ascii_uppercase())
         && name.contains(|c: char| c.is_ascii_lowercase())
         && !name.contains('_');
-    if is_camel { name.to_owned() } else { name.to_upper_camel_case() }
+    if is_camel {
+        name.to_owned()
+    } else {
+        name.to_upper_camel_case()
+    }
 }
 
 /// An operand's accessor. Of a label such as `'Operand 1', +\n'Operand 2'`, the first part counts.
 pub(crate) fn accessor(label: &str) -> String {
     let first = label.split([',', '\n']).next().unwrap_or_default();
     let name = snake(&first.replace("<<", "").replace(['~', '\''], ""));
-    if is_identifier(&name) { name } else { snake(&format!("operand {name}")) }
+    if is_identifier(&name) {
+        name
+    } else {
+        snake(&format!("operand {name}"))
+    }
 }
 
 #[cfg(test)]
@@ -66,6 +76,9 @@ mod tests {
 
     #[test]
     fn op_names_become_type_names() {
-        assert_eq!(["FMix", "native_sqrt", "AVG_POOL2D"].map(camel), ["FMix", "NativeSqrt", "AvgPool2d"]);
+        assert_eq!(
+            ["FMix", "native_sqrt", "AVG_POOL2D"].map(camel),
+            ["FMix", "NativeSqrt", "AvgPool2d"]
+        );
     }
 }

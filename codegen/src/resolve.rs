@@ -22,8 +22,23 @@ const OP_KEYS: &[&str] = &[
     "roles",
     "operand_names",
 ];
-const ENUMERANT_KEYS: &[&str] = &["kind", "names", "except", "aliases", "roles", "operand_names"];
-const SET_KEYS: &[&str] = &["file", "import", "prefix", "module", "versioned", "debug", "role"];
+const ENUMERANT_KEYS: &[&str] = &[
+    "kind",
+    "names",
+    "except",
+    "aliases",
+    "roles",
+    "operand_names",
+];
+const SET_KEYS: &[&str] = &[
+    "file",
+    "import",
+    "prefix",
+    "module",
+    "versioned",
+    "debug",
+    "role",
+];
 
 const ROLES: [(&str, Role); 9] = [
     ("value", Role::Value),
@@ -39,16 +54,40 @@ const ROLES: [(&str, Role); 9] = [
 
 /// `files` are the root tables of the definition files.
 pub(crate) fn apply(model: &mut Model, files: &[Node]) -> Result<()> {
-    let own_tables = ["format", "sets", "ops", "enumerants", "keep_ops", "keep_kinds", "keep_enumerants"];
+    let own_tables = [
+        "format",
+        "sets",
+        "ops",
+        "enumerants",
+        "keep_ops",
+        "keep_kinds",
+        "keep_enumerants",
+    ];
     let tables = with_emitters(&own_tables, |keys| keys.tables);
     for file in files {
         file.only_keys(&tables)?;
-        let others = file.table()?.iter().filter(|(key, _)| !own_tables.contains(&key.as_str()));
+        let others = file
+            .table()?
+            .iter()
+            .filter(|(key, _)| !own_tables.contains(&key.as_str()));
         model.tables.extend(others.cloned());
     }
-    attach_to_sets(model, entries(files, "sets", &with_emitters(SET_KEYS, |keys| keys.sets))?)?;
-    attach_to_ops(model, entries(files, "ops", &with_emitters(OP_KEYS, |keys| keys.ops))?)?;
-    attach_to_enumerants(model, entries(files, "enumerants", &with_emitters(ENUMERANT_KEYS, |keys| keys.enumerants))?)?;
+    attach_to_sets(
+        model,
+        entries(files, "sets", &with_emitters(SET_KEYS, |keys| keys.sets))?,
+    )?;
+    attach_to_ops(
+        model,
+        entries(files, "ops", &with_emitters(OP_KEYS, |keys| keys.ops))?,
+    )?;
+    attach_to_enumerants(
+        model,
+        entries(
+            files,
+            "enumerants",
+            &with_emitters(ENUMERANT_KEYS, |keys| keys.enumerants),
+        )?,
+    )?;
 
     for set in &mut model.sets {
         let is_advisory = set.debug || set.import.to_ascii_lowercase().starts_with("nonsemantic.");
@@ -59,13 +98,23 @@ pub(crate) fn apply(model: &mut Model, files: &[Node]) -> Result<()> {
         }
     }
     for enumerant in model.kinds.iter_mut().flat_map(|kind| &mut kind.enumerants) {
-        resolve_operands(&mut enumerant.parameters, &enumerant.definitions, &enumerant.name)?;
+        resolve_operands(
+            &mut enumerant.parameters,
+            &enumerant.definitions,
+            &enumerant.name,
+        )?;
     }
     check_function_names(model)
 }
 
-fn with_emitters(own: &[&'static str], of: fn(&crate::emit::Keys) -> &'static [&'static str]) -> Vec<&'static str> {
-    own.iter().chain(EMITTERS.iter().flat_map(|emitter| of(&emitter.keys))).copied().collect()
+fn with_emitters(
+    own: &[&'static str],
+    of: fn(&crate::emit::Keys) -> &'static [&'static str],
+) -> Vec<&'static str> {
+    own.iter()
+        .chain(EMITTERS.iter().flat_map(|emitter| of(&emitter.keys)))
+        .copied()
+        .collect()
 }
 
 fn entries(files: &[Node], table: &str, keys: &[&str]) -> Result<Vec<Arc<Node>>> {
@@ -82,15 +131,24 @@ fn entries(files: &[Node], table: &str, keys: &[&str]) -> Result<Vec<Arc<Node>>>
 fn attach_to_sets(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
     for entry in entries {
         let file = entry.require("file")?;
-        match model.sets[1..].iter_mut().find(|set| file.str().is_ok_and(|name| name == set.file)) {
+        match model.sets[1..]
+            .iter_mut()
+            .find(|set| file.str().is_ok_and(|name| name == set.file))
+        {
             Some(set) => set.definitions.by_name.push(entry.clone()),
             None => file.unknown("extended set file", file.str()?)?,
         }
     }
     model.sets[1..].iter_mut().try_for_each(resolve_set)?;
     for (index, set) in model.sets.iter().enumerate().skip(1) {
-        if let Some(other) = model.sets[..index].iter().find(|it| it.module == set.module || it.prefix == set.prefix) {
-            return Err(Error::new(&set.file, format!("its module or prefix is that of {}", other.file)));
+        if let Some(other) = model.sets[..index]
+            .iter()
+            .find(|it| it.module == set.module || it.prefix == set.prefix)
+        {
+            return Err(Error::new(
+                &set.file,
+                format!("its module or prefix is that of {}", other.file),
+            ));
         }
     }
     Ok(())
@@ -105,7 +163,11 @@ fn resolve_set(set: &mut Set) -> Result<()> {
     set.module = identifier("module", names::accessor(&set.file))?;
     set.prefix = identifier("prefix", names::camel(&set.module))?;
     // The library compares import names by their letters and digits, so the file's name mostly serves.
-    set.import = set.definitions.one("import")?.map_or(Ok(set.file.as_str()), Node::str)?.to_owned();
+    set.import = set
+        .definitions
+        .one("import")?
+        .map_or(Ok(set.file.as_str()), Node::str)?
+        .to_owned();
     set.versioned = set.definitions.flag("versioned", false)?;
     set.debug = set.definitions.flag("debug", false)?;
     Ok(())
@@ -113,11 +175,17 @@ fn resolve_set(set: &mut Set) -> Result<()> {
 
 /// Whether `name` fits a pattern in which `*` stands for any text.
 fn fits(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    let Some(mut rest) = name.strip_prefix(head) else { return false };
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let Some(mut rest) = name.strip_prefix(head) else {
+        return false;
+    };
     let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
     for part in middle.split('*') {
-        let Some((_, after)) = rest.split_once(part) else { return false };
+        let Some((_, after)) = rest.split_once(part) else {
+            return false;
+        };
         rest = after;
     }
     rest.ends_with(end)
@@ -136,8 +204,13 @@ impl Named<'_> {
         let found: Vec<usize> = match pattern.split_once('*') {
             None => self.index.get(pattern).copied().into_iter().collect(),
             Some((head, _)) => {
-                let near = self.index.range(head.to_owned()..).take_while(|(name, _)| name.starts_with(head));
-                near.filter(|(name, _)| fits(pattern, name)).map(|(_, at)| *at).collect()
+                let near = self
+                    .index
+                    .range(head.to_owned()..)
+                    .take_while(|(name, _)| name.starts_with(head));
+                near.filter(|(name, _)| fits(pattern, name))
+                    .map(|(_, at)| *at)
+                    .collect()
             }
         };
         if found.is_empty() {
@@ -157,7 +230,12 @@ impl Named<'_> {
                 if !skipped.contains(&at) {
                     skipped.push(at);
                     let own = &mut *self.definitions[at];
-                    if node.str()?.contains('*') { &mut own.by_pattern } else { &mut own.by_name }.push(entry.clone());
+                    if node.str()?.contains('*') {
+                        &mut own.by_pattern
+                    } else {
+                        &mut own.by_name
+                    }
+                    .push(entry.clone());
                 }
             }
         }
@@ -167,7 +245,9 @@ impl Named<'_> {
 
 /// The one name of an entry that has `aliases`, and those.
 fn aliases(entry: &Node) -> Result<Option<(&str, &[Node])>> {
-    let Some(aliases) = entry.get("aliases") else { return Ok(None) };
+    let Some(aliases) = entry.get("aliases") else {
+        return Ok(None);
+    };
     match entry.require("names")?.list()? {
         [name] if !name.str()?.contains('*') => Ok(Some((name.str()?, aliases.list()?))),
         _ => Err(aliases.error("an entry with `aliases` takes one name, without `*`")),
@@ -182,16 +262,24 @@ fn add_aliases(
     is_valid: fn(&str) -> bool,
 ) -> Result<()> {
     let find = |all: &[(&String, &mut Vec<String>)], wanted: &str| {
-        all.iter().position(|(name, aliases)| *name == wanted || aliases.iter().any(|alias| alias == wanted))
+        all.iter().position(|(name, aliases)| {
+            *name == wanted || aliases.iter().any(|alias| alias == wanted)
+        })
     };
     // An unknown owner is reported when the entry is attached.
-    let Some(owner) = find(&all, owner) else { return Ok(()) };
+    let Some(owner) = find(&all, owner) else {
+        return Ok(());
+    };
     for node in aliases {
         let alias = node.str()?;
         match find(&all, alias) {
-            _ if !is_valid(alias) => return Err(node.error("an alias must be a name of letters, digits and `_`")),
+            _ if !is_valid(alias) => {
+                return Err(node.error("an alias must be a name of letters, digits and `_`"));
+            }
             None => all[owner].1.push(alias.to_owned()),
-            Some(other) if other != owner => node.misfit(format!("{alias} already names {}", all[other].0))?,
+            Some(other) if other != owner => {
+                node.misfit(format!("{alias} already names {}", all[other].0))?
+            }
             Some(_) => {}
         }
     }
@@ -200,7 +288,9 @@ fn add_aliases(
 
 fn attach_to_ops(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
     for entry in &entries {
-        let Some((name, aliases)) = aliases(entry)? else { continue };
+        let Some((name, aliases)) = aliases(entry)? else {
+            continue;
+        };
         let (prefix, own) = name.split_once('.').unwrap_or(("", name));
         if let Some(set) = model.sets.iter_mut().find(|set| set.prefix == prefix) {
             let ops = set.ops.iter_mut().map(|op| (&op.name, &mut op.aliases));
@@ -209,10 +299,22 @@ fn attach_to_ops(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
     }
     let mut index = BTreeMap::new();
     for (at, op) in model.ops().enumerate() {
-        index.extend(op.names().map(|name| (model.sets[op.set].qualify(name), at)));
+        index.extend(
+            op.names()
+                .map(|name| (model.sets[op.set].qualify(name), at)),
+        );
     }
-    let definitions = model.sets.iter_mut().flat_map(|set| &mut set.ops).map(|op| &mut op.definitions).collect();
-    let mut ops = Named { what: "op", definitions, index };
+    let definitions = model
+        .sets
+        .iter_mut()
+        .flat_map(|set| &mut set.ops)
+        .map(|op| &mut op.definitions)
+        .collect();
+    let mut ops = Named {
+        what: "op",
+        definitions,
+        index,
+    };
     for entry in &entries {
         if entry.get("instruction").map_or(Ok(true), Node::bool)? {
             ops.attach(entry)?;
@@ -234,23 +336,41 @@ fn attach_to_ops(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
 
 fn attach_to_enumerants(model: &mut Model, entries: Vec<Arc<Node>>) -> Result<()> {
     // Other entries may use the aliases.
-    let (first, rest): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.get("aliases").is_some());
+    let (first, rest): (Vec<_>, Vec<_>) = entries
+        .iter()
+        .partition(|entry| entry.get("aliases").is_some());
     for entry in first.into_iter().chain(rest) {
         let name = entry.require("kind")?;
         let wanted = name.str()?;
-        let Some(kind) = model.kinds.iter_mut().find(|kind| model.sets[kind.set].qualify(&kind.name) == wanted) else {
+        let Some(kind) = model
+            .kinds
+            .iter_mut()
+            .find(|kind| model.sets[kind.set].qualify(&kind.name) == wanted)
+        else {
             name.unknown("operand kind", wanted)?;
             continue;
         };
         if let Some((name, aliases)) = aliases(entry)? {
-            let enumerants = kind.enumerants.iter_mut().map(|it| (&it.name, &mut it.aliases));
+            let enumerants = kind
+                .enumerants
+                .iter_mut()
+                .map(|it| (&it.name, &mut it.aliases));
             add_aliases(enumerants.collect(), name, aliases, names::is_word)?;
         }
         let all = kind.enumerants.iter().enumerate();
         let mut index = BTreeMap::new();
         index.extend(all.flat_map(|(at, it)| it.names().map(move |name| (name.to_owned(), at))));
-        let definitions = kind.enumerants.iter_mut().map(|it| &mut it.definitions).collect();
-        Named { what: "enumerant", definitions, index }.attach(entry)?;
+        let definitions = kind
+            .enumerants
+            .iter_mut()
+            .map(|it| &mut it.definitions)
+            .collect();
+        Named {
+            what: "enumerant",
+            definitions,
+            index,
+        }
+        .attach(entry)?;
     }
     Ok(())
 }
@@ -262,10 +382,16 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
     op.autogen_serialization = definitions.flag("autogen_serialization", true)?;
     if let Some(node) = definitions.one("has_opcode")? {
         if op.has_opcode && !is_core {
-            return Err(node.error(format!("{} is an extended op, so it has no opcode", op.name)));
+            return Err(node.error(format!(
+                "{} is an extended op, so it has no opcode",
+                op.name
+            )));
         }
         if !op.has_opcode && is_core && op.autogen_serialization {
-            return Err(node.error(format!("{} is in no extended set, so no table could reach its body", op.name)));
+            return Err(node.error(format!(
+                "{} is in no extended set, so no table could reach its body",
+                op.name
+            )));
         }
     }
 
@@ -277,11 +403,25 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
     if op.defines == Defines::Id && op.name.starts_with("OpType") {
         op.traits.push("type");
     }
-    op.traits = TRAITS.iter().copied().filter(|name| op.has_trait(name)).collect();
+    op.traits = TRAITS
+        .iter()
+        .copied()
+        .filter(|name| op.has_trait(name))
+        .collect();
     if op.has_trait("type") {
         if op.defines != Defines::Id {
-            let place = definitions.all("traits").last().map(Node::place).unwrap_or_default();
-            return Err(Error::new(place, format!("{} is no type: a type has a result and no result type", op.name)));
+            let place = definitions
+                .all("traits")
+                .last()
+                .map(Node::place)
+                .unwrap_or_default();
+            return Err(Error::new(
+                place,
+                format!(
+                    "{} is no type: a type has a result and no result type",
+                    op.name
+                ),
+            ));
         }
         op.defines = Defines::Type;
     }
@@ -292,7 +432,9 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
             (what, _) => return Err(node.error(format!("{} cannot define a {what}", op.name))),
         };
     }
-    let is_global = ["type", "constant", "variable"].iter().any(|name| op.has_trait(name));
+    let is_global = ["type", "constant", "variable"]
+        .iter()
+        .any(|name| op.has_trait(name));
     op.section = match definitions.one("section")? {
         Some(node) => node.choice("section", SECTIONS)?,
         None if is_global => "global",
@@ -312,35 +454,65 @@ fn resolve_op(op: &mut Op, default_role: Role) -> Result<()> {
 /// Applies `operand_names`: one list by position, then any tables from a name to its replacement.
 fn pin_operands(operands: &mut [Operand], definitions: &Definitions, owner: &str) -> Result<()> {
     const KEY: &str = "operand_names";
-    let Some(last) = definitions.all(KEY).last() else { return Ok(()) };
+    let Some(last) = definitions.all(KEY).last() else {
+        return Ok(());
+    };
     let is_table = |node: &Node| matches!(node.value, Value::Table(_));
-    let lists =
-        |entries: &[Arc<Node>]| entries.iter().filter(|it| !it.get(KEY).is_some_and(is_table)).cloned().collect();
-    let lists = Definitions { by_pattern: lists(&definitions.by_pattern), by_name: lists(&definitions.by_name) };
+    let lists = |entries: &[Arc<Node>]| {
+        entries
+            .iter()
+            .filter(|it| !it.get(KEY).is_some_and(is_table))
+            .cloned()
+            .collect()
+    };
+    let lists = Definitions {
+        by_pattern: lists(&definitions.by_pattern),
+        by_name: lists(&definitions.by_name),
+    };
     let pin = |operand: Option<&mut Operand>, node: &Node, missing: &str| {
         let name = node.str()?;
         if !names::is_identifier(name) || name.contains(|c: char| c.is_ascii_uppercase()) {
             return Err(node.error(format!("{name:?} is not a snake_case name")));
         }
-        let Some(operand) = operand else { return node.unknown(&format!("operand of {owner}"), missing) };
+        let Some(operand) = operand else {
+            return node.unknown(&format!("operand of {owner}"), missing);
+        };
         name.clone_into(&mut operand.name);
         Ok(())
     };
-    for (at, node) in lists.one(KEY)?.map_or(Ok(&[][..]), Node::list)?.iter().enumerate() {
+    for (at, node) in lists
+        .one(KEY)?
+        .map_or(Ok(&[][..]), Node::list)?
+        .iter()
+        .enumerate()
+    {
         pin(operands.get_mut(at), node, node.str()?)?;
     }
     for table in definitions.all(KEY).filter(|node| is_table(node)) {
         for (from, node) in table.table()? {
-            pin(operands.iter_mut().find(|operand| operand.name == *from), node, from)?;
+            pin(
+                operands.iter_mut().find(|operand| operand.name == *from),
+                node,
+                from,
+            )?;
         }
     }
-    match (1..operands.len()).find(|&at| operands[..at].iter().any(|it| it.name == operands[at].name)) {
-        Some(at) => Err(last.error(format!("{owner} has two operands named {}", operands[at].name))),
+    match (1..operands.len())
+        .find(|&at| operands[..at].iter().any(|it| it.name == operands[at].name))
+    {
+        Some(at) => Err(last.error(format!(
+            "{owner} has two operands named {}",
+            operands[at].name
+        ))),
         None => Ok(()),
     }
 }
 
-fn resolve_operands(operands: &mut [Operand], definitions: &Definitions, owner: &str) -> Result<()> {
+fn resolve_operands(
+    operands: &mut [Operand],
+    definitions: &Definitions,
+    owner: &str,
+) -> Result<()> {
     pin_operands(operands, definitions, owner)?;
     for table in definitions.all("roles") {
         for (name, node) in table.table()? {
@@ -360,20 +532,32 @@ fn resolve_operands(operands: &mut [Operand], definitions: &Definitions, owner: 
 
 /// A role as definitions spell it.
 pub(crate) fn role_name(role: Role) -> &'static str {
-    ROLES.iter().find(|(_, own)| *own == role).map_or("any", |(name, _)| name)
+    ROLES
+        .iter()
+        .find(|(_, own)| *own == role)
+        .map_or("any", |(name, _)| name)
 }
 
 fn role(node: &Node) -> Result<Role> {
     let name = node.choice("role", &ROLES.map(|(name, _)| name))?;
-    Ok(ROLES.iter().find(|(own, _)| *own == name).map_or(Role::Any, |(_, role)| *role))
+    Ok(ROLES
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map_or(Role::Any, |(_, role)| *role))
 }
 
 fn check_function_names(model: &Model) -> Result<()> {
     let (mut taken, mut all) = (BTreeMap::new(), Vec::new());
     for op in model.ops() {
         for name in op.names() {
-            if let Some(other) = taken.insert(model.function_name(op, name), all.len()).map(|at| all[at]) {
-                return Err(Error::new(model.sets[op.set].qualify(name), format!("its Rust name is that of {other}")));
+            if let Some(other) = taken
+                .insert(model.function_name(op, name), all.len())
+                .map(|at| all[at])
+            {
+                return Err(Error::new(
+                    model.sets[op.set].qualify(name),
+                    format!("its Rust name is that of {other}"),
+                ));
             }
             all.push(name);
         }
@@ -388,6 +572,8 @@ mod tests {
     #[test]
     fn a_star_stands_for_any_text() {
         assert!(fits("OpType*", "OpTypeInt") && fits("Op*Chain*KHR", "OpUntypedAccessChainKHR"));
-        assert!(!fits("OpType*", "OpUndef") && !fits("Op*Op", "Op") && !fits("OpType", "OpTypeInt"));
+        assert!(
+            !fits("OpType*", "OpUndef") && !fits("Op*Op", "Op") && !fits("OpType", "OpTypeInt")
+        );
     }
 }

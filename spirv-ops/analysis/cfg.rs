@@ -40,7 +40,13 @@ impl Cfg {
         for op in function.ops() {
             if op.opcode() == Opcode::Label {
                 let label = op.index();
-                nodes.push(Node { label, merge_op: None, terminator: None, merge: NONE, continue_target: NONE });
+                nodes.push(Node {
+                    label,
+                    merge_op: None,
+                    terminator: None,
+                    merge: NONE,
+                    continue_target: NONE,
+                });
                 blocks.push(Block(op.words()[1]));
             } else if let (Some(node), Some(info)) = (nodes.last_mut(), op.info()) {
                 if info.is(Trait::Terminator) {
@@ -56,20 +62,30 @@ impl Cfg {
         for (node, from) in nodes.iter_mut().zip(0..) {
             if let Some(op) = node.terminator {
                 module.op_at(op).for_each_block(|block| {
-                    let is_new = |&to: &u32| core::mem::replace(&mut last_source[to as usize], from) != from;
+                    let is_new =
+                        |&to: &u32| core::mem::replace(&mut last_source[to as usize], from) != from;
                     edges.extend(number(block).filter(is_new).map(|to| (from, to)));
                 });
             }
             if let Some(op) = node.merge_op {
                 let mut fields = [&mut node.merge, &mut node.continue_target].into_iter();
                 module.op_at(op).for_each_block(|block| {
-                    fields.next().into_iter().for_each(|field| *field = number(block).unwrap_or(NONE));
+                    fields
+                        .next()
+                        .into_iter()
+                        .for_each(|field| *field = number(block).unwrap_or(NONE));
                 });
             }
         }
         let forward = Graph::new(nodes.len(), edges.iter().copied());
         let backward = Graph::new(nodes.len(), edges.iter().map(|&(from, to)| (to, from)));
-        Self { nodes, numbers, forward, backward, blocks }
+        Self {
+            nodes,
+            numbers,
+            forward,
+            backward,
+            blocks,
+        }
     }
 
     /// The blocks in the function's order, the entry first.
@@ -90,13 +106,21 @@ impl Cfg {
     /// The reachable blocks, each before those that it branches to, but for back edges.
     pub fn reverse_post_order(&self) -> Vec<Block> {
         let mut order = Vec::new();
-        self.forward.depth_first(0, |_, _| {}, |node| order.push(self.block(node)));
+        self.forward
+            .depth_first(0, |_, _| {}, |node| order.push(self.block(node)));
         order.reverse();
         order
     }
 
-    fn neighbours<'a>(&'a self, graph: &'a Graph, block: Block) -> impl Iterator<Item = Block> + Clone {
-        self.number(block).map_or(&[][..], |node| graph.targets(node)).iter().map(|&node| self.block(node))
+    fn neighbours<'a>(
+        &'a self,
+        graph: &'a Graph,
+        block: Block,
+    ) -> impl Iterator<Item = Block> + Clone {
+        self.number(block)
+            .map_or(&[][..], |node| graph.targets(node))
+            .iter()
+            .map(|&node| self.block(node))
     }
 
     /// A block's node.
@@ -112,7 +136,16 @@ impl Cfg {
 
     /// The branches, and an edge from each header to its merge block and its continue target.
     pub(crate) fn structural(&self) -> Graph {
-        let declared = self.nodes.iter().zip(0..).flat_map(|(it, from)| [(from, it.merge), (from, it.continue_target)]);
-        Graph::new(self.nodes.len(), self.forward.edges().chain(declared.filter(|&(_, to)| to != NONE)))
+        let declared = self
+            .nodes
+            .iter()
+            .zip(0..)
+            .flat_map(|(it, from)| [(from, it.merge), (from, it.continue_target)]);
+        Graph::new(
+            self.nodes.len(),
+            self.forward
+                .edges()
+                .chain(declared.filter(|&(_, to)| to != NONE)),
+        )
     }
 }

@@ -17,22 +17,32 @@ pub struct Dominators<'c> {
 impl<'c> Dominators<'c> {
     /// The dominators of a function's blocks.
     pub fn new(cfg: &'c Cfg) -> Self {
-        Self { cfg, tree: DominatorTree::new(&cfg.forward, &cfg.backward, 0) }
+        Self {
+            cfg,
+            tree: DominatorTree::new(&cfg.forward, &cfg.backward, 0),
+        }
     }
 
     /// Whether some path leads from the entry to the block.
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.cfg.number(block).is_some_and(|node| self.tree.is_reachable(node))
+        self.cfg
+            .number(block)
+            .is_some_and(|node| self.tree.is_reachable(node))
     }
 
     /// The nearest dominator but for the block itself. The entry and unreachable blocks have none.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
-        self.tree.parent(self.cfg.number(block)?).map(|node| self.cfg.block(node))
+        self.tree
+            .parent(self.cfg.number(block)?)
+            .map(|node| self.cfg.block(node))
     }
 
     /// Whether `block` is reachable, and only through `dominator`. A reachable block dominates itself.
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        self.cfg.number(dominator).zip(self.cfg.number(block)).is_some_and(|(a, b)| self.tree.dominates(a, b))
+        self.cfg
+            .number(dominator)
+            .zip(self.cfg.number(block))
+            .is_some_and(|(a, b)| self.tree.dominates(a, b))
     }
 }
 
@@ -49,16 +59,26 @@ pub(crate) struct DominatorTree {
 impl DominatorTree {
     pub fn new(forward: &Graph, backward: &Graph, root: u32) -> Self {
         // Below, nodes go by their number in the depth-first walk.
-        let (mut order, mut numbers, mut links) = (Vec::new(), vec![NONE; forward.len()], Vec::new());
+        let (mut order, mut numbers, mut links) =
+            (Vec::new(), vec![NONE; forward.len()], Vec::new());
         let enter = |node: u32, from: u32| {
             numbers[node as usize] = order.len() as u32;
-            links.push(Link::new(order.len() as u32, numbers.get(from as usize).copied().unwrap_or(NONE)));
+            links.push(Link::new(
+                order.len() as u32,
+                numbers.get(from as usize).copied().unwrap_or(NONE),
+            ));
             order.push(node);
         };
         forward.depth_first(root, enter, |_| {});
-        let mut forest = Forest { links, path: Vec::new() };
+        let mut forest = Forest {
+            links,
+            path: Vec::new(),
+        };
         for node in (1..order.len() as u32).rev() {
-            let sources = backward.targets(order[node as usize]).iter().map(|&source| numbers[source as usize]);
+            let sources = backward
+                .targets(order[node as usize])
+                .iter()
+                .map(|&source| numbers[source as usize]);
             forest.settle(node, sources.filter(|&source| source != NONE));
         }
 
@@ -75,14 +95,21 @@ impl DominatorTree {
         }
         let (mut spans, mut next_child) = (vec![(0, 0); forward.len()], vec![0; order.len()]);
         for (node, link) in links.iter().enumerate() {
-            let start = next_child.get(link.dominator as usize).copied().unwrap_or(0);
+            let start = next_child
+                .get(link.dominator as usize)
+                .copied()
+                .unwrap_or(0);
             if let Some(next) = next_child.get_mut(link.dominator as usize) {
                 *next += sizes[node];
             }
             next_child[node] = start + 1;
             spans[order[node] as usize] = (start, start + sizes[node]);
         }
-        Self { parents, spans, order }
+        Self {
+            parents,
+            spans,
+            order,
+        }
     }
 
     #[inline]
@@ -146,12 +173,24 @@ impl Forest {
             let best = self.best_above(source);
             semi = semi.min(self.at(best).semi);
         }
-        let (parent, next_waiting) = (self.at(node).parent, core::mem::replace(&mut self.at(semi).first_waiting, node));
-        *self.at(node) = Link { semi, next_waiting, ancestor: parent, ..*self.at(node) };
+        let (parent, next_waiting) = (
+            self.at(node).parent,
+            core::mem::replace(&mut self.at(semi).first_waiting, node),
+        );
+        *self.at(node) = Link {
+            semi,
+            next_waiting,
+            ancestor: parent,
+            ..*self.at(node)
+        };
         let mut waiting = core::mem::replace(&mut self.at(parent).first_waiting, NONE);
         while waiting != NONE {
             let best = self.best_above(waiting);
-            self.at(waiting).dominator = if self.at(best).semi < self.at(waiting).semi { best } else { parent };
+            self.at(waiting).dominator = if self.at(best).semi < self.at(waiting).semi {
+                best
+            } else {
+                parent
+            };
             waiting = self.at(waiting).next_waiting;
         }
     }
@@ -185,8 +224,15 @@ mod tests {
 
     fn reached_without(edges: &[(u32, u32)], avoided: u32) -> Vec<u32> {
         let mut reached = Vec::new();
-        let graph = Graph::new(NODES as usize, edges.iter().copied().filter(|&(_, to)| to != avoided));
-        graph.depth_first(if avoided == 0 { NONE } else { 0 }, |node, _| reached.push(node), |_| {});
+        let graph = Graph::new(
+            NODES as usize,
+            edges.iter().copied().filter(|&(_, to)| to != avoided),
+        );
+        graph.depth_first(
+            if avoided == 0 { NONE } else { 0 },
+            |node, _| reached.push(node),
+            |_| {},
+        );
         reached
     }
 

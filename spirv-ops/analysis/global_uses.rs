@@ -36,17 +36,26 @@ impl<'m> GlobalUses<'m> {
                 Opcode::Function => function = Some(op.words()[2]),
                 Opcode::FunctionEnd => function = None,
                 Opcode::FunctionCall if has_variables => {
-                    edges.extend(function.map(|from| (from, op.words()[3])).filter(|&(_, to)| (to as usize) < ids));
+                    edges.extend(
+                        function
+                            .map(|from| (from, op.words()[3]))
+                            .filter(|&(_, to)| (to as usize) < ids),
+                    );
                 }
                 _ => {}
             }
             let is_global = function.is_none();
-            let Some(user) = function.or_else(|| op.result().map(|id| id.0)) else { continue };
+            let Some(user) = function.or_else(|| op.result().map(|id| id.0)) else {
+                continue;
+            };
             let before = edges.len();
             if has_variables && (!is_global || op.section() == Some(Section::Global)) {
                 op.for_each_id(|at, _| {
                     let id = op.words()[at];
-                    if let Some(last) = last_user.get_mut(id as usize).filter(|last| **last != 0 && **last != user) {
+                    if let Some(last) = last_user
+                        .get_mut(id as usize)
+                        .filter(|last| **last != 0 && **last != user)
+                    {
                         *last = user;
                         edges.push((user, id));
                     }
@@ -57,14 +66,22 @@ impl<'m> GlobalUses<'m> {
             }
         }
         // One more node, from which a single walk reaches every entry point.
-        let entries = module.entry_points().map(|entry| entry.entry_point().0).filter(|&id| (id as usize) < ids);
+        let entries = module
+            .entry_points()
+            .map(|entry| entry.entry_point().0)
+            .filter(|&id| (id as usize) < ids);
         edges.extend(entries.map(|id| (ids as u32, id)));
         let graph = Graph::new(ids + 1, edges.iter().copied());
         let mut summaries = HashMap::new();
         let summarise = |node: u32| {
-            let mut all: Vec<u32> = is_variable(module, node).then_some(node).into_iter().collect();
+            let mut all: Vec<u32> = is_variable(module, node)
+                .then_some(node)
+                .into_iter()
+                .collect();
             for target in graph.targets(node) {
-                let Some(own) = summaries.get(target) else { return };
+                let Some(own) = summaries.get(target) else {
+                    return;
+                };
                 all.extend(own as &Vec<u32>);
             }
             all.sort_unstable();
@@ -74,21 +91,32 @@ impl<'m> GlobalUses<'m> {
             }
         };
         graph.depth_first(ids as u32, |_, _| {}, summarise);
-        Self { module, graph, summaries }
+        Self {
+            module,
+            graph,
+            summaries,
+        }
     }
 
     /// The global variables that the function's call tree uses, by id.
     pub fn of(&self, function: Function) -> Vec<Value> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        let mut stack: Vec<u32> =
-            Some(function.0).filter(|&id| (id as usize) < self.graph.len() - 1).into_iter().collect();
+        let mut stack: Vec<u32> = Some(function.0)
+            .filter(|&id| (id as usize) < self.graph.len() - 1)
+            .into_iter()
+            .collect();
         while let Some(node) = stack.pop() {
             if let Some(summary) = self.summaries.get(&node) {
                 found.extend(summary);
                 continue;
             }
             found.extend(is_variable(self.module, node).then_some(node));
-            stack.extend(self.graph.targets(node).iter().filter(|&&target| seen.insert(target)));
+            stack.extend(
+                self.graph
+                    .targets(node)
+                    .iter()
+                    .filter(|&&target| seen.insert(target)),
+            );
         }
         found.sort_unstable();
         found.dedup();

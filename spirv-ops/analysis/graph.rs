@@ -16,7 +16,9 @@ impl Graph {
     /// Each node's edges keep their order.
     pub fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; nodes + 2];
-        edges.clone().for_each(|(from, _)| starts[from as usize + 2] += 1);
+        edges
+            .clone()
+            .for_each(|(from, _)| starts[from as usize + 2] += 1);
         for node in 2..starts.len() {
             starts[node] += starts[node - 1];
         }
@@ -48,15 +50,24 @@ impl Graph {
     }
 
     /// Walks depth first from `root`, without recursion. `enter` is given each node and the one it was reached from.
-    pub fn depth_first(&self, root: u32, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
+    pub fn depth_first(
+        &self,
+        root: u32,
+        mut enter: impl FnMut(u32, u32),
+        mut leave: impl FnMut(u32),
+    ) {
         let mut seen = vec![false; self.len()];
-        let Some(root_seen) = seen.get_mut(root as usize) else { return };
+        let Some(root_seen) = seen.get_mut(root as usize) else {
+            return;
+        };
         *root_seen = true;
         enter(root, NONE);
         let mut stack = vec![(root, self.targets(root).iter())];
         while let Some((node, targets)) = stack.last_mut() {
             let node = *node;
-            if let Some(&next) = targets.find(|&&next| !core::mem::replace(&mut seen[next as usize], true)) {
+            if let Some(&next) =
+                targets.find(|&&next| !core::mem::replace(&mut seen[next as usize], true))
+            {
                 enter(next, node);
                 stack.push((next, self.targets(next).iter()));
             } else {

@@ -55,7 +55,12 @@ impl<'c> Regions<'c> {
             }
             if cfg.nodes[node as usize].merge != NONE {
                 let depth = entries[region as usize].depth + 1;
-                entries.push(Entry { header: node, parent: region, depth, ..Entry::default() });
+                entries.push(Entry {
+                    header: node,
+                    parent: region,
+                    depth,
+                    ..Entry::default()
+                });
                 region = entries.len() as u32 - 1;
             }
             innermost[node as usize] = region;
@@ -68,7 +73,11 @@ impl<'c> Regions<'c> {
                 entries[parent as usize].children.push(region);
             }
         }
-        Self { cfg, entries, innermost }
+        Self {
+            cfg,
+            entries,
+            innermost,
+        }
     }
 
     /// The function as a region.
@@ -82,7 +91,10 @@ impl<'c> Regions<'c> {
     }
 
     fn region(&self, index: u32) -> Region<'_> {
-        Region { regions: self, index }
+        Region {
+            regions: self,
+            index,
+        }
     }
 }
 
@@ -131,7 +143,10 @@ impl<'r> Region<'r> {
     /// The regions directly in it, in the order of their headers.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + use<'r> {
         let regions = self.regions;
-        self.entry().children.iter().map(|&index| regions.region(index))
+        self.entry()
+            .children
+            .iter()
+            .map(|&index| regions.region(index))
     }
 
     /// The blocks in it and in no child, in the function's order.
@@ -161,6 +176,9 @@ impl Eq for Region<'_> {}
 
 impl core::fmt::Debug for Region<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("Region").field("kind", &self.kind()).field("header", &self.header()).finish_non_exhaustive()
+        f.debug_struct("Region")
+            .field("kind", &self.kind())
+            .field("header", &self.header())
+            .finish_non_exhaustive()
     }
 }

@@ -13,7 +13,8 @@ use crate::{
     ir::Header,
     limits::{MAX_INSTRUCTION_WORDS, MAX_TEXT_ERRORS},
     spec::{
-        Defines, EnumerantInfo, GENERATOR, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo, Version,
+        Defines, EnumerantInfo, GENERATOR, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo,
+        Version,
         number::NumberType,
         walk::{Context, Expected, spec_op},
     },
@@ -40,7 +41,10 @@ pub(super) struct Assembler<'t> {
 
 impl<'t> Assembler<'t> {
     pub fn new(source: &'t [u8], options: &AssembleOptions) -> Self {
-        let version = options.version.or_else(|| Lexer::declared_version(source)).unwrap_or(Version::NEWEST);
+        let version = options
+            .version
+            .or_else(|| Lexer::declared_version(source))
+            .unwrap_or(Version::NEWEST);
         let mut words = Vec::with_capacity(source.len() / 8);
         words.extend([MAGIC, version.word(), GENERATOR, 0, 0]);
         Self {
@@ -65,7 +69,11 @@ impl<'t> Assembler<'t> {
             }
         }
         self.words[Header::BOUND] = self.ids.bound;
-        if mistakes.is_empty() { Ok(self.words) } else { Err(mistakes) }
+        if mistakes.is_empty() {
+            Ok(self.words)
+        } else {
+            Err(mistakes)
+        }
     }
 
     /// Where in a faultless text the instruction starts that gives the word at this index.
@@ -90,7 +98,10 @@ impl<'t> Assembler<'t> {
     }
 
     fn skip_operands(&mut self) {
-        let is_misspelt_op = |text: &[u8]| text.get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"op"));
+        let is_misspelt_op = |text: &[u8]| {
+            text.get(..2)
+                .is_some_and(|start| start.eq_ignore_ascii_case(b"op"))
+        };
         while !(self.lexer.next.ends_instruction()
             || (is_misspelt_op(self.lexer.next.text) && self.lexer.starts_line(self.lexer.next)))
         {
@@ -109,7 +120,10 @@ impl<'t> Assembler<'t> {
                 return Err(Mistake::not_an_id(name));
             }
             Kind::Result if matches!(self.lexer.next.kind, Kind::Result | Kind::End) => {
-                return Err(Mistake::new(name.at, format_args!("expected an op after {} and `=`", quote(name.text))));
+                return Err(Mistake::new(
+                    name.at,
+                    format_args!("expected an op after {} and `=`", quote(name.text)),
+                ));
             }
             Kind::Result => result = Some(core::mem::replace(&mut name, self.lexer.take())),
             Kind::Immediate => return self.raw_operand(name).and_then(|()| self.raw_operands()),
@@ -118,16 +132,32 @@ impl<'t> Assembler<'t> {
         let Some(op) = self.op_named(name.text) else {
             return match (name.text, result) {
                 (b"OpUnknown", None) => self.unknown_instruction(),
-                (b"OpUnknown", Some(result)) => {
-                    Err(Mistake::new(result.at, "OpUnknown takes its result as an operand, not before `=`"))
-                }
-                _ if name.kind == Kind::Op => Err(Mistake::unknown("instruction", name.at, name.text, op_names())),
+                (b"OpUnknown", Some(result)) => Err(Mistake::new(
+                    result.at,
+                    "OpUnknown takes its result as an operand, not before `=`",
+                )),
+                _ if name.kind == Kind::Op => Err(Mistake::unknown(
+                    "instruction",
+                    name.at,
+                    name.text,
+                    op_names(),
+                )),
                 _ => Err(Mistake::not_an_instruction(name)),
             };
         };
         match (result, op.has_result()) {
-            (Some(result), false) => return Err(Mistake::new(result.at, format_args!("{} has no result", op.name))),
-            (None, true) => return Err(Mistake::new(name.at, format_args!("expected `%name =` before {}", op.name))),
+            (Some(result), false) => {
+                return Err(Mistake::new(
+                    result.at,
+                    format_args!("{} has no result", op.name),
+                ));
+            }
+            (None, true) => {
+                return Err(Mistake::new(
+                    name.at,
+                    format_args!("expected `%name =` before {}", op.name),
+                ));
+            }
             _ => {}
         }
         self.words.push(op.number());
@@ -137,7 +167,9 @@ impl<'t> Assembler<'t> {
 
     #[inline]
     fn op_named(&mut self, name: &[u8]) -> Option<&'static OpInfo> {
-        let &[_, _, first, .., before_last, last] = name else { return OpInfo::named(text_of(name)) };
+        let &[_, _, first, .., before_last, last] = name else {
+            return OpInfo::named(text_of(name));
+        };
         let key = u32::from_le_bytes([first, before_last, last, name.len() as u8]);
         let recent = &mut self.recent_ops[(key.wrapping_mul(0x9e37_79b1) >> 24) as usize];
         if recent.is_none_or(|op| op.name.as_bytes() != name) {
@@ -146,7 +178,12 @@ impl<'t> Assembler<'t> {
         *recent
     }
 
-    fn operands(&mut self, op: &'static OpInfo, name: Token<'t>, result: Option<Token<'t>>) -> Result {
+    fn operands(
+        &mut self,
+        op: &'static OpInfo,
+        name: Token<'t>,
+        result: Option<Token<'t>>,
+    ) -> Result {
         let mut expected = Expected::new(op);
         let mut end = name.at + name.text.len();
         let mut is_raw = false;
@@ -159,7 +196,11 @@ impl<'t> Assembler<'t> {
                 break;
             }
             if self.lexer.next.ends_instruction() {
-                return if next.required { Err(Mistake::missing(op, end, next)) } else { Ok(()) };
+                return if next.required {
+                    Err(Mistake::missing(op, end, next))
+                } else {
+                    Ok(())
+                };
             }
             let token = self.lexer.take();
             end = token.at + token.text.len();
@@ -169,7 +210,9 @@ impl<'t> Assembler<'t> {
                 (Kind::Immediate, _) => is_raw = self.raw_operand(token).map(|()| true)?,
                 (_, kind) => match self.operand(token, kind, &mut expected) {
                     Ok(is_known) => is_raw = !is_known,
-                    Err(_) if !next.required && self.is_stray(token) => return Err(Mistake::not_an_instruction(token)),
+                    Err(_) if !next.required && self.is_stray(token) => {
+                        return Err(Mistake::not_an_instruction(token));
+                    }
                     Err(mistake) => return Err(mistake),
                 },
             }
@@ -178,10 +221,16 @@ impl<'t> Assembler<'t> {
             return self.raw_operands();
         }
         let extra = self.lexer.next;
-        if extra.ends_instruction() || extra.kind == Kind::Immediate || self.lexer.starts_line(extra) {
+        if extra.ends_instruction()
+            || extra.kind == Kind::Immediate
+            || self.lexer.starts_line(extra)
+        {
             return Ok(());
         }
-        Err(Mistake::expected(format_args!("no more operands for {}", op.name), extra))
+        Err(Mistake::expected(
+            format_args!("no more operands for {}", op.name),
+            extra,
+        ))
     }
 
     /// Whether a token that is no operand was more likely meant to start an instruction.
@@ -195,12 +244,19 @@ impl<'t> Assembler<'t> {
     }
 
     /// Reads an operand, and tells whether the grammar knows what follows it.
-    fn operand(&mut self, token: Token<'t>, kind: OperandKind, expected: &mut Expected) -> Result<bool> {
+    fn operand(
+        &mut self,
+        token: Token<'t>,
+        kind: OperandKind,
+        expected: &mut Expected,
+    ) -> Result<bool> {
         match kind {
             OperandKind::Integer => self.number(token, literal::WORD)?,
             OperandKind::Float => self.number(token, literal::FLOAT)?,
             OperandKind::String => self.string(token)?,
-            OperandKind::Number | OperandKind::Case => self.typed_number(token, kind == OperandKind::Case)?,
+            OperandKind::Number | OperandKind::Case => {
+                self.typed_number(token, kind == OperandKind::Case)?
+            }
             OperandKind::Enum(kind) => {
                 let value = enumerant(token, kind.info())?;
                 self.words.push(value);
@@ -211,7 +267,8 @@ impl<'t> Assembler<'t> {
                 let names = op_names().map(|name| name.trim_start_matches("Op"));
                 let op = OpInfo::named(&format!("Op{}", text_of(token.text)))
                     .ok_or_else(|| Mistake::unknown("operation", token.at, token.text, names))?;
-                expected.enter_op(spec_op(op.number()).map_err(|cause| Mistake::new(token.at, cause))?);
+                expected
+                    .enter_op(spec_op(op.number()).map_err(|cause| Mistake::new(token.at, cause))?);
                 self.words.push(op.number());
             }
             _ => return Err(Mistake::not_an_id(token)),
@@ -220,17 +277,23 @@ impl<'t> Assembler<'t> {
     }
 
     fn number(&mut self, token: Token<'_>, ty: NumberType) -> Result {
-        literal::number(&mut self.words, token.text, ty).map_err(|unfit| Mistake::literal(unfit, token, Some(ty)))
+        literal::number(&mut self.words, token.text, ty)
+            .map_err(|unfit| Mistake::literal(unfit, token, Some(ty)))
     }
 
     fn string(&mut self, token: Token<'_>) -> Result {
-        literal::string(&mut self.words, token.text).map_err(|unfit| Mistake::literal(unfit, token, None))
+        literal::string(&mut self.words, token.text)
+            .map_err(|unfit| Mistake::literal(unfit, token, None))
     }
 
     /// A constant's value, or a switch's case.
     fn typed_number(&mut self, token: Token<'_>, is_case: bool) -> Result {
         let id = self.words[self.start + 1];
-        let type_id = if is_case { self.scope.type_id_of(id).unwrap_or(id) } else { id };
+        let type_id = if is_case {
+            self.scope.type_id_of(id).unwrap_or(id)
+        } else {
+            id
+        };
         let what = match self.scope.number_type(type_id) {
             Some(ty) if !is_case || (type_id != id && matches!(ty, NumberType::Int { .. })) => {
                 return self.number(token, ty);
@@ -239,30 +302,51 @@ impl<'t> Assembler<'t> {
             _ if is_case => "the selector must be an integer that is defined above",
             _ => "the result type must be an integer or float type that is declared above",
         };
-        Err(Mistake::new(token.at, format_args!("cannot read {}: {what}", quote(token.text))))
+        Err(Mistake::new(
+            token.at,
+            format_args!("cannot read {}: {what}", quote(token.text)),
+        ))
     }
 
     fn extended_op(&mut self, token: Token<'_>, expected: &mut Expected) -> Result<bool> {
         let id = self.words[self.words.len() - 1];
         let Some(import) = self.scope.import(id) else {
             self.skip_operands();
-            let message = "the operand before this one must be the result of an OpExtInstImport above";
-            return if self.spoilt.contains(&id) { Ok(false) } else { Err(Mistake::new(token.at, message)) };
+            let message =
+                "the operand before this one must be the result of an OpExtInstImport above";
+            return if self.spoilt.contains(&id) {
+                Ok(false)
+            } else {
+                Err(Mistake::new(token.at, message))
+            };
         };
         let op = import.set.and_then(|set| set.named(text_of(token.text)));
         match (op, import.set) {
             (Some(op), _) => self.words.push(op.number()),
-            (None, set) if token.text[0].is_ascii_digit() && (import.non_semantic || set.is_none()) => {
+            (None, set)
+                if token.text[0].is_ascii_digit() && (import.non_semantic || set.is_none()) =>
+            {
                 self.number(token, literal::WORD)?;
             }
             (None, Some(set)) => {
                 let names = set.ops().iter().flat_map(OpInfo::names);
-                return Err(Mistake::unknown(format_args!("{} instruction", set.name()), token.at, token.text, names));
+                return Err(Mistake::unknown(
+                    format_args!("{} instruction", set.name()),
+                    token.at,
+                    token.text,
+                    names,
+                ));
             }
             (None, None) => {
                 let has_it = |set: &&SetInfo| set.named(text_of(token.text)).is_some();
-                let hint = SetInfo::all().iter().find(has_it).map(|set| format!(" (is \"{}\" meant?)", set.name()));
-                let what = format!("a number, since the imported set is unknown{}", hint.unwrap_or_default());
+                let hint = SetInfo::all()
+                    .iter()
+                    .find(has_it)
+                    .map(|set| format!(" (is \"{}\" meant?)", set.name()));
+                let what = format!(
+                    "a number, since the imported set is unknown{}",
+                    hint.unwrap_or_default()
+                );
                 return Err(Mistake::expected(what, token));
             }
         }
@@ -281,17 +365,34 @@ impl<'t> Assembler<'t> {
     fn raw_operand(&mut self, token: Token<'t>) -> Result {
         match token.text {
             _ if token.kind == Kind::Id => self.id(token),
-            [b'!', text @ ..] => self.number(Token { text, at: token.at + 1, ..token }, literal::WORD)?,
+            [b'!', text @ ..] => self.number(
+                Token {
+                    text,
+                    at: token.at + 1,
+                    ..token
+                },
+                literal::WORD,
+            )?,
             [b'"', ..] => self.string(token)?,
-            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => self.number(token, literal::apparent_type(token.text))?,
-            _ => return Err(Mistake::expected("a number, a string or an id among raw words", token)),
+            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => {
+                self.number(token, literal::apparent_type(token.text))?
+            }
+            _ => {
+                return Err(Mistake::expected(
+                    "a number, a string or an id among raw words",
+                    token,
+                ));
+            }
         }
         Ok(())
     }
 
     /// What follows `OpUnknown`: `(opcode, word count)` and raw operands.
     fn unknown_instruction(&mut self) -> Result {
-        const HALF: NumberType = NumberType::Int { width: 16, signed: false };
+        const HALF: NumberType = NumberType::Int {
+            width: 16,
+            signed: false,
+        };
         let at = self.lexer.next.at;
         for mark in ["(", ",", ")"] {
             if self.lexer.next.text != mark.as_bytes() {
@@ -306,13 +407,17 @@ impl<'t> Assembler<'t> {
         }
         let count = self.words.pop().unwrap_or_default();
         self.words[self.start] |= count << 16;
-        while self.words.len() - self.start < count as usize && !self.lexer.next.ends_instruction() {
+        while self.words.len() - self.start < count as usize && !self.lexer.next.ends_instruction()
+        {
             let token = self.lexer.take();
             self.raw_operand(token)?;
         }
         let words = &self.words[self.start..];
         if words.len() != count as usize {
-            let message = format!("the word count is {count}, and opcode and operands take {}", words.len());
+            let message = format!(
+                "the word count is {count}, and opcode and operands take {}",
+                words.len()
+            );
             return Err(Mistake::new(at, message));
         }
         if let Some(op) = Opcode::of(words[0]).info() {
@@ -326,18 +431,37 @@ impl<'t> Assembler<'t> {
     fn finish(&mut self, op: &OpInfo, first: Token<'_>) -> Result {
         let words = &mut self.words[self.start..];
         if words.len() > MAX_INSTRUCTION_WORDS {
-            return Err(Mistake::new(first.at, Cause::InstructionTooLong { words: words.len() }));
+            return Err(Mistake::new(
+                first.at,
+                Cause::InstructionTooLong { words: words.len() },
+            ));
         }
         words[0] |= (words.len() as u32) << 16;
         if op.defines == Defines::Type || Opcode::of(words[0]) == Opcode::ExtInstImport {
             if !self.declared.insert(words[1]) {
-                return Err(Mistake::new(first.at, format_args!("{} is already defined", quote(first.text))));
+                return Err(Mistake::new(
+                    first.at,
+                    format_args!("{} is already defined", quote(first.text)),
+                ));
             }
-            if let Some(ty @ NumberType::Float { width, encoding: Some(encoding) }) = NumberType::declared_by(words)
+            if let Some(
+                ty @ NumberType::Float {
+                    width,
+                    encoding: Some(encoding),
+                },
+            ) = NumberType::declared_by(words)
                 && ty.float_format().is_none()
-                && [8, 16].into_iter().any(|width| is_format(NumberType::Float { width, encoding: Some(encoding) }))
+                && [8, 16].into_iter().any(|width| {
+                    is_format(NumberType::Float {
+                        width,
+                        encoding: Some(encoding),
+                    })
+                })
             {
-                return Err(Mistake::new(first.at, format_args!("a {encoding:?} float cannot be {width} bits wide")));
+                return Err(Mistake::new(
+                    first.at,
+                    format_args!("a {encoding:?} float cannot be {width} bits wide"),
+                ));
             }
         }
         self.scope.record(op, words);
@@ -361,11 +485,19 @@ fn enumerant(token: Token<'_>, kind: &'static KindInfo) -> Result<u32> {
     for name in token.text.split(|&byte| kind.is_mask && byte == b'|') {
         let Some(found) = kind.named(text_of(name)) else {
             return Err(match name {
-                [] | [b'%' | b'"' | b'|', ..] => Mistake::expected(format_args!("a name from {}", kind.name), token),
-                _ if literal::magnitude(name).is_some() => {
-                    Mistake::expected(format_args!("a name from {}, or `!` before a number", kind.name), token)
+                [] | [b'%' | b'"' | b'|', ..] => {
+                    Mistake::expected(format_args!("a name from {}", kind.name), token)
                 }
-                _ => Mistake::unknown(kind.name, at, name, kind.enumerants.iter().flat_map(EnumerantInfo::names)),
+                _ if literal::magnitude(name).is_some() => Mistake::expected(
+                    format_args!("a name from {}, or `!` before a number", kind.name),
+                    token,
+                ),
+                _ => Mistake::unknown(
+                    kind.name,
+                    at,
+                    name,
+                    kind.enumerants.iter().flat_map(EnumerantInfo::names),
+                ),
             });
         };
         value |= found.value;

@@ -54,7 +54,9 @@ impl Style for Ink {
     fn string(&self, out: &mut Vec<u8>, text: &[u8]) {
         if self.is_inert {
             let acts = |c: char| c.is_control() && !matches!(c, '\t' | '\n');
-            let text = String::from_utf8_lossy(text).replace("\r\n", "\n").replace(acts, "\u{fffd}");
+            let text = String::from_utf8_lossy(text)
+                .replace("\r\n", "\n")
+                .replace(acts, "\u{fffd}");
             escaped(out, text.as_bytes());
         } else {
             escaped(out, text);
@@ -85,17 +87,29 @@ struct Disassembler<'a> {
     comment_column: usize,
 }
 
-pub(super) fn run(binary: &Binary<'_>, options: &DisassembleOptions, sink: Sink<'_>) -> Result<(), Error> {
+pub(super) fn run(
+    binary: &Binary<'_>,
+    options: &DisassembleOptions,
+    sink: Sink<'_>,
+) -> Result<(), Error> {
     let word_count = binary.words.len();
     let names = match options.raw_ids {
         true => Names::none(),
-        false => Names::new(binary.instructions().flatten().map(|it| it.words()), word_count, options.limits),
+        false => Names::new(
+            binary.instructions().flatten().map(|it| it.words()),
+            word_count,
+            options.limits,
+        ),
     };
     let mut disassembler = Disassembler {
         options,
         sink,
         out: Vec::with_capacity((word_count * 16).min(2 * CHUNK_BYTES)),
-        ink: Ink { names, has_color: options.color, is_inert: options.replace_control_characters },
+        ink: Ink {
+            names,
+            has_color: options.color,
+            is_inert: options.replace_control_characters,
+        },
         scope: Scope::new(word_count, facts::import_for_writing),
         endings: Endings::new(),
         indent: if options.indent { INDENT } else { 0 },
@@ -115,12 +129,22 @@ pub(super) fn run(binary: &Binary<'_>, options: &DisassembleOptions, sink: Sink<
 
 fn header(out: &mut Vec<u8>, header: Header) {
     let (tool, revision) = (header.generator() >> 16, header.generator() & 0xffff);
-    formatted(out, format_args!("; SPIR-V\n; Version: {}\n; Generator: ", header.version()));
+    formatted(
+        out,
+        format_args!("; SPIR-V\n; Version: {}\n; Generator: ", header.version()),
+    );
     match facts::GENERATORS.get(tool as usize) {
         Some(name) => out.extend_from_slice(name.as_bytes()),
         None => formatted(out, format_args!("Unknown({tool})")),
     }
-    formatted(out, format_args!("; {revision}\n; Bound: {}\n; Schema: {}\n", header.bound(), header.schema()));
+    formatted(
+        out,
+        format_args!(
+            "; {revision}\n; Bound: {}\n; Schema: {}\n",
+            header.bound(),
+            header.schema()
+        ),
+    );
 }
 
 #[inline]
@@ -134,10 +158,22 @@ fn spaces(out: &mut Vec<u8>, count: usize) {
 /// Whether the instruction is well formed and holds only ids. Most do, and need no walker.
 #[inline]
 fn is_all_ids(op: &OpInfo, words: &[u32]) -> bool {
-    let Some(count) = words.len().checked_sub(1 + op.defines.words()).filter(|_| op.only_ids) else { return false };
+    let Some(count) = words
+        .len()
+        .checked_sub(1 + op.defines.words())
+        .filter(|_| op.only_ids)
+    else {
+        return false;
+    };
     match op.operands.get(count) {
         Some(next) => next.count != Count::One,
-        None => count == op.operands.len() || op.operands.last().is_some_and(|last| last.count == Count::Any),
+        None => {
+            count == op.operands.len()
+                || op
+                    .operands
+                    .last()
+                    .is_some_and(|last| last.count == Count::Any)
+        }
     }
 }
 
@@ -145,7 +181,15 @@ fn is_all_ids(op: &OpInfo, words: &[u32]) -> bool {
 fn visible_length(line: &[u8]) -> usize {
     let mut parts = line.split(|&byte| byte == 0x1b);
     let plain = parts.next().map_or(0, <[u8]>::len);
-    plain + parts.map(|part| part.iter().skip_while(|&&byte| byte != b'm').skip(1).count()).sum::<usize>()
+    plain
+        + parts
+            .map(|part| {
+                part.iter()
+                    .skip_while(|&&byte| byte != b'm')
+                    .skip(1)
+                    .count()
+            })
+            .sum::<usize>()
 }
 
 impl Disassembler<'_> {
@@ -183,7 +227,10 @@ impl Disassembler<'_> {
         for (block, level) in layout::arrange(body, &self.scope, self.options.reorder_blocks) {
             self.out.extend(self.options.nested_indent.then_some(b'\n'));
             for (at, &instruction) in block.iter().enumerate() {
-                self.line(instruction, step * (level.min(deepest) + usize::from(at != 0)))?;
+                self.line(
+                    instruction,
+                    step * (level.min(deepest) + usize::from(at != 0)),
+                )?;
             }
         }
         body.clear();
@@ -194,12 +241,21 @@ impl Disassembler<'_> {
         let opcode = Opcode::of(words[0]);
         let function = result_of(op, words).filter(|_| opcode == Opcode::Function);
         let heading = facts::heading(opcode).filter(|heading| !self.headings.contains(heading));
-        let Some(text) = heading.or(function.map(|_| "Function ")) else { return };
+        let Some(text) = heading.or(function.map(|_| "Function ")) else {
+            return;
+        };
         self.headings.extend(heading);
-        self.out.extend_from_slice(if function.is_some() && self.options.nested_indent { b"\n\n" } else { b"\n" });
+        self.out
+            .extend_from_slice(if function.is_some() && self.options.nested_indent {
+                b"\n\n"
+            } else {
+                b"\n"
+            });
         spaces(&mut self.out, self.indent);
         formatted(&mut self.out, format_args!("; {text}"));
-        function.into_iter().for_each(|id| self.ink.name(&mut self.out, id));
+        function
+            .into_iter()
+            .for_each(|id| self.ink.name(&mut self.out, id));
         self.out.push(b'\n');
     }
 
@@ -211,7 +267,11 @@ impl Disassembler<'_> {
         let result = op.and_then(|op| result_of(op, words));
         if let Some(id) = result {
             self.ink.paint(out, RESULT_COLOR);
-            spaces(out, self.indent.saturating_sub(self.ink.names.length(id) + "% = ".len()));
+            spaces(
+                out,
+                self.indent
+                    .saturating_sub(self.ink.names.length(id) + "% = ".len()),
+            );
             out.push(b'%');
             self.ink.name(out, id);
             self.ink.paint(out, color::RESET);
@@ -225,7 +285,11 @@ impl Disassembler<'_> {
         out.extend_from_slice(op.map_or("", OpInfo::name).as_bytes());
         let mut problem = None;
         if let Some(op) = op.filter(|op| is_all_ids(op, words)) {
-            let ids = words.iter().enumerate().skip(1).filter(|&(at, _)| at != op.defines.words());
+            let ids = words
+                .iter()
+                .enumerate()
+                .skip(1)
+                .filter(|&(at, _)| at != op.defines.words());
             ids.for_each(|(_, &id)| print::id_operand(out, id, &self.ink));
         } else {
             problem = self.mixed_operands(words);
@@ -237,7 +301,11 @@ impl Disassembler<'_> {
             self.comment(instruction, result, start);
         }
         self.out.push(b'\n');
-        if self.out.len() < CHUNK_BYTES { Ok(()) } else { self.flush() }
+        if self.out.len() < CHUNK_BYTES {
+            Ok(())
+        } else {
+            self.flush()
+        }
     }
 
     /// Writes operands that are not all ids, and gives what is wrong with them.
@@ -252,7 +320,9 @@ impl Disassembler<'_> {
         }
         print::operands(out, words, &mut walker, &self.ink);
         // How a number or an extended op reads depends on the ids before it.
-        let stands_alone = walker.problem.is_none() && walker.number.is_none() && !Opcode::of(words[0]).is_ext_inst();
+        let stands_alone = walker.problem.is_none()
+            && walker.number.is_none()
+            && !Opcode::of(words[0]).is_ext_inst();
         if let Some(ending) = ending.filter(|_| stands_alone) {
             self.endings.set(ending, &out[start..]);
         }
@@ -262,11 +332,16 @@ impl Disassembler<'_> {
     #[cold]
     fn unknown(&mut self, instruction: Instruction<'_>, cause: Cause) -> Result<(), Stop> {
         if !self.options.handle_unknown_opcodes {
-            return Err(Some(Error::from(cause).at_word(instruction.offset() / 4).in_op(instruction.opcode().name())));
+            return Err(Some(
+                Error::from(cause)
+                    .at_word(instruction.offset() / 4)
+                    .in_op(instruction.opcode().name()),
+            ));
         }
         spaces(&mut self.out, self.indent);
         print::unknown(&mut self.out, instruction.words());
-        self.out.extend_from_slice(b"  ; note: ID bound may be incorrect after reassembly");
+        self.out
+            .extend_from_slice(b"  ; note: ID bound may be incorrect after reassembly");
         self.comment_column = 0;
         Ok(())
     }
@@ -290,7 +365,11 @@ impl Disassembler<'_> {
         }
         let out = &mut self.out;
         let length = visible_length(&out[start..]);
-        let column = self.comment_column.max(length + 2).max(COMMENT_COLUMN).next_multiple_of(4);
+        let column = self
+            .comment_column
+            .max(length + 2)
+            .max(COMMENT_COLUMN)
+            .next_multiple_of(4);
         self.comment_column = column.min(LAST_KEPT_COLUMN);
         spaces(out, column - length);
         out.push(b';');

@@ -39,12 +39,21 @@ impl Module {
             false => Names::new(words, word_count, self.limits()),
         };
         // Starting in proportion to the input keeps what doubling wastes in proportion too.
-        let mut graph = Graph { module: self, options, names, out: Vec::with_capacity(word_count) };
+        let mut graph = Graph {
+            module: self,
+            options,
+            names,
+            out: Vec::with_capacity(word_count),
+        };
         graph.text("digraph {\n  graph [fontname=monospace, labeljust=l]\n");
         graph.text("  node [fontname=monospace, shape=box, style=filled, fillcolor=white]\n");
         graph.text("  edge [fontname=monospace, fontsize=11]\n");
-        let is_wanted = |it: &FunctionRef<'_>| options.function.is_none_or(|wanted| wanted == it.id());
-        self.functions().filter(is_wanted).filter(|it| it.blocks().next().is_some()).for_each(|it| graph.function(it));
+        let is_wanted =
+            |it: &FunctionRef<'_>| options.function.is_none_or(|wanted| wanted == it.id());
+        self.functions()
+            .filter(is_wanted)
+            .filter(|it| it.blocks().next().is_some())
+            .for_each(|it| graph.function(it));
         graph.text("}\n");
         super::into_string(graph.out)
     }
@@ -65,7 +74,10 @@ impl Graph<'_> {
 
     fn function(&mut self, function: FunctionRef<'_>) {
         let id = function.id().0;
-        formatted(&mut self.out, format_args!("  subgraph cluster_{id} {{\n    label=\"function %"));
+        formatted(
+            &mut self.out,
+            format_args!("  subgraph cluster_{id} {{\n    label=\"function %"),
+        );
         self.names.name(&mut self.out, id);
         self.text("\"\n");
         let cfg = Cfg::new(function);
@@ -77,7 +89,9 @@ impl Graph<'_> {
                 self.text("    }\n");
                 continue;
             };
-            if let Some(header) = region.header().filter(|_| region.depth() <= self.module.limits().max_region_nesting)
+            if let Some(header) = region
+                .header()
+                .filter(|_| region.depth() <= self.module.limits().max_region_nesting)
             {
                 let look = match region.kind() {
                     RegionKind::Loop => "label=loop; color=darkorange3; fillcolor=oldlace",
@@ -91,7 +105,10 @@ impl Graph<'_> {
                 stack.push(None);
             }
             let module = self.module;
-            region.blocks().filter_map(|block| module.block(block)).for_each(|block| self.node(block));
+            region
+                .blocks()
+                .filter_map(|block| module.block(block))
+                .for_each(|block| self.node(block));
             stack.extend(region.children().rev().map(Some));
         }
         function.blocks().for_each(|block| self.edges(block, &cfg));
@@ -99,7 +116,10 @@ impl Graph<'_> {
     }
 
     fn node(&mut self, block: BlockRef<'_>) {
-        formatted(&mut self.out, format_args!("    {} [label=\"%", block.id().0));
+        formatted(
+            &mut self.out,
+            format_args!("    {} [label=\"%", block.id().0),
+        );
         self.names.name(&mut self.out, block.id().0);
         if self.options.instructions {
             self.text(":\\l");
@@ -145,7 +165,10 @@ impl Graph<'_> {
         merge.for_each_block(|to| {
             if let Some(style) = styles.next().filter(|_| cfg.number(to).is_some()) {
                 let look = alloc::format!("[style={style}, color=gray50, arrowhead=empty]");
-                formatted(&mut self.out, format_args!("    {from} -> {} {look}\n", to.0));
+                formatted(
+                    &mut self.out,
+                    format_args!("    {from} -> {} {look}\n", to.0),
+                );
             }
         });
     }

@@ -22,7 +22,10 @@ impl Ending {
 
     #[inline]
     fn slot(self) -> usize {
-        let hash = self.0.iter().fold(0, |hash: u32, word| (hash ^ word).wrapping_mul(0x9e37_79b1));
+        let hash = self
+            .0
+            .iter()
+            .fold(0, |hash: u32, word| (hash ^ word).wrapping_mul(0x9e37_79b1));
         (hash >> (32 - SLOT_BITS)) as usize
     }
 }

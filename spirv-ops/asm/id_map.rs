@@ -14,7 +14,11 @@ pub(super) struct IdMap<T> {
 impl<T: Copy + Default> IdMap<T> {
     /// For an input that can name about `count` ids.
     pub fn new(count: usize) -> Self {
-        Self { low: Vec::new(), high: HashMap::new(), low_limit: count.max(1024) }
+        Self {
+            low: Vec::new(),
+            high: HashMap::new(),
+            low_limit: count.max(1024),
+        }
     }
 
     /// The default, unless something was stored.
@@ -28,7 +32,11 @@ impl<T: Copy + Default> IdMap<T> {
 
     #[inline]
     pub fn slot(&mut self, id: u32) -> &mut T {
-        if (id as usize) < self.low.len() { &mut self.low[id as usize] } else { self.new_slot(id) }
+        if (id as usize) < self.low.len() {
+            &mut self.low[id as usize]
+        } else {
+            self.new_slot(id)
+        }
     }
 
     #[cold]
@@ -37,7 +45,8 @@ impl<T: Copy + Default> IdMap<T> {
         if at >= self.low_limit {
             return self.high.entry(id).or_default();
         }
-        self.low.resize(at.saturating_add(1024).min(self.low_limit), T::default());
+        self.low
+            .resize(at.saturating_add(1024).min(self.low_limit), T::default());
         &mut self.low[at]
     }
 }
@@ -48,6 +57,9 @@ pub(super) fn plain_number(name: &[u8]) -> Option<u32> {
     if !matches!(name, [b'1'..=b'9', ..] | [b'0']) || name.len() > 10 {
         return None;
     }
-    let append = |number: u64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0'));
+    let append = |number: u64, byte: &u8| {
+        byte.is_ascii_digit()
+            .then(|| number * 10 + u64::from(byte - b'0'))
+    };
     name.iter().try_fold(0, append)?.try_into().ok()
 }

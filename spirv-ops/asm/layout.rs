@@ -20,7 +20,9 @@ pub(super) fn arrange<'a, 'w>(
     context: &impl Context,
     reorders: bool,
 ) -> Vec<(Block<'a, 'w>, usize)> {
-    let blocks: Vec<Block<'_, '_>> = body.chunk_by(|_, next| next.opcode() != Opcode::Label).collect();
+    let blocks: Vec<Block<'_, '_>> = body
+        .chunk_by(|_, next| next.opcode() != Opcode::Label)
+        .collect();
     let label = |(at, block): (usize, &Block<'_, '_>)| Some((*block[0].words().get(1)?, at));
     let places: HashMap<u32, usize> = blocks.iter().enumerate().filter_map(label).collect();
 
@@ -35,7 +37,9 @@ pub(super) fn arrange<'a, 'w>(
             stack.push((at, true));
             let level = *levels[at].get_or_insert(0);
             successors(blocks[at], context, &mut edges);
-            let known = edges.iter().filter_map(|(id, deeper)| Some((*places.get(id)?, level + deeper)));
+            let known = edges
+                .iter()
+                .filter_map(|(id, deeper)| Some((*places.get(id)?, level + deeper)));
             for (next, level) in known.clone().rev() {
                 levels[next].get_or_insert(level);
             }
@@ -47,14 +51,19 @@ pub(super) fn arrange<'a, 'w>(
     if !reorders {
         order.sort_unstable();
     }
-    order.into_iter().map(|at| (blocks[at], levels[at].unwrap_or(0))).collect()
+    order
+        .into_iter()
+        .map(|at| (blocks[at], levels[at].unwrap_or(0)))
+        .collect()
 }
 
 /// The blocks that a block leads to, in the order to show them, each with how many levels deeper it lies.
 fn successors(block: Block<'_, '_>, context: &impl Context, edges: &mut Vec<(u32, usize)>) {
     let (merge, continue_target) = match block {
         [.., merge, _] => match (merge.opcode(), merge.words()) {
-            (Opcode::LoopMerge, &[_, merge, continue_target, ..]) => (Some(merge), Some(continue_target)),
+            (Opcode::LoopMerge, &[_, merge, continue_target, ..]) => {
+                (Some(merge), Some(continue_target))
+            }
             (Opcode::SelectionMerge, &[_, merge, ..]) => (Some(merge), None),
             _ => (None, None),
         },
@@ -62,9 +71,17 @@ fn successors(block: Block<'_, '_>, context: &impl Context, edges: &mut Vec<(u32
     };
     edges.clear();
     let last = block[block.len() - 1];
-    if matches!(last.opcode(), Opcode::Branch | Opcode::BranchConditional | Opcode::Switch) {
-        let deeper = if last.opcode() == Opcode::Branch && merge.is_none() { 0 } else { 2 };
-        let targets = Walker::new(last.words(), context).filter(|slot| slot.kind == OperandKind::Id(Role::Block));
+    if matches!(
+        last.opcode(),
+        Opcode::Branch | Opcode::BranchConditional | Opcode::Switch
+    ) {
+        let deeper = if last.opcode() == Opcode::Branch && merge.is_none() {
+            0
+        } else {
+            2
+        };
+        let targets = Walker::new(last.words(), context)
+            .filter(|slot| slot.kind == OperandKind::Id(Role::Block));
         edges.extend(targets.map(|slot| (last.words()[slot.at], deeper)));
     }
     edges.extend(continue_target.map(|id| (id, 1)));

@@ -64,7 +64,11 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What ends a line, and so a comment: a carriage return only in a text that has no line feed.
 pub(super) fn line_end(source: &[u8]) -> u8 {
-    if source.contains(&b'\n') { b'\n' } else { b'\r' }
+    if source.contains(&b'\n') {
+        b'\n'
+    } else {
+        b'\r'
+    }
 }
 
 /// The tokens of a text, with one of lookahead.
@@ -78,9 +82,22 @@ pub(super) struct Lexer<'t> {
 
 impl<'t> Lexer<'t> {
     pub fn new(source: &'t [u8]) -> Self {
-        let next = Token { kind: Kind::End, text: &[], at: 0 };
-        let mut lexer = Self { source, at: 0, next, line_end: line_end(source) };
-        lexer.at = lexer.skip_blank(if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
+        let next = Token {
+            kind: Kind::End,
+            text: &[],
+            at: 0,
+        };
+        let mut lexer = Self {
+            source,
+            at: 0,
+            next,
+            line_end: line_end(source),
+        };
+        lexer.at = lexer.skip_blank(if source.starts_with(BYTE_ORDER_MARK) {
+            BYTE_ORDER_MARK.len()
+        } else {
+            0
+        });
         lexer.advance();
         lexer
     }
@@ -122,12 +139,18 @@ impl<'t> Lexer<'t> {
             kind = Kind::Result;
             self.at = self.skip_blank(self.at + 1);
         }
-        self.next = Token { kind, text: &source[start..end], at: start };
+        self.next = Token {
+            kind,
+            text: &source[start..end],
+            at: start,
+        };
     }
 
     #[inline]
     fn class(&self, at: usize) -> Class {
-        self.source.get(at).map_or(Class::Mark, |&byte| CLASSES[usize::from(byte)])
+        self.source
+            .get(at)
+            .map_or(Class::Mark, |&byte| CLASSES[usize::from(byte)])
     }
 
     /// Passes over spaces and comments.
@@ -137,14 +160,21 @@ impl<'t> Lexer<'t> {
             while self.class(at) == Class::Space {
                 at += 1;
             }
-            let Some(comment @ [b';', ..]) = self.source.get(at..) else { return at };
-            at += comment.iter().position(|&byte| byte == self.line_end).unwrap_or(comment.len());
+            let Some(comment @ [b';', ..]) = self.source.get(at..) else {
+                return at;
+            };
+            at += comment
+                .iter()
+                .position(|&byte| byte == self.line_end)
+                .unwrap_or(comment.len());
         }
     }
 
     /// Whether only spaces stand before the token on its line.
     pub fn starts_line(&self, token: Token<'_>) -> bool {
-        let last = self.source[..token.at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        let last = self.source[..token.at]
+            .iter()
+            .rfind(|byte| !matches!(byte, b' ' | b'\t'));
         last.is_none_or(|&byte| byte == self.line_end)
     }
 
@@ -152,11 +182,19 @@ impl<'t> Lexer<'t> {
     pub fn declared_version(source: &[u8]) -> Option<Version> {
         let Lexer { next, line_end, .. } = Lexer::new(source);
         let comments = &source[..next.at];
-        comments.strip_prefix(BYTE_ORDER_MARK).unwrap_or(comments).split(|&byte| byte == line_end).find_map(|line| {
-            let (&minor, rest) = line.trim_ascii_start().strip_prefix(b"; Version: 1.")?.split_first()?;
-            let version = Version::new(1, minor.checked_sub(b'0')?);
-            (version <= Version::NEWEST && !rest.first().is_some_and(u8::is_ascii_digit)).then_some(version)
-        })
+        comments
+            .strip_prefix(BYTE_ORDER_MARK)
+            .unwrap_or(comments)
+            .split(|&byte| byte == line_end)
+            .find_map(|line| {
+                let (&minor, rest) = line
+                    .trim_ascii_start()
+                    .strip_prefix(b"; Version: 1.")?
+                    .split_first()?;
+                let version = Version::new(1, minor.checked_sub(b'0')?);
+                (version <= Version::NEWEST && !rest.first().is_some_and(u8::is_ascii_digit))
+                    .then_some(version)
+            })
     }
 }
 
@@ -167,7 +205,9 @@ fn word_end(source: &[u8], mut at: usize) -> Option<usize> {
         match byte {
             b'\\' => at += 1,
             b'"' => is_quoted = !is_quoted,
-            _ if !is_quoted && matches!(CLASSES[usize::from(byte)], Class::Space | Class::Mark) => break,
+            _ if !is_quoted && matches!(CLASSES[usize::from(byte)], Class::Space | Class::Mark) => {
+                break;
+            }
             _ => {}
         }
         at += 1;
@@ -178,5 +218,8 @@ fn word_end(source: &[u8], mut at: usize) -> Option<usize> {
 /// Whether the text, which starts with `%`, goes on as an id's name must.
 #[inline]
 pub(super) fn is_id(text: &[u8]) -> bool {
-    text.len() > 1 && text[1..].iter().all(|&byte| CLASSES[usize::from(byte)] == Class::Name)
+    text.len() > 1
+        && text[1..]
+            .iter()
+            .all(|&byte| CLASSES[usize::from(byte)] == Class::Name)
 }

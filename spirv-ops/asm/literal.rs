@@ -8,8 +8,14 @@ use crate::spec::{
 };
 use alloc::vec::Vec;
 
-pub(super) const WORD: NumberType = NumberType::Int { width: 32, signed: false };
-pub(super) const FLOAT: NumberType = NumberType::Float { width: 32, encoding: None };
+pub(super) const WORD: NumberType = NumberType::Int {
+    width: 32,
+    signed: false,
+};
+pub(super) const FLOAT: NumberType = NumberType::Float {
+    width: 32,
+    encoding: None,
+};
 
 /// Why a text is no literal of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +35,10 @@ pub(super) fn number(out: &mut Vec<u32>, text: &[u8], ty: NumberType) -> Result<
         return Ok(());
     }
     let bits = match ty {
-        NumberType::Int { width: width @ 1..=128, signed } => integer(text, width, signed)?,
+        NumberType::Int {
+            width: width @ 1..=128,
+            signed,
+        } => integer(text, width, signed)?,
         _ => float(text, ty.float_format().ok_or(Unfit::Unsupported)?)?.into(),
     };
     out.extend((0..ty.words()).map(|word| (bits >> (32 * word)) as u32));
@@ -38,12 +47,21 @@ pub(super) fn number(out: &mut Vec<u32>, text: &[u8], ty: NumberType) -> Result<
 
 /// The type of a number where the grammar gives none: one word, of the kind that it looks like.
 pub(super) fn apparent_type(text: &[u8]) -> NumberType {
-    if text.contains(&b'.') { FLOAT } else { NumberType::Int { width: 32, signed: text.starts_with(b"-") } }
+    if text.contains(&b'.') {
+        FLOAT
+    } else {
+        NumberType::Int {
+            width: 32,
+            signed: text.starts_with(b"-"),
+        }
+    }
 }
 
 /// Appends a quoted string's words. A backslash stands for the character after it.
 pub(super) fn string(out: &mut Vec<u32>, text: &[u8]) -> Result<(), Unfit> {
-    let [b'"', body @ .., b'"'] = text else { return Err(Unfit::Malformed) };
+    let [b'"', body @ .., b'"'] = text else {
+        return Err(Unfit::Malformed);
+    };
     if body.contains(&0) {
         return Err(Unfit::HoldsNul);
     }
@@ -68,7 +86,8 @@ fn split_sign(text: &[u8]) -> (bool, &[u8]) {
 }
 
 fn hex_digits(text: &[u8]) -> Option<&[u8]> {
-    text.strip_prefix(b"0x").or_else(|| text.strip_prefix(b"0X"))
+    text.strip_prefix(b"0x")
+        .or_else(|| text.strip_prefix(b"0X"))
 }
 
 /// A number without a sign, as C writes it: decimal, hexadecimal, or octal after a zero.
@@ -77,13 +96,19 @@ pub(super) fn magnitude(text: &[u8]) -> Option<u128> {
 }
 
 fn checked_magnitude(text: &[u8]) -> Result<u128, Unfit> {
-    let (radix, digits) = hex_digits(text).map_or((if text.starts_with(b"0") { 8 } else { 10 }, text), |it| (16, it));
+    let (radix, digits) = hex_digits(text)
+        .map_or((if text.starts_with(b"0") { 8 } else { 10 }, text), |it| {
+            (16, it)
+        });
     if digits.is_empty() {
         return Err(Unfit::Malformed);
     }
     digits.iter().try_fold(0u128, |number, &byte| {
         let digit = char::from(byte).to_digit(radix).ok_or(Unfit::Malformed)?;
-        number.checked_mul(radix.into()).and_then(|it| it.checked_add(digit.into())).ok_or(Unfit::OutOfRange)
+        number
+            .checked_mul(radix.into())
+            .and_then(|it| it.checked_add(digit.into()))
+            .ok_or(Unfit::OutOfRange)
     })
 }
 
@@ -100,7 +125,15 @@ fn integer(text: &[u8], width: u32, signed: bool) -> Result<u128, Unfit> {
     if value > highest {
         return Err(Unfit::OutOfRange);
     }
-    Ok(extend(if is_negative { value.wrapping_neg() } else { value }, width, signed))
+    Ok(extend(
+        if is_negative {
+            value.wrapping_neg()
+        } else {
+            value
+        },
+        width,
+        signed,
+    ))
 }
 
 fn float(text: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
@@ -115,12 +148,23 @@ fn float(text: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
 fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
     // Rust would also take a second sign, `inf` and `nan`.
     let is_number = |text: &&str| text.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-    let text = str::from_utf8(digits).ok().filter(is_number).ok_or(Unfit::Malformed)?;
-    let value = if format.exponent_bits == 11 { text.parse() } else { text.parse::<f32>().map(f64::from) };
+    let text = str::from_utf8(digits)
+        .ok()
+        .filter(is_number)
+        .ok_or(Unfit::Malformed)?;
+    let value = if format.exponent_bits == 11 {
+        text.parse()
+    } else {
+        text.parse::<f32>().map(f64::from)
+    };
     let value = value.map_err(|_| Unfit::Malformed)?;
     let bits = value.to_bits();
     let (field, fraction) = (bits >> 52, bits & ((1 << 52) - 1));
-    let packed = pack(fraction | u64::from(field != 0) << 52, field.max(1) as i64 - 1075, format);
+    let packed = pack(
+        fraction | u64::from(field != 0) << 52,
+        field.max(1) as i64 - 1075,
+        format,
+    );
     let is_in_range = |&packed: &u64| match format.has_infinity {
         true => format.decode(packed).is_finite(),
         false => value <= format.decode((1 << (format.exponent_bits + format.fraction_bits)) - 2),
@@ -130,11 +174,18 @@ fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
 
 /// The highest exponent spells infinities and NaNs, and any above it spells an infinity.
 fn hex_float(text: &[u8], format: FloatFormat) -> Option<u64> {
-    let (digits, exponent) = text.split_at(text.iter().position(|byte| matches!(byte, b'p' | b'P'))?);
+    let (digits, exponent) =
+        text.split_at(text.iter().position(|byte| matches!(byte, b'p' | b'P'))?);
     let (is_negative, exponent) = split_sign(&exponent[1..]);
-    let append = |number: i64, &byte: &u8| Some((number * 10 + i64::from(char::from(byte).to_digit(10)?)).min(1 << 40));
-    let exponent = exponent.iter().try_fold(0, append).filter(|_| !exponent.is_empty())?;
-    let (mut significand, mut scale, mut in_fraction) = (0u64, if is_negative { -exponent } else { exponent }, false);
+    let append = |number: i64, &byte: &u8| {
+        Some((number * 10 + i64::from(char::from(byte).to_digit(10)?)).min(1 << 40))
+    };
+    let exponent = exponent
+        .iter()
+        .try_fold(0, append)
+        .filter(|_| !exponent.is_empty())?;
+    let (mut significand, mut scale, mut in_fraction) =
+        (0u64, if is_negative { -exponent } else { exponent }, false);
     for &byte in digits {
         if byte == b'.' && !in_fraction {
             in_fraction = true;
@@ -154,13 +205,17 @@ fn hex_float(text: &[u8], format: FloatFormat) -> Option<u64> {
 
 /// `significand` times 2 to the `scale`, cut toward zero, unless the exponent field cannot hold it.
 fn pack(significand: u64, scale: i64, format: FloatFormat) -> Option<u64> {
-    let Some(top) = significand.checked_ilog2() else { return Some(0) };
+    let Some(top) = significand.checked_ilog2() else {
+        return Some(0);
+    };
     let field = scale + i64::from(top) + i64::from(format.bias());
     if field >= 1 << format.exponent_bits {
         return None;
     }
     let dropped = i64::from(63 - format.fraction_bits) + (1 - field).max(0);
-    let kept = (significand << (63 - top)).checked_shr(dropped.min(64) as u32).unwrap_or(0);
+    let kept = (significand << (63 - top))
+        .checked_shr(dropped.min(64) as u32)
+        .unwrap_or(0);
     // The leading one carries into the exponent field.
     Some((((field.max(1) - 1) as u64) << format.fraction_bits) + kept)
 }

@@ -51,13 +51,21 @@ impl Mistake {
     #[cold]
     pub fn not_an_instruction(found: Token<'_>) -> Self {
         match found.text {
-            [b'%', ..] => Self::new(found.at, format_args!("expected `=` after {}", quote(found.text))),
+            [b'%', ..] => Self::new(
+                found.at,
+                format_args!("expected `=` after {}", quote(found.text)),
+            ),
             _ => Self::expected("an instruction", found).or_rather(found.text, op_names()),
         }
     }
 
     #[cold]
-    pub fn unknown<'a>(what: impl Display, at: usize, name: &[u8], known: impl Iterator<Item = &'a str>) -> Self {
+    pub fn unknown<'a>(
+        what: impl Display,
+        at: usize,
+        name: &[u8],
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
         Self::new(at, format_args!("unknown {what} {}", quote(name))).or_rather(name, known)
     }
 
@@ -70,24 +78,41 @@ impl Mistake {
             OperandKind::ExtInstruction | OperandKind::SpecOpcode => "an instruction's name".into(),
             _ => "a number".into(),
         };
-        Self::new(at, format_args!("too few operands for {}: expected {what} ({})", op.name, operand.name))
+        Self::new(
+            at,
+            format_args!(
+                "too few operands for {}: expected {what} ({})",
+                op.name, operand.name
+            ),
+        )
     }
 
     /// `ty` is `None` for a string.
     #[cold]
     pub fn literal(unfit: Unfit, found: Token<'_>, ty: Option<NumberType>) -> Self {
         let what = match ty {
-            Some(NumberType::Int { width, signed: true }) => format!("a signed {width}-bit integer"),
-            Some(NumberType::Int { width, signed: false }) => format!("an unsigned {width}-bit integer"),
+            Some(NumberType::Int {
+                width,
+                signed: true,
+            }) => format!("a signed {width}-bit integer"),
+            Some(NumberType::Int {
+                width,
+                signed: false,
+            }) => format!("an unsigned {width}-bit integer"),
             Some(NumberType::Float { width, .. }) => format!("a float of {width} bits"),
             None => "a string in double quotes".into(),
         };
         let (at, text) = (found.at, quote(found.text));
         match unfit {
             Unfit::Malformed => Self::expected(what, found),
-            Unfit::Negative => Self::new(at, format_args!("expected {what}, and {text} is negative")),
+            Unfit::Negative => {
+                Self::new(at, format_args!("expected {what}, and {text} is negative"))
+            }
             Unfit::OutOfRange => Self::new(at, format_args!("{text} does not fit in {what}")),
-            Unfit::Unsupported => Self::new(at, format_args!("{what} has no literal form: write each word as `!N`")),
+            Unfit::Unsupported => Self::new(
+                at,
+                format_args!("{what} has no literal form: write each word as `!N`"),
+            ),
             Unfit::HoldsNul => Self::new(at, "a string cannot hold a NUL"),
         }
     }
@@ -105,17 +130,31 @@ pub(super) fn op_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn quote(text: &[u8]) -> String {
-    let line = text.split(|byte| matches!(byte, b'\r' | b'\n')).next().unwrap_or_default();
+    let line = text
+        .split(|byte| matches!(byte, b'\r' | b'\n'))
+        .next()
+        .unwrap_or_default();
     let shown = &line[..line.len().min(QUOTED_BYTES)];
-    format!("`{}{}`", String::from_utf8_lossy(shown), if shown.len() < text.len() { "..." } else { "" })
+    format!(
+        "`{}{}`",
+        String::from_utf8_lossy(shown),
+        if shown.len() < text.len() { "..." } else { "" }
+    )
 }
 
 /// Gives each mistake its line and column.
 pub(super) fn locate(source: &[u8], mut mistakes: Vec<Mistake>) -> TextErrors {
-    let is_coloured =
-        |&at: &usize| source[at..].iter().take_while(|it| !it.is_ascii_whitespace()).any(|&it| it == 0x1b);
+    let is_coloured = |&at: &usize| {
+        source[at..]
+            .iter()
+            .take_while(|it| !it.is_ascii_whitespace())
+            .any(|&it| it == 0x1b)
+    };
     if let Some(at) = mistakes.first().map(|first| first.0.0).filter(is_coloured) {
-        mistakes = vec![Mistake::new(at, "the text holds a terminal's colour codes; disassemble with --no-color")];
+        mistakes = vec![Mistake::new(
+            at,
+            "the text holds a terminal's colour codes; disassemble with --no-color",
+        )];
     }
     let text = String::from_utf8_lossy(source).replace(char::from(line_end(source)), "\n");
     let place = |mistake: Mistake| {
@@ -128,7 +167,9 @@ pub(super) fn locate(source: &[u8], mut mistakes: Vec<Mistake>) -> TextErrors {
 /// One error for an input that is no assembly text at all, in place of one for each piece of it.
 pub(super) fn refuse_other_formats(source: &[u8]) -> Result<(), TextErrors> {
     let message = match source {
-        _ if source.starts_with(&MAGIC.to_le_bytes()) || source.starts_with(&MAGIC.to_be_bytes()) => {
+        _ if source.starts_with(&MAGIC.to_le_bytes())
+            || source.starts_with(&MAGIC.to_be_bytes()) =>
+        {
             "this is a SPIR-V binary, not assembly text; `dis` turns it into text"
         }
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "this text is in UTF-16; save it as UTF-8",

@@ -63,13 +63,18 @@ pub fn assemble(text: &str) -> Result<Vec<u32>, TextErrors> {
 /// # Errors
 ///
 /// As [`assemble`].
-pub fn assemble_with(text: &(impl AsRef<[u8]> + ?Sized), options: &AssembleOptions) -> Result<Vec<u32>, TextErrors> {
+pub fn assemble_with(
+    text: &(impl AsRef<[u8]> + ?Sized),
+    options: &AssembleOptions,
+) -> Result<Vec<u32>, TextErrors> {
     assemble_bytes(text.as_ref(), options)
 }
 
 fn assemble_bytes(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, TextErrors> {
     mistakes::refuse_other_formats(text)?;
-    Assembler::new(text, options).run().map_err(|found| mistakes::locate(text, found))
+    Assembler::new(text, options)
+        .run()
+        .map_err(|found| mistakes::locate(text, found))
 }
 
 /// How a binary is disassembled. The default is that of `spirv-dis`.
@@ -163,10 +168,18 @@ pub fn disassemble_to(
 ) -> Result<(), Error> {
     let limit = options.limits.max_module_bytes;
     if bytes.len() > limit {
-        return Err(Cause::Limit { what: "the module's size in bytes", limit }.into());
+        return Err(Cause::Limit {
+            what: "the module's size in bytes",
+            limit,
+        }
+        .into());
     }
     // A binary that was cut within a word is read up to that word.
-    let whole = if bytes.len() < HEADER_WORDS * 4 { bytes } else { &bytes[..bytes.len() & !3] };
+    let whole = if bytes.len() < HEADER_WORDS * 4 {
+        bytes
+    } else {
+        &bytes[..bytes.len() & !3]
+    };
     disassembler::run(&Binary::new(whole)?, options, &mut sink)?;
     if whole.len() < bytes.len() {
         return Err(Error::from(Cause::PartialWord { bytes: bytes.len() }).at_word(whole.len() / 4));
@@ -175,7 +188,8 @@ pub fn disassemble_to(
 }
 
 fn into_string(text: Vec<u8>) -> String {
-    String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(text)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 impl Module {
@@ -186,7 +200,11 @@ impl Module {
     /// As [`Module::serialize`].
     pub fn to_assembly(&self) -> Result<String, Error> {
         let limits = self.limits();
-        self.to_assembly_with(&DisassembleOptions { handle_unknown_opcodes: true, limits, ..Default::default() })
+        self.to_assembly_with(&DisassembleOptions {
+            handle_unknown_opcodes: true,
+            limits,
+            ..Default::default()
+        })
     }
 
     /// [`Module::to_assembly`] with options.
@@ -214,9 +232,13 @@ impl Module {
     /// As [`Module::from_assembly`].
     pub fn from_assembly_with(text: &str, options: &AssembleOptions) -> Result<Self, TextErrors> {
         let words = assemble_with(text, options)?;
-        Deserializer::new().limits(options.limits).deserialize_words(&words).map_err(|error| {
-            let at = Assembler::new(text.as_bytes(), options).source_of(error.offset().unwrap_or(0) / 4);
-            mistakes::locate(text.as_bytes(), vec![Mistake::new(at, error.cause())])
-        })
+        Deserializer::new()
+            .limits(options.limits)
+            .deserialize_words(&words)
+            .map_err(|error| {
+                let at = Assembler::new(text.as_bytes(), options)
+                    .source_of(error.offset().unwrap_or(0) / 4);
+                mistakes::locate(text.as_bytes(), vec![Mistake::new(at, error.cause())])
+            })
     }
 }

@@ -59,7 +59,11 @@ impl Names {
     }
 
     /// The names for instructions that take so many words in all.
-    pub fn new<'w>(instructions: impl Iterator<Item = &'w [u32]>, word_count: usize, limits: Limits) -> Self {
+    pub fn new<'w>(
+        instructions: impl Iterator<Item = &'w [u32]>,
+        word_count: usize,
+        limits: Limits,
+    ) -> Self {
         let mut names = Self {
             handles: IdMap::new(word_count),
             texts: Vec::new(),
@@ -77,38 +81,51 @@ impl Names {
 
     #[inline]
     fn text(&self, id: u32) -> Option<&Text> {
-        self.texts.get(self.handles.get(id).checked_sub(FIRST_TEXT)? as usize)
+        self.texts
+            .get(self.handles.get(id).checked_sub(FIRST_TEXT)? as usize)
     }
 
     #[inline]
     pub fn length(&self, id: u32) -> usize {
-        self.text(id).map_or_else(|| decimal_length(id), |text| text.bytes.len())
+        self.text(id)
+            .map_or_else(|| decimal_length(id), |text| text.bytes.len())
     }
 
     #[inline]
     fn visit(&mut self, words: &[u32]) {
         match (Opcode::of(words[0]), words) {
             (Opcode::Name, &[_, id, ref name @ ..]) => self.offer(id, &string_bytes(name)),
-            (Opcode::Decorate, &[_, id, kind, value, ..]) if DecorationKind::new(kind) == DecorationKind::BuiltIn => {
-                facts::built_in_name(value).into_iter().for_each(|name| self.offer(id, name.as_bytes()));
+            (Opcode::Decorate, &[_, id, kind, value, ..])
+                if DecorationKind::new(kind) == DecorationKind::BuiltIn =>
+            {
+                facts::built_in_name(value)
+                    .into_iter()
+                    .for_each(|name| self.offer(id, name.as_bytes()));
             }
-            (opcode, _) => opcode.info().into_iter().for_each(|op| self.name_result(op, words)),
+            (opcode, _) => opcode
+                .info()
+                .into_iter()
+                .for_each(|op| self.name_result(op, words)),
         }
     }
 
     fn offer(&mut self, id: u32, name: &[u8]) {
         if self.handles.get(id) == UNNAMED && name.len() <= MAX_NAME_BYTES {
             let start = self.pool.len();
-            self.pool.extend_from_slice(if name.is_empty() { b"_" } else { name });
+            self.pool
+                .extend_from_slice(if name.is_empty() { b"_" } else { name });
             self.keep(id, start, 0);
         }
     }
 
     #[inline]
     fn name_result(&mut self, op: &OpInfo, words: &[u32]) {
-        let Some(id) = result_of(op, words) else { return };
+        let Some(id) = result_of(op, words) else {
+            return;
+        };
         if op.defines == Defines::Type {
-            self.numbers.extend(NumberType::declared_by(words).map(|ty| (id, ty)));
+            self.numbers
+                .extend(NumberType::declared_by(words).map(|ty| (id, ty)));
         }
         if self.handles.get(id) != UNNAMED {
             return;
@@ -117,7 +134,9 @@ impl Names {
         if template.is_empty() {
             return self.keep_number(id, NUMBER);
         }
-        let depth = template.iter().try_fold(0, |depth: usize, &piece| Some(depth.max(self.spell(piece, words)?)));
+        let depth = template.iter().try_fold(0, |depth: usize, &piece| {
+            Some(depth.max(self.spell(piece, words)?))
+        });
         match depth {
             Some(depth)
                 if depth <= self.max_depth
@@ -138,7 +157,9 @@ impl Names {
         match piece {
             Piece::Text(text) => self.pool.extend_from_slice(text.as_bytes()),
             Piece::Name(at) => {
-                let id = *words.get(at).filter(|&&id| self.handles.get(id) != TOO_LARGE)?;
+                let id = *words
+                    .get(at)
+                    .filter(|&&id| self.handles.get(id) != TOO_LARGE)?;
                 let text = self.text(id).cloned();
                 match &text {
                     Some(text) => self.pool.extend_from_within(text.bytes.clone()),
@@ -149,17 +170,29 @@ impl Names {
             Piece::Integer(at) => decimal(&mut self.pool, *words.get(at)?),
             Piece::String(at) => {
                 let text = string_bytes(words.get(at..)?);
-                self.pool.extend_from_slice(if text.is_empty() { b"_" } else { &text });
+                self.pool
+                    .extend_from_slice(if text.is_empty() { b"_" } else { &text });
             }
             Piece::Enumerant(at, kind) => match kind.info().enumerant(*words.get(at)?) {
                 Some(enumerant) => self.pool.extend_from_slice(enumerant.name.as_bytes()),
                 // So says spirv-dis, of any enum.
-                None => literal::formatted(&mut self.pool, format_args!("StorageClass{}", words[at])),
+                None => {
+                    literal::formatted(&mut self.pool, format_args!("StorageClass{}", words[at]))
+                }
             },
             Piece::Number(at) => {
-                let (start, ty) = (self.pool.len(), *self.numbers.get(&words[1]).filter(|&&it| literal::has_form(it))?);
+                let (start, ty) = (
+                    self.pool.len(),
+                    *self
+                        .numbers
+                        .get(&words[1])
+                        .filter(|&&it| literal::has_form(it))?,
+                );
                 literal::number(&mut self.pool, words.get(at..at + ty.words())?, ty);
-                self.pool[start..].iter_mut().filter(|byte| **byte == b'-').for_each(|byte| *byte = b'n');
+                self.pool[start..]
+                    .iter_mut()
+                    .filter(|byte| **byte == b'-')
+                    .for_each(|byte| *byte = b'n');
             }
             Piece::Scalar => scalar_name(&mut self.pool, NumberType::declared_by(words)?),
         }
@@ -182,38 +215,57 @@ impl Names {
     /// The place in `texts` of a name that is in `taken`.
     fn find(&self, name: &[u8]) -> Option<usize> {
         let is_equal = |&at: &u32| self.pool[self.texts[at as usize].bytes.clone()] == *name;
-        self.taken.find(self.hasher.hash_one(name), is_equal).map(|&at| at as usize)
+        self.taken
+            .find(self.hasher.hash_one(name), is_equal)
+            .map(|&at| at as usize)
     }
 
     /// Whether the name being made was given out as another name with a suffix.
     fn is_suffixed(&self, start: usize) -> bool {
         let name = &self.pool[start..];
-        let Some(stem) = name.iter().rposition(|&byte| byte == b'_') else { return false };
+        let Some(stem) = name.iter().rposition(|&byte| byte == b'_') else {
+            return false;
+        };
         let suffix = plain_number(&name[stem + 1..]);
-        suffix.is_some_and(|suffix| self.find(&name[..stem]).is_some_and(|at| suffix < self.texts[at].next_suffix))
+        suffix.is_some_and(|suffix| {
+            self.find(&name[..stem])
+                .is_some_and(|at| suffix < self.texts[at].next_suffix)
+        })
     }
 
     /// Ends the name being made, and gives its place in `texts`.
     fn push(&mut self, start: usize, depth: usize) -> usize {
-        self.texts.push(Text { bytes: start..self.pool.len(), depth, next_suffix: 0 });
+        self.texts.push(Text {
+            bytes: start..self.pool.len(),
+            depth,
+            next_suffix: 0,
+        });
         self.texts.len() - 1
     }
 
     /// Enters the name being made among those taken.
     fn take(&mut self, start: usize, depth: usize) -> usize {
         let at = self.push(start, depth);
-        let hash = |&at: &u32| self.hasher.hash_one(&self.pool[self.texts[at as usize].bytes.clone()]);
-        self.taken.insert_unique(hash(&(at as u32)), at as u32, hash);
+        let hash = |&at: &u32| {
+            self.hasher
+                .hash_one(&self.pool[self.texts[at as usize].bytes.clone()])
+        };
+        self.taken
+            .insert_unique(hash(&(at as u32)), at as u32, hash);
         at
     }
 
     /// Gives an id the name being made, with only the characters of an id, and with a suffix if it is taken.
     fn keep(&mut self, id: u32, mut start: usize, depth: usize) {
-        self.pool[start..].iter_mut().filter(|byte| !byte.is_ascii_alphanumeric()).for_each(|byte| *byte = b'_');
+        self.pool[start..]
+            .iter_mut()
+            .filter(|byte| !byte.is_ascii_alphanumeric())
+            .for_each(|byte| *byte = b'_');
         let number = plain_number(&self.pool[start..]);
         self.has_numeric_text |= number.is_some();
         let mut first = self.find(&self.pool[start..]);
-        let is_number = number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE));
+        let is_number =
+            number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE));
         if first.is_none() && (is_number || self.is_suffixed(start)) {
             // Another id has it. It needs an entry now, to count the suffixes.
             first = Some(self.take(start, 0));
@@ -230,7 +282,11 @@ impl Names {
                 self.texts[first].next_suffix += 1;
             }
         }
-        let at = if first.is_some() { self.push(start, depth) } else { self.take(start, depth) };
+        let at = if first.is_some() {
+            self.push(start, depth)
+        } else {
+            self.take(start, depth)
+        };
         *self.handles.slot(id) = at as Handle + FIRST_TEXT;
     }
 }
@@ -266,15 +322,32 @@ fn scalar_name(out: &mut Vec<u8>, ty: NumberType) {
         NumberType::Int { width: 16, .. } => "short",
         NumberType::Int { width: 32, .. } => "int",
         NumberType::Int { width: 64, .. } => "long",
-        NumberType::Int { width, signed: true } => return literal::formatted(out, format_args!("i{width}")),
-        NumberType::Int { width, signed: false } => return decimal(out, width),
-        NumberType::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => "bfloat16",
-        NumberType::Float { encoding: Some(FPEncoding::Float8E4M3EXT), .. } => "fp8e4m3",
-        NumberType::Float { encoding: Some(FPEncoding::Float8E5M2EXT), .. } => "fp8e5m2",
+        NumberType::Int {
+            width,
+            signed: true,
+        } => return literal::formatted(out, format_args!("i{width}")),
+        NumberType::Int {
+            width,
+            signed: false,
+        } => return decimal(out, width),
+        NumberType::Float {
+            encoding: Some(FPEncoding::BFloat16KHR),
+            ..
+        } => "bfloat16",
+        NumberType::Float {
+            encoding: Some(FPEncoding::Float8E4M3EXT),
+            ..
+        } => "fp8e4m3",
+        NumberType::Float {
+            encoding: Some(FPEncoding::Float8E5M2EXT),
+            ..
+        } => "fp8e5m2",
         NumberType::Float { width: 16, .. } => "half",
         NumberType::Float { width: 32, .. } => "float",
         NumberType::Float { width: 64, .. } => "double",
-        NumberType::Float { width, .. } => return literal::formatted(out, format_args!("fp{width}")),
+        NumberType::Float { width, .. } => {
+            return literal::formatted(out, format_args!("fp{width}"));
+        }
     };
     out.extend_from_slice(name.as_bytes());
 }

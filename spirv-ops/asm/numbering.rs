@@ -25,7 +25,9 @@ impl<'t> Named<'t> {
         // The table looks at both ends of a hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_equal = |&(own, at): &(u32, u32)| own == hash && self.entries[at as usize].0 == name;
-        let entry = self.table.entry(widen(hash), is_equal, |&(own, _)| widen(own));
+        let entry = self
+            .table
+            .entry(widen(hash), is_equal, |&(own, _)| widen(own));
         let at = entry.or_insert((hash, self.entries.len() as u32)).get().1 as usize;
         if at == self.entries.len() {
             self.entries.push((name, 0));
@@ -49,7 +51,15 @@ pub(super) struct Numbering<'t> {
 impl<'t> Numbering<'t> {
     pub fn new(source: &'t [u8], preserves: bool) -> Self {
         let numeric = IdMap::new(source.len() / 4);
-        Self { source, preserves, named: Named::default(), numeric, spelt: None, last: 0, bound: 1 }
+        Self {
+            source,
+            preserves,
+            named: Named::default(),
+            numeric,
+            spelt: None,
+            last: 0,
+            bound: 1,
+        }
     }
 
     /// `name` is without its `%`.

@@ -1,7 +1,9 @@
 //! What earlier instructions say about how to read later ones, kept without a `Module`.
 
 use super::id_map::IdMap;
-use crate::spec::{Defines, Import, OpInfo, Opcode, number::NumberType, walk::Context, words::string_bytes};
+use crate::spec::{
+    Defines, Import, OpInfo, Opcode, number::NumberType, walk::Context, words::string_bytes,
+};
 use alloc::string::String;
 use hashbrown::HashMap;
 
@@ -16,17 +18,31 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn new(id_count: usize, resolve: fn(&str) -> Import) -> Self {
-        Self { value_types: IdMap::new(id_count), numbers: HashMap::new(), imports: HashMap::new(), resolve }
+        Self {
+            value_types: IdMap::new(id_count),
+            numbers: HashMap::new(),
+            imports: HashMap::new(),
+            resolve,
+        }
     }
 
     /// Takes note of a whole instruction, which may be malformed.
     #[inline]
     pub fn record(&mut self, op: &OpInfo, words: &[u32]) {
         match (op.defines, words) {
-            (Defines::Value | Defines::Function, &[_, ty, id, ..]) => *self.value_types.slot(id) = ty,
-            (Defines::Type, &[_, id, ..]) => self.numbers.extend(NumberType::declared_by(words).map(|it| (id, it))),
-            (Defines::Id, &[first, id, ref name @ ..]) if Opcode::of(first) == Opcode::ExtInstImport => {
-                self.imports.insert(id, (self.resolve)(&String::from_utf8_lossy(&string_bytes(name))));
+            (Defines::Value | Defines::Function, &[_, ty, id, ..]) => {
+                *self.value_types.slot(id) = ty
+            }
+            (Defines::Type, &[_, id, ..]) => self
+                .numbers
+                .extend(NumberType::declared_by(words).map(|it| (id, it))),
+            (Defines::Id, &[first, id, ref name @ ..])
+                if Opcode::of(first) == Opcode::ExtInstImport =>
+            {
+                self.imports.insert(
+                    id,
+                    (self.resolve)(&String::from_utf8_lossy(&string_bytes(name))),
+                );
             }
             _ => {}
         }

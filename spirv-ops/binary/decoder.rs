@@ -54,10 +54,16 @@ pub(super) fn decode(
     limits: Limits,
     report: &mut dyn FnMut(&Diagnostic) -> Handling,
 ) -> Result<Module, Error> {
-    let Binary { words, is_big_endian } = binary;
+    let Binary {
+        words,
+        is_big_endian,
+    } = binary;
     let words = words.into_owned();
     // The bound is only a hint, and may be anything: each definition takes at least two words.
-    let id_count = (words[3] as usize).min(words.len() / 2).min(limits.max_id as usize) + 1;
+    let id_count = (words[3] as usize)
+        .min(words.len() / 2)
+        .min(limits.max_id as usize)
+        + 1;
     let mut decoder = Decoder {
         words: &words,
         starts: Vec::with_capacity(words.len() / 3 + 1),
@@ -78,8 +84,24 @@ pub(super) fn decode(
     decoder.ids[0] = Definition::RESERVED;
     decoder.run()?;
     decoder.finish()?;
-    let Decoder { starts, ids, imports, has_opaque, warnings, .. } = decoder;
-    Ok(Module::from_parts(Parts { words, starts, ids, imports, is_big_endian, has_opaque, limits, warnings }))
+    let Decoder {
+        starts,
+        ids,
+        imports,
+        has_opaque,
+        warnings,
+        ..
+    } = decoder;
+    Ok(Module::from_parts(Parts {
+        words,
+        starts,
+        ids,
+        imports,
+        is_big_endian,
+        has_opaque,
+        limits,
+        warnings,
+    }))
 }
 
 impl<'a> Decoder<'a> {
@@ -88,7 +110,9 @@ impl<'a> Decoder<'a> {
         let mut at = HEADER_WORDS;
         while let Some(&first) = words.get(at) {
             let end = at + (first >> 16) as usize;
-            let Some(operands) = words.get(at + 1..end) else { return Err(bad_length(words, at)) };
+            let Some(operands) = words.get(at + 1..end) else {
+                return Err(bad_length(words, at));
+            };
             self.starts.push(at as u32);
             if let Err(stop) = self.dispatch(Opcode::of(first), operands) {
                 self.settle(stop, at as u32)?;
@@ -120,7 +144,9 @@ impl<'a> Decoder<'a> {
                 self.has_opaque = true;
                 return Ok(());
             }
-            Stop::TooFew => Cause::MissingOperand { name: self.missing_operand(start) },
+            Stop::TooFew => Cause::MissingOperand {
+                name: self.missing_operand(start),
+            },
             Stop::Failed => self.failure.take().unwrap_or(Cause::TrailingWords),
             _ => Cause::TrailingWords,
         };
@@ -130,11 +156,17 @@ impl<'a> Decoder<'a> {
     fn missing_operand(&self, start: u32) -> &'static str {
         let mut walker = Walker::new(instruction_at(self.words, start), self);
         walker.by_ref().count();
-        if let Some(Cause::MissingOperand { name }) = walker.problem { name } else { "an operand" }
+        if let Some(Cause::MissingOperand { name }) = walker.problem {
+            name
+        } else {
+            "an operand"
+        }
     }
 
     pub fn error_at(&self, start: u32, cause: Cause) -> Error {
-        Error::from(cause).at_word(start as usize).in_op(Opcode::of(self.words[start as usize]).name())
+        Error::from(cause)
+            .at_word(start as usize)
+            .in_op(Opcode::of(self.words[start as usize]).name())
     }
 
     /// The start of the op being read.
@@ -159,21 +191,31 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn warn_at(&mut self, start: u32, cause: Cause) {
-        let diagnostic = Diagnostic { severity: Severity::Warning, error: self.error_at(start, cause) };
-        if (self.report)(&diagnostic) == Handling::PassOn && self.warnings.len() < MAX_KEPT_WARNINGS {
+        let diagnostic = Diagnostic {
+            severity: Severity::Warning,
+            error: self.error_at(start, cause),
+        };
+        if (self.report)(&diagnostic) == Handling::PassOn && self.warnings.len() < MAX_KEPT_WARNINGS
+        {
             self.warnings.push(diagnostic);
         }
     }
 
     #[inline]
     pub fn definition(&self, id: u32) -> Definition {
-        self.ids.get(id as usize).copied().unwrap_or(Definition::NONE)
+        self.ids
+            .get(id as usize)
+            .copied()
+            .unwrap_or(Definition::NONE)
     }
 
     /// The instruction that defines the id, if it was read.
     #[inline]
     pub fn defining(&self, id: u32) -> Option<&'a [u32]> {
-        Some(instruction_at(self.words, self.starts[self.definition(id).op()? as usize]))
+        Some(instruction_at(
+            self.words,
+            self.starts[self.definition(id).op()? as usize],
+        ))
     }
 }
 
@@ -185,7 +227,10 @@ impl Context for Decoder<'_> {
 
     fn type_id_of(&self, value_id: u32) -> Option<u32> {
         let words = self.defining(value_id)?;
-        Opcode::of(words[0]).info()?.has_result_type().then(|| words[1])
+        Opcode::of(words[0])
+            .info()?
+            .has_result_type()
+            .then(|| words[1])
     }
 
     fn import(&self, id: u32) -> Option<Import> {

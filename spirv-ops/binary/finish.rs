@@ -17,8 +17,12 @@ use hashbrown::HashSet;
 impl Decoder<'_> {
     pub fn finish(&mut self) -> Result<(), Error> {
         if self.nesting.function != 0 {
-            let cause = Cause::MissingFunctionEnd { function: self.nesting.function };
-            return Err(Error::from(cause).at_word(self.words.len()).in_op(Opcode::Function.name()));
+            let cause = Cause::MissingFunctionEnd {
+                function: self.nesting.function,
+            };
+            return Err(Error::from(cause)
+                .at_word(self.words.len())
+                .in_op(Opcode::Function.name()));
         }
         for start in core::mem::take(&mut self.postponed) {
             if let Err(stop) = self.revisit(instruction_at(self.words, start)) {
@@ -26,7 +30,12 @@ impl Decoder<'_> {
             }
         }
         // No early exit, so that the scan is vectorised.
-        if self.ids[0].is_used() || self.ids.iter().fold(false, |found, entry| found | entry.is_dangling()) {
+        if self.ids[0].is_used()
+            || self
+                .ids
+                .iter()
+                .fold(false, |found, entry| found | entry.is_dangling())
+        {
             self.report_undefined()?;
         }
         Ok(())
@@ -40,14 +49,25 @@ impl Decoder<'_> {
             return Ok(());
         }
         if opcode == Opcode::Switch {
-            let has_opaque_type = self.type_id_of(words[1]).is_some_and(|type_id| !is_defined(self, type_id));
-            return if has_opaque_type { Ok(()) } else { switch_cases(self, words[1], &words[3..]) };
+            let has_opaque_type = self
+                .type_id_of(words[1])
+                .is_some_and(|type_id| !is_defined(self, type_id));
+            return if has_opaque_type {
+                Ok(())
+            } else {
+                switch_cases(self, words[1], &words[3..])
+            };
         }
         if !self.definition(words[1]).is_type() {
-            return Err(self.fail(Cause::WrongId { id: words[1], expected: "a type, as a result type must be" }));
+            return Err(self.fail(Cause::WrongId {
+                id: words[1],
+                expected: "a type, as a result type must be",
+            }));
         }
         match opcode {
-            Opcode::Constant | Opcode::SpecConstant => constant_literal(self, words[1], &words[3..]),
+            Opcode::Constant | Opcode::SpecConstant => {
+                constant_literal(self, words[1], &words[3..])
+            }
             _ => Ok(()),
         }
     }
@@ -56,7 +76,10 @@ impl Decoder<'_> {
     #[cold]
     fn report_undefined(&mut self) -> Result<(), Error> {
         let words = self.words;
-        let held = self.unknown_ops.iter().flat_map(|&start| &instruction_at(words, start)[1..]);
+        let held = self
+            .unknown_ops
+            .iter()
+            .flat_map(|&start| &instruction_at(words, start)[1..]);
         let held: HashSet<u32> = held.copied().collect();
         let mut reported = HashSet::new();
         for op in 1..self.starts.len() {
@@ -67,9 +90,18 @@ impl Decoder<'_> {
                 OperandKind::Id(role) => Some((instruction[slot.at], role)),
                 _ => None,
             });
-            let undefined: alloc::vec::Vec<_> = used.filter(|&(id, _)| self.definition(id).op().is_none()).collect();
+            let undefined: alloc::vec::Vec<_> = used
+                .filter(|&(id, _)| self.definition(id).op().is_none())
+                .collect();
             for (id, role) in undefined {
-                let cause = if id == 0 { Cause::ZeroId } else { Cause::UndefinedId { id, role: role.noun() } };
+                let cause = if id == 0 {
+                    Cause::ZeroId
+                } else {
+                    Cause::UndefinedId {
+                        id,
+                        role: role.noun(),
+                    }
+                };
                 if id == 0 || !held.contains(&id) {
                     return Err(self.error_at(start, cause));
                 }

@@ -18,7 +18,11 @@ use alloc::borrow::Cow;
 pub(super) fn op_constant(d: &mut Decoder, words: &[u32]) -> Outcome {
     let literal = d.value_result(words)?;
     // A type that is not known yet has had the op postponed.
-    if d.definition(words[0]).is_type() { constant_literal(d, words[0], literal) } else { Ok(()) }
+    if d.definition(words[0]).is_type() {
+        constant_literal(d, words[0], literal)
+    } else {
+        Ok(())
+    }
 }
 
 pub(super) fn op_spec_constant(d: &mut Decoder, words: &[u32]) -> Outcome {
@@ -27,7 +31,9 @@ pub(super) fn op_spec_constant(d: &mut Decoder, words: &[u32]) -> Outcome {
 
 #[inline]
 pub(super) fn constant_literal(d: &mut Decoder, type_id: u32, literal: &[u32]) -> Outcome {
-    let Some(number) = d.number_type(type_id) else { return Err(d.fail(not_a_number(type_id, false))) };
+    let Some(number) = d.number_type(type_id) else {
+        return Err(d.fail(not_a_number(type_id, false)));
+    };
     d.end(literal.get(number.words()..).ok_or(Stop::TooFew)?)
 }
 
@@ -35,22 +41,31 @@ pub(super) fn op_switch(d: &mut Decoder, words: &[u32]) -> Outcome {
     let words = d.block_end(words)?;
     let cases = d.id(words).and_then(|rest| d.id(rest))?;
     let selector = words[0];
-    if d.type_id_of(selector).is_some_and(|type_id| d.definition(type_id).is_type()) {
+    if d.type_id_of(selector)
+        .is_some_and(|type_id| d.definition(type_id).is_type())
+    {
         return switch_cases(d, selector, cases);
     }
     d.postpone(selector)
 }
 
 pub(super) fn switch_cases(d: &mut Decoder, selector: u32, cases: &[u32]) -> Outcome {
-    let Some(number @ NumberType::Int { .. }) = d.type_id_of(selector).and_then(|type_id| d.number_type(type_id))
+    let Some(number @ NumberType::Int { .. }) = d
+        .type_id_of(selector)
+        .and_then(|type_id| d.number_type(type_id))
     else {
         return Err(d.fail(not_a_number(selector, true)));
     };
-    d.repeated(cases, |d, case| d.id(case.get(number.words()..).ok_or(Stop::TooFew)?)).map(drop)
+    d.repeated(cases, |d, case| {
+        d.id(case.get(number.words()..).ok_or(Stop::TooFew)?)
+    })
+    .map(drop)
 }
 
 pub(super) fn op_spec_constant_op(d: &mut Decoder, words: &[u32]) -> Outcome {
-    let &[type_id, id, opcode, ref operands @ ..] = words else { return Err(Stop::TooFew) };
+    let &[type_id, id, opcode, ref operands @ ..] = words else {
+        return Err(Stop::TooFew);
+    };
     let cause = match spec_op(opcode).map(|op| (op, dispatch::core(Opcode(op.opcode)))) {
         // The nested op's own body reads it, as if the opcode were not in between.
         Ok((_, Some(body))) => return body(d, &[&[type_id, id], operands].concat()),
@@ -72,14 +87,20 @@ pub(super) fn op_ext_inst_import(d: &mut Decoder, words: &[u32]) -> Outcome {
     let import = Import::named(&name);
     d.imports.insert(words[0], import);
     if import.set.is_none() {
-        d.warn(Cause::UnknownSet { name: name.into_owned() })?;
+        d.warn(Cause::UnknownSet {
+            name: name.into_owned(),
+        })?;
     }
     Ok(())
 }
 
 pub(super) fn op_ext_inst(d: &mut Decoder, words: &[u32]) -> Outcome {
-    let &[set_id, number, ref operands @ ..] = d.value_result(words)? else { return Err(Stop::TooFew) };
-    let Some(import) = d.import(set_id) else { return Err(d.fail(not_an_import(set_id))) };
+    let &[set_id, number, ref operands @ ..] = d.value_result(words)? else {
+        return Err(Stop::TooFew);
+    };
+    let Some(import) = d.import(set_id) else {
+        return Err(d.fail(not_an_import(set_id)));
+    };
     if let Some(set) = import.set {
         match dispatch::extended(set, number).map(|body| body(d, operands)) {
             // A later version of a non-semantic set may add operands, which must be ids.
@@ -93,10 +114,17 @@ pub(super) fn op_ext_inst(d: &mut Decoder, words: &[u32]) -> Outcome {
                 };
             }
             Some(outcome) => return outcome,
-            None => d.warn(Cause::UnknownExtInstruction { set: set.import, number })?,
+            None => d.warn(Cause::UnknownExtInstruction {
+                set: set.import,
+                number,
+            })?,
         }
     }
-    if import.non_semantic { d.repeated(operands, Decoder::id).map(drop) } else { Err(Stop::Opaque) }
+    if import.non_semantic {
+        d.repeated(operands, Decoder::id).map(drop)
+    } else {
+        Err(Stop::Opaque)
+    }
 }
 
 pub(super) fn op_ext_inst_with_forward_refs_khr(d: &mut Decoder, words: &[u32]) -> Outcome {

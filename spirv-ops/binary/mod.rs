@@ -95,7 +95,9 @@ impl<'h> Deserializer<'h> {
     ///
     /// As [`deserialize`].
     pub fn deserialize(&mut self, bytes: &[u8]) -> Result<Module, Error> {
-        let binary = self.check_size(bytes.len()).and_then(|()| Binary::new(bytes));
+        let binary = self
+            .check_size(bytes.len())
+            .and_then(|()| Binary::new(bytes));
         self.decode(binary)
     }
 
@@ -105,20 +107,34 @@ impl<'h> Deserializer<'h> {
     ///
     /// As [`deserialize`].
     pub fn deserialize_words(&mut self, words: &[u32]) -> Result<Module, Error> {
-        let binary = self.check_size(size_of_val(words)).and_then(|()| Binary::from_words(words));
+        let binary = self
+            .check_size(size_of_val(words))
+            .and_then(|()| Binary::from_words(words));
         self.decode(binary)
     }
 
     fn check_size(&self, bytes: usize) -> Result<(), Error> {
         let limit = self.limits.max_module_bytes.min(MAX_POOL_WORDS * 4);
-        if bytes > limit { Err(Cause::Limit { what: "the module's size in bytes", limit }.into()) } else { Ok(()) }
+        if bytes > limit {
+            Err(Cause::Limit {
+                what: "the module's size in bytes",
+                limit,
+            }
+            .into())
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn decode(&mut self, binary: Result<Binary<'_>, Error>) -> Result<Module, Error> {
         let mut report = |diagnostic: &Diagnostic| self.handlers.emit(diagnostic);
-        let module = binary.and_then(|binary| decoder::decode(binary, self.strict, self.limits, &mut report));
+        let module = binary
+            .and_then(|binary| decoder::decode(binary, self.strict, self.limits, &mut report));
         module.inspect_err(|error| {
-            self.handlers.emit(&Diagnostic { severity: Severity::Error, error: error.clone() });
+            self.handlers.emit(&Diagnostic {
+                severity: Severity::Error,
+                error: error.clone(),
+            });
         })
     }
 }

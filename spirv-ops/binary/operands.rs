@@ -4,7 +4,10 @@ use super::decoder::{Decoder, Outcome, Stop};
 use crate::{
     diagnostic::Cause,
     ir::Definition,
-    spec::{Count, EnumKind, KindId, KindInfo, OperandKind, walk::unknown_enumerant, words::string_words},
+    spec::{
+        Count, EnumKind, KindId, KindInfo, OperandKind, walk::unknown_enumerant,
+        words::string_words,
+    },
 };
 
 /// What an attribute-free op does besides using its ids.
@@ -42,7 +45,9 @@ pub(super) fn process_op_without_grammar_attr<const EFFECT: u8, const IDS: usize
 impl Decoder<'_> {
     #[inline]
     pub fn value_result<'w>(&mut self, words: &'w [u32]) -> Rest<'w> {
-        let &[type_id, id, ref rest @ ..] = words else { return Err(Stop::TooFew) };
+        let &[type_id, id, ref rest @ ..] = words else {
+            return Err(Stop::TooFew);
+        };
         if !self.definition(type_id).is_type() {
             self.postpone(type_id)?;
         }
@@ -103,12 +108,18 @@ impl Decoder<'_> {
             true => u64::from(value) & !kind.plain == 0,
             false => value < 64 && kind.plain >> value & 1 != 0,
         };
-        if is_plain { Ok(rest) } else { self.parameters(kind, value, rest) }
+        if is_plain {
+            Ok(rest)
+        } else {
+            self.parameters(kind, value, rest)
+        }
     }
 
     fn parameters<'w>(&mut self, kind: &KindInfo, value: u32, mut words: &'w [u32]) -> Rest<'w> {
         for part in kind.parts(value) {
-            let Some(enumerant) = kind.enumerant(part) else { return self.unknown_enumerant(kind, value, words) };
+            let Some(enumerant) = kind.enumerant(part) else {
+                return self.unknown_enumerant(kind, value, words);
+            };
             for parameter in enumerant.parameters {
                 let read = |decoder: &mut Self, words| match parameter.kind {
                     OperandKind::Id(_) => decoder.id(words),
@@ -130,16 +141,32 @@ impl Decoder<'_> {
     fn unknown_enumerant<'w>(&mut self, kind: &KindInfo, value: u32, rest: &'w [u32]) -> Rest<'w> {
         self.warn(unknown_enumerant(kind, value))?;
         self.last_unknown = self.current();
-        if kind.has_parameters && !rest.is_empty() { Err(Stop::Opaque) } else { Ok(rest) }
+        if kind.has_parameters && !rest.is_empty() {
+            Err(Stop::Opaque)
+        } else {
+            Ok(rest)
+        }
     }
 
     #[inline]
-    pub fn optional<'w>(&mut self, words: &'w [u32], read: impl Fn(&mut Self, &'w [u32]) -> Rest<'w>) -> Rest<'w> {
-        if words.is_empty() { Ok(words) } else { read(self, words) }
+    pub fn optional<'w>(
+        &mut self,
+        words: &'w [u32],
+        read: impl Fn(&mut Self, &'w [u32]) -> Rest<'w>,
+    ) -> Rest<'w> {
+        if words.is_empty() {
+            Ok(words)
+        } else {
+            read(self, words)
+        }
     }
 
     #[inline]
-    pub fn repeated<'w>(&mut self, mut words: &'w [u32], read: impl Fn(&mut Self, &'w [u32]) -> Rest<'w>) -> Rest<'w> {
+    pub fn repeated<'w>(
+        &mut self,
+        mut words: &'w [u32],
+        read: impl Fn(&mut Self, &'w [u32]) -> Rest<'w>,
+    ) -> Rest<'w> {
         while !words.is_empty() {
             words = read(self, words)?;
         }
@@ -148,7 +175,11 @@ impl Decoder<'_> {
 
     #[inline]
     pub fn end(&mut self, words: &[u32]) -> Outcome {
-        if words.is_empty() { Ok(()) } else { Err(Stop::TooMany) }
+        if words.is_empty() {
+            Ok(())
+        } else {
+            Err(Stop::TooMany)
+        }
     }
 
     /// Only marks the id. Whether something defines it is settled at the end, so a forward reference costs no branch.
@@ -163,7 +194,11 @@ impl Decoder<'_> {
         let op = self.starts.len() as u32 - 1;
         let entry = self.entry(id)?;
         if !entry.is_free() {
-            return Err(self.fail(if id == 0 { Cause::ZeroId } else { Cause::DuplicateId { id } }));
+            return Err(self.fail(if id == 0 {
+                Cause::ZeroId
+            } else {
+                Cause::DuplicateId { id }
+            }));
         }
         *entry = Definition::new(op, is_type);
         Ok(())
@@ -171,14 +206,21 @@ impl Decoder<'_> {
 
     #[inline]
     fn entry(&mut self, id: u32) -> Outcome<&mut Definition> {
-        if (id as usize) < self.ids.len() { Ok(&mut self.ids[id as usize]) } else { self.grow(id) }
+        if (id as usize) < self.ids.len() {
+            Ok(&mut self.ids[id as usize])
+        } else {
+            self.grow(id)
+        }
     }
 
     #[cold]
     fn grow(&mut self, id: u32) -> Outcome<&mut Definition> {
         let limit = self.limits.max_id as usize;
         if id as usize > limit {
-            return Err(self.fail(Cause::Limit { what: "an id", limit }));
+            return Err(self.fail(Cause::Limit {
+                what: "an id",
+                limit,
+            }));
         }
         self.ids.resize(id as usize + 1, Definition::NONE);
         Ok(&mut self.ids[id as usize])

@@ -42,15 +42,26 @@ impl<'a> Binary<'a> {
             return Err(Error::from(Cause::WrongMagic { found }).at_word(0));
         }
         if !rest.is_empty() {
-            return Err(Error::from(Cause::PartialWord { bytes: bytes.len() }).at_word(chunks.len()));
+            return Err(
+                Error::from(Cause::PartialWord { bytes: bytes.len() }).at_word(chunks.len())
+            );
         }
         let is_big_endian = found != MAGIC;
         let words = match bytemuck::try_cast_slice(bytes) {
             Ok(words) if is_big_endian == cfg!(target_endian = "big") => Cow::Borrowed(words),
-            _ if is_big_endian => chunks.iter().map(|&chunk| u32::from_be_bytes(chunk)).collect(),
-            _ => chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect(),
+            _ if is_big_endian => chunks
+                .iter()
+                .map(|&chunk| u32::from_be_bytes(chunk))
+                .collect(),
+            _ => chunks
+                .iter()
+                .map(|&chunk| u32::from_le_bytes(chunk))
+                .collect(),
         };
-        Ok(Self { words, is_big_endian })
+        Ok(Self {
+            words,
+            is_big_endian,
+        })
     }
 
     /// Takes words in either byte order.
@@ -69,7 +80,10 @@ impl<'a> Binary<'a> {
 
     /// The instructions. After an error there are no more.
     pub fn instructions(&self) -> Instructions<'_> {
-        Instructions { words: &self.words, at: HEADER_WORDS }
+        Instructions {
+            words: &self.words,
+            at: HEADER_WORDS,
+        }
     }
 }
 
@@ -103,9 +117,14 @@ impl core::iter::FusedIterator for Instructions<'_> {}
 pub(super) fn bad_length(words: &[u32], at: usize) -> Error {
     let cause = match (words[at] >> 16) as usize {
         0 => Cause::ZeroWordCount,
-        needed => Cause::InsufficientWords { needed, left: words.len() - at },
+        needed => Cause::InsufficientWords {
+            needed,
+            left: words.len() - at,
+        },
     };
-    Error::from(cause).at_word(at).in_op(Opcode::of(words[at]).name())
+    Error::from(cause)
+        .at_word(at)
+        .in_op(Opcode::of(words[at]).name())
 }
 
 /// One instruction of a [`Binary`].

@@ -14,7 +14,11 @@ impl Module {
         let is_native = self.header().is_big_endian() == cfg!(target_endian = "big");
         self.for_each_run(|words| match is_native {
             true => bytes.extend_from_slice(bytemuck::cast_slice(words)),
-            false => bytes.extend(words.iter().flat_map(|word| word.swap_bytes().to_ne_bytes())),
+            false => bytes.extend(
+                words
+                    .iter()
+                    .flat_map(|word| word.swap_bytes().to_ne_bytes()),
+            ),
         });
         Ok(bytes)
     }

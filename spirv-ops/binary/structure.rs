@@ -31,17 +31,28 @@ impl Decoder<'_> {
 
     fn op_function(&mut self, words: &[u32]) -> Outcome {
         if self.nesting.function != 0 {
-            return Err(self.fail(Cause::MissingFunctionEnd { function: self.nesting.function }));
+            return Err(self.fail(Cause::MissingFunctionEnd {
+                function: self.nesting.function,
+            }));
         }
         let rest = self.value_result(words)?;
         let rest = self.enumerant::<kind::FunctionControl>(rest)?;
         let &type_id = rest.first().ok_or(Stop::TooFew)?;
         let parameters_left = match self.defining(type_id) {
             Some(ty) if Opcode::of(ty[0]) == Opcode::TypeFunction => Some(ty.len() - 3),
-            Some(_) => return Err(self.fail(Cause::WrongId { id: type_id, expected: "a function type" })),
+            Some(_) => {
+                return Err(self.fail(Cause::WrongId {
+                    id: type_id,
+                    expected: "a function type",
+                }));
+            }
             None => None,
         };
-        self.nesting = Nesting { function: words[1], is_between_blocks: true, parameters_left };
+        self.nesting = Nesting {
+            function: words[1],
+            is_between_blocks: true,
+            parameters_left,
+        };
         self.id(rest).and_then(|rest| self.end(rest))
     }
 
@@ -79,18 +90,28 @@ impl Decoder<'_> {
 
     #[cold]
     fn unknown_op(&mut self, opcode: Opcode) -> Outcome {
-        self.warn(Cause::UnknownOpcode { opcode: opcode.0.into() })?;
+        self.warn(Cause::UnknownOpcode {
+            opcode: opcode.0.into(),
+        })?;
         self.unknown_ops.push(self.current());
         // It may be a parameter, or start a block.
         if self.nesting.is_between_blocks {
-            self.nesting = Nesting { is_between_blocks: false, parameters_left: None, ..self.nesting };
+            self.nesting = Nesting {
+                is_between_blocks: false,
+                parameters_left: None,
+                ..self.nesting
+            };
         }
         Err(Stop::Opaque)
     }
 
     #[inline]
     fn check_in_function(&mut self) -> Outcome {
-        if self.nesting.function == 0 { Err(self.fail(Cause::OutsideFunction)) } else { Ok(()) }
+        if self.nesting.function == 0 {
+            Err(self.fail(Cause::OutsideFunction))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -104,7 +125,10 @@ impl Decoder<'_> {
     /// Only locations and ops without meaning may stand in a function but in no block.
     #[cold]
     pub fn check_between_blocks(&mut self, opcode: Opcode, words: &[u32]) -> Outcome {
-        let import = words.get(2).filter(|_| opcode.is_ext_inst()).and_then(|&set| self.import(set));
+        let import = words
+            .get(2)
+            .filter(|_| opcode.is_ext_inst())
+            .and_then(|&set| self.import(set));
         if opcode.is(Trait::Location) || import.is_some_and(|import| import.is_advisory()) {
             return Ok(());
         }

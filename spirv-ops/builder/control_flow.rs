@@ -119,8 +119,13 @@ impl Builder {
     ) -> C {
         let (mut join, default) = (self.new_join(), self.new_block());
         let blocks: Vec<Block> = cases.iter().map(|_| self.new_block()).collect();
-        let pairs = cases.iter().zip(&blocks).flat_map(|(values, &block)| values.iter().map(move |&it| (it, block)));
-        let targets: Vec<_> = pairs.map(|(value, block)| (self.case_bits(selector, value), block)).collect();
+        let pairs = cases
+            .iter()
+            .zip(&blocks)
+            .flat_map(|(values, &block)| values.iter().map(move |&it| (it, block)));
+        let targets: Vec<_> = pairs
+            .map(|(value, block)| (self.case_bits(selector, value), block))
+            .collect();
         self.selection_merge(join.block, SelectionControl::None);
         self.switch(selector, default, &targets);
         for (index, &block) in blocks.iter().enumerate() {
@@ -132,9 +137,17 @@ impl Builder {
 
     fn case_bits(&mut self, selector: Value, value: i128) -> u128 {
         use crate::spec::walk::Context;
-        let number = self.module.type_id_of(selector.0).and_then(|ty| self.module.number_type(ty));
-        if number.and_then(|number| crate::ir::Constant::Signed(value).literal(number)).is_none() {
-            self.fail(format_args!("the selector {selector} cannot hold the case {value}"));
+        let number = self
+            .module
+            .type_id_of(selector.0)
+            .and_then(|ty| self.module.number_type(ty));
+        if number
+            .and_then(|number| crate::ir::Constant::Signed(value).literal(number))
+            .is_none()
+        {
+            self.fail(format_args!(
+                "the selector {selector} cannot hold the case {value}"
+            ));
         }
         value.cast_unsigned()
     }
@@ -148,7 +161,12 @@ impl Builder {
         condition: impl FnOnce(&mut Self, C) -> Value,
         body: impl FnOnce(&mut Self, C) -> C,
     ) -> C {
-        self.any_loop(initial, None, |b, _, values| condition(b, values), |b, _, values| body(b, values))
+        self.any_loop(
+            initial,
+            None,
+            |b, _, values| condition(b, values),
+            |b, _, values| body(b, values),
+        )
     }
 
     /// Runs `body` for each integer from `start` up to, but without, `end`. Otherwise as [`Builder::while_loop`].
@@ -159,8 +177,17 @@ impl Builder {
         initial: C,
         body: impl FnOnce(&mut Self, Value, C) -> C,
     ) -> C {
-        let is_signed = matches!(self.module.type_view(self.type_of(start)), Some(TypeView::Int { signed: true, .. }));
-        let is_below = |b: &mut Self, at, _| if is_signed { b.s_less_than(at, end) } else { b.u_less_than(at, end) };
+        let is_signed = matches!(
+            self.module.type_view(self.type_of(start)),
+            Some(TypeView::Int { signed: true, .. })
+        );
+        let is_below = |b: &mut Self, at, _| {
+            if is_signed {
+                b.s_less_than(at, end)
+            } else {
+                b.u_less_than(at, end)
+            }
+        };
         self.any_loop(initial, Some(start), is_below, body)
     }
 
@@ -175,7 +202,9 @@ impl Builder {
     }
 
     fn jump(&mut self, values: Vec<Value>, pick: fn(&mut Loop) -> &mut Join) {
-        let Some(mut current) = self.loops.pop() else { return self.fail("there is no loop to break or continue") };
+        let Some(mut current) = self.loops.pop() else {
+            return self.fail("there is no loop to break or continue");
+        };
         self.arrive(pick(&mut current), values);
         self.loops.push(current);
     }
@@ -202,13 +231,16 @@ impl Builder {
         self.begin_block(test);
         let at = counter.unwrap_or(Value(0));
         let goes_on = condition(self, at, C::from_values(carried.clone()));
-        exit.edges.extend(self.current_block().map(|block| (carried.clone(), block)));
+        exit.edges
+            .extend(self.current_block().map(|block| (carried.clone(), block)));
         self.branch_conditional(goes_on, first, exit.block, &[]);
 
         self.begin_block(first);
         self.loops.push(Loop { exit, next });
         let values = body(self, at, C::from_values(carried.clone())).into_values();
-        let Some(Loop { exit, mut next }) = self.loops.pop() else { return C::from_values(carried) };
+        let Some(Loop { exit, mut next }) = self.loops.pop() else {
+            return C::from_values(carried);
+        };
         self.arrive(&mut next, values);
 
         let latch = next.block;
@@ -229,10 +261,19 @@ impl Builder {
     }
 
     fn new_join(&mut self) -> Join {
-        Join { block: self.new_block(), edges: Vec::new(), sample: Vec::new() }
+        Join {
+            block: self.new_block(),
+            edges: Vec::new(),
+            sample: Vec::new(),
+        }
     }
 
-    fn arm<C: Carried>(&mut self, join: &mut Join, block: Block, body: impl FnOnce(&mut Self) -> C) {
+    fn arm<C: Carried>(
+        &mut self,
+        join: &mut Join,
+        block: Block,
+        body: impl FnOnce(&mut Self) -> C,
+    ) {
         self.begin_block(block);
         let values = body(self).into_values();
         join.sample.clone_from(&values);
@@ -252,16 +293,37 @@ impl Builder {
         self.begin_block(join.block);
         let Some((first, _)) = join.edges.first() else {
             self.dead_block = join.block.0;
-            return join.sample.iter().map(|&value| self.undef(self.type_of(value))).collect();
+            return join
+                .sample
+                .iter()
+                .map(|&value| self.undef(self.type_of(value)))
+                .collect();
         };
-        let types = |b: &Self, values: &[Value]| values.iter().map(|&value| b.type_of(value)).collect::<Vec<_>>();
-        if join.edges.iter().any(|(values, _)| types(self, values) != types(self, first)) {
+        let types = |b: &Self, values: &[Value]| {
+            values
+                .iter()
+                .map(|&value| b.type_of(value))
+                .collect::<Vec<_>>()
+        };
+        if join
+            .edges
+            .iter()
+            .any(|(values, _)| types(self, values) != types(self, first))
+        {
             self.fail("the paths that meet here carry values of different types, or different numbers of them");
             return vec![Value(0); first.len()];
         }
         let merge = |(at, &value): (usize, &Value)| {
-            let incoming: Vec<_> = join.edges.iter().map(|(values, from)| (values[at], *from)).collect();
-            if incoming.iter().all(|(own, _)| *own == value) { value } else { self.phi(self.type_of(value), &incoming) }
+            let incoming: Vec<_> = join
+                .edges
+                .iter()
+                .map(|(values, from)| (values[at], *from))
+                .collect();
+            if incoming.iter().all(|(own, _)| *own == value) {
+                value
+            } else {
+                self.phi(self.type_of(value), &incoming)
+            }
         };
         first.iter().enumerate().map(merge).collect()
     }

@@ -59,13 +59,14 @@ impl Builder {
 
     pub(super) fn check_complete(&mut self) -> Result<()> {
         self.error.take().map_or(Ok(()), Err)?;
-        let is_mentioned =
-            |&&id: &&u32| self.module.uses(Id(id)).next().is_some() || self.module.all_notes(id).next().is_some();
+        let is_mentioned = |&&id: &&u32| {
+            self.module.uses(Id(id)).next().is_some() || self.module.all_notes(id).next().is_some()
+        };
         match self.promised.iter().find(is_mentioned) {
-            Some(id) => {
-                Err(invalid(format_args!("%{id} is used, but its block never began or its pointer has no pointee"))
-                    .into())
-            }
+            Some(id) => Err(invalid(format_args!(
+                "%{id} is used, but its block never began or its pointer has no pointee"
+            ))
+            .into()),
             None => Ok(()),
         }
     }
@@ -74,7 +75,10 @@ impl Builder {
 fn put_declarations_first(module: &mut Module) -> Result<()> {
     let is_declaration = |function: &FunctionRef| function.blocks().next().is_none();
     let mut functions = module.functions().skip_while(is_declaration);
-    let Some(first_definition) = functions.next().map(|it| it.id()) else { return Ok(()) };
+    let Some(first_definition) = functions.next().map(|it| it.id()) else {
+        return Ok(());
+    };
     let late: Vec<_> = functions.filter(is_declaration).map(|it| it.id()).collect();
-    late.into_iter().try_for_each(|function| module.move_before(function, first_definition))
+    late.into_iter()
+        .try_for_each(|function| module.move_before(function, first_definition))
 }

@@ -84,21 +84,40 @@ impl Builder {
                 Some((_, count)) => self.vector_type::<bool>(count),
                 None => self.type_bool(),
             },
-            Infer::Component(at) => type_of(at).map(|ty| self.parts(ty).map_or(ty, |(component, _)| component))?,
+            Infer::Component(at) => {
+                type_of(at).map(|ty| self.parts(ty).map_or(ty, |(component, _)| component))?
+            }
             Infer::Pointee(at) => module.pointee(type_of(at)?)?,
-            Infer::Pair(at) => type_of(at).map(|ty| [(ty, &[][..]); 2]).map(|pair| self.layout_struct(&pair, &[]))?,
-            Infer::Call(at) => module.function(crate::Id(*operands.get(at)?))?.return_type(),
+            Infer::Pair(at) => type_of(at)
+                .map(|ty| [(ty, &[][..]); 2])
+                .map(|pair| self.layout_struct(&pair, &[]))?,
+            Infer::Call(at) => module
+                .function(crate::Id(*operands.get(at)?))?
+                .return_type(),
             Infer::Chain(at) => {
                 let base = module.def(type_of(0)?.0)?.cast::<op::TypePointer>()?;
-                let mut indexes = operands.get(at..)?.iter().map(|&id| module.constant_index(id));
-                let (class, pointee) =
-                    (base.storage_class(), indexes.try_fold(base.pointee(), |ty, it| self.inner(ty, it))?);
-                if pointee == base.pointee() { base.result() } else { self.pointer_to(class, pointee) }
+                let mut indexes = operands
+                    .get(at..)?
+                    .iter()
+                    .map(|&id| module.constant_index(id));
+                let (class, pointee) = (
+                    base.storage_class(),
+                    indexes.try_fold(base.pointee(), |ty, it| self.inner(ty, it))?,
+                );
+                if pointee == base.pointee() {
+                    base.result()
+                } else {
+                    self.pointer_to(class, pointee)
+                }
             }
-            Infer::Extract(at) => {
-                operands[at + 1..].iter().try_fold(type_of(at)?, |ty, &index| self.inner(ty, Some(index.into())))?
+            Infer::Extract(at) => operands[at + 1..]
+                .iter()
+                .try_fold(type_of(at)?, |ty, &index| {
+                    self.inner(ty, Some(index.into()))
+                })?,
+            Infer::Shuffle(at) => {
+                self.type_vector(self.parts(type_of(0)?)?.0, operands.get(at..)?.len() as u32)
             }
-            Infer::Shuffle(at) => self.type_vector(self.parts(type_of(0)?)?.0, operands.get(at..)?.len() as u32),
             Infer::Product(at) => {
                 let (left, right) = (self.parts(type_of(at)?)?, self.parts(type_of(at + 1)?)?);
                 match (self.parts(left.0), self.parts(right.0)) {
@@ -120,7 +139,9 @@ impl Builder {
             Infer::Texel(at) => {
                 let sampled = self.image_of(type_of(at)?)?.sampled_type();
                 // OpenCL's images have no sampled type.
-                module.def(sampled.0).filter(|op| op.opcode() != Opcode::TypeVoid)?;
+                module
+                    .def(sampled.0)
+                    .filter(|op| op.opcode() != Opcode::TypeVoid)?;
                 self.type_vector(sampled, 4)
             }
         })
@@ -129,9 +150,14 @@ impl Builder {
     /// A vector's component or a matrix's column, and how many it has.
     fn parts(&self, ty: Type) -> Option<(Type, u32)> {
         match self.module.type_view(ty)? {
-            TypeView::Vector { component: part, count } | TypeView::Matrix { column: part, count } => {
-                Some((part, count))
+            TypeView::Vector {
+                component: part,
+                count,
             }
+            | TypeView::Matrix {
+                column: part,
+                count,
+            } => Some((part, count)),
             _ => None,
         }
     }
@@ -143,13 +169,23 @@ impl Builder {
             return op.continued_ids().nth(index?.try_into().ok()?).map(Type);
         }
         // Every other composite, cooperative matrices too, names its part first.
-        let first = op.operands().next().filter(|it| it.kind() == crate::spec::OperandKind::Id(Role::Type))?;
-        let is_composite = !matches!(op.opcode(), Opcode::TypeImage | Opcode::TypeSampledImage | Opcode::TypeFunction);
+        let first = op
+            .operands()
+            .next()
+            .filter(|it| it.kind() == crate::spec::OperandKind::Id(Role::Type))?;
+        let is_composite = !matches!(
+            op.opcode(),
+            Opcode::TypeImage | Opcode::TypeSampledImage | Opcode::TypeFunction
+        );
         is_composite.then(|| Type(first.words()[0]))
     }
 
     fn image_of(&self, ty: Type) -> Option<op::TypeImage<'_>> {
         let op = self.module.def(ty.0)?;
-        op.cast().or_else(|| self.module.def(op.cast::<op::TypeSampledImage>()?.image_type().0)?.cast())
+        op.cast().or_else(|| {
+            self.module
+                .def(op.cast::<op::TypeSampledImage>()?.image_type().0)?
+                .cast()
+        })
     }
 }

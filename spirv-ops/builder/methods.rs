@@ -1,6 +1,9 @@
 //! The generated per-op methods, which are the per-op serializers, and their options.
 
-#![allow(clippy::too_many_arguments, reason = "an op has as many operands as the grammar gives it")]
+#![allow(
+    clippy::too_many_arguments,
+    reason = "an op has as many operands as the grammar gives it"
+)]
 
 use super::{Builder, infer::Infer::*};
 use crate::{Block, Function, Id, Type, Value, spec};

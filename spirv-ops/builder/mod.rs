@@ -128,7 +128,8 @@ impl Builder {
     }
 
     fn fail(&mut self, reason: impl core::fmt::Display) {
-        self.error.get_or_insert_with(|| crate::ir::invalid(reason).into());
+        self.error
+            .get_or_insert_with(|| crate::ir::invalid(reason).into());
     }
 }
 

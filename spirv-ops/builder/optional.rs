@@ -15,7 +15,10 @@ pub struct Options<Shape, const COUNT: usize> {
 impl<Shape, const COUNT: usize> Options<Shape, COUNT> {
     /// None of them.
     pub fn new() -> Self {
-        Self { given: Vec::new(), shape: PhantomData }
+        Self {
+            given: Vec::new(),
+            shape: PhantomData,
+        }
     }
 
     pub(super) fn with(mut self, index: usize, operand: &dyn Encode) -> Self {
@@ -27,7 +30,11 @@ impl<Shape, const COUNT: usize> Options<Shape, COUNT> {
 impl<Shape, const COUNT: usize> Encode for Options<Shape, COUNT> {
     fn encode(&self, out: &mut Words) {
         for index in 0..COUNT {
-            self.given.iter().rfind(|(own, _)| *own == index).map(|(_, words)| words).encode(out);
+            self.given
+                .iter()
+                .rfind(|(own, _)| *own == index)
+                .map(|(_, words)| words)
+                .encode(out);
         }
     }
 }
@@ -40,12 +47,21 @@ impl<Shape, const COUNT: usize> Default for Options<Shape, COUNT> {
 
 impl<Shape, const COUNT: usize> Clone for Options<Shape, COUNT> {
     fn clone(&self) -> Self {
-        Self { given: self.given.clone(), shape: PhantomData }
+        Self {
+            given: self.given.clone(),
+            shape: PhantomData,
+        }
     }
 }
 
 impl<Shape, const COUNT: usize> fmt::Debug for Options<Shape, COUNT> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.given.iter().map(|(index, operand)| (index, &operand.words))).finish()
+        f.debug_map()
+            .entries(
+                self.given
+                    .iter()
+                    .map(|(index, operand)| (index, &operand.words)),
+            )
+            .finish()
     }
 }

@@ -71,28 +71,54 @@ impl Builder {
     }
 
     fn any_constant(&mut self, ty: Type, value: &Constant, is_spec: bool) -> Value {
-        let is_bool = self.module.def(ty.0).is_some_and(|op| op.opcode() == Opcode::TypeBool);
+        let is_bool = self
+            .module
+            .def(ty.0)
+            .is_some_and(|op| op.opcode() == Opcode::TypeBool);
         let (opcodes, operands) = match value {
-            Constant::Bool(true) => ([Opcode::ConstantTrue, Opcode::SpecConstantTrue], is_bool.then(Vec::new)),
-            Constant::Bool(false) => ([Opcode::ConstantFalse, Opcode::SpecConstantFalse], is_bool.then(Vec::new)),
+            Constant::Bool(true) => (
+                [Opcode::ConstantTrue, Opcode::SpecConstantTrue],
+                is_bool.then(Vec::new),
+            ),
+            Constant::Bool(false) => (
+                [Opcode::ConstantFalse, Opcode::SpecConstantFalse],
+                is_bool.then(Vec::new),
+            ),
             Constant::Null => ([Opcode::ConstantNull; 2], (!is_spec).then(Vec::new)),
-            Constant::Composite(parts) => {
-                ([Opcode::ConstantComposite, Opcode::SpecConstantComposite], Some(Words::of(&[parts]).words))
-            }
+            Constant::Composite(parts) => (
+                [Opcode::ConstantComposite, Opcode::SpecConstantComposite],
+                Some(Words::of(&[parts]).words),
+            ),
             _ => (
                 [Opcode::Constant, Opcode::SpecConstant],
-                self.module.number_type(ty.0).and_then(|it| value.literal(it)),
+                self.module
+                    .number_type(ty.0)
+                    .and_then(|it| value.literal(it)),
             ),
         };
         if operands.is_none() {
             self.fail(format_args!("type {ty} cannot hold {value:?}"));
         }
-        self.core_op(opcodes[usize::from(is_spec)], Infer::Given(ty), &[&operands.unwrap_or_default()])
+        self.core_op(
+            opcodes[usize::from(is_spec)],
+            Infer::Given(ty),
+            &[&operands.unwrap_or_default()],
+        )
     }
 
     /// A specialization constant computed by an op from `operands` and then `literals`.
-    pub fn spec_constant_op(&mut self, ty: Type, operation: Opcode, operands: &[Value], literals: &[u32]) -> Value {
-        self.core_op(Opcode::SpecConstantOp, Infer::Given(ty), &[&operation, &operands, &literals])
+    pub fn spec_constant_op(
+        &mut self,
+        ty: Type,
+        operation: Opcode,
+        operands: &[Value],
+        literals: &[u32],
+    ) -> Value {
+        self.core_op(
+            Opcode::SpecConstantOp,
+            Infer::Given(ty),
+            &[&operation, &operands, &literals],
+        )
     }
 
     /// An undefined value for use in any function. The module gets one `OpUndef` a type.
@@ -120,25 +146,55 @@ impl Builder {
     }
 
     /// A struct with decorations on its members and on itself. Equal ones are one type; other layouts are other types.
-    pub fn layout_struct(&mut self, members: &[(Type, &[Decoration])], decorations: &[Decoration]) -> Type {
+    pub fn layout_struct(
+        &mut self,
+        members: &[(Type, &[Decoration])],
+        decorations: &[Decoration],
+    ) -> Type {
         let types: Vec<Type> = members.iter().map(|(ty, _)| *ty).collect();
-        let of_members = members.iter().zip(0..).flat_map(|((_, own), at)| own.iter().map(move |it| (Some(at), it)));
-        self.laid_out(Opcode::TypeStruct, &types, of_members.chain(decorations.iter().map(|it| (None, it))).collect())
+        let of_members = members
+            .iter()
+            .zip(0..)
+            .flat_map(|((_, own), at)| own.iter().map(move |it| (Some(at), it)));
+        self.laid_out(
+            Opcode::TypeStruct,
+            &types,
+            of_members
+                .chain(decorations.iter().map(|it| (None, it)))
+                .collect(),
+        )
     }
 
     /// An array with an `ArrayStride`. Equal ones are one type; other strides are other types.
     pub fn layout_array(&mut self, element: Type, length: Value, stride: u32) -> Type {
-        self.laid_out(Opcode::TypeArray, &(element, length), [(None, &Decoration::ArrayStride(stride))].into())
+        self.laid_out(
+            Opcode::TypeArray,
+            &(element, length),
+            [(None, &Decoration::ArrayStride(stride))].into(),
+        )
     }
 
     /// A runtime array with an `ArrayStride`.
     pub fn layout_runtime_array(&mut self, element: Type, stride: u32) -> Type {
-        self.laid_out(Opcode::TypeRuntimeArray, &element, [(None, &Decoration::ArrayStride(stride))].into())
+        self.laid_out(
+            Opcode::TypeRuntimeArray,
+            &element,
+            [(None, &Decoration::ArrayStride(stride))].into(),
+        )
     }
 
     /// A pointer with an `ArrayStride`.
-    pub fn layout_pointer(&mut self, storage_class: StorageClass, pointee: Type, stride: u32) -> Type {
-        self.laid_out(Opcode::TypePointer, &(storage_class, pointee), [(None, &Decoration::ArrayStride(stride))].into())
+    pub fn layout_pointer(
+        &mut self,
+        storage_class: StorageClass,
+        pointee: Type,
+        stride: u32,
+    ) -> Type {
+        self.laid_out(
+            Opcode::TypePointer,
+            &(storage_class, pointee),
+            [(None, &Decoration::ArrayStride(stride))].into(),
+        )
     }
 
     fn laid_out(
@@ -147,12 +203,29 @@ impl Builder {
         operands: &dyn Encode,
         decorations: Vec<(Option<u32>, &Decoration)>,
     ) -> Type {
-        let mut layout: Layout = decorations.iter().map(|(member, it)| (*member, Words::of(&[it]).words)).collect();
+        let mut layout: Layout = decorations
+            .iter()
+            .map(|(member, it)| (*member, Words::of(&[it]).words))
+            .collect();
         layout.sort_unstable();
-        let key = (Words::of(&[&opcode, &0u32, operands]).into_instruction().unwrap_or_else(|_| [0].into()), layout);
+        let key = (
+            Words::of(&[&opcode, &0u32, operands])
+                .into_instruction()
+                .unwrap_or_else(|_| [0].into()),
+            layout,
+        );
         let module = &self.module;
-        let older = module.twins(&key.0).take_while(|op| op.index() < self.first_own_op).map(|op| op.words()[1]);
-        let found = self.layouts.get(&key).copied().into_iter().chain(older).find(|&id| module.layout_of(id) == key.1);
+        let older = module
+            .twins(&key.0)
+            .take_while(|op| op.index() < self.first_own_op)
+            .map(|op| op.words()[1]);
+        let found = self
+            .layouts
+            .get(&key)
+            .copied()
+            .into_iter()
+            .chain(older)
+            .find(|&id| module.layout_of(id) == key.1);
         if let Some(id) = found {
             self.hoist(id);
             return Type(id);
@@ -178,11 +251,23 @@ impl Builder {
     /// Gives a pointer from [`Builder::forward_pointer`] its pointee.
     pub fn define_pointer(&mut self, pointer: Type, pointee: Type) {
         self.attempt(|b| {
-            let declared = b.module.uses(pointer).find_map(|it| it.op().cast::<crate::op::TypeForwardPointer>());
-            let class = declared.map(|op| op.storage_class()).filter(|_| b.promised.remove(&pointer.0));
-            let class =
-                class.ok_or_else(|| invalid(format_args!("{pointer} is not a pointer that awaits its pointee")))?;
-            b.add(Words::of(&[&Opcode::TypePointer, &pointer, &class, &pointee]).into_instruction()?, false)
+            let declared = b
+                .module
+                .uses(pointer)
+                .find_map(|it| it.op().cast::<crate::op::TypeForwardPointer>());
+            let class = declared
+                .map(|op| op.storage_class())
+                .filter(|_| b.promised.remove(&pointer.0));
+            let class = class.ok_or_else(|| {
+                invalid(format_args!(
+                    "{pointer} is not a pointer that awaits its pointee"
+                ))
+            })?;
+            b.add(
+                Words::of(&[&Opcode::TypePointer, &pointer, &class, &pointee])
+                    .into_instruction()?,
+                false,
+            )
         });
     }
 
@@ -197,8 +282,18 @@ impl Builder {
     }
 
     /// An extended op by its number, for non-semantic sets that the grammar does not know.
-    pub fn ext_inst(&mut self, result_type: Type, set: Id, instruction: u32, arguments: &[Id]) -> Value {
-        self.core_op(Opcode::ExtInst, Infer::Given(result_type), &[&set, &instruction, &arguments])
+    pub fn ext_inst(
+        &mut self,
+        result_type: Type,
+        set: Id,
+        instruction: u32,
+        arguments: &[Id],
+    ) -> Value {
+        self.core_op(
+            Opcode::ExtInst,
+            Infer::Given(result_type),
+            &[&set, &instruction, &arguments],
+        )
     }
 
     /// As [`Builder::ext_inst`], for an op that [`Module::set_operand`](crate::Module::set_operand) will point ahead.
@@ -209,12 +304,20 @@ impl Builder {
         instruction: u32,
         arguments: &[Id],
     ) -> Value {
-        self.core_op(Opcode::ExtInstWithForwardRefsKHR, Infer::Given(result_type), &[&set, &instruction, &arguments])
+        self.core_op(
+            Opcode::ExtInstWithForwardRefsKHR,
+            Infer::Given(result_type),
+            &[&set, &instruction, &arguments],
+        )
     }
 
     pub(super) fn import_of(&mut self, set: &SetInfo) -> u32 {
-        let is_this =
-            |id: &u32| self.module.import(*id).and_then(|it| it.set).is_some_and(|it| it.number == set.number);
+        let is_this = |id: &u32| {
+            self.module
+                .import(*id)
+                .and_then(|it| it.set)
+                .is_some_and(|it| it.number == set.number)
+        };
         let imported = self.module.import_ids().find(is_this);
         imported.unwrap_or_else(|| match set.version {
             Some(version) => self.ext_inst_import(&format!("{}.{version}", set.import)).0,

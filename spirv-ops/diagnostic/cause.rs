@@ -5,7 +5,10 @@ use alloc::string::String;
 /// The cause of an [`Error`](super::Error) or a warning. Ids are given as plain numbers.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
+#[allow(
+    missing_docs,
+    reason = "each variant's message says what it and its fields mean"
+)]
 pub enum Cause {
     #[error("the input has {bytes} bytes, too few for the 5-word header")]
     NoHeader { bytes: usize },
@@ -74,7 +77,9 @@ pub enum Cause {
     Erased,
     #[error("%{id} is still used by {user}")]
     StillUsed { id: u32, user: &'static str },
-    #[error("{action} must understand every id, and this op has words that the grammar does not describe")]
+    #[error(
+        "{action} must understand every id, and this op has words that the grammar does not describe"
+    )]
     Opaque { action: &'static str },
     #[error("{reason}")]
     InvalidEdit { reason: String },

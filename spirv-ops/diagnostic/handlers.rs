@@ -35,7 +35,11 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity = if self.severity == Severity::Warning { "warning" } else { "error" };
+        let severity = if self.severity == Severity::Warning {
+            "warning"
+        } else {
+            "error"
+        };
         write!(f, "{severity}: {}", self.error)
     }
 }
@@ -57,8 +61,16 @@ pub(crate) struct Handlers<'h>(pub Vec<Handler<'h>>);
 impl Handlers<'_> {
     /// Offers the diagnostic to each handler, newest first.
     pub fn emit(&mut self, diagnostic: &Diagnostic) -> Handling {
-        let handled = self.0.iter_mut().rev().any(|handler| handler(diagnostic) == Handling::Handled);
-        if handled { Handling::Handled } else { Handling::PassOn }
+        let handled = self
+            .0
+            .iter_mut()
+            .rev()
+            .any(|handler| handler(diagnostic) == Handling::Handled);
+        if handled {
+            Handling::Handled
+        } else {
+            Handling::PassOn
+        }
     }
 }
 

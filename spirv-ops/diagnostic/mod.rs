@@ -56,7 +56,11 @@ impl Error {
 impl From<Cause> for Error {
     #[cold]
     fn from(cause: Cause) -> Self {
-        Self(Box::new(Details { cause, offset: None, op: None }))
+        Self(Box::new(Details {
+            cause,
+            offset: None,
+            op: None,
+        }))
     }
 }
 

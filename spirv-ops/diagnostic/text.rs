@@ -22,13 +22,31 @@ pub struct TextError {
 impl TextError {
     /// A mistake at byte `offset` of `source`. This reads the text up to there, so it is for errors only.
     pub(crate) fn new(source: &str, offset: usize, message: impl fmt::Display) -> Self {
-        let offset = (0..=offset.min(source.len())).rfind(|&at| source.is_char_boundary(at)).unwrap_or(0);
+        let offset = (0..=offset.min(source.len()))
+            .rfind(|&at| source.is_char_boundary(at))
+            .unwrap_or(0);
         let (before, after) = source.split_at(offset);
-        let head = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
+        let head = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('\u{feff}');
         let column = head.chars().count() + 1;
-        let shown = head.chars().skip(column.saturating_sub(CONTEXT + 1)).collect();
-        let tail = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(CONTEXT).collect();
-        Self { line: before.matches('\n').count() + 1, column, message: message.to_string(), excerpt: (shown, tail) }
+        let shown = head
+            .chars()
+            .skip(column.saturating_sub(CONTEXT + 1))
+            .collect();
+        let tail = after
+            .chars()
+            .take_while(|c| !matches!(c, '\r' | '\n'))
+            .take(CONTEXT)
+            .collect();
+        Self {
+            line: before.matches('\n').count() + 1,
+            column,
+            message: message.to_string(),
+            excerpt: (shown, tail),
+        }
     }
 
     /// The line, counted from 1.
@@ -49,7 +67,13 @@ impl TextError {
 
 /// Writes text so that a terminal shows it and does not act on it.
 fn write_inert(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    text.chars().try_for_each(|c| f.write_char(if c.is_control() && c != '\t' { '\u{fffd}' } else { c }))
+    text.chars().try_for_each(|c| {
+        f.write_char(if c.is_control() && c != '\t' {
+            '\u{fffd}'
+        } else {
+            c
+        })
+    })
 }
 
 impl fmt::Display for TextError {
@@ -61,7 +85,8 @@ impl fmt::Display for TextError {
         write_inert(f, head)?;
         write_inert(f, tail)?;
         f.write_char('\n')?;
-        head.chars().try_for_each(|c| f.write_char(if c == '\t' { '\t' } else { ' ' }))?;
+        head.chars()
+            .try_for_each(|c| f.write_char(if c == '\t' { '\t' } else { ' ' }))?;
         f.write_char('^')
     }
 }
@@ -88,7 +113,10 @@ impl TextErrors {
     /// Names the file in front of each `line:column`.
     #[must_use]
     pub fn in_file(self, file: impl Into<String>) -> Self {
-        Self { file: Some(file.into()), ..self }
+        Self {
+            file: Some(file.into()),
+            ..self
+        }
     }
 }
 
@@ -117,12 +145,24 @@ impl fmt::Display for TextErrors {
 impl core::error::Error for TextErrors {}
 
 /// The candidate nearest to a misspelt name, if one is near enough to have been meant.
-pub(crate) fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn suggest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let allowed = (name.len() / 3).clamp(1, 4);
-    let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed);
+    let near = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed);
     let mut rows = [(); 3].map(|()| Vec::new());
-    let scored = near.filter_map(|it| Some((distance(name.as_bytes(), it.as_bytes(), allowed, &mut rows)?, it)));
-    scored.min_by_key(|(score, _)| *score).map(|(_, candidate)| candidate)
+    let scored = near.filter_map(|it| {
+        Some((
+            distance(name.as_bytes(), it.as_bytes(), allowed, &mut rows)?,
+            it,
+        ))
+    });
+    scored
+        .min_by_key(|(score, _)| *score)
+        .map(|(_, candidate)| candidate)
 }
 
 /// Insertions, deletions, changes and swaps of neighbours, ignoring case; `None` if more than `allowed` are needed.
@@ -137,7 +177,9 @@ fn distance(a: &[u8], b: &[u8], allowed: usize, rows: &mut [Vec<usize>; 3]) -> O
         let [older, old, new] = rows;
         new[0] = i;
         for j in 1..=b.len() {
-            new[j] = (old[j] + 1).min(new[j - 1] + 1).min(old[j - 1] + usize::from(!same(i, j)));
+            new[j] = (old[j] + 1)
+                .min(new[j - 1] + 1)
+                .min(old[j - 1] + usize::from(!same(i, j)));
             if i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j) {
                 new[j] = new[j].min(older[j - 2] + 1);
             }
@@ -156,7 +198,10 @@ mod tests {
     fn the_caret_stands_under_the_mistake() {
         let source = "first\r\n\té \u{1b}bad\r\nlast";
         let errors = TextErrors::from(TextError::new(source, 11, "no")).in_file("a.txt");
-        assert_eq!(errors.to_string(), "a.txt:2:4: error: no\n\té \u{fffd}bad\n\t  ^");
+        assert_eq!(
+            errors.to_string(),
+            "a.txt:2:4: error: no\n\té \u{fffd}bad\n\t  ^"
+        );
     }
 
     #[test]

@@ -16,7 +16,12 @@ type Target = (u32, Option<u32>);
 
 /// The op that can carry a decoration or an execution mode: ids and strings each have their own.
 pub(crate) fn annotation_opcode(plain: Opcode, enumerant: Option<&EnumerantInfo>) -> Opcode {
-    let kinds = || enumerant.into_iter().flat_map(|info| info.parameters).map(|parameter| parameter.kind);
+    let kinds = || {
+        enumerant
+            .into_iter()
+            .flat_map(|info| info.parameters)
+            .map(|parameter| parameter.kind)
+    };
     let has_ids = kinds().any(|kind| matches!(kind, OperandKind::Id(_)));
     let is_text = kinds().next().is_some() && kinds().all(|kind| kind == OperandKind::String);
     match plain {
@@ -30,12 +35,23 @@ pub(crate) fn annotation_opcode(plain: Opcode, enumerant: Option<&EnumerantInfo>
 }
 
 fn note(opcode: Opcode, (id, member): Target, payload: &dyn Encode) -> Result<Vec<u32>> {
-    let words = Words::of(&[&opcode, &id, &member.iter().copied().collect::<Vec<_>>(), payload]);
-    words.into_instruction().map_err(|cause| Error::from(cause).in_op(opcode.name()))
+    let words = Words::of(&[
+        &opcode,
+        &id,
+        &member.iter().copied().collect::<Vec<_>>(),
+        payload,
+    ]);
+    words
+        .into_instruction()
+        .map_err(|cause| Error::from(cause).in_op(opcode.name()))
 }
 
 fn decoration_note(target: Target, kind: DecorationKind, payload: &dyn Encode) -> Result<Vec<u32>> {
-    let plain = if target.1.is_some() { Opcode::MemberDecorate } else { Opcode::Decorate };
+    let plain = if target.1.is_some() {
+        Opcode::MemberDecorate
+    } else {
+        Opcode::Decorate
+    };
     note(annotation_opcode(plain, kind.info()), target, payload)
 }
 
@@ -45,7 +61,11 @@ impl Module {
     /// # Errors
     ///
     /// If nothing defines the id, or the name holds a NUL or is too long for an instruction.
-    pub fn set_name<'n>(&mut self, id: impl Into<Id>, name: impl Into<Option<&'n str>>) -> Result<(), Error> {
+    pub fn set_name<'n>(
+        &mut self,
+        id: impl Into<Id>,
+        name: impl Into<Option<&'n str>>,
+    ) -> Result<(), Error> {
         self.rename((id.into().0, None), name.into())
     }
 
@@ -77,7 +97,12 @@ impl Module {
     /// # Errors
     ///
     /// As [`Module::decorate`], and if there is no such member.
-    pub fn decorate_member(&mut self, structure: Type, member: u32, decoration: Decoration) -> Result<(), Error> {
+    pub fn decorate_member(
+        &mut self,
+        structure: Type,
+        member: u32,
+        decoration: Decoration,
+    ) -> Result<(), Error> {
         self.set_decoration(self.member_target(structure, member)?, &decoration)
     }
 
@@ -86,7 +111,11 @@ impl Module {
     /// # Errors
     ///
     /// As [`Module::decorate`].
-    pub fn add_decoration(&mut self, id: impl Into<Id>, decoration: Decoration) -> Result<(), Error> {
+    pub fn add_decoration(
+        &mut self,
+        id: impl Into<Id>,
+        decoration: Decoration,
+    ) -> Result<(), Error> {
         let words = decoration_note((id.into().0, None), decoration.kind(), &decoration)?;
         self.check_instruction(&words, |_| false)?;
         self.append_to(Section::Annotation, &words);
@@ -99,14 +128,22 @@ impl Module {
     }
 
     /// Removes a member's decorations of one kind, as [`Module::remove_decoration`] does an id's.
-    pub fn remove_member_decoration(&mut self, structure: Type, member: u32, kind: DecorationKind) -> bool {
+    pub fn remove_member_decoration(
+        &mut self,
+        structure: Type,
+        member: u32,
+        kind: DecorationKind,
+    ) -> bool {
         self.undecorate((structure.0, Some(member)), kind, None)
     }
 
     fn member_target(&self, structure: Type, member: u32) -> Result<Target> {
         let op = self.op(structure)?;
         let is_struct = op.opcode() == Opcode::TypeStruct;
-        let count = op.words.len() - 2 + op.continuations().map(|op| op.words.len() - 1).sum::<usize>();
+        let count = op.words.len() - 2
+            + op.continuations()
+                .map(|op| op.words.len() - 1)
+                .sum::<usize>();
         if !is_struct || member as usize >= count {
             return Err(op.error(invalid(format_args!("{structure} has no member {member}"))));
         }
@@ -114,9 +151,20 @@ impl Module {
     }
 
     fn rename(&mut self, target: Target, name: Option<&str>) -> Result<()> {
-        let mut old: Vec<u32> = self.notes(target.0, target.1, Section::Name).map(|op| op.index).collect();
+        let mut old: Vec<u32> = self
+            .notes(target.0, target.1, Section::Name)
+            .map(|op| op.index)
+            .collect();
         if let Some(name) = name {
-            let words = note(if target.1.is_some() { Opcode::MemberName } else { Opcode::Name }, target, &name)?;
+            let words = note(
+                if target.1.is_some() {
+                    Opcode::MemberName
+                } else {
+                    Opcode::Name
+                },
+                target,
+                &name,
+            )?;
             self.check_instruction(&words, |_| false)?;
             match old.is_empty() {
                 true => _ = self.append_to(Section::Name, &words),
@@ -131,11 +179,19 @@ impl Module {
         let kind = decoration.kind();
         let mut words = decoration_note(target, kind, decoration)?;
         self.check_instruction(&words, |_| false)?;
-        if self.decorations_of(target.0, target.1).filter(|it| it.kind() == kind).eq([decoration.clone()]) {
+        if self
+            .decorations_of(target.0, target.1)
+            .filter(|it| it.kind() == kind)
+            .eq([decoration.clone()])
+        {
             return Ok(());
         }
-        let mut own = self.notes(target.0, target.1, Section::Annotation).filter(|op| op.applied_group().is_none());
-        let kept = own.find(|op| op.payload(target.1.is_some())[0] == kind.get()).map(|op| (op.index, op.words[0]));
+        let mut own = self
+            .notes(target.0, target.1, Section::Annotation)
+            .filter(|op| op.applied_group().is_none());
+        let kept = own
+            .find(|op| op.payload(target.1.is_some())[0] == kind.get())
+            .map(|op| (op.index, op.words[0]));
         drop(own);
         self.undecorate(target, kind, kept.map(|(op, _)| op));
         match (kept, self.def(target.0)) {
@@ -153,7 +209,10 @@ impl Module {
     }
 
     fn undecorate(&mut self, target: Target, kind: DecorationKind, except: Option<u32>) -> bool {
-        let notes: Vec<u32> = self.notes(target.0, target.1, Section::Annotation).map(|op| op.index).collect();
+        let notes: Vec<u32> = self
+            .notes(target.0, target.1, Section::Annotation)
+            .map(|op| op.index)
+            .collect();
         let mut found = false;
         for op in notes.into_iter().filter(|&op| Some(op) != except) {
             let view = self.op_at(op);
@@ -164,14 +223,23 @@ impl Module {
                 }
                 continue;
             };
-            if self.decoration_words(group, None).any(|words| words[0] == kind.get()) {
+            if self
+                .decoration_words(group, None)
+                .any(|words| words[0] == kind.get())
+            {
                 found = true;
                 // The target leaves the group, and is given the group's other decorations as its own.
-                let others = self.decoration_words(group, None).filter(|words| words[0] != kind.get());
-                let copy = |words: &[u32]| decoration_note(target, DecorationKind::new(words[0]), &words).ok();
+                let others = self
+                    .decoration_words(group, None)
+                    .filter(|words| words[0] != kind.get());
+                let copy = |words: &[u32]| {
+                    decoration_note(target, DecorationKind::new(words[0]), &words).ok()
+                };
                 let copies: Vec<_> = others.filter_map(copy).collect();
                 self.detach(op, |other| other == target);
-                copies.iter().for_each(|words| _ = self.append_to(Section::Annotation, words));
+                copies
+                    .iter()
+                    .for_each(|words| _ = self.append_to(Section::Annotation, words));
             }
         }
         found
@@ -182,7 +250,11 @@ impl Module {
         let view = self.op_at(op);
         let (mut kept, mut is_changed) = (Vec::new(), false);
         view.for_each_id(|at, role| {
-            let member = view.words.get(at + 1).copied().filter(|_| role == Role::MemberTarget);
+            let member = view
+                .words
+                .get(at + 1)
+                .copied()
+                .filter(|_| role == Role::MemberTarget);
             match role.is_target() {
                 true if is_gone((view.words[at], member)) => is_changed = true,
                 true => kept.extend([view.words[at]].into_iter().chain(member)),
@@ -202,12 +274,16 @@ impl Module {
         let mut notes: Vec<_> = self.all_notes(id).map(|(_, op)| op.index).collect();
         notes.sort_unstable();
         notes.dedup();
-        notes.into_iter().for_each(|op| self.detach(op, |(target, _)| target == id));
+        notes
+            .into_iter()
+            .for_each(|op| self.detach(op, |(target, _)| target == id));
     }
 
     /// As [`Module::drop_notes`] for many ids, in one pass, so that a group's long list is rewritten once.
     pub(crate) fn drop_notes_of(&mut self, is_gone: impl Fn(u32) -> bool) {
-        let notes = self.ops().filter(|op| matches!(op.section(), Some(Section::Name | Section::Annotation)));
+        let notes = self
+            .ops()
+            .filter(|op| matches!(op.section(), Some(Section::Name | Section::Annotation)));
         for op in notes.map(|op| op.index).collect::<Vec<_>>() {
             self.detach(op, |(target, _)| is_gone(target));
         }
@@ -220,12 +296,20 @@ impl Module {
         new: u32,
         is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
     ) {
-        let notes = self.all_notes(old).filter(|&(member, op)| is_wanted(self, member, op));
-        for (op, member) in notes.map(|(member, op)| (op.index, member)).collect::<Vec<_>>() {
+        let notes = self
+            .all_notes(old)
+            .filter(|&(member, op)| is_wanted(self, member, op));
+        for (op, member) in notes
+            .map(|(member, op)| (op.index, member))
+            .collect::<Vec<_>>()
+        {
             let view = self.op_at(op);
             let mut words = view.words.to_vec();
             view.for_each_id(|at, role| {
-                if role.is_target() && words[at] == old && member.is_none_or(|member| words[at + 1] == member) {
+                if role.is_target()
+                    && words[at] == old
+                    && member.is_none_or(|member| words[at + 1] == member)
+                {
                     words[at] = new;
                 }
             });
@@ -239,9 +323,17 @@ impl Module {
     /// # Errors
     ///
     /// If the op comes before the types, where no location can, or the file's name holds a NUL.
-    pub fn set_location(&mut self, what: impl Locate, location: Option<Location<'_>>) -> Result<(), Error> {
+    pub fn set_location(
+        &mut self,
+        what: impl Locate,
+        location: Option<Location<'_>>,
+    ) -> Result<(), Error> {
         let op = self.op(what)?;
-        if op.is(Trait::Location) || op.section().is_some_and(|section| section < Section::Global) {
+        if op.is(Trait::Location)
+            || op
+                .section()
+                .is_some_and(|section| section < Section::Global)
+        {
             return Err(op.error(invalid("this op cannot have a location")));
         }
         let op = op.index;
@@ -271,11 +363,24 @@ impl Module {
             return;
         }
         // Nothing may come between a merge op and its branch.
-        let first = view.previous().filter(|it| it.is(Trait::Merge)).unwrap_or(view);
-        let last = view.next().filter(|_| view.is(Trait::Merge)).unwrap_or(view);
+        let first = view
+            .previous()
+            .filter(|it| it.is(Trait::Merge))
+            .unwrap_or(view);
+        let last = view
+            .next()
+            .filter(|_| view.is(Trait::Merge))
+            .unwrap_or(view);
         let ends_line = last.is_terminator() || last.opcode() == Opcode::FunctionEnd;
-        let needs_restoring = !ends_line && last.next().is_some_and(|next| !next.is(Trait::Location));
-        let (stale, first) = (first.previous().filter(|it| it.is(Trait::Location)).map(|it| it.index), first.index);
+        let needs_restoring =
+            !ends_line && last.next().is_some_and(|next| !next.is(Trait::Location));
+        let (stale, first) = (
+            first
+                .previous()
+                .filter(|it| it.is(Trait::Location))
+                .map(|it| it.index),
+            first.index,
+        );
         if needs_restoring {
             self.insert_line(last.index, old);
         }
@@ -289,7 +394,10 @@ impl Module {
     pub(crate) fn insert_line(&mut self, anchor: u32, [file, line, column]: [u32; 3]) -> u32 {
         let op = match file {
             0 => self.insert_after_op(anchor, &[1 << 16 | u32::from(Opcode::NoLine.0)]),
-            _ => self.insert_after_op(anchor, &[4 << 16 | u32::from(Opcode::Line.0), file, line, column]),
+            _ => self.insert_after_op(
+                anchor,
+                &[4 << 16 | u32::from(Opcode::Line.0), file, line, column],
+            ),
         };
         op.0
     }

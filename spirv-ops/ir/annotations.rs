@@ -25,7 +25,11 @@ pub struct Location<'m> {
 impl<'m> Location<'m> {
     /// A line and a column in a file.
     pub fn new(file: impl Into<Cow<'m, str>>, line: u32, column: u32) -> Self {
-        Self { file: file.into(), line, column }
+        Self {
+            file: file.into(),
+            line,
+            column,
+        }
     }
 
     /// The same place, borrowing nothing, so that it can be held across an edit.
@@ -44,7 +48,11 @@ impl<'m> OpRef<'m> {
 
     /// The group that an `OpGroupDecorate` or an `OpGroupMemberDecorate` applies.
     pub(crate) fn applied_group(&self) -> Option<u32> {
-        matches!(self.opcode(), Opcode::GroupDecorate | Opcode::GroupMemberDecorate).then(|| self.words[1])
+        matches!(
+            self.opcode(),
+            Opcode::GroupDecorate | Opcode::GroupMemberDecorate
+        )
+        .then(|| self.words[1])
     }
 
     /// The words of the name or the decoration, after the target and the member.
@@ -70,13 +78,18 @@ impl Module {
     }
 
     /// The decorations of a struct's member, with those that groups give it.
-    pub fn member_decorations(&self, structure: Type, member: u32) -> impl Iterator<Item = Decoration> {
+    pub fn member_decorations(
+        &self,
+        structure: Type,
+        member: u32,
+    ) -> impl Iterator<Item = Decoration> {
         self.decorations_of(structure.0, Some(member))
     }
 
     /// An id's first decoration of one kind.
     pub fn decoration(&self, id: impl Into<Id>, kind: DecorationKind) -> Option<Decoration> {
-        self.decorations(id).find(|decoration| decoration.kind() == kind)
+        self.decorations(id)
+            .find(|decoration| decoration.kind() == kind)
     }
 
     fn name_of(&self, id: u32, member: Option<u32>) -> Option<Cow<'_, str>> {
@@ -84,27 +97,46 @@ impl Module {
         Some(Cow::decode(&mut name.payload(member.is_some())))
     }
 
-    pub(crate) fn decorations_of(&self, id: u32, member: Option<u32>) -> impl Iterator<Item = Decoration> + use<'_> {
-        self.decoration_words(id, member).map(|mut words| Decoration::decode(&mut words))
+    pub(crate) fn decorations_of(
+        &self,
+        id: u32,
+        member: Option<u32>,
+    ) -> impl Iterator<Item = Decoration> + use<'_> {
+        self.decoration_words(id, member)
+            .map(|mut words| Decoration::decode(&mut words))
     }
 
     pub(crate) fn layout_of(&self, id: u32) -> Layout {
         let mut members: Vec<_> = self.all_notes(id).map(|(member, _)| member).collect();
         members.dedup();
-        let of_member = |member| self.decoration_words(id, member).map(move |words| (member, words.to_vec()));
+        let of_member = |member| {
+            self.decoration_words(id, member)
+                .map(move |words| (member, words.to_vec()))
+        };
         let mut layout: Layout = members.into_iter().flat_map(of_member).collect();
         layout.sort_unstable();
         layout
     }
 
     /// Each decoration as its number and its parameters.
-    pub(crate) fn decoration_words(&self, id: u32, member: Option<u32>) -> impl Iterator<Item = &[u32]> {
-        self.notes(id, member, Section::Annotation).flat_map(move |op| {
-            let group = op.applied_group();
-            let through_group = group.into_iter().flat_map(|group| self.notes(group, None, Section::Annotation));
-            let own = group.is_none().then(|| op.payload(member.is_some()));
-            // Groups do not nest.
-            own.into_iter().chain(through_group.filter(|op| op.applied_group().is_none()).map(|op| op.payload(false)))
-        })
+    pub(crate) fn decoration_words(
+        &self,
+        id: u32,
+        member: Option<u32>,
+    ) -> impl Iterator<Item = &[u32]> {
+        self.notes(id, member, Section::Annotation)
+            .flat_map(move |op| {
+                let group = op.applied_group();
+                let through_group = group
+                    .into_iter()
+                    .flat_map(|group| self.notes(group, None, Section::Annotation));
+                let own = group.is_none().then(|| op.payload(member.is_some()));
+                // Groups do not nest.
+                own.into_iter().chain(
+                    through_group
+                        .filter(|op| op.applied_group().is_none())
+                        .map(|op| op.payload(false)),
+                )
+            })
     }
 }

@@ -10,12 +10,18 @@ use core::fmt::Display;
 
 /// The cause for an edit or a build step that cannot be done.
 pub(crate) fn invalid(reason: impl Display) -> Cause {
-    Cause::InvalidEdit { reason: reason.to_string() }
+    Cause::InvalidEdit {
+        reason: reason.to_string(),
+    }
 }
 
 impl Module {
     /// Checks an instruction's operands before it is stored. `is_promised` tells the ids that will be defined later.
-    pub(crate) fn check_instruction(&mut self, words: &[u32], is_promised: impl Fn(u32) -> bool) -> Result<()> {
+    pub(crate) fn check_instruction(
+        &mut self,
+        words: &[u32],
+        is_promised: impl Fn(u32) -> bool,
+    ) -> Result<()> {
         let error = |cause| Error::from(cause).in_op(Opcode::of(words[0]).name());
         self.reserve(words.len())?;
         let (mut walker, mut is_opaque) = (Walker::new(words, self), false);
@@ -41,8 +47,16 @@ impl Module {
     pub(crate) fn check_role(&self, id: u32, role: Role) -> Result<(), Cause> {
         if self.def(id).is_none() {
             // Only an unknown op can define an id without the table knowing, and then it holds the id.
-            let is_held = self.has_opaque && self.uses(crate::Id(id)).any(|it| it.op().info().is_none());
-            return if is_held { Ok(()) } else { Err(Cause::UndefinedId { id, role: role.noun() }) };
+            let is_held =
+                self.has_opaque && self.uses(crate::Id(id)).any(|it| it.op().info().is_none());
+            return if is_held {
+                Ok(())
+            } else {
+                Err(Cause::UndefinedId {
+                    id,
+                    role: role.noun(),
+                })
+            };
         }
         let expected = match role {
             Role::Type | Role::MemberTarget => "a type",
@@ -50,7 +64,11 @@ impl Module {
             Role::Function => "a function",
             _ => "a value",
         };
-        if self.fits_role(id, role) { Ok(()) } else { Err(Cause::WrongId { id, expected }) }
+        if self.fits_role(id, role) {
+            Ok(())
+        } else {
+            Err(Cause::WrongId { id, expected })
+        }
     }
 
     /// The last op up to this one that is not a location; 0 if there is none.
@@ -64,12 +82,17 @@ impl Module {
     /// Whether an op put after this one would be in a block, and before its terminator.
     pub(crate) fn is_in_open_block(&self, anchor: u32) -> bool {
         let mut back = core::iter::successors(self.ops_from(anchor).next(), OpRef::previous);
-        self.place_after(anchor).block != 0 && back.find(|op| !op.is_bystander()).is_some_and(|op| !op.is_terminator())
+        self.place_after(anchor).block != 0
+            && back
+                .find(|op| !op.is_bystander())
+                .is_some_and(|op| !op.is_terminator())
     }
 
     /// Whether the block ends after this op, but for locations and the like.
     pub(crate) fn is_block_end(&self, anchor: u32) -> bool {
-        let next = self.ops_from(self.after(anchor)).find(|op| !op.is_bystander());
+        let next = self
+            .ops_from(self.after(anchor))
+            .find(|op| !op.is_bystander());
         next.is_none_or(|op| matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd))
     }
 }
@@ -83,7 +106,8 @@ impl OpRef<'_> {
 
 /// Whether the ops that use what `old` defines would be read the same way if `new` defined it.
 pub(super) fn reads_alike(old: &[u32], new: &[u32]) -> bool {
-    let number = |words| NumberType::declared_by(words).map(|it| (it.words(), core::mem::discriminant(&it)));
+    let number =
+        |words| NumberType::declared_by(words).map(|it| (it.words(), core::mem::discriminant(&it)));
     match Opcode::of(old[0]) {
         Opcode::TypeFunction => old[0] == new[0],
         Opcode::ExtInstImport => old[0] == new[0] && old[2..] == new[2..],

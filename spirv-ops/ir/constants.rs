@@ -62,10 +62,20 @@ impl Constant {
         let bits = literal_bits(words);
         match (number, number.float_format()) {
             (_, Some(format)) => Self::Float(format.decode(bits as u64)),
-            (NumberType::Int { width: width @ ..=128, signed: false }, _) => Self::Unsigned(extend(bits, width, false)),
-            (NumberType::Int { width: width @ ..=128, signed: true }, _) => {
-                Self::Signed(extend(bits, width, true).cast_signed())
-            }
+            (
+                NumberType::Int {
+                    width: width @ ..=128,
+                    signed: false,
+                },
+                _,
+            ) => Self::Unsigned(extend(bits, width, false)),
+            (
+                NumberType::Int {
+                    width: width @ ..=128,
+                    signed: true,
+                },
+                _,
+            ) => Self::Signed(extend(bits, width, true).cast_signed()),
             _ => Self::Words(words.to_vec()),
         }
     }
@@ -73,15 +83,31 @@ impl Constant {
     /// The literal for a number type, if that can hold the value. Floats are rounded.
     pub(crate) fn literal(&self, number: NumberType) -> Option<Vec<u32>> {
         let bits = match (self, number) {
-            (Self::Words(words), _) => return (words.len() == number.words()).then(|| words.clone()),
+            (Self::Words(words), _) => {
+                return (words.len() == number.words()).then(|| words.clone());
+            }
             (Self::Float(value), _) => number.float_format()?.encode(*value)?.into(),
-            (_, NumberType::Int { width: width @ ..=128, signed }) => {
-                let bits = if signed { self.to_int::<i128>()?.cast_unsigned() } else { self.to_int()? };
+            (
+                _,
+                NumberType::Int {
+                    width: width @ ..=128,
+                    signed,
+                },
+            ) => {
+                let bits = if signed {
+                    self.to_int::<i128>()?.cast_unsigned()
+                } else {
+                    self.to_int()?
+                };
                 (extend(bits, width, signed) == bits).then_some(bits)?
             }
             _ => return None,
         };
-        Some((0..number.words()).map(|word| (bits >> (32 * word)) as u32).collect())
+        Some(
+            (0..number.words())
+                .map(|word| (bits >> (32 * word)) as u32)
+                .collect(),
+        )
     }
 }
 
@@ -100,21 +126,31 @@ pub struct SpecConstant {
 impl Module {
     /// The value of a constant. A specialization constant has none.
     pub fn constant(&self, value: Value) -> Option<Constant> {
-        self.def(value.0).filter(|op| !op.is(Trait::Specialization))?.constant()
+        self.def(value.0)
+            .filter(|op| !op.is(Trait::Specialization))?
+            .constant()
     }
 
     /// The default value of a specialization constant, unless an operation computes it.
     pub fn spec_constant(&self, value: Value) -> Option<Constant> {
-        self.def(value.0).filter(|op| op.is(Trait::Specialization))?.constant()
+        self.def(value.0)
+            .filter(|op| op.is(Trait::Specialization))?
+            .constant()
     }
 
     /// The specialization constants that have a `SpecId`.
     pub fn spec_constants(&self) -> impl Iterator<Item = SpecConstant> {
-        self.globals().filter(|op| op.is(Trait::Specialization)).filter_map(|op| {
-            let value = Value(op.result()?.0);
-            let spec_id = self.decoration(value, DecorationKind::SpecId)?.spec_id()?;
-            Some(SpecConstant { value, spec_id, default: op.constant()? })
-        })
+        self.globals()
+            .filter(|op| op.is(Trait::Specialization))
+            .filter_map(|op| {
+                let value = Value(op.result()?.0);
+                let spec_id = self.decoration(value, DecorationKind::SpecId)?.spec_id()?;
+                Some(SpecConstant {
+                    value,
+                    spec_id,
+                    default: op.constant()?,
+                })
+            })
     }
 
     /// Sets the default value of a scalar specialization constant.
@@ -122,27 +158,42 @@ impl Module {
     /// # Errors
     ///
     /// If it is no such constant, or its type cannot hold the value.
-    pub fn set_spec_constant(&mut self, constant: Value, default: impl Into<Constant>) -> Result<(), Error> {
+    pub fn set_spec_constant(
+        &mut self,
+        constant: Value,
+        default: impl Into<Constant>,
+    ) -> Result<(), Error> {
         let (op, default) = (self.op(constant)?, default.into());
         let (opcode, literal) = match (op.opcode(), &default) {
-            (Opcode::SpecConstantTrue | Opcode::SpecConstantFalse, &Constant::Bool(is_set)) => {
-                (if is_set { Opcode::SpecConstantTrue } else { Opcode::SpecConstantFalse }, Some(Vec::new()))
-            }
-            (Opcode::SpecConstant, _) => {
-                (Opcode::SpecConstant, self.number_type(op.words[1]).and_then(|number| default.literal(number)))
-            }
+            (Opcode::SpecConstantTrue | Opcode::SpecConstantFalse, &Constant::Bool(is_set)) => (
+                if is_set {
+                    Opcode::SpecConstantTrue
+                } else {
+                    Opcode::SpecConstantFalse
+                },
+                Some(Vec::new()),
+            ),
+            (Opcode::SpecConstant, _) => (
+                Opcode::SpecConstant,
+                self.number_type(op.words[1])
+                    .and_then(|number| default.literal(number)),
+            ),
             (other, _) => (other, None),
         };
-        let reason = || format!("{constant} is not a specialization constant that can hold {default:?}");
+        let reason =
+            || format!("{constant} is not a specialization constant that can hold {default:?}");
         let literal = literal.ok_or_else(|| op.error(Cause::InvalidEdit { reason: reason() }))?;
-        let instruction = Words::of(&[&opcode, &op.words[1], &constant, &literal]).into_instruction()?;
+        let instruction =
+            Words::of(&[&opcode, &op.words[1], &constant, &literal]).into_instruction()?;
         self.rewrite(op.index, &instruction);
         Ok(())
     }
 
     /// The value of an integer constant that is not negative and cannot be specialized.
     pub(crate) fn constant_index(&self, id: u32) -> Option<u64> {
-        let op = self.def(id).filter(|op| matches!(op.opcode(), Opcode::Constant | Opcode::ConstantNull))?;
+        let op = self
+            .def(id)
+            .filter(|op| matches!(op.opcode(), Opcode::Constant | Opcode::ConstantNull))?;
         op.constant()?.to_int()
     }
 }
@@ -153,14 +204,19 @@ impl OpRef<'_> {
         Some(match self.opcode() {
             Opcode::ConstantTrue | Opcode::SpecConstantTrue => Constant::Bool(true),
             Opcode::ConstantFalse | Opcode::SpecConstantFalse => Constant::Bool(false),
-            Opcode::Constant | Opcode::SpecConstant => Constant::of_literal(number()?, &self.words[3..]),
+            Opcode::Constant | Opcode::SpecConstant => {
+                Constant::of_literal(number()?, &self.words[3..])
+            }
             Opcode::ConstantComposite | Opcode::SpecConstantComposite => {
                 Constant::Composite(self.continued_ids().map(Value).collect())
             }
-            Opcode::ConstantNull => match number().map(|number| Constant::of_literal(number, &[0])) {
+            Opcode::ConstantNull => match number().map(|number| Constant::of_literal(number, &[0]))
+            {
                 Some(Constant::Words(_)) => Constant::Null,
                 Some(zero) => zero,
-                None if self.module.def(self.words[1])?.opcode() == Opcode::TypeBool => Constant::Bool(false),
+                None if self.module.def(self.words[1])?.opcode() == Opcode::TypeBool => {
+                    Constant::Bool(false)
+                }
                 None => Constant::Null,
             },
             _ => return None,

@@ -28,12 +28,18 @@ impl Module {
         for op in unit.iter().map(|&op| self.op_at(op)) {
             defined.extend(op.result().map(Id::get));
             if op.info().is_none() {
-                defined.extend(op.words[1..].iter().filter(|&&word| self.def(word).is_none()));
+                defined.extend(
+                    op.words[1..]
+                        .iter()
+                        .filter(|&&word| self.def(word).is_none()),
+                );
             }
         }
         for &id in &defined {
             // That two unknown ops hold a word that nothing defines does not make it an id.
-            let counts = |op: &OpRef| !inside.contains(&op.index) && (op.info().is_some() || self.def(id).is_some());
+            let counts = |op: &OpRef| {
+                !inside.contains(&op.index) && (op.info().is_some() || self.def(id).is_some())
+            };
             if let Some(user) = self.uses(Id(id)).map(|it| it.op()).find(counts) {
                 return Err(self.op_at(unit[0]).error(still_used(id, user)));
             }
@@ -57,7 +63,12 @@ impl Module {
         field: Field<T>,
         value: impl Borrow<T>,
     ) -> Result<(), Error> {
-        self.set_field(self.op(what)?.index, field.key, field.index, &value.borrow())
+        self.set_field(
+            self.op(what)?.index,
+            field.key,
+            field.index,
+            &value.borrow(),
+        )
     }
 
     fn set_field(&mut self, op: u32, key: u32, index: usize, value: &dyn Encode) -> Result<()> {
@@ -69,10 +80,17 @@ impl Module {
         let start_of = |index| op.operand_start(index, key >> 16 != 0);
         let (start, end) = (start_of(index), start_of(index + 1));
         let mut out = Words::of(&[&&op.words[..start]]);
-        out.case_type = op.words.get(1).and_then(|&id| self.number_type(self.type_id_of(id)?));
+        out.case_type = op
+            .words
+            .get(1)
+            .and_then(|&id| self.number_type(self.type_id_of(id)?));
         // An optional operand is left out before this one if that would start where the op ends, too.
-        let is_optional = |index| OpInfo::keyed(key).is_some_and(|op| op.operands.get(index).is_some_and(is_optional));
-        out.has_gap = index.checked_sub(1).is_some_and(|it| is_optional(it) && start_of(it) == op.words.len());
+        let is_optional = |index| {
+            OpInfo::keyed(key).is_some_and(|op| op.operands.get(index).is_some_and(is_optional))
+        };
+        out.has_gap = index
+            .checked_sub(1)
+            .is_some_and(|it| is_optional(it) && start_of(it) == op.words.len());
         value.encode(&mut out);
         op.words[end..].encode(&mut out);
         self.change(op.index, out)
@@ -85,10 +103,18 @@ impl Module {
     /// If the op has no typed result, or holds or selects a literal of another width.
     pub fn set_result_type(&mut self, what: impl Locate, ty: Type) -> Result<(), Error> {
         let op = self.op(what)?;
-        let old = op.result_type().ok_or_else(|| op.error(invalid("the op has no result type")))?;
-        let is_alike =
-            self.def(old.0).is_none_or(|old| self.def(ty.0).is_some_and(|it| reads_alike(old.words, it.words)));
-        if !is_alike && self.uses(Id(op.words[2])).any(|it| it.op().opcode() == Opcode::Switch) {
+        let old = op
+            .result_type()
+            .ok_or_else(|| op.error(invalid("the op has no result type")))?;
+        let is_alike = self.def(old.0).is_none_or(|old| {
+            self.def(ty.0)
+                .is_some_and(|it| reads_alike(old.words, it.words))
+        });
+        if !is_alike
+            && self
+                .uses(Id(op.words[2]))
+                .any(|it| it.op().opcode() == Opcode::Switch)
+        {
             return Err(op.error(invalid("a switch has cases as wide as the old type")));
         }
         self.change(op.index, Words::of(&[&op.words[0], &ty, &&op.words[2..]]))
@@ -102,10 +128,14 @@ impl Module {
     pub fn rename_entry_point(&mut self, entry_point: super::Op, name: &str) -> Result<(), Error> {
         let own = self.op(entry_point)?;
         let clashes = |other: op::EntryPoint| {
-            other.index != own.index && own.words.get(1) == Some(&other.words[1]) && other.name() == name
+            other.index != own.index
+                && own.words.get(1) == Some(&other.words[1])
+                && other.name() == name
         };
         if self.entry_points().any(clashes) {
-            return Err(own.error(invalid(format_args!("another entry point is named {name:?}"))));
+            return Err(own.error(invalid(format_args!(
+                "another entry point is named {name:?}"
+            ))));
         }
         self.set_operand(entry_point, op::EntryPoint::NAME, name)
     }
@@ -114,10 +144,13 @@ impl Module {
     fn change(&mut self, op: u32, words: Words) -> Result<()> {
         let old = self.op_at(op);
         let words = words.into_instruction().map_err(|cause| old.error(cause))?;
-        let is_used = || old.result().is_some_and(|id| self.uses(id).next().is_some());
+        let is_used = || {
+            old.result()
+                .is_some_and(|id| self.uses(id).next().is_some())
+        };
         let same_type = |at: usize| self.def(old.words[at]).zip(self.def(words[at]));
-        let changes_parameters =
-            old.opcode() == Opcode::Function && same_type(4).is_some_and(|(a, b)| !reads_alike(a.words, b.words));
+        let changes_parameters = old.opcode() == Opcode::Function
+            && same_type(4).is_some_and(|(a, b)| !reads_alike(a.words, b.words));
         if changes_parameters || !reads_alike(old.words, &words) && is_used() {
             return Err(old.error(invalid("other ops are laid out by what this would change")));
         }
@@ -125,9 +158,13 @@ impl Module {
         self.check_instruction(&words, |_| false)?;
         self.rewrite(op, &words);
         if self.op_at(op).is_global() {
-            let (kept, mut added): (HashSet<_>, Vec<_>) = (old_words.into_iter().skip(1).collect(), Vec::new());
-            self.op_at(op).for_each_id(|at, _| added.extend(Some(words[at]).filter(|id| !kept.contains(id))));
-            added.into_iter().for_each(|id| _ = self.hoist_before(id, op));
+            let (kept, mut added): (HashSet<_>, Vec<_>) =
+                (old_words.into_iter().skip(1).collect(), Vec::new());
+            self.op_at(op)
+                .for_each_id(|at, _| added.extend(Some(words[at]).filter(|id| !kept.contains(id))));
+            added
+                .into_iter()
+                .for_each(|id| _ = self.hoist_before(id, op));
         }
         Ok(())
     }
@@ -151,23 +188,39 @@ impl Module {
         };
         let kind = |op: OpRef| (op.info().map(|info| info.defines), op.result_type());
         if kind(old) != kind(new) || !reads_alike(old.words, new.words) {
-            return Err(old.error(invalid(format_args!("{new_id} cannot stand for {id}: their types differ"))));
+            return Err(old.error(invalid(format_args!(
+                "{new_id} cannot stand for {id}: their types differ"
+            ))));
         }
-        match self.uses(id).find(|it| self.has_opaque && it.operand_name() == "opaque") {
-            Some(opaque) => Err(opaque.op().error(Cause::Opaque { action: "replacing an id" })),
+        match self
+            .uses(id)
+            .find(|it| self.has_opaque && it.operand_name() == "opaque")
+        {
+            Some(opaque) => Err(opaque.op().error(Cause::Opaque {
+                action: "replacing an id",
+            })),
             None => Ok(()),
         }
     }
 
     pub(crate) fn redirect(&mut self, old: u32, new: u32) {
-        let own = self.def(new).filter(|op| op.opcode() != Opcode::Phi).map(|op| op.index);
+        let own = self
+            .def(new)
+            .filter(|op| op.opcode() != Opcode::Phi)
+            .map(|op| op.index);
         let uses = self.uses(Id(old)).map(|it| (it.op().index, it.at));
-        let uses: Vec<_> = uses.filter(|&(op, _)| old != new && Some(op) != own).collect();
-        let is_global_variable = self.def(new).is_some_and(|op| op.is(Trait::Variable) && op.is_global());
+        let uses: Vec<_> = uses
+            .filter(|&(op, _)| old != new && Some(op) != own)
+            .collect();
+        let is_global_variable = self
+            .def(new)
+            .is_some_and(|op| op.is(Trait::Variable) && op.is_global());
         let mut entry_points = BTreeSet::new();
         for (op, at) in uses {
             let user = self.op_at(op);
-            if user.section() == Some(Section::EntryPoint) && self.def(old).is_some_and(|op| op.is(Trait::Variable)) {
+            if user.section() == Some(Section::EntryPoint)
+                && self.def(old).is_some_and(|op| op.is(Trait::Variable))
+            {
                 entry_points.insert(op);
                 continue;
             }
@@ -185,11 +238,14 @@ impl Module {
     /// An interface lists only global variables, each once.
     fn replace_in_interface(&mut self, op: u32, old: u32, new: Option<u32>) {
         let view = self.op_at(op);
-        let (head, interface) =
-            view.words.split_at(view.operand_start(view.info().map_or(0, |it| it.operands.len() - 1), false));
+        let (head, interface) = view
+            .words
+            .split_at(view.operand_start(view.info().map_or(0, |it| it.operands.len() - 1), false));
         let mut new = new.filter(|new| !interface.contains(new));
-        let interface: Vec<u32> =
-            interface.iter().filter_map(|&id| if id == old { new.take() } else { Some(id) }).collect();
+        let interface: Vec<u32> = interface
+            .iter()
+            .filter_map(|&id| if id == old { new.take() } else { Some(id) })
+            .collect();
         self.shrink(op, [head, &interface].concat());
     }
 
@@ -205,5 +261,8 @@ fn is_optional(operand: &crate::spec::OperandInfo) -> bool {
 }
 
 pub(super) fn still_used(id: u32, user: OpRef) -> Cause {
-    Cause::StillUsed { id, user: user.opcode().name().unwrap_or("an unknown op, or may be") }
+    Cause::StillUsed {
+        id,
+        user: user.opcode().name().unwrap_or("an unknown op, or may be"),
+    }
 }

@@ -16,17 +16,23 @@ impl Module {
     /// The ops of one section, for sections that come before the types. They are found without reading further.
     pub(crate) fn ops_in(&self, section: Section) -> impl Iterator<Item = OpRef<'_>> + Clone {
         let end = self.after(self.section_end(section));
-        self.ops().take_while(move |op| op.index() != end).filter(move |op| op.section() == Some(section))
+        self.ops()
+            .take_while(move |op| op.index() != end)
+            .filter(move |op| op.section() == Some(section))
     }
 
     /// The capabilities that it declares.
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> + Clone {
-        self.ops_in(Section::Capability).filter_map(OpRef::cast::<op::Capability>).map(|op| op.capability())
+        self.ops_in(Section::Capability)
+            .filter_map(OpRef::cast::<op::Capability>)
+            .map(|op| op.capability())
     }
 
     /// The extensions that it declares.
     pub fn extensions(&self) -> impl Iterator<Item = Cow<'_, str>> + Clone {
-        self.ops_in(Section::Extension).filter_map(OpRef::cast::<op::Extension>).map(|op| op.name())
+        self.ops_in(Section::Extension)
+            .filter_map(OpRef::cast::<op::Extension>)
+            .map(|op| op.name())
     }
 
     /// The entry points.
@@ -35,14 +41,22 @@ impl Module {
     }
 
     /// The execution modes of an entry point's function, given by literals or by ids.
-    pub fn execution_modes(&self, function: Function) -> impl Iterator<Item = ExecutionMode> + Clone {
-        let own = self.ops_in(Section::ExecutionMode).filter(move |op| op.words().get(1) == Some(&function.0));
+    pub fn execution_modes(
+        &self,
+        function: Function,
+    ) -> impl Iterator<Item = ExecutionMode> + Clone {
+        let own = self
+            .ops_in(Section::ExecutionMode)
+            .filter(move |op| op.words().get(1) == Some(&function.0));
         own.map(|op| ExecutionMode::decode(&mut &op.words()[2..]))
     }
 
     /// The variables outside functions, typed and untyped.
     pub fn global_variables(&self) -> impl Iterator<Item = Value> + Clone {
-        self.globals().filter(|op| op.is(Trait::Variable)).filter_map(|op| op.result()).map(|id| Value(id.0))
+        self.globals()
+            .filter(|op| op.is(Trait::Variable))
+            .filter_map(|op| op.result())
+            .map(|id| Value(id.0))
     }
 
     /// The functions, declared and defined.
@@ -64,12 +78,20 @@ impl Module {
 impl<'m> OpRef<'m> {
     /// The function that it is in, or that it starts or ends.
     pub fn parent_function(&self) -> Option<FunctionRef<'m>> {
-        self.module.ops_from(self.place().function).next()?.cast().map(FunctionRef)
+        self.module
+            .ops_from(self.place().function)
+            .next()?
+            .cast()
+            .map(FunctionRef)
     }
 
     /// The block that it is in, or that it starts.
     pub fn parent_block(&self) -> Option<BlockRef<'m>> {
-        self.module.ops_from(self.place().block).next()?.cast().map(BlockRef)
+        self.module
+            .ops_from(self.place().block)
+            .next()?
+            .cast()
+            .map(BlockRef)
     }
 
     /// Visits the blocks that it names, in the order of its operands.
@@ -105,7 +127,8 @@ impl<'m> FunctionRef<'m> {
     /// Its parameters.
     pub fn parameters(&self) -> impl Iterator<Item = Value> + Clone + use<'m> {
         let head = self.ops().take_while(|op| op.opcode() != Opcode::Label);
-        head.filter_map(OpRef::cast::<op::FunctionParameter>).map(|parameter| parameter.result())
+        head.filter_map(OpRef::cast::<op::FunctionParameter>)
+            .map(|parameter| parameter.result())
     }
 
     /// Its blocks, the entry first. A declaration has none.
@@ -116,7 +139,9 @@ impl<'m> FunctionRef<'m> {
     /// The ops between its `OpFunction` and its `OpFunctionEnd`.
     pub fn ops(&self) -> impl Iterator<Item = OpRef<'m>> + Clone + use<'m> {
         let module = self.0.module;
-        module.ops_from(module.after(self.0.index)).take_while(|op| op.opcode() != Opcode::FunctionEnd)
+        module
+            .ops_from(module.after(self.0.index))
+            .take_while(|op| op.opcode() != Opcode::FunctionEnd)
     }
 }
 
@@ -139,7 +164,9 @@ impl<'m> BlockRef<'m> {
     pub fn ops(&self) -> impl Iterator<Item = OpRef<'m>> + Clone + use<'m> {
         let module = self.0.module;
         let is_inside = |op: &OpRef| !matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd);
-        module.ops_from(module.after(self.0.index)).take_while(is_inside)
+        module
+            .ops_from(module.after(self.0.index))
+            .take_while(is_inside)
     }
 
     /// The op that ends it, unless that is missing or unknown.
@@ -155,7 +182,8 @@ impl<'m> BlockRef<'m> {
     /// The blocks that its terminator names, with any repeats.
     pub fn successors(&self) -> impl Iterator<Item = Block> + use<> {
         let mut blocks = Vec::new();
-        self.terminator().inspect(|op| op.for_each_block(|block| blocks.push(block)));
+        self.terminator()
+            .inspect(|op| op.for_each_block(|block| blocks.push(block)));
         blocks.into_iter()
     }
 }
@@ -163,7 +191,11 @@ impl<'m> BlockRef<'m> {
 impl Module {
     /// Whether the id can stand where the role asks for one. An id that only an unknown op may define always can.
     pub(crate) fn fits_role(&self, id: u32, role: Role) -> bool {
-        let Some(defines) = self.def(id).and_then(|op| op.info()).map(|info| info.defines) else {
+        let Some(defines) = self
+            .def(id)
+            .and_then(|op| op.info())
+            .map(|info| info.defines)
+        else {
             return self.may_be_opaque();
         };
         match role {

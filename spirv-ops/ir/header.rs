@@ -17,7 +17,13 @@ impl Header {
     pub(crate) const BOUND: usize = 3;
 
     pub(crate) fn read(words: &[u32], is_big_endian: bool) -> Self {
-        Self { version: words[1], generator: words[2], bound: words[3], schema: words[4], is_big_endian }
+        Self {
+            version: words[1],
+            generator: words[2],
+            bound: words[3],
+            schema: words[4],
+            is_big_endian,
+        }
     }
 
     /// The version of SPIR-V.

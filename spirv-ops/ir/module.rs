@@ -119,7 +119,9 @@ impl Module {
     }
 
     pub(crate) fn defines(&self, id: u32, what: Defines) -> bool {
-        self.def(id).and_then(|op| op.info()).is_some_and(|info| info.defines == what)
+        self.def(id)
+            .and_then(|op| op.info())
+            .is_some_and(|info| info.defines == what)
     }
 
     /// The op that defines an id.
@@ -131,13 +133,20 @@ impl Module {
     /// The op with an index that is known to be live.
     #[inline]
     pub(crate) fn op_at(&self, index: u32) -> OpRef<'_> {
-        OpRef { module: self, index, words: instruction_at(&self.words, self.starts[index as usize]) }
+        OpRef {
+            module: self,
+            index,
+            words: instruction_at(&self.words, self.starts[index as usize]),
+        }
     }
 
     /// The op with this index and all after it.
     #[inline]
     pub(crate) fn ops_from(&self, index: u32) -> Ops<'_> {
-        Ops { module: self, next: index }
+        Ops {
+            module: self,
+            next: index,
+        }
     }
 
     /// The ids that import extended sets.
@@ -147,12 +156,15 @@ impl Module {
 
     /// The first op with words that may hide ids.
     pub(crate) fn first_opaque(&self) -> Option<OpRef<'_>> {
-        self.has_opaque.then(|| self.ops().find(OpRef::is_opaque)).flatten()
+        self.has_opaque
+            .then(|| self.ops().find(OpRef::is_opaque))
+            .flatten()
     }
 
     /// Refuses a module in which not every id can be found.
     pub(crate) fn refuse_opaque(&self, action: &'static str) -> Result<(), Error> {
-        self.first_opaque().map_or(Ok(()), |op| Err(op.error(Cause::Opaque { action })))
+        self.first_opaque()
+            .map_or(Ok(()), |op| Err(op.error(Cause::Opaque { action })))
     }
 
     /// Whether some op had opaque words when the module was read.
@@ -179,7 +191,10 @@ impl Context for Module {
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Module").field("header", &self.header()).field("ops", &self.ops()).finish_non_exhaustive()
+        f.debug_struct("Module")
+            .field("header", &self.header())
+            .field("ops", &self.ops())
+            .finish_non_exhaustive()
     }
 }
 
@@ -196,8 +211,15 @@ impl Locate for Op {}
 
 impl sealed::Locate for Op {
     fn locate(self, module: &Module) -> Result<OpRef<'_>, Cause> {
-        let is_live = module.starts.get(self.0 as usize).is_some_and(|&start| start != ERASED);
-        if is_live { Ok(module.op_at(self.0)) } else { Err(Cause::Erased) }
+        let is_live = module
+            .starts
+            .get(self.0 as usize)
+            .is_some_and(|&start| start != ERASED);
+        if is_live {
+            Ok(module.op_at(self.0))
+        } else {
+            Err(Cause::Erased)
+        }
     }
 }
 

@@ -56,7 +56,9 @@ impl<'m> OpRef<'m> {
     /// The id that it defines.
     #[inline]
     pub fn result(&self) -> Option<Id> {
-        Some(self.info()?.defines.words()).filter(|&at| at != 0).map(|at| Id(self.words[at]))
+        Some(self.info()?.defines.words())
+            .filter(|&at| at != 0)
+            .map(|at| Id(self.words[at]))
     }
 
     /// The type of its result.
@@ -74,8 +76,14 @@ impl<'m> OpRef<'m> {
     /// Its operands after the result, for code that treats all ops alike.
     pub fn operands(&self) -> impl Iterator<Item = Operand<'m>> + use<'m> {
         let words = self.words;
-        let operands = self.slots().filter(|slot| !matches!(slot.kind, OperandKind::ResultType | OperandKind::Result));
-        operands.map(move |slot| Operand { name: slot.name, kind: slot.kind, words: &words[slot.at..][..slot.len] })
+        let operands = self
+            .slots()
+            .filter(|slot| !matches!(slot.kind, OperandKind::ResultType | OperandKind::Result));
+        operands.map(move |slot| Operand {
+            name: slot.name,
+            kind: slot.kind,
+            words: &words[slot.at..][..slot.len],
+        })
     }
 
     /// All its words, starting with the one that holds the length and the opcode.
@@ -122,7 +130,10 @@ impl<'m> OpRef<'m> {
     /// The set that an extended op is from.
     #[inline]
     pub(crate) fn import(&self) -> Option<Import> {
-        self.opcode().is_ext_inst().then(|| self.module.import(self.words[3])).flatten()
+        self.opcode()
+            .is_ext_inst()
+            .then(|| self.module.import(self.words[3]))
+            .flatten()
     }
 
     /// Every operand with its place, the result type and the result among them.
@@ -141,7 +152,9 @@ impl<'m> OpRef<'m> {
             let mut role = Role::Any;
             for (operand, at) in (1 + info.defines.words()..self.words.len()).enumerate() {
                 // Past the list, its last operand repeats.
-                if let Some(OperandKind::Id(own)) = info.operands.get(operand).map(|operand| operand.kind) {
+                if let Some(OperandKind::Id(own)) =
+                    info.operands.get(operand).map(|operand| operand.kind)
+                {
                     role = own;
                 }
                 visit(at, role);

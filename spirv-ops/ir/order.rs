@@ -14,11 +14,19 @@ impl OpRef<'_> {
         let rest = self.module.ops_from(self.module.after(self.index));
         match self.opcode() {
             Opcode::Function => {
-                unit.extend(rest.take_while(|op| op.opcode() != Opcode::FunctionEnd).map(|op| op.index));
+                unit.extend(
+                    rest.take_while(|op| op.opcode() != Opcode::FunctionEnd)
+                        .map(|op| op.index),
+                );
                 unit.push(self.module.after(unit[unit.len() - 1]));
             }
-            Opcode::Label => unit
-                .extend(self.module.block(crate::Id(self.words[1])).iter().flat_map(|it| it.ops()).map(|op| op.index)),
+            Opcode::Label => unit.extend(
+                self.module
+                    .block(crate::Id(self.words[1]))
+                    .iter()
+                    .flat_map(|it| it.ops())
+                    .map(|op| op.index),
+            ),
             Opcode::FunctionParameter | Opcode::FunctionEnd => {
                 return Err(self.error(invalid("this op goes only with its whole function")));
             }
@@ -30,20 +38,28 @@ impl OpRef<'_> {
 
     /// Whether it can stand outside functions, between ops of these sections.
     fn fits_between(&self, before: Option<Section>, after: Option<Section>) -> bool {
-        let Some(own) = self.section() else { return true };
-        let needs_function =
-            if own == Section::Function { self.opcode() != Opcode::Function } else { self.opcode().is_ext_inst() };
+        let Some(own) = self.section() else {
+            return true;
+        };
+        let needs_function = if own == Section::Function {
+            self.opcode() != Opcode::Function
+        } else {
+            self.opcode().is_ext_inst()
+        };
         if self.is_bystander() {
             return after.is_none_or(|after| after >= own);
         }
         // Only ops without meaning come between functions, so what follows them does not limit a function.
         let is_between_functions = own == Section::Function && before >= Some(own);
-        !needs_function && before <= Some(own) && (is_between_functions || after.is_none_or(|after| own <= after))
+        !needs_function
+            && before <= Some(own)
+            && (is_between_functions || after.is_none_or(|after| own <= after))
     }
 
     /// Whether it is a type, a constant, a variable or the like, outside any function.
     pub(crate) fn is_global(&self) -> bool {
-        self.section() == Some(Section::Global) && (!self.is(Trait::Local) || self.place().function == 0)
+        self.section() == Some(Section::Global)
+            && (!self.is(Trait::Local) || self.place().function == 0)
     }
 }
 
@@ -67,7 +83,8 @@ impl Module {
     /// As [`Module::move_before`].
     pub fn move_after(&mut self, what: impl Locate, anchor: impl Locate) -> Result<(), Error> {
         let (op, anchor) = (self.op(what)?, self.op(anchor)?);
-        let is_whole = op.opcode() == anchor.opcode() && matches!(op.opcode(), Opcode::Label | Opcode::Function);
+        let is_whole = op.opcode() == anchor.opcode()
+            && matches!(op.opcode(), Opcode::Label | Opcode::Function);
         let last = if is_whole { anchor.unit()?.pop() } else { None };
         self.move_unit(op.index, last.unwrap_or(anchor.index))
     }
@@ -89,18 +106,34 @@ impl Module {
     }
 
     fn can_stand_after(&self, op: OpRef, previous: u32) -> bool {
-        let next = self.ops_from(self.after(previous)).find(|it| !it.is(Trait::Location));
+        let next = self
+            .ops_from(self.after(previous))
+            .find(|it| !it.is(Trait::Location));
         if self.place_after(previous).function == 0 {
             let before = self.ops_from(self.skip_locations_back(previous)).next();
-            return op.fits_between(before.and_then(|it| it.section()), next.and_then(|it| it.section()));
+            return op.fits_between(
+                before.and_then(|it| it.section()),
+                next.and_then(|it| it.section()),
+            );
         }
         match op.opcode() {
             Opcode::Function => false,
-            _ if self.op_at(previous).is(Trait::Merge) && next.is_some_and(|it| it.is_terminator()) => false,
-            Opcode::Label => next.is_some_and(|it| matches!(it.opcode(), Opcode::Label | Opcode::FunctionEnd)),
+            _ if self.op_at(previous).is(Trait::Merge)
+                && next.is_some_and(|it| it.is_terminator()) =>
+            {
+                false
+            }
+            Opcode::Label => {
+                next.is_some_and(|it| matches!(it.opcode(), Opcode::Label | Opcode::FunctionEnd))
+            }
             _ if op.is(Trait::Location) => true,
-            _ if op.section().is_some_and(|it| it != Section::Function) && !op.is(Trait::Local) => false,
-            _ => self.is_in_open_block(previous) && (!op.is_terminator() || self.is_block_end(previous)),
+            _ if op.section().is_some_and(|it| it != Section::Function) && !op.is(Trait::Local) => {
+                false
+            }
+            _ => {
+                self.is_in_open_block(previous)
+                    && (!op.is_terminator() || self.is_block_end(previous))
+            }
         }
     }
 
@@ -128,7 +161,10 @@ impl Module {
     pub(crate) fn hoist_before(&mut self, id: u32, user: u32) -> Vec<(u32, u32)> {
         let mut moved = Vec::new();
         let late = |module: &Self, id| {
-            module.def(id).filter(|op| op.is_global() && module.is_before(user, op.index)).map(|op| op.index)
+            module
+                .def(id)
+                .filter(|op| op.is_global() && module.is_before(user, op.index))
+                .map(|op| op.index)
         };
         let mut stack: Vec<_> = late(self, id).map(|op| (op, false)).into_iter().collect();
         while let Some((op, is_ready)) = stack.pop() {
@@ -141,7 +177,8 @@ impl Module {
             } else if self.is_before(user, op) {
                 stack.push((op, true));
                 // What it refers to forwards, as a struct may to a pointer, stays behind it.
-                let needed = |at| late(self, view.words[at]).filter(|&other| self.is_before(other, op));
+                let needed =
+                    |at| late(self, view.words[at]).filter(|&other| self.is_before(other, op));
                 view.for_each_id(|at, _| stack.extend(needed(at).map(|other| (other, false))));
             }
         }

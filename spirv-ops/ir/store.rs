@@ -100,7 +100,9 @@ impl Words {
             return Err(Cause::NulInString);
         }
         if self.is_misaligned {
-            return Err(Cause::MissingOperand { name: "an optional operand before one that is given" });
+            return Err(Cause::MissingOperand {
+                name: "an optional operand before one that is given",
+            });
         }
         if words > MAX_INSTRUCTION_WORDS {
             return Err(Cause::InstructionTooLong { words });
@@ -112,8 +114,21 @@ impl Words {
 
 impl Module {
     pub(crate) fn from_parts(parts: Parts) -> Self {
-        let Parts { words, starts, mut ids, imports, is_big_endian, has_opaque, limits, warnings } = parts;
-        ids.truncate(ids.iter().rposition(|entry| *entry != Definition::NONE).map_or(1, |last| last + 1));
+        let Parts {
+            words,
+            starts,
+            mut ids,
+            imports,
+            is_big_endian,
+            has_opaque,
+            limits,
+            warnings,
+        } = parts;
+        ids.truncate(
+            ids.iter()
+                .rposition(|entry| *entry != Definition::NONE)
+                .map_or(1, |last| last + 1),
+        );
         let (word_count, links, indexes) = (words.len(), Vec::new(), Indexes::default());
         Self {
             words,
@@ -163,7 +178,11 @@ impl Module {
     pub(crate) fn checked_word_count(&self) -> Result<usize> {
         let limit = self.limits.max_module_bytes;
         if self.word_count > limit / 4 {
-            return Err(Cause::Limit { what: "the module's size in bytes", limit }.into());
+            return Err(Cause::Limit {
+                what: "the module's size in bytes",
+                limit,
+            }
+            .into());
         }
         Ok(self.word_count)
     }
@@ -188,10 +207,18 @@ impl Module {
     pub(crate) fn fresh_id(&mut self) -> Result<u32> {
         let (bound, limit) = (self.words[Header::BOUND], self.limits.max_id);
         // Opaque words may hold ids that the table has not seen, and then only the bound tells.
-        let floor = if self.has_opaque && bound <= limit { bound } else { 0 };
+        let floor = if self.has_opaque && bound <= limit {
+            bound
+        } else {
+            0
+        };
         let id = (self.ids.len() as u32).max(floor);
         if id > limit || id == u32::MAX {
-            return Err(Cause::Limit { what: "an id", limit: limit as usize }.into());
+            return Err(Cause::Limit {
+                what: "an id",
+                limit: limit as usize,
+            }
+            .into());
         }
         self.ids.resize(id as usize + 1, Definition::NONE);
         self.words[Header::BOUND] = bound.max(id + 1);
@@ -205,9 +232,11 @@ impl Module {
     /// Refuses an edit whose words the pool could not address.
     pub(crate) fn reserve(&self, words: usize) -> Result<()> {
         if self.words.len() + words > MAX_POOL_WORDS {
-            return Err(
-                Cause::Limit { what: "the number of words that edits have written", limit: MAX_POOL_WORDS }.into()
-            );
+            return Err(Cause::Limit {
+                what: "the number of words that edits have written",
+                limit: MAX_POOL_WORDS,
+            }
+            .into());
         }
         Ok(())
     }
@@ -217,7 +246,10 @@ impl Module {
         self.start_editing();
         let op = self.starts.len() as u32;
         self.starts.push(ERASED);
-        self.links.push(Link { previous: op, next: op });
+        self.links.push(Link {
+            previous: op,
+            next: op,
+        });
         self.store(op, instruction);
         self.link(op, anchor);
         self.index_operands(op);
@@ -267,7 +299,12 @@ impl Module {
     fn start_editing(&mut self) {
         if self.links.is_empty() {
             let ops = 0..self.starts.len() as u32;
-            self.links = ops.map(|op| Link { previous: self.before(op), next: self.after(op) }).collect();
+            self.links = ops
+                .map(|op| Link {
+                    previous: self.before(op),
+                    next: self.after(op),
+                })
+                .collect();
         }
     }
 
@@ -281,9 +318,13 @@ impl Module {
     fn adopt(&mut self, op: u32, start: usize) {
         self.starts[op as usize] = start as u32;
         let view = self.op_at(op);
-        let (length, is_type) = (view.words().len(), view.info().is_some_and(|info| info.defines == Defines::Type));
-        let import =
-            (view.opcode() == Opcode::ExtInstImport).then(|| Import::named(&Cow::decode(&mut &view.words()[2..])));
+        let (length, is_type) = (
+            view.words().len(),
+            view.info()
+                .is_some_and(|info| info.defines == Defines::Type),
+        );
+        let import = (view.opcode() == Opcode::ExtInstImport)
+            .then(|| Import::named(&Cow::decode(&mut &view.words()[2..])));
         if let Some(id) = view.result().map(|id| id.0) {
             if id as usize >= self.ids.len() {
                 self.ids.resize(id as usize + 1, Definition::NONE);
@@ -298,7 +339,10 @@ impl Module {
         let view = self.op_at(op);
         let (length, result) = (view.words().len(), view.result());
         // Another op may have taken the id over.
-        if let Some(id) = result.map(|id| id.0).filter(|&id| self.ids[id as usize].op() == Some(op)) {
+        if let Some(id) = result
+            .map(|id| id.0)
+            .filter(|&id| self.ids[id as usize].op() == Some(op))
+        {
             self.ids[id as usize] = Definition::NONE;
             self.imports.remove(&id);
         }

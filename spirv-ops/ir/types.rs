@@ -10,7 +10,10 @@ use alloc::{borrow::Cow, vec::Vec};
 /// One level of a type. Inner types are handles, so a recursive struct leads back to itself through its pointer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "fields are named as the specification names them")]
+#[allow(
+    missing_docs,
+    reason = "fields are named as the specification names them"
+)]
 pub enum TypeView<'m> {
     Void,
     Bool,
@@ -97,18 +100,23 @@ impl<'m> Member<'m> {
 
     /// Its `Offset`, in bytes.
     pub fn offset(&self) -> Option<u32> {
-        self.decorations().find_map(|decoration| decoration.offset())
+        self.decorations()
+            .find_map(|decoration| decoration.offset())
     }
 
     /// All its decorations.
     pub fn decorations(&self) -> impl Iterator<Item = Decoration> + use<'m> {
-        self.module.decorations_of(self.structure.0, Some(self.index))
+        self.module
+            .decorations_of(self.structure.0, Some(self.index))
     }
 }
 
 impl core::fmt::Debug for Member<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("Member").field("index", &self.index).field("ty", &self.ty).finish_non_exhaustive()
+        f.debug_struct("Member")
+            .field("index", &self.index)
+            .field("ty", &self.ty)
+            .finish_non_exhaustive()
     }
 }
 
@@ -143,9 +151,16 @@ impl Module {
 
     /// The members of a struct. Any other type has none.
     pub fn members(&self, structure: Type) -> impl Iterator<Item = Member<'_>> {
-        let op = self.def(structure.0).filter(|op| op.opcode() == Opcode::TypeStruct);
+        let op = self
+            .def(structure.0)
+            .filter(|op| op.opcode() == Opcode::TypeStruct);
         let types = op.into_iter().flat_map(|op| op.continued_ids());
-        types.zip(0..).map(move |(ty, index)| Member { module: self, structure, index, ty: Type(ty) })
+        types.zip(0..).map(move |(ty, index)| Member {
+            module: self,
+            structure,
+            index,
+            ty: Type(ty),
+        })
     }
 
     /// What a pointer type points at.
@@ -157,13 +172,16 @@ impl Module {
 impl<'m> OpRef<'m> {
     /// The ops after it that carry more of its operands.
     pub(crate) fn continuations(&self) -> impl Iterator<Item = OpRef<'m>> + use<'m> {
-        self.module.ops_from(self.module.after(self.index)).take_while(|op| op.is(Trait::Continued))
+        self.module
+            .ops_from(self.module.after(self.index))
+            .take_while(|op| op.is(Trait::Continued))
     }
 
     /// The members of a struct or the parts of a composite constant, with those of its continuations.
     pub(crate) fn continued_ids(&self) -> impl Iterator<Item = u32> + use<'m> {
-        let own =
-            |op: OpRef<'m>| List::<u32>::decode(&mut &op.words[1 + op.info().map_or(0, |it| it.defines.words())..]);
+        let own = |op: OpRef<'m>| {
+            List::<u32>::decode(&mut &op.words[1 + op.info().map_or(0, |it| it.defines.words())..])
+        };
         own(*self).chain(self.continuations().flat_map(own))
     }
 }

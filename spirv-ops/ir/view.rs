@@ -35,7 +35,10 @@ impl<R, Shape, const KEY: u32> sealed::Sealed for View<'_, R, Shape, KEY> {}
 impl<'m, R, Shape, const KEY: u32> OpView<'m> for View<'m, R, Shape, KEY> {
     #[inline]
     fn cast(op: OpRef<'m>) -> Option<Self> {
-        op.has_key(KEY).then_some(Self { op, kind: PhantomData })
+        op.has_key(KEY).then_some(Self {
+            op,
+            kind: PhantomData,
+        })
     }
 }
 
@@ -53,7 +56,8 @@ impl OpRef<'_> {
     pub(crate) fn operand_start(&self, index: usize, is_extended: bool) -> usize {
         let is_reached = |own: u8| usize::from(own) >= index;
         let mut slots = self.slots().filter(|slot| !is_extended || slot.at > 4);
-        let found = slots.find(|slot| slot.index.is_some_and(is_reached) && slot.kind != OperandKind::Opaque);
+        let found = slots
+            .find(|slot| slot.index.is_some_and(is_reached) && slot.kind != OperandKind::Opaque);
         found.map_or(self.words.len(), |slot| slot.at)
     }
 }
@@ -75,12 +79,21 @@ impl<'m, R, Shape, const KEY: u32> View<'m, R, Shape, KEY> {
 
     fn cases(&self, word: usize) -> Cases<'m> {
         let module = self.op.module;
-        let number = module.type_id_of(self.op.words[1]).and_then(|type_id| module.number_type(type_id));
-        Cases { words: self.read(word), number }
+        let number = module
+            .type_id_of(self.op.words[1])
+            .and_then(|type_id| module.number_type(type_id));
+        Cases {
+            words: self.read(word),
+            number,
+        }
     }
 
     const fn field<T: ?Sized>(index: usize) -> Field<T> {
-        Field { key: KEY, index, value: PhantomData }
+        Field {
+            key: KEY,
+            index,
+            value: PhantomData,
+        }
     }
 }
 
@@ -158,7 +171,9 @@ impl<T: ?Sized> Copy for Field<T> {}
 
 impl<T: ?Sized> fmt::Debug for Field<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Field").field("index", &self.index).finish_non_exhaustive()
+        f.debug_struct("Field")
+            .field("index", &self.index)
+            .finish_non_exhaustive()
     }
 }
 
@@ -175,7 +190,10 @@ impl Iterator for Cases<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let number = self.number?;
         let (&block, literal) = self.words.split_off(..=number.words())?.split_last()?;
-        Some((extend(literal_bits(literal), number.width(), false), Block(block)))
+        Some((
+            extend(literal_bits(literal), number.width(), false),
+            Block(block),
+        ))
     }
 }
 

@@ -68,7 +68,11 @@ impl Op {
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
         let name = name.into();
         let syntax = Syntax::named(&name);
-        Self { name, syntax, ..Self::default() }
+        Self {
+            name,
+            syntax,
+            ..Self::default()
+        }
     }
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
@@ -81,12 +85,22 @@ impl Op {
 
     /// Adds an attribute that MLIR declares for this op.
     pub fn set(&mut self, name: &'static str, value: AttrId) {
-        self.attrs.push(Attribute { name: name.into(), value, inherent: true, at: self.at });
+        self.attrs.push(Attribute {
+            name: name.into(),
+            value,
+            inherent: true,
+            at: self.at,
+        });
     }
 
     /// Adds a decoration or one of our own attributes.
     pub fn annotate(&mut self, name: impl Into<Cow<'static, str>>, value: AttrId) {
-        self.attrs.push(Attribute { name: name.into(), value, inherent: false, at: self.at });
+        self.attrs.push(Attribute {
+            name: name.into(),
+            value,
+            inherent: false,
+            at: self.at,
+        });
     }
 
     pub fn blocks(&self) -> &[Block] {
@@ -117,6 +131,11 @@ pub(super) struct Block {
 
 impl Block {
     pub fn new(id: BlockId) -> Self {
-        Self { id, args: Vec::new(), ops: Vec::new(), at: 0 }
+        Self {
+            id,
+            args: Vec::new(),
+            ops: Vec::new(),
+            at: 0,
+        }
     }
 }

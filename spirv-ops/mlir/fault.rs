@@ -26,17 +26,28 @@ pub(super) struct Depth {
 
 impl Depth {
     pub fn new(limit: usize) -> Self {
-        Self { now: 0, limit, slack: 0 }
+        Self {
+            now: 0,
+            limit,
+            slack: 0,
+        }
     }
 
     /// For words, where the innermost array's length is a constant, which has a type in turn.
     pub fn with_slack(limit: usize) -> Self {
-        Self { now: 0, limit, slack: 2 }
+        Self {
+            now: 0,
+            limit,
+            slack: 2,
+        }
     }
 
     pub fn enter(&mut self, at: usize, what: &str) -> Result<()> {
         if self.now > self.limit.saturating_add(self.slack) {
-            return Err(Fault::new(at, format!("{what} nested deeper than the limit of {}", self.limit)));
+            return Err(Fault::new(
+                at,
+                format!("{what} nested deeper than the limit of {}", self.limit),
+            ));
         }
         self.now += 1;
         Ok(())

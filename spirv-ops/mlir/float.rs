@@ -14,36 +14,71 @@ pub(super) struct Float {
 }
 
 impl Float {
-    pub const F32: Self = Self { name: "f32", width: 32, encoding: None };
-    pub const F64: Self = Self { name: "f64", width: 64, encoding: None };
+    pub const F32: Self = Self {
+        name: "f32",
+        width: 32,
+        encoding: None,
+    };
+    pub const F64: Self = Self {
+        name: "f64",
+        width: 64,
+        encoding: None,
+    };
     pub const ALL: [Self; 6] = [
         Self::F32,
         Self::F64,
-        Self { name: "f16", width: 16, encoding: None },
-        Self { name: "bf16", width: 16, encoding: Some(FPEncoding::BFloat16KHR) },
-        Self { name: "f8E4M3FN", width: 8, encoding: Some(FPEncoding::Float8E4M3EXT) },
-        Self { name: "f8E5M2", width: 8, encoding: Some(FPEncoding::Float8E5M2EXT) },
+        Self {
+            name: "f16",
+            width: 16,
+            encoding: None,
+        },
+        Self {
+            name: "bf16",
+            width: 16,
+            encoding: Some(FPEncoding::BFloat16KHR),
+        },
+        Self {
+            name: "f8E4M3FN",
+            width: 8,
+            encoding: Some(FPEncoding::Float8E4M3EXT),
+        },
+        Self {
+            name: "f8E5M2",
+            width: 8,
+            encoding: Some(FPEncoding::Float8E5M2EXT),
+        },
     ];
 
     fn format(self) -> Option<FloatFormat> {
-        NumberType::Float { width: self.width, encoding: self.encoding }.float_format()
+        NumberType::Float {
+            width: self.width,
+            encoding: self.encoding,
+        }
+        .float_format()
     }
 
     /// The nearest value. As in MLIR, a literal is read as a double first, and one too large is infinite.
     pub fn round(self, value: f64) -> Option<u64> {
         let format = self.format()?;
-        format.encode(value).or_else(|| format.encode(value * f64::INFINITY))
+        format
+            .encode(value)
+            .or_else(|| format.encode(value * f64::INFINITY))
     }
 
     /// A literal that reads back as `bits`: decimal when finite, otherwise the bits in hexadecimal.
     pub fn spell(self, bits: u64) -> String {
-        let value = self.format().map(|format| format.decode(bits)).filter(|value| value.is_finite());
+        let value = self
+            .format()
+            .map(|format| format.decode(bits))
+            .filter(|value| value.is_finite());
         let exact = |digits: usize| {
             let text = format!("{:.digits$e}", value?);
             let (mantissa, exponent) = text.split_once('e')?;
             let exponent: i32 = exponent.parse().ok()?;
             (self.round(text.parse().ok()?)? == bits).then(|| format!("{mantissa}e{exponent:+03}"))
         };
-        (6..=16).find_map(exact).unwrap_or_else(|| format!("0x{bits:X}"))
+        (6..=16)
+            .find_map(exact)
+            .unwrap_or_else(|| format!("0x{bits:X}"))
     }
 }

@@ -13,12 +13,18 @@ use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, SetInfo};
 const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
 
 fn spelled_set(prefix: &str) -> Option<&'static SetInfo> {
-    SetInfo::all().iter().find(|set| set.prefix == prefix).filter(|_| SPELLED_SETS.contains(&prefix))
+    SetInfo::all()
+        .iter()
+        .find(|set| set.prefix == prefix)
+        .filter(|_| SPELLED_SETS.contains(&prefix))
 }
 
 /// The instruction that `spirv.mnemonic` stands for.
 pub(super) fn named(mnemonic: &str) -> Option<&'static OpInfo> {
-    match (Syntax::named(mnemonic).and_then(|syntax| syntax.code), mnemonic.split_once('.')) {
+    match (
+        Syntax::named(mnemonic).and_then(|syntax| syntax.code),
+        mnemonic.split_once('.'),
+    ) {
         (Some(Code::Core(opcode)), _) => Opcode::new(opcode).info(),
         (Some(Code::Extended(prefix, number)), _) => spelled_set(prefix)?.op(number),
         (None, Some((prefix, name))) => spelled_set(prefix)?.named(name),
@@ -27,7 +33,9 @@ pub(super) fn named(mnemonic: &str) -> Option<&'static OpInfo> {
 }
 
 pub(super) fn syntax(info: &OpInfo) -> Option<&'static Syntax> {
-    Syntax::of(info.set().map_or(Code::Core(info.opcode), |set| Code::Extended(set.prefix, info.number())))
+    Syntax::of(info.set().map_or(Code::Core(info.opcode), |set| {
+        Code::Extended(set.prefix, info.number())
+    }))
 }
 
 /// A core instruction's name without its `Op`.
@@ -41,10 +49,16 @@ pub(super) fn op_for(info: &OpInfo) -> Option<Op> {
     let name: Cow<_> = match (syntax, info.set()) {
         (Some(syntax), _) => syntax.mnemonic.into(),
         (None, None) => short_name(info).into(),
-        (None, Some(set)) if SPELLED_SETS.contains(&set.prefix) => format!("{}.{}", set.prefix, info.name()).into(),
+        (None, Some(set)) if SPELLED_SETS.contains(&set.prefix) => {
+            format!("{}.{}", set.prefix, info.name()).into()
+        }
         (None, Some(_)) => return None,
     };
-    Some(Op { name, syntax, ..Op::default() })
+    Some(Op {
+        name,
+        syntax,
+        ..Op::default()
+    })
 }
 
 /// The attributes that stand for one of an instruction's operands.
@@ -59,10 +73,24 @@ pub(super) struct Operand {
 impl Operand {
     /// `index` and `name` are the grammar's.
     pub fn new(syntax: Option<&Syntax>, index: usize, name: &'static str) -> Self {
-        let binding = syntax.and_then(|syntax| syntax.family.bindings.get(index)).copied();
-        let binding = binding.unwrap_or(Binding { name: "", parameter: "", form: Form::Plain });
+        let binding = syntax
+            .and_then(|syntax| syntax.family.bindings.get(index))
+            .copied();
+        let binding = binding.unwrap_or(Binding {
+            name: "",
+            parameter: "",
+            form: Form::Plain,
+        });
         let declared = !binding.name.is_empty() || syntax.is_some_and(|syntax| syntax.shows(name));
-        Self { name: if binding.name.is_empty() { name } else { binding.name }, declared, binding }
+        Self {
+            name: if binding.name.is_empty() {
+                name
+            } else {
+                binding.name
+            },
+            declared,
+            binding,
+        }
     }
 
     pub fn form(self) -> Form {
@@ -99,7 +127,11 @@ pub(super) const DECORATORS: [(Opcode, Opcode); 3] = [
 
 /// The one of [`DECORATORS`] that a decoration's parameters call for.
 pub(super) fn decorator(kind: DecorationKind) -> (Opcode, Opcode) {
-    let mut kinds = kind.info().map_or(&[][..], |info| info.parameters()).iter().map(|it| it.kind());
+    let mut kinds = kind
+        .info()
+        .map_or(&[][..], |info| info.parameters())
+        .iter()
+        .map(|it| it.kind());
     if kinds.clone().any(|kind| matches!(kind, OperandKind::Id(_))) {
         DECORATORS[1]
     } else if kinds.len() > 0 && kinds.all(|kind| kind == OperandKind::String) {
@@ -121,7 +153,20 @@ pub(super) fn decoration_keys(kind: DecorationKind) -> Option<[&'static str; 2]>
 
 /// Whether a name has the shape of those made up for ids without one, such as `spirv_var_3`.
 pub(super) fn is_made_up(name: &[u8]) -> bool {
-    let stem = name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(&[][..], |last| &name[..=last]);
-    let kinds: [&[u8]; 6] = [b"fn_", b"var_", b"spec_const_", b"struct_", b"graph_", b"id_"];
-    stem.len() < name.len() && stem.strip_prefix(b"spirv_").is_some_and(|kind| kinds.contains(&kind))
+    let stem = name
+        .iter()
+        .rposition(|byte| !byte.is_ascii_digit())
+        .map_or(&[][..], |last| &name[..=last]);
+    let kinds: [&[u8]; 6] = [
+        b"fn_",
+        b"var_",
+        b"spec_const_",
+        b"struct_",
+        b"graph_",
+        b"id_",
+    ];
+    stem.len() < name.len()
+        && stem
+            .strip_prefix(b"spirv_")
+            .is_some_and(|kind| kinds.contains(&kind))
 }

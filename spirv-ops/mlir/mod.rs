@@ -87,11 +87,16 @@ pub fn print(module: &Module) -> Result<String, Error> {
 pub fn print_with(module: &Module, options: &PrintOptions) -> Result<String, Error> {
     let limits = module.limits();
     let document = lift::lift(&module.serialize_words()?, &limits);
-    let text = document.and_then(|document| print::print(document, options, Depth::new(limits.max_type_nesting)));
+    let text = document
+        .and_then(|document| print::print(document, options, Depth::new(limits.max_type_nesting)));
     text.map_err(|Fault(fault)| {
         let (word, what) = *fault;
         let error = Error::from(Cause::NoDialectText { what });
-        if word == 0 { error } else { error.at_word(word) }
+        if word == 0 {
+            error
+        } else {
+            error.at_word(word)
+        }
     })
 }
 
@@ -145,23 +150,42 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, options: &'a ParseOptions) -> Self {
-        let breaks = options.source_name.iter().filter(|_| options.lines).flat_map(|_| text.match_indices('\n'));
-        Self { text, options, line_starts: [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect() }
+        let breaks = options
+            .source_name
+            .iter()
+            .filter(|_| options.lines)
+            .flat_map(|_| text.match_indices('\n'));
+        Self {
+            text,
+            options,
+            line_starts: [0]
+                .into_iter()
+                .chain(breaks.map(|(at, _)| at + 1))
+                .collect(),
+        }
     }
 
     fn read(&self, part: Range<usize>) -> Result<Module, TextErrors> {
-        self.translate(part).map_err(|Fault(fault)| TextError::new(self.text, fault.0, fault.1).into())
+        self.translate(part)
+            .map_err(|Fault(fault)| TextError::new(self.text, fault.0, fault.1).into())
     }
 
     fn translate(&self, part: Range<usize>) -> fault::Result<Module> {
         let limits = self.options.limits;
-        let ast::Document { tables, module: op } = parse::parse(&self.text[..part.end], part.start, &limits)?;
+        let ast::Document { tables, module: op } =
+            parse::parse(&self.text[..part.end], part.start, &limits)?;
         let words = lower::lower(tables, &op, &self.line_starts, self.options)?;
         let refuse = |error: Error| {
-            let place = error.op().map(|name| format!("{name}: ")).unwrap_or_default();
+            let place = error
+                .op()
+                .map(|name| format!("{name}: "))
+                .unwrap_or_default();
             Fault::new(op.at, format!("{place}{}", error.cause()))
         };
-        let mut module = Deserializer::new().limits(limits).deserialize_words(&words).map_err(refuse)?;
+        let mut module = Deserializer::new()
+            .limits(limits)
+            .deserialize_words(&words)
+            .map_err(refuse)?;
         if op.attr("vce_triple").is_none() {
             module.update_vce(&Target::default()).map_err(refuse)?;
         }

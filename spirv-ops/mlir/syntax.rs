@@ -128,7 +128,9 @@ impl EnumSyntax {
 
 impl Syntax {
     pub fn named(mnemonic: &str) -> Option<&'static Self> {
-        OPS.binary_search_by(|op| op.mnemonic.cmp(mnemonic)).ok().map(|at| &OPS[at])
+        OPS.binary_search_by(|op| op.mnemonic.cmp(mnemonic))
+            .ok()
+            .map(|at| &OPS[at])
     }
 
     /// Whether the custom form has a place for the attribute.
@@ -144,7 +146,10 @@ impl Syntax {
 
     pub fn of(code: Code) -> Option<&'static Self> {
         let op = |index: u16| &OPS[usize::from(index)];
-        BY_CODE.binary_search_by_key(&Some(code), |&index| op(index).code).ok().map(|at| op(BY_CODE[at]))
+        BY_CODE
+            .binary_search_by_key(&Some(code), |&index| op(index).code)
+            .ok()
+            .map(|at| op(BY_CODE[at]))
     }
 }
 
@@ -168,7 +173,12 @@ impl Types {
     }
 
     /// Fills the gaps by the family's rules, or says what a stated type should have been.
-    pub fn infer(&mut self, family: &Family, op: &Op, terms: &mut Terms) -> Result<(), &'static str> {
+    pub fn infer(
+        &mut self,
+        family: &Family,
+        op: &Op,
+        terms: &mut Terms,
+    ) -> Result<(), &'static str> {
         for &Rule(target, derive) in family.rules {
             let ty = self.derive(target, derive, op, terms)?;
             let (skip, take) = match target {
@@ -186,7 +196,13 @@ impl Types {
         Ok(())
     }
 
-    fn derive(&self, target: Slot, derive: Derive, op: &Op, terms: &mut Terms) -> Result<TypeId, &'static str> {
+    fn derive(
+        &self,
+        target: Slot,
+        derive: Derive,
+        op: &Op,
+        terms: &mut Terms,
+    ) -> Result<TypeId, &'static str> {
         let stated = |slot| self.get(slot).ok_or("an operand");
         Ok(match derive {
             Derive::I1 => terms.ty(Type::Bool),
@@ -199,15 +215,21 @@ impl Types {
                     _ => bool,
                 }
             }
-            Derive::Element(source) => terms.element(stated(source)?, 0).ok_or("a composite type")?,
+            Derive::Element(source) => terms
+                .element(stated(source)?, 0)
+                .ok_or("a composite type")?,
             Derive::Indexed(source) => {
                 let mut ty = stated(source)?;
-                let Some(Attr::Array(indices)) = op.attr("indices").map(|indices| terms[indices].clone()) else {
+                let Some(Attr::Array(indices)) =
+                    op.attr("indices").map(|indices| terms[indices].clone())
+                else {
                     return Err("a list of indices");
                 };
                 for index in indices {
                     let index = terms.word(index).ok_or("integer indices")?;
-                    let inside = terms.length(ty).is_none_or(|length| (index as usize) < length)
+                    let inside = terms
+                        .length(ty)
+                        .is_none_or(|length| (index as usize) < length)
                         || matches!(terms[ty], Type::CoopMatrix { .. });
                     let element = terms.element(ty, index as usize).filter(|_| inside);
                     ty = element.ok_or("indices within the composite type")?;
@@ -219,9 +241,16 @@ impl Types {
                 _ => return Err("a pointer type"),
             },
             Derive::Pointer(source) => {
-                let written = self.classes.iter().find(|&&(at, _)| matches!(target, Slot::Operand(of) if of == at));
+                let written = self
+                    .classes
+                    .iter()
+                    .find(|&&(at, _)| matches!(target, Slot::Operand(of) if of == at));
                 let class = written.ok_or("a storage class before the pointer")?.1;
-                terms.ty(Type::Pointer { pointee: stated(source)?, class, stride: None })
+                terms.ty(Type::Pointer {
+                    pointee: stated(source)?,
+                    class,
+                    stride: None,
+                })
             }
         })
     }

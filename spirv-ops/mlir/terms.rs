@@ -89,7 +89,9 @@ impl Type {
             | Self::Matrix(_, element)
             | Self::Array { element, .. }
             | Self::RuntimeArray { element, .. }
-            | Self::Pointer { pointee: element, .. }
+            | Self::Pointer {
+                pointee: element, ..
+            }
             | Self::Image(element, _)
             | Self::SampledImage(element)
             | Self::CoopMatrix { element, .. }
@@ -100,15 +102,23 @@ impl Type {
 
     pub fn stride(&self) -> Option<u32> {
         match *self {
-            Self::Array { stride, .. } | Self::RuntimeArray { stride, .. } | Self::Pointer { stride, .. } => stride,
+            Self::Array { stride, .. }
+            | Self::RuntimeArray { stride, .. }
+            | Self::Pointer { stride, .. } => stride,
             _ => None,
         }
     }
 }
 
 /// The enumerations of an image type's operands.
-pub(super) const IMAGE_FIELDS: [&str; 6] =
-    ["Dim", "ImageDepth", "ImageArrayed", "ImageSampling", "ImageSamplerUse", "ImageFormat"];
+pub(super) const IMAGE_FIELDS: [&str; 6] = [
+    "Dim",
+    "ImageDepth",
+    "ImageArrayed",
+    "ImageSampling",
+    "ImageSamplerUse",
+    "ImageFormat",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Struct {
@@ -156,7 +166,10 @@ struct Interner<T> {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), index: HashMap::new() }
+        Self {
+            items: Vec::new(),
+            index: HashMap::new(),
+        }
     }
 }
 
@@ -236,7 +249,9 @@ impl Terms {
     /// The values of `attr` if it is `#spirv.name<…>`.
     pub fn values_of(&self, attr: AttrId, name: &str) -> Option<Vec<AttrId>> {
         match &self[attr] {
-            Attr::Dialect(found, values) if found == name => Some(values.iter().map(|entry| entry.1).collect()),
+            Attr::Dialect(found, values) if found == name => {
+                Some(values.iter().map(|entry| entry.1).collect())
+            }
             _ => None,
         }
     }
@@ -251,10 +266,16 @@ impl Terms {
 
     /// An integer that fits a word, as unsigned or as two's complement.
     pub fn word(&self, attr: AttrId) -> Option<u32> {
-        let Attr::Scalar(bits, ty) = self[attr] else { return None };
-        let Type::Int(width, _) = self[ty] else { return None };
+        let Attr::Scalar(bits, ty) = self[attr] else {
+            return None;
+        };
+        let Type::Int(width, _) = self[ty] else {
+            return None;
+        };
         let signed = i32::try_from(sign_extend(bits, width)).ok();
-        u32::try_from(bits).ok().or(signed.map(|value| value as u32))
+        u32::try_from(bits)
+            .ok()
+            .or(signed.map(|value| value as u32))
     }
 
     /// The enumerant that `attr` names, bare or as `#spirv.kind<Name>`.
@@ -290,7 +311,12 @@ impl Terms {
     pub fn shape(&self, ty: TypeId) -> Option<(Vec<u32>, TypeId)> {
         match self[ty] {
             Type::Vector(length, element) => Some((alloc::vec![length], element)),
-            Type::CoopMatrix { rows, columns, element, .. } => Some((alloc::vec![rows, columns], element)),
+            Type::CoopMatrix {
+                rows,
+                columns,
+                element,
+                ..
+            } => Some((alloc::vec![rows, columns], element)),
             Type::Tensor(ref shape, element) | Type::ArmTensor(Some(ref shape), element) => {
                 Some((shape.clone(), element))
             }
@@ -318,7 +344,10 @@ impl Terms {
 
     /// Whether it is a struct, a matrix or an array.
     pub fn is_aggregate(&self, ty: TypeId) -> bool {
-        matches!(self[ty], Type::Struct(_) | Type::Named(_) | Type::Matrix(..) | Type::Array { .. })
+        matches!(
+            self[ty],
+            Type::Struct(_) | Type::Named(_) | Type::Matrix(..) | Type::Array { .. }
+        )
     }
 
     /// How many parts a composite constant of the type lists.
@@ -337,8 +366,15 @@ impl Terms {
         match &self[ty] {
             &Type::Pointer { pointee, class, .. } => Some((pointee, class)),
             Type::Generic { name, operands, .. } if name == "Pointer" => {
-                let Attr::Type(pointee) = self[*operands.get(1)?] else { return None };
-                Some((pointee, Enumeration::named("StorageClass").read(0, self, operands[0]).ok()?))
+                let Attr::Type(pointee) = self[*operands.get(1)?] else {
+                    return None;
+                };
+                Some((
+                    pointee,
+                    Enumeration::named("StorageClass")
+                        .read(0, self, operands[0])
+                        .ok()?,
+                ))
             }
             _ => None,
         }
@@ -363,8 +399,9 @@ impl Terms {
             StorageClass::PhysicalStorageBuffer,
         ];
         let is_block = |ty| {
-            let marks =
-                |(kind, _): &(DecorationKind, _)| [DecorationKind::Block, DecorationKind::BufferBlock].contains(kind);
+            let marks = |(kind, _): &(DecorationKind, _)| {
+                [DecorationKind::Block, DecorationKind::BufferBlock].contains(kind)
+            };
             self.body(ty).map(|body| body.decorations.iter().any(marks))
         };
         let mut implied = Vec::new();
@@ -383,7 +420,12 @@ impl Terms {
             if let Type::Array { element, .. } | Type::RuntimeArray { element, .. } = self[ty] {
                 pending.extend(excluded.insert(element).then_some(element));
             } else if let Some(body) = self.body(ty) {
-                pending.extend(body.members.iter().map(|member| member.ty).filter(|&ty| excluded.insert(ty)));
+                pending.extend(
+                    body.members
+                        .iter()
+                        .map(|member| member.ty)
+                        .filter(|&ty| excluded.insert(ty)),
+                );
             }
         }
         implied.retain(|&ty| excluded.insert(ty));

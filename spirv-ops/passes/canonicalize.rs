@@ -24,8 +24,12 @@ impl Module {
         self.refuse_opaque("canonicalizing")?;
         let mut survivors = vec![0; self.id_capacity()];
         // Decorations may name constants that come later, so only a merge of those can call for another round.
-        let has_id_decorations =
-            self.globals().any(|op| matches!(op.opcode(), Opcode::DecorateId | Opcode::MemberDecorateIdEXT));
+        let has_id_decorations = self.globals().any(|op| {
+            matches!(
+                op.opcode(),
+                Opcode::DecorateId | Opcode::MemberDecorateIdEXT
+            )
+        });
         while self.merge_duplicates(&mut survivors) && has_id_decorations {}
         self.settle_undefs();
         Ok(())
@@ -41,20 +45,38 @@ impl Module {
             // A name that only the duplicate had is not lost.
             let survivor = survivors[id as usize];
             let is_wanted = |module: &Self, member: Option<u32>, note: OpRef| {
-                note.section() == Some(Section::Name) && module.notes(survivor, member, Section::Name).next().is_none()
+                note.section() == Some(Section::Name)
+                    && module
+                        .notes(survivor, member, Section::Name)
+                        .next()
+                        .is_none()
             };
             self.carry_notes(id, survivor, is_wanted);
         }
         self.forget_indexes();
         self.drop_notes_of(|id| survivors[id as usize] != 0);
-        let changed: Vec<_> = self.ops().filter_map(|op| Some((op.index(), renumbered(op, survivors)?))).collect();
-        changed.into_iter().for_each(|(op, words)| self.rewrite(op, &words));
-        let duplicates: Vec<_> = merged.iter().filter_map(|&id| self.def(id)).map(|op| op.index()).collect();
+        let changed: Vec<_> = self
+            .ops()
+            .filter_map(|op| Some((op.index(), renumbered(op, survivors)?)))
+            .collect();
+        changed
+            .into_iter()
+            .for_each(|(op, words)| self.rewrite(op, &words));
+        let duplicates: Vec<_> = merged
+            .iter()
+            .filter_map(|&id| self.def(id))
+            .map(|op| op.index())
+            .collect();
         duplicates.into_iter().for_each(|op| self.remove(op));
 
         // A logical copy must change the type.
-        let is_plain = |copy: &op::CopyLogical| self.type_of(copy.operand()) == Some(copy.result_type());
-        let plain: Vec<_> = self.ops_of().filter(is_plain).map(|op| (op.index(), op.words().to_vec())).collect();
+        let is_plain =
+            |copy: &op::CopyLogical| self.type_of(copy.operand()) == Some(copy.result_type());
+        let plain: Vec<_> = self
+            .ops_of()
+            .filter(is_plain)
+            .map(|op| (op.index(), op.words().to_vec()))
+            .collect();
         for (op, mut words) in plain {
             words[0] = words[0] & !0xffff | u32::from(Opcode::CopyObject.0);
             self.rewrite(op, &words);
@@ -64,10 +86,14 @@ impl Module {
 
     /// The ids that an earlier one can stand for, each entered in `survivors` with that one.
     fn find_duplicates(&self, survivors: &mut [u32]) -> Vec<u32> {
-        let forward = self.globals().filter_map(OpRef::cast::<op::TypeForwardPointer>);
+        let forward = self
+            .globals()
+            .filter_map(OpRef::cast::<op::TypeForwardPointer>);
         let declared_ahead: HashSet<u32> = forward.map(|op| op.pointer_type().0).collect();
         let is_candidate = |op: &OpRef| {
-            let is_shareable = op.info().is_some_and(|info| info.is_shareable() && info.section == Section::Global);
+            let is_shareable = op
+                .info()
+                .is_some_and(|info| info.is_shareable() && info.section == Section::Global);
             is_shareable && op.continuations().next().is_none()
         };
         // Only a hash and an id are kept of each op, since whole keys would push the table out of the cache.
@@ -76,14 +102,24 @@ impl Module {
         // An op may have many notes and many duplicates, so its key is made again at most once.
         let mut matched = HashMap::new();
         for op in self.ops().filter(is_candidate) {
-            let Some(id) = op.result().map(|id| id.0).filter(|id| !declared_ahead.contains(id)) else { continue };
+            let Some(id) = op
+                .result()
+                .map(|id| id.0)
+                .filter(|id| !declared_ahead.contains(id))
+            else {
+                continue;
+            };
             let key = self.key(op, id, survivors);
             let hash = hasher.hash_one(&key);
             let is_equal = |&(own, other): &(u64, u32)| {
                 let other_key = || self.def(other).map(|op| self.key(op, other, survivors));
                 own == hash && matched.entry(other).or_insert_with(other_key).as_ref() == Some(&key)
             };
-            let survivor = first.entry(hash, is_equal, |it| it.0).or_insert((hash, id)).get().1;
+            let survivor = first
+                .entry(hash, is_equal, |it| it.0)
+                .or_insert((hash, id))
+                .get()
+                .1;
             if survivor != id {
                 survivors[id as usize] = survivor;
                 merged.push(id);
@@ -101,10 +137,16 @@ impl Module {
         };
         // A group counts by its id: spelling it out for each of its targets would be quadratic.
         let describe = |(member, note): (Option<u32>, OpRef<'m>)| {
-            let words = note.applied_group().map_or(note.payload(member.is_some()), |_| &note.words()[1..2]);
+            let words = note
+                .applied_group()
+                .map_or(note.payload(member.is_some()), |_| &note.words()[1..2]);
             (member, note.opcode(), words)
         };
-        let mut notes: Vec<_> = self.all_notes(id).filter(|(_, note)| counts(note)).map(describe).collect();
+        let mut notes: Vec<_> = self
+            .all_notes(id)
+            .filter(|(_, note)| counts(note))
+            .map(describe)
+            .collect();
         notes.sort_unstable();
         (words, notes)
     }

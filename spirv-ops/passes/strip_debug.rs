@@ -16,7 +16,10 @@ impl Module {
         while let Some(op) = needing.pop().or_else(|| others.next()) {
             let mut need = |at: usize| {
                 let id = op.words()[at];
-                if is_needed.get_mut(id as usize).is_some_and(|flag| !core::mem::replace(flag, true)) {
+                if is_needed
+                    .get_mut(id as usize)
+                    .is_some_and(|flag| !core::mem::replace(flag, true))
+                {
                     needing.extend(self.def(id).filter(|op| is_debug(*op)));
                 }
             };
@@ -26,11 +29,20 @@ impl Module {
                 }
             });
             // An opaque word may be an id.
-            let opaque = self.may_be_opaque().then(|| op.slots().filter(|slot| slot.kind == OperandKind::Opaque));
-            opaque.into_iter().flatten().flat_map(|slot| slot.at..slot.at + slot.len).for_each(need);
+            let opaque = self
+                .may_be_opaque()
+                .then(|| op.slots().filter(|slot| slot.kind == OperandKind::Opaque));
+            opaque
+                .into_iter()
+                .flatten()
+                .flat_map(|slot| slot.at..slot.at + slot.len)
+                .for_each(need);
         }
         let (mut is_gone, mut unneeded) = (vec![false; self.id_capacity()], Vec::new());
-        for op in self.ops().filter(|op| is_debug(*op) && op.result().is_none_or(|id| !is_needed[id.0 as usize])) {
+        for op in self
+            .ops()
+            .filter(|op| is_debug(*op) && op.result().is_none_or(|id| !is_needed[id.0 as usize]))
+        {
             op.result().inspect(|id| is_gone[id.0 as usize] = true);
             unneeded.push(op.index());
         }
@@ -41,6 +53,13 @@ impl Module {
 }
 
 fn is_debug(op: OpRef) -> bool {
-    let import = if op.opcode() == Opcode::ExtInstImport { op.module().import(op.words()[1]) } else { op.import() };
-    op.is(Trait::Debug) || import.and_then(|import| import.set).is_some_and(|set| set.debug)
+    let import = if op.opcode() == Opcode::ExtInstImport {
+        op.module().import(op.words()[1])
+    } else {
+        op.import()
+    };
+    op.is(Trait::Debug)
+        || import
+            .and_then(|import| import.set)
+            .is_some_and(|set| set.debug)
 }

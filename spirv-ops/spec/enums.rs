@@ -46,7 +46,9 @@ impl<K> Enum<K> {
 impl<K: EnumKind> Enum<K> {
     /// The value with this name or alias.
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::kind_info().named(name).map(|info| Self::new(info.value))
+        Self::kind_info()
+            .named(name)
+            .map(|info| Self::new(info.value))
     }
 
     /// What the grammar says of the value; for a mask, of a single bit.
@@ -178,7 +180,11 @@ pub struct Parameterized<K> {
 impl<K: EnumKind> Parameterized<K> {
     /// A value from its number and the words of its parameters, for what the grammar does not name.
     pub fn from_words(kind: Enum<K>, parameters: &[u32]) -> Self {
-        Self { kind, parameters: parameters.to_vec(), has_nul: false }
+        Self {
+            kind,
+            parameters: parameters.to_vec(),
+            has_nul: false,
+        }
     }
 
     /// Which enumerant, or which bits, it is.
@@ -192,12 +198,20 @@ impl<K: EnumKind> Parameterized<K> {
     }
 
     const fn of(number: u32) -> Self {
-        Self { kind: Enum::new(number), parameters: Vec::new(), has_nul: false }
+        Self {
+            kind: Enum::new(number),
+            parameters: Vec::new(),
+            has_nul: false,
+        }
     }
 
     fn with(number: u32, parameters: &[&dyn Encode]) -> Self {
         let Words { words, has_nul, .. } = Words::of(parameters);
-        Self { kind: Enum::new(number), parameters: words, has_nul }
+        Self {
+            kind: Enum::new(number),
+            parameters: words,
+            has_nul,
+        }
     }
 
     fn read<'w, T: Decode<'w>>(&'w self, number: u32) -> Option<T> {
@@ -222,10 +236,22 @@ impl<K: MaskKind> BitOr for Parameterized<K> {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        let mut parts: Vec<_> = self.split().filter(|(bit, _)| other.kind.0 & bit == 0).chain(other.split()).collect();
+        let mut parts: Vec<_> = self
+            .split()
+            .filter(|(bit, _)| other.kind.0 & bit == 0)
+            .chain(other.split())
+            .collect();
         parts.sort_unstable();
-        let parameters = parts.iter().flat_map(|(_, words)| *words).copied().collect();
-        Self { kind: self.kind | other.kind, parameters, has_nul: self.has_nul || other.has_nul }
+        let parameters = parts
+            .iter()
+            .flat_map(|(_, words)| *words)
+            .copied()
+            .collect();
+        Self {
+            kind: self.kind | other.kind,
+            parameters,
+            has_nul: self.has_nul || other.has_nul,
+        }
     }
 }
 
@@ -237,7 +263,11 @@ impl<K: MaskKind> Default for Parameterized<K> {
 
 impl<K> Clone for Parameterized<K> {
     fn clone(&self) -> Self {
-        Self { kind: self.kind, parameters: self.parameters.clone(), has_nul: self.has_nul }
+        Self {
+            kind: self.kind,
+            parameters: self.parameters.clone(),
+            has_nul: self.has_nul,
+        }
     }
 }
 
@@ -258,7 +288,11 @@ impl<K> Hash for Parameterized<K> {
 impl<K: EnumKind> fmt::Debug for Parameterized<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.kind.fmt(f)?;
-        if self.parameters.is_empty() { Ok(()) } else { self.parameters.fmt(f) }
+        if self.parameters.is_empty() {
+            Ok(())
+        } else {
+            self.parameters.fmt(f)
+        }
     }
 }
 
@@ -273,14 +307,22 @@ impl<K> Encode for Parameterized<K> {
 impl<K: EnumKind> Decode<'_> for Parameterized<K> {
     fn decode(words: &mut &[u32]) -> Self {
         let kind = Enum::decode(words);
-        let length = Enum::<K>::kind_info().split(kind.0, words).map(|(_, own)| own.len()).sum();
+        let length = Enum::<K>::kind_info()
+            .split(kind.0, words)
+            .map(|(_, own)| own.len())
+            .sum();
         let (parameters, rest) = words.split_at(length);
         *words = rest;
         Self::from_words(kind, parameters)
     }
 }
 
-#[allow(non_upper_case_globals, non_snake_case, unused_imports, clippy::type_complexity)]
+#[allow(
+    non_upper_case_globals,
+    non_snake_case,
+    unused_imports,
+    clippy::type_complexity
+)]
 pub(super) mod generated {
     use super::{Enum, EnumKind, MaskKind, Parameterized};
     use crate::spec::{

@@ -382,7 +382,10 @@ impl SetInfo {
 
     /// The op with this number.
     pub fn op(&self, number: u32) -> Option<&'static OpInfo> {
-        self.ops.binary_search_by_key(&number, OpInfo::number).ok().map(|at| &self.ops[at])
+        self.ops
+            .binary_search_by_key(&number, OpInfo::number)
+            .ok()
+            .map(|at| &self.ops[at])
     }
 
     /// The op with this name or alias.
@@ -405,7 +408,10 @@ pub(crate) struct Import {
 
 impl Import {
     pub fn named(name: &str) -> Self {
-        Self { set: SetInfo::imported_as(name), non_semantic: name.starts_with("NonSemantic.") }
+        Self {
+            set: SetInfo::imported_as(name),
+            non_semantic: name.starts_with("NonSemantic."),
+        }
     }
 
     /// Whether its ops can be dropped without changing what the module computes.

@@ -61,10 +61,21 @@ impl KindInfo {
     /// The enumerant with this value.
     #[inline]
     pub fn enumerant(&self, value: u32) -> Option<&'static EnumerantInfo> {
-        let slot = if self.is_mask { value.is_power_of_two().then(|| value.trailing_zeros()) } else { Some(value) };
+        let slot = if self.is_mask {
+            value.is_power_of_two().then(|| value.trailing_zeros())
+        } else {
+            Some(value)
+        };
         match slot.and_then(|slot| self.small.get(slot as usize)) {
-            Some(&at) => self.enumerants.get(usize::from(at)).filter(|_| at != u8::MAX),
-            None => self.enumerants.binary_search_by_key(&value, |it| it.value).ok().map(|at| &self.enumerants[at]),
+            Some(&at) => self
+                .enumerants
+                .get(usize::from(at))
+                .filter(|_| at != u8::MAX),
+            None => self
+                .enumerants
+                .binary_search_by_key(&value, |it| it.value)
+                .ok()
+                .map(|at| &self.enumerants[at]),
         }
     }
 
@@ -80,16 +91,26 @@ impl KindInfo {
         let mut left = (!is_mask || value != 0).then_some(value);
         core::iter::from_fn(move || {
             let all = left?;
-            let part = if is_mask { all & all.wrapping_neg() } else { all };
+            let part = if is_mask {
+                all & all.wrapping_neg()
+            } else {
+                all
+            };
             left = (part != all).then_some(all ^ part);
             Some(part)
         })
     }
 
     /// Each part of `value` with its parameters, which start `words`. An unknown part takes all that is left.
-    pub(crate) fn split<'w>(&'static self, value: u32, mut words: &'w [u32]) -> impl Iterator<Item = (u32, &'w [u32])> {
+    pub(crate) fn split<'w>(
+        &'static self,
+        value: u32,
+        mut words: &'w [u32],
+    ) -> impl Iterator<Item = (u32, &'w [u32])> {
         self.parts(value).map(move |part| {
-            let length = self.enumerant(part).map_or(words.len(), |info| info.parameter_words(words));
+            let length = self
+                .enumerant(part)
+                .map_or(words.len(), |info| info.parameter_words(words));
             let (own, rest) = words.split_at(length);
             words = rest;
             (part, own)

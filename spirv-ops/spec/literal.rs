@@ -52,7 +52,13 @@ pub(crate) fn number(out: &mut Vec<u8>, words: &[u32], ty: NumberType) {
         (Some(format), ..) => float(out, extend(bits, ty.width(), false) as u64, format),
         (_, _, &[word]) if word >> 31 == 0 => decimal(out, word),
         (_, NumberType::Int { signed: true, .. }, _) => {
-            formatted(out, format_args!("{}", extend(bits, 32 * words.len() as u32, true).cast_signed()));
+            formatted(
+                out,
+                format_args!(
+                    "{}",
+                    extend(bits, 32 * words.len() as u32, true).cast_signed()
+                ),
+            );
         }
         _ => formatted(out, format_args!("{bits}")),
     }
@@ -60,9 +66,16 @@ pub(crate) fn number(out: &mut Vec<u8>, words: &[u32], ty: NumberType) {
 
 /// Decimal for the zeros and normal numbers of 32 and 64 bits, and hexadecimal for all else.
 fn float(out: &mut Vec<u8>, bits: u64, format: FloatFormat) {
-    let FloatFormat { exponent_bits, fraction_bits, .. } = format;
+    let FloatFormat {
+        exponent_bits,
+        fraction_bits,
+        ..
+    } = format;
     let top_field = (1 << exponent_bits) - 1;
-    let (field, fraction) = (bits >> fraction_bits & top_field, bits & ((1 << fraction_bits) - 1));
+    let (field, fraction) = (
+        bits >> fraction_bits & top_field,
+        bits & ((1 << fraction_bits) - 1),
+    );
     if bits >> (exponent_bits + fraction_bits) != 0 {
         out.push(b'-');
     }
@@ -70,11 +83,20 @@ fn float(out: &mut Vec<u8>, bits: u64, format: FloatFormat) {
         (23 | 52, 0, 0) => out.push(b'0'),
         (_, 0, 0) => out.extend_from_slice(b"0x0p+0"),
         (23 | 52, 1.., _) if field != top_field => {
-            general(out, format.decode(bits).abs(), if fraction_bits == 23 { 9 } else { 17 });
+            general(
+                out,
+                format.decode(bits).abs(),
+                if fraction_bits == 23 { 9 } else { 17 },
+            );
         }
         (_, 0, _) => {
             let top = fraction.ilog2();
-            hexadecimal(out, fraction, top, 1 - format.bias() - (fraction_bits - top) as i32);
+            hexadecimal(
+                out,
+                fraction,
+                top,
+                1 - format.bias() - (fraction_bits - top) as i32,
+            );
         }
         _ => hexadecimal(out, fraction, fraction_bits, field as i32 - format.bias()),
     }
@@ -100,14 +122,20 @@ fn general(out: &mut Vec<u8>, value: f64, precision: usize) {
     let start = out.len();
     formatted(out, format_args!("{value:.*e}", precision - 1));
     // That wrote a digit, a point, the other digits, `e` and the exponent.
-    let exponent: i32 = str::from_utf8(&out[start + precision + 2..]).ok().and_then(|it| it.parse().ok()).unwrap_or(0);
+    let exponent: i32 = str::from_utf8(&out[start + precision + 2..])
+        .ok()
+        .and_then(|it| it.parse().ok())
+        .unwrap_or(0);
     out.truncate(start + precision + 1);
     let is_plain = (-4..precision as i32).contains(&exponent);
     if is_plain && exponent >= 0 {
         out[start + 1..][..=exponent as usize].rotate_left(1);
     } else if is_plain {
         out.remove(start + 1);
-        out.splice(start..start, b"0.000"[..(1 - exponent) as usize].iter().copied());
+        out.splice(
+            start..start,
+            b"0.000"[..(1 - exponent) as usize].iter().copied(),
+        );
     }
     while out.pop_if(|byte| *byte == b'0').is_some() {}
     out.pop_if(|byte| *byte == b'.');
@@ -133,10 +161,14 @@ mod tests {
 
     #[test]
     fn decimals_are_those_of_the_standard_library() {
-        for number in (0..10_000).flat_map(|low| [low, low * 10_000, low * 10_001, u32::MAX - low]) {
+        for number in (0..10_000).flat_map(|low| [low, low * 10_000, low * 10_001, u32::MAX - low])
+        {
             let mut out = Vec::new();
             decimal(&mut out, number);
-            assert_eq!((out.len(), out), (decimal_length(number), number.to_string().into_bytes()));
+            assert_eq!(
+                (out.len(), out),
+                (decimal_length(number), number.to_string().into_bytes())
+            );
         }
     }
 }

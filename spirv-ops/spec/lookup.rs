@@ -9,13 +9,18 @@ use once_cell::race::OnceBox;
 type Index<Scope, Row> = OnceBox<HashMap<(Scope, &'static str), &'static Row>>;
 
 fn all_ops() -> impl Iterator<Item = &'static OpInfo> {
-    OpInfo::core().iter().chain(SetInfo::all().iter().flat_map(SetInfo::ops))
+    OpInfo::core()
+        .iter()
+        .chain(SetInfo::all().iter().flat_map(SetInfo::ops))
 }
 
 pub(super) fn op(set: u16, name: &str) -> Option<&'static OpInfo> {
     static INDEX: Index<u16, OpInfo> = OnceBox::new();
     let rows = || all_ops().flat_map(|op| op.names().map(move |name| ((op.set, name), op)));
-    INDEX.get_or_init(|| Box::new(rows().collect())).get(&Key(set, name)).copied()
+    INDEX
+        .get_or_init(|| Box::new(rows().collect()))
+        .get(&Key(set, name))
+        .copied()
 }
 
 pub(super) fn enumerant(kind: &KindInfo, name: &str) -> Option<&'static EnumerantInfo> {
@@ -23,7 +28,9 @@ pub(super) fn enumerant(kind: &KindInfo, name: &str) -> Option<&'static Enumeran
     // Every `KindInfo` is a row of one static table, so its address identifies it.
     let scope = |kind: &KindInfo| core::ptr::from_ref(kind).addr();
     let of_kind = |kind: &'static KindInfo| {
-        kind.enumerants.iter().flat_map(move |it| it.names().map(move |name| ((scope(kind), name), it)))
+        kind.enumerants
+            .iter()
+            .flat_map(move |it| it.names().map(move |name| ((scope(kind), name), it)))
     };
     let index = INDEX.get_or_init(|| Box::new(KindInfo::all().iter().flat_map(of_kind).collect()));
     index.get(&Key(scope(kind), name)).copied()
@@ -41,22 +48,43 @@ impl<Scope: PartialEq> hashbrown::Equivalent<(Scope, &'static str)> for Key<'_, 
 
 pub(super) fn set(name: &str) -> Option<&'static SetInfo> {
     let sets = || SetInfo::all().iter();
-    let is_version = |rest: &str| rest.strip_prefix('.').is_some_and(|it| it.bytes().all(|b| b.is_ascii_digit()));
+    let is_version = |rest: &str| {
+        rest.strip_prefix('.')
+            .is_some_and(|it| it.bytes().all(|b| b.is_ascii_digit()))
+    };
     // A set that no definition names goes by its file name, which is in lower case and may be punctuated otherwise.
     let is_file_name = |set: &SetInfo| !set.import.contains(|c: char| c.is_ascii_uppercase());
-    let letters = |text: &'_ str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let letters = |text: &'_ str| {
+        text.to_ascii_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "")
+    };
     let is_like = |set: &SetInfo| {
         let (wanted, own) = (letters(name), letters(set.import));
-        wanted.strip_prefix(&own).is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
+        wanted
+            .strip_prefix(&own)
+            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
     };
     (sets().find(|set| set.import == name))
-        .or_else(|| sets().find(|set| set.version.is_some() && name.strip_prefix(set.import).is_some_and(is_version)))
+        .or_else(|| {
+            sets().find(|set| {
+                set.version.is_some() && name.strip_prefix(set.import).is_some_and(is_version)
+            })
+        })
         .or_else(|| sets().find(|set| is_file_name(set) && is_like(set)))
 }
 
 /// The name of the op, enum or enumerant nearest to a misspelt one, if any is near.
 pub fn nearest_name(name: &str) -> Option<&'static str> {
     let kinds = KindInfo::all().iter();
-    let enumerants = kinds.clone().flat_map(KindInfo::enumerants).flat_map(EnumerantInfo::names);
-    suggest(name, all_ops().flat_map(OpInfo::names).chain(kinds.map(KindInfo::name)).chain(enumerants))
+    let enumerants = kinds
+        .clone()
+        .flat_map(KindInfo::enumerants)
+        .flat_map(EnumerantInfo::names);
+    suggest(
+        name,
+        all_ops()
+            .flat_map(OpInfo::names)
+            .chain(kinds.map(KindInfo::name))
+            .chain(enumerants),
+    )
 }

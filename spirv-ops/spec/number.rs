@@ -5,8 +5,14 @@ use super::{FPEncoding, Opcode};
 /// An `OpTypeInt` or an `OpTypeFloat`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NumberType {
-    Int { width: u32, signed: bool },
-    Float { width: u32, encoding: Option<FPEncoding> },
+    Int {
+        width: u32,
+        signed: bool,
+    },
+    Float {
+        width: u32,
+        encoding: Option<FPEncoding>,
+    },
 }
 
 impl NumberType {
@@ -14,10 +20,14 @@ impl NumberType {
     #[inline]
     pub fn declared_by(instruction: &[u32]) -> Option<Self> {
         match (Opcode::of(*instruction.first()?), instruction) {
-            (Opcode::TypeInt, &[_, _, width, sign, ..]) => Some(Self::Int { width, signed: sign != 0 }),
-            (Opcode::TypeFloat, &[_, _, width, ref rest @ ..]) => {
-                Some(Self::Float { width, encoding: rest.first().copied().map(FPEncoding::new) })
-            }
+            (Opcode::TypeInt, &[_, _, width, sign, ..]) => Some(Self::Int {
+                width,
+                signed: sign != 0,
+            }),
+            (Opcode::TypeFloat, &[_, _, width, ref rest @ ..]) => Some(Self::Float {
+                width,
+                encoding: rest.first().copied().map(FPEncoding::new),
+            }),
             _ => None,
         }
     }
@@ -36,7 +46,9 @@ impl NumberType {
 
     /// The layout of a float of 64 bits or fewer.
     pub fn float_format(self) -> Option<FloatFormat> {
-        let Self::Float { width, encoding } = self else { return None };
+        let Self::Float { width, encoding } = self else {
+            return None;
+        };
         let (exponent_bits, has_infinity) = match (width, encoding) {
             (16, None) | (8, Some(FPEncoding::Float8E5M2EXT)) => (5, true),
             (32, None) | (16, Some(FPEncoding::BFloat16KHR)) => (8, true),
@@ -44,19 +56,31 @@ impl NumberType {
             (8, Some(FPEncoding::Float8E4M3EXT)) => (4, false),
             _ => return None,
         };
-        Some(FloatFormat { exponent_bits, fraction_bits: width - 1 - exponent_bits, has_infinity })
+        Some(FloatFormat {
+            exponent_bits,
+            fraction_bits: width - 1 - exponent_bits,
+            has_infinity,
+        })
     }
 }
 
 /// The low 128 bits of a literal, whose words run from low to high.
 pub(crate) fn literal_bits(words: &[u32]) -> u128 {
-    words.iter().take(4).rev().fold(0, |bits, &word| bits << 32 | u128::from(word))
+    words
+        .iter()
+        .take(4)
+        .rev()
+        .fold(0, |bits, &word| bits << 32 | u128::from(word))
 }
 
 /// The low `width` bits, extended with zeros or with their sign.
 pub(crate) fn extend(bits: u128, width: u32, signed: bool) -> u128 {
     let spare = 128 - width.clamp(1, 128);
-    if signed { ((bits << spare).cast_signed() >> spare).cast_unsigned() } else { bits << spare >> spare }
+    if signed {
+        ((bits << spare).cast_signed() >> spare).cast_unsigned()
+    } else {
+        bits << spare >> spare
+    }
 }
 
 /// A binary floating-point format: a sign, an exponent and a fraction.
@@ -79,7 +103,12 @@ impl FloatFormat {
 
     /// The lowest magnitude that is no finite number.
     fn first_special(self) -> u64 {
-        self.sign_bit() - if self.has_infinity { 1 << self.fraction_bits } else { 1 }
+        self.sign_bit()
+            - if self.has_infinity {
+                1 << self.fraction_bits
+            } else {
+                1
+            }
     }
 
     /// The exact value: every format fits in an `f64`.
@@ -89,7 +118,10 @@ impl FloatFormat {
         }
         let magnitude = bits & (self.sign_bit() - 1);
         let value = if magnitude < self.first_special() {
-            let (exponent, fraction) = (magnitude >> self.fraction_bits, magnitude & ((1 << self.fraction_bits) - 1));
+            let (exponent, fraction) = (
+                magnitude >> self.fraction_bits,
+                magnitude & ((1 << self.fraction_bits) - 1),
+            );
             let significand = fraction | u64::from(exponent != 0) << self.fraction_bits;
             let scale = exponent.max(1) as i32 - self.bias() - self.fraction_bits as i32;
             significand as f64 * f64::from_bits(((scale + 1023) as u64) << 52)
@@ -98,7 +130,11 @@ impl FloatFormat {
         } else {
             f64::NAN
         };
-        if bits & self.sign_bit() == 0 { value } else { -value }
+        if bits & self.sign_bit() == 0 {
+            value
+        } else {
+            -value
+        }
     }
 
     /// The bits of the nearest value, ties to even; `None` if the format cannot reach so far.
@@ -106,7 +142,11 @@ impl FloatFormat {
         if self.exponent_bits == 11 {
             return Some(value.to_bits());
         }
-        let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        let sign = if value.is_sign_negative() {
+            self.sign_bit()
+        } else {
+            0
+        };
         if value.is_nan() {
             return Some(sign | self.first_special() | 1 << (self.fraction_bits - 1));
         }
@@ -117,7 +157,8 @@ impl FloatFormat {
         let exponent = (bits >> 52) as i32 - 1023 + self.bias();
         let significand = bits & ((1 << 52) - 1) | 1 << 52;
         let dropped = (52 - self.fraction_bits + (1 - exponent).max(0) as u32).min(60);
-        let rounded = (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+        let rounded =
+            (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
         // The significand's leading one carries into the exponent field.
         let magnitude = (((exponent.max(1) - 1) as u64) << self.fraction_bits) + rounded;
         (magnitude < self.first_special()).then_some(sign | magnitude)
@@ -129,13 +170,19 @@ mod tests {
     use super::*;
 
     fn format(width: u32, encoding: Option<FPEncoding>) -> FloatFormat {
-        NumberType::Float { width, encoding }.float_format().unwrap()
+        NumberType::Float { width, encoding }
+            .float_format()
+            .unwrap()
     }
 
     #[test]
     fn every_small_float_survives_the_trip_through_f64() {
-        let fp8 = [FPEncoding::Float8E4M3EXT, FPEncoding::Float8E5M2EXT].map(|encoding| (8, Some(encoding)));
-        for (width, encoding) in [(16, None), (16, Some(FPEncoding::BFloat16KHR))].into_iter().chain(fp8) {
+        let fp8 = [FPEncoding::Float8E4M3EXT, FPEncoding::Float8E5M2EXT]
+            .map(|encoding| (8, Some(encoding)));
+        for (width, encoding) in [(16, None), (16, Some(FPEncoding::BFloat16KHR))]
+            .into_iter()
+            .chain(fp8)
+        {
             let format = format(width, encoding);
             for bits in (0..1 << width).filter(|&bits| !format.decode(bits).is_nan()) {
                 assert_eq!(format.encode(format.decode(bits)), Some(bits), "{format:?}");
@@ -146,8 +193,20 @@ mod tests {
 
     #[test]
     fn rounding_is_that_of_the_hardware() {
-        for value in [0.1, -1e-40, 1e-46, 1e-300, 16_777_217.0, 16_777_219.0, 3.4e38] {
-            assert_eq!(format(32, None).encode(value), Some((value as f32).to_bits().into()), "{value}");
+        for value in [
+            0.1,
+            -1e-40,
+            1e-46,
+            1e-300,
+            16_777_217.0,
+            16_777_219.0,
+            3.4e38,
+        ] {
+            assert_eq!(
+                format(32, None).encode(value),
+                Some((value as f32).to_bits().into()),
+                "{value}"
+            );
         }
     }
 
@@ -155,6 +214,9 @@ mod tests {
     fn the_largest_values_are_known() {
         assert_eq!(format(16, None).decode(0x7bff), 65504.0);
         assert_eq!(format(16, None).encode(65520.0), None);
-        assert_eq!(format(8, Some(FPEncoding::Float8E4M3EXT)).decode(0x7e), 448.0);
+        assert_eq!(
+            format(8, Some(FPEncoding::Float8E4M3EXT)).decode(0x7e),
+            448.0
+        );
     }
 }

@@ -37,8 +37,15 @@ pub(crate) struct Plain;
 impl Style for Plain {}
 
 /// A whole instruction, with nothing around it. What the grammar does not describe is written as raw words.
-pub(crate) fn instruction(out: &mut Vec<u8>, words: &[u32], context: &impl Context, style: &impl Style) {
-    let Some(op) = Opcode::of(words[0]).info() else { return unknown(out, words) };
+pub(crate) fn instruction(
+    out: &mut Vec<u8>,
+    words: &[u32],
+    context: &impl Context,
+    style: &impl Style,
+) {
+    let Some(op) = Opcode::of(words[0]).info() else {
+        return unknown(out, words);
+    };
     if let Some(result) = result_of(op, words) {
         out.push(b'%');
         style.name(out, result);
@@ -50,12 +57,18 @@ pub(crate) fn instruction(out: &mut Vec<u8>, words: &[u32], context: &impl Conte
 
 #[inline]
 pub(crate) fn result_of(op: &OpInfo, words: &[u32]) -> Option<u32> {
-    words.get(op.defines.words()).copied().filter(|_| op.has_result())
+    words
+        .get(op.defines.words())
+        .copied()
+        .filter(|_| op.has_result())
 }
 
 /// Any instruction, as `OpUnknown` and numbers.
 pub(crate) fn unknown(out: &mut Vec<u8>, words: &[u32]) {
-    literal::formatted(out, format_args!("OpUnknown({}, {})", words[0] & 0xffff, words.len()));
+    literal::formatted(
+        out,
+        format_args!("OpUnknown({}, {})", words[0] & 0xffff, words.len()),
+    );
     for &word in &words[1..] {
         out.push(b' ');
         decimal(out, word);
@@ -64,7 +77,12 @@ pub(crate) fn unknown(out: &mut Vec<u8>, words: &[u32]) {
 
 /// The operands that the walker has left, but for the result, each after a space.
 #[inline]
-pub(crate) fn operands(out: &mut Vec<u8>, words: &[u32], walker: &mut Walker<'_, impl Context>, style: &impl Style) {
+pub(crate) fn operands(
+    out: &mut Vec<u8>,
+    words: &[u32],
+    walker: &mut Walker<'_, impl Context>,
+    style: &impl Style,
+) {
     // After one raw word, an assembler takes no more names or typed numbers.
     let mut is_raw = false;
     while let Some(slot) = walker.next() {
@@ -77,7 +95,9 @@ pub(crate) fn operands(out: &mut Vec<u8>, words: &[u32], walker: &mut Walker<'_,
                 is_raw = is_raw || literal_operand(out, slot, words, walker, style).is_none();
                 if is_raw {
                     out.truncate(start);
-                    words.iter().for_each(|word| literal::formatted(out, format_args!(" !{word}")));
+                    words
+                        .iter()
+                        .for_each(|word| literal::formatted(out, format_args!(" !{word}")));
                 }
                 style.paint(out, color::RESET);
             }
@@ -116,16 +136,26 @@ fn literal_operand(
         OperandKind::ExtInstruction | OperandKind::SpecOpcode => {
             style.paint(out, color::NUMBER);
             match walker.nested {
-                Some(op) if op.set == 0 => out.extend_from_slice(op.name.trim_start_matches("Op").as_bytes()),
+                Some(op) if op.set == 0 => {
+                    out.extend_from_slice(op.name.trim_start_matches("Op").as_bytes())
+                }
                 Some(op) => out.extend_from_slice(op.name.as_bytes()),
                 None if walker.problem.is_none() => decimal(out, words[0]),
                 None => return None,
             }
             return Some(());
         }
-        OperandKind::Integer => NumberType::Int { width: 32, signed: false },
-        OperandKind::Float => NumberType::Float { width: 32, encoding: None },
-        OperandKind::Number | OperandKind::Case => walker.number.filter(|&ty| literal::has_form(ty))?,
+        OperandKind::Integer => NumberType::Int {
+            width: 32,
+            signed: false,
+        },
+        OperandKind::Float => NumberType::Float {
+            width: 32,
+            encoding: None,
+        },
+        OperandKind::Number | OperandKind::Case => {
+            walker.number.filter(|&ty| literal::has_form(ty))?
+        }
         _ => return None,
     };
     style.paint(out, color::NUMBER);

@@ -1,8 +1,8 @@
 //! The generated tables, and the short `const` constructors that their rows are written with.
 
 use super::{
-    Capability as C, Count, Defines as D, EnumKind, EnumerantInfo, KindId, KindInfo, Needs, OpInfo, OperandInfo,
-    OperandKind as K, Role, Section as S, SetInfo, Trait as T, Version, kind,
+    Capability as C, Count, Defines as D, EnumKind, EnumerantInfo, KindId, KindInfo, Needs, OpInfo,
+    OperandInfo, OperandKind as K, Role, Section as S, SetInfo, Trait as T, Version, kind,
 };
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
@@ -57,7 +57,12 @@ const fn of<Marker: EnumKind>() -> K {
 }
 
 pub(super) const fn one(name: &'static str, kind: K) -> OperandInfo {
-    OperandInfo { name, kind, second: None, count: Count::One }
+    OperandInfo {
+        name,
+        kind,
+        second: None,
+        count: Count::One,
+    }
 }
 
 const fn each<const N: usize>(kind: K, names: [&'static str; N]) -> [OperandInfo; N] {
@@ -71,16 +76,25 @@ const fn each<const N: usize>(kind: K, names: [&'static str; N]) -> [OperandInfo
 }
 
 const fn optional(name: &'static str, kind: K) -> OperandInfo {
-    OperandInfo { count: Count::Optional, ..one(name, kind) }
+    OperandInfo {
+        count: Count::Optional,
+        ..one(name, kind)
+    }
 }
 
 pub(super) const fn many(name: &'static str, kind: K) -> OperandInfo {
-    OperandInfo { count: Count::Any, ..one(name, kind) }
+    OperandInfo {
+        count: Count::Any,
+        ..one(name, kind)
+    }
 }
 
 impl OperandInfo {
     const fn then(self, second: K) -> Self {
-        Self { second: Some(second), ..self }
+        Self {
+            second: Some(second),
+            ..self
+        }
     }
 }
 
@@ -88,19 +102,33 @@ const fn v(major: u8, minor: u8) -> Version {
     Version::new(major, minor)
 }
 
-const RESERVED: Needs = Needs { version: None, last_version: None, capabilities: &[], extensions: &[] };
+const RESERVED: Needs = Needs {
+    version: None,
+    last_version: None,
+    capabilities: &[],
+    extensions: &[],
+};
 
 const fn since(version: Version) -> Needs {
-    Needs { version: Some(version), ..RESERVED }
+    Needs {
+        version: Some(version),
+        ..RESERVED
+    }
 }
 
 impl Needs {
     const fn until(self, last: Version) -> Self {
-        Self { last_version: Some(last), ..self }
+        Self {
+            last_version: Some(last),
+            ..self
+        }
     }
 
     const fn with(self, capabilities: &'static [C]) -> Self {
-        Self { capabilities, ..self }
+        Self {
+            capabilities,
+            ..self
+        }
     }
 
     const fn via(self, extensions: &'static [&'static str]) -> Self {
@@ -108,17 +136,43 @@ impl Needs {
     }
 }
 
-const fn op(name: &'static str, opcode: u16, defines: D, operands: Operands, needs: &'static Needs) -> OpInfo {
+const fn op(
+    name: &'static str,
+    opcode: u16,
+    defines: D,
+    operands: Operands,
+    needs: &'static Needs,
+) -> OpInfo {
     let (mut at, mut only_ids) = (0, true);
     while at < operands.len() {
         only_ids &= matches!(operands[at].kind, K::Id(_)) && operands[at].second.is_none();
         at += 1;
     }
-    OpInfo { name, aliases: &[], set: 0, opcode, defines, section: S::Function, traits: 0, only_ids, operands, needs }
+    OpInfo {
+        name,
+        aliases: &[],
+        set: 0,
+        opcode,
+        defines,
+        section: S::Function,
+        traits: 0,
+        only_ids,
+        operands,
+        needs,
+    }
 }
 
-const fn ext(name: &'static str, set: u16, opcode: u16, operands: Operands, needs: &'static Needs) -> OpInfo {
-    OpInfo { set, ..op(name, opcode, D::Value, operands, needs) }
+const fn ext(
+    name: &'static str,
+    set: u16,
+    opcode: u16,
+    operands: Operands,
+    needs: &'static Needs,
+) -> OpInfo {
+    OpInfo {
+        set,
+        ..op(name, opcode, D::Value, operands, needs)
+    }
 }
 
 impl OpInfo {
@@ -136,8 +190,19 @@ impl OpInfo {
     }
 }
 
-const fn item(name: &'static str, value: u32, parameters: Operands, needs: &'static Needs) -> EnumerantInfo {
-    EnumerantInfo { name, aliases: &[], value, parameters, needs }
+const fn item(
+    name: &'static str,
+    value: u32,
+    parameters: Operands,
+    needs: &'static Needs,
+) -> EnumerantInfo {
+    EnumerantInfo {
+        name,
+        aliases: &[],
+        value,
+        parameters,
+        needs,
+    }
 }
 
 impl EnumerantInfo {
@@ -154,14 +219,32 @@ const fn mask(name: &'static str, set: u16, enumerants: &'static [EnumerantInfo]
     indexed(name, set, true, enumerants)
 }
 
-const fn indexed(name: &'static str, set: u16, is_mask: bool, enumerants: &'static [EnumerantInfo]) -> KindInfo {
+const fn indexed(
+    name: &'static str,
+    set: u16,
+    is_mask: bool,
+    enumerants: &'static [EnumerantInfo],
+) -> KindInfo {
     let small = [u8::MAX; 64];
-    let mut kind = KindInfo { name, set, is_mask, has_parameters: false, enumerants, small, known: 0, plain: 0 };
+    let mut kind = KindInfo {
+        name,
+        set,
+        is_mask,
+        has_parameters: false,
+        enumerants,
+        small,
+        known: 0,
+        plain: 0,
+    };
     let mut at = 0;
     while at < enumerants.len() {
         let (value, is_plain) = (enumerants[at].value, enumerants[at].parameters.is_empty());
         kind.has_parameters |= !is_plain;
-        let slot = if is_mask { value.trailing_zeros() } else { value };
+        let slot = if is_mask {
+            value.trailing_zeros()
+        } else {
+            value
+        };
         if slot < 64 && (!is_mask || value.is_power_of_two()) {
             kind.small[slot as usize] = at as u8;
             kind.known |= 1 << slot;

@@ -10,7 +10,10 @@ use super::{
 };
 use crate::diagnostic::Cause;
 
-const RESULT: &[OperandInfo] = &[one("result type", OperandKind::ResultType), one("result", OperandKind::Result)];
+const RESULT: &[OperandInfo] = &[
+    one("result type", OperandKind::ResultType),
+    one("result", OperandKind::Result),
+];
 const ANY_IDS: &[OperandInfo] = &[many("arguments", OperandKind::Id(Role::Any))];
 
 /// What the walker must know of other instructions.
@@ -53,7 +56,14 @@ impl Expected {
     #[inline]
     pub fn new(op: &'static OpInfo) -> Self {
         let parameters = &RESULT[2 - op.defines.words()..];
-        Self { operands: op.operands, index: 0, parameters, bits: None, second: None, extra: &[] }
+        Self {
+            operands: op.operands,
+            index: 0,
+            parameters,
+            bits: None,
+            second: None,
+            extra: &[],
+        }
     }
 
     /// Expects the parameters of the enumerant just read. False if the grammar does not know all of it.
@@ -66,7 +76,9 @@ impl Expected {
             }
             return value & !(kind.known as u32) == 0;
         }
-        let Some(enumerant) = kind.enumerant(value) else { return false };
+        let Some(enumerant) = kind.enumerant(value) else {
+            return false;
+        };
         // An enumerant that is itself a parameter has none, and must not end the list that it stands in.
         if kind.has_parameters {
             self.parameters = enumerant.parameters;
@@ -96,7 +108,12 @@ impl Iterator for Expected {
     #[inline(always)]
     fn next(&mut self) -> Option<Next> {
         if let Some((kind, name)) = self.second.take() {
-            return Some(Next { kind, name, required: true, index: None });
+            return Some(Next {
+                kind,
+                name,
+                required: true,
+                index: None,
+            });
         }
         if self.parameters.is_empty()
             && let Some((kind, bits)) = self.bits
@@ -115,7 +132,12 @@ impl Iterator for Expected {
             [] => {
                 let Some(info) = self.operands.get(self.index) else {
                     let info = self.extra.first()?;
-                    return Some(Next { kind: info.kind, name: info.name, required: false, index: None });
+                    return Some(Next {
+                        kind: info.kind,
+                        name: info.name,
+                        required: false,
+                        index: None,
+                    });
                 };
                 let index = self.index as u8;
                 self.index += usize::from(info.count != Count::Any);
@@ -123,7 +145,12 @@ impl Iterator for Expected {
             }
         };
         self.second = info.second.map(|kind| (kind, info.name));
-        Some(Next { kind: info.kind, name: info.name, required: info.count == Count::One, index })
+        Some(Next {
+            kind: info.kind,
+            name: info.name,
+            required: info.count == Count::One,
+            index,
+        })
     }
 }
 
@@ -160,15 +187,27 @@ impl<'w, C: Context> Walker<'w, C> {
     pub fn new(words: &'w [u32], context: &'w C) -> Self {
         let opcode = Opcode::of(words[0]);
         let expected = opcode.info().map(Expected::new);
-        let problem = expected.is_none().then(|| Cause::UnknownOpcode { opcode: opcode.0.into() });
-        Self { words, context, at: 1, expected, nested: None, number: None, problem }
+        let problem = expected.is_none().then(|| Cause::UnknownOpcode {
+            opcode: opcode.0.into(),
+        });
+        Self {
+            words,
+            context,
+            at: 1,
+            expected,
+            nested: None,
+            number: None,
+            problem,
+        }
     }
 
     /// Passes the result and the single ids that an instruction starts with, and visits the place and role of each use.
     /// Most words are such ids, and this is several times as fast as `next`. It stops at a scope or semantics.
     #[inline]
     pub fn leading_ids(&mut self, mut visit: impl FnMut(usize, Role)) {
-        let Some(expected) = self.expected.as_mut() else { return };
+        let Some(expected) = self.expected.as_mut() else {
+            return;
+        };
         if self.at != 1 || self.words.len() <= expected.parameters.len() {
             return;
         }
@@ -221,7 +260,11 @@ impl<'w, C: Context> Walker<'w, C> {
                 let kind = kind.info();
                 if !self.expected.as_mut()?.enter_enumerant(kind, word) {
                     let cause = unknown_enumerant(kind, word);
-                    if kind.has_parameters { self.give_up(cause) } else { self.note(cause) }
+                    if kind.has_parameters {
+                        self.give_up(cause)
+                    } else {
+                        self.note(cause)
+                    }
                 }
             }
             OperandKind::ExtInstruction => self.enter_extended(word),
@@ -241,7 +284,11 @@ impl<'w, C: Context> Walker<'w, C> {
         // The result type, or the selector.
         let id = self.words[1];
         let is_case = next.kind == OperandKind::Case;
-        let type_id = if is_case { self.context.type_id_of(id) } else { Some(id) };
+        let type_id = if is_case {
+            self.context.type_id_of(id)
+        } else {
+            Some(id)
+        };
         self.number = type_id.and_then(|id| self.context.number_type(id));
         match self.number.map(NumberType::words) {
             Some(length) if self.at + length <= self.words.len() => return Some(length),
@@ -253,9 +300,15 @@ impl<'w, C: Context> Walker<'w, C> {
 
     fn enter_extended(&mut self, number: u32) {
         let id = self.words[self.at - 1];
-        let Some(import) = self.context.import(id) else { return self.give_up(not_an_import(id)) };
+        let Some(import) = self.context.import(id) else {
+            return self.give_up(not_an_import(id));
+        };
         self.nested = import.set.and_then(|set| set.op(number));
-        if !self.expected.as_mut().is_some_and(|expected| expected.enter_extended(import, self.nested)) {
+        if !self
+            .expected
+            .as_mut()
+            .is_some_and(|expected| expected.enter_extended(import, self.nested))
+        {
             let set = import.set.map_or("an unknown set", |set| set.import);
             self.give_up(Cause::UnknownExtInstruction { set, number });
         }
@@ -271,7 +324,12 @@ impl<C: Context> Iterator for Walker<'_, C> {
         let next = self.expected.as_mut().and_then(Expected::next);
         if at == end {
             self.expected = None;
-            if let Some(Next { name, required: true, .. }) = next {
+            if let Some(Next {
+                name,
+                required: true,
+                ..
+            }) = next
+            {
                 self.note(Cause::MissingOperand { name });
             }
             return None;
@@ -280,34 +338,68 @@ impl<C: Context> Iterator for Walker<'_, C> {
             && let Some(len) = self.read(next)
         {
             self.at += len;
-            return Some(Slot { kind: next.kind, name: next.name, at, len, index: next.index });
+            return Some(Slot {
+                kind: next.kind,
+                name: next.name,
+                at,
+                len,
+                index: next.index,
+            });
         }
         self.give_up(Cause::TrailingWords);
         self.at = end;
-        Some(Slot { kind: OperandKind::Opaque, name: "opaque", at, len: end - at, index: None })
+        Some(Slot {
+            kind: OperandKind::Opaque,
+            name: "opaque",
+            at,
+            len: end - at,
+            index: None,
+        })
     }
 }
 
 pub(crate) fn unknown_enumerant(kind: &KindInfo, value: u32) -> Cause {
     match kind.is_mask {
-        true => Cause::UnknownMaskBits { kind: kind.name, bits: value & !(kind.known as u32) },
-        false => Cause::UnknownEnumerant { kind: kind.name, value },
+        true => Cause::UnknownMaskBits {
+            kind: kind.name,
+            bits: value & !(kind.known as u32),
+        },
+        false => Cause::UnknownEnumerant {
+            kind: kind.name,
+            value,
+        },
     }
 }
 
 pub(crate) fn not_a_number(id: u32, is_selector: bool) -> Cause {
-    Cause::WrongId { id, expected: if is_selector { "an integer to switch on" } else { "an integer or float type" } }
+    Cause::WrongId {
+        id,
+        expected: if is_selector {
+            "an integer to switch on"
+        } else {
+            "an integer or float type"
+        },
+    }
 }
 
 pub(crate) fn not_an_import(id: u32) -> Cause {
-    Cause::WrongId { id, expected: "an imported instruction set" }
+    Cause::WrongId {
+        id,
+        expected: "an imported instruction set",
+    }
 }
 
 /// The op that `OpSpecConstantOp` nests. It must give a value, and be readable without context.
 pub(crate) fn spec_op(opcode: u32) -> Result<&'static OpInfo, Cause> {
-    let op = u16::try_from(opcode).ok().and_then(|it| Opcode(it).info()).ok_or(Cause::UnknownOpcode { opcode })?;
+    let op = u16::try_from(opcode)
+        .ok()
+        .and_then(|it| Opcode(it).info())
+        .ok_or(Cause::UnknownOpcode { opcode })?;
     let needs_context = |operand: &OperandInfo| {
-        matches!(operand.kind, OperandKind::Number | OperandKind::ExtInstruction | OperandKind::SpecOpcode)
+        matches!(
+            operand.kind,
+            OperandKind::Number | OperandKind::ExtInstruction | OperandKind::SpecOpcode
+        )
     };
     if op.defines != super::Defines::Value || op.operands.iter().any(needs_context) {
         return Err(Cause::InvalidSpecOp { op: op.name });

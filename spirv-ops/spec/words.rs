@@ -20,7 +20,13 @@ pub struct Words {
 
 impl Words {
     pub(crate) const fn new() -> Self {
-        Self { words: Vec::new(), has_nul: false, has_gap: false, is_misaligned: false, case_type: None }
+        Self {
+            words: Vec::new(),
+            has_nul: false,
+            has_gap: false,
+            is_misaligned: false,
+            case_type: None,
+        }
     }
 
     pub(crate) fn of(operands: &[&dyn Encode]) -> Self {
@@ -58,19 +64,33 @@ pub(crate) fn has_zero_byte(word: u32) -> bool {
 /// How many words the string at the front takes, if it ends.
 #[inline]
 pub(crate) fn string_words(words: &[u32]) -> Option<usize> {
-    words.iter().position(|&word| has_zero_byte(word)).map(|last| last + 1)
+    words
+        .iter()
+        .position(|&word| has_zero_byte(word))
+        .map(|last| last + 1)
 }
 
 /// The bytes of the string at the front, up to its NUL. They need not be UTF-8.
 pub(crate) fn string_bytes(words: &[u32]) -> Cow<'_, [u8]> {
     let length = match string_words(words) {
-        Some(count) => count * 4 - 4 + words[count - 1].to_le_bytes().iter().take_while(|&&byte| byte != 0).count(),
+        Some(count) => {
+            count * 4 - 4
+                + words[count - 1]
+                    .to_le_bytes()
+                    .iter()
+                    .take_while(|&&byte| byte != 0)
+                    .count()
+        }
         None => words.len() * 4,
     };
     if cfg!(target_endian = "little") {
         Cow::Borrowed(&bytemuck::cast_slice(words)[..length])
     } else {
-        words.iter().flat_map(|word| word.to_le_bytes()).take(length).collect()
+        words
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .take(length)
+            .collect()
     }
 }
 
@@ -78,7 +98,11 @@ pub(crate) fn string_bytes(words: &[u32]) -> Cow<'_, [u8]> {
 pub(crate) fn push_string(out: &mut Vec<u32>, bytes: &[u8]) {
     let (whole, rest) = bytes.as_chunks();
     out.extend(whole.iter().map(|&chunk| u32::from_le_bytes(chunk)));
-    out.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+    out.push(
+        rest.iter()
+            .rev()
+            .fold(0, |word, &byte| word << 8 | u32::from(byte)),
+    );
 }
 
 impl Encode for u32 {
@@ -109,9 +133,13 @@ impl Decode<'_> for f32 {
 /// A switch's case.
 impl Encode for u128 {
     fn encode(&self, out: &mut Words) {
-        let Some(number @ NumberType::Int { width, signed }) = out.case_type else { return };
+        let Some(number @ NumberType::Int { width, signed }) = out.case_type else {
+            return;
+        };
         let bits = extend(*self, width, signed);
-        out.words.extend((0..number.words() as u32).map(|word| bits.checked_shr(32 * word).unwrap_or(0) as u32));
+        out.words.extend(
+            (0..number.words() as u32).map(|word| bits.checked_shr(32 * word).unwrap_or(0) as u32),
+        );
     }
 }
 
@@ -215,7 +243,10 @@ impl<T> List<'_, T> {
 impl<'w, T> Decode<'w> for List<'w, T> {
     #[inline]
     fn decode(words: &mut &'w [u32]) -> Self {
-        Self { words: core::mem::take(words), item: PhantomData }
+        Self {
+            words: core::mem::take(words),
+            item: PhantomData,
+        }
     }
 }
 
@@ -230,7 +261,10 @@ impl<'w, T: Decode<'w>> Iterator for List<'w, T> {
 
 impl<T> Clone for List<'_, T> {
     fn clone(&self) -> Self {
-        Self { words: self.words, item: PhantomData }
+        Self {
+            words: self.words,
+            item: PhantomData,
+        }
     }
 }
 

@@ -10,18 +10,29 @@ use crate::{
 };
 use alloc::string::String;
 
-const COMPOSITE: u32 =
-    class::VECTOR | class::COOPERATIVE | class::MATRIX | class::ARRAY | class::RUNTIME_ARRAY | class::STRUCT;
+const COMPOSITE: u32 = class::VECTOR
+    | class::COOPERATIVE
+    | class::MATRIX
+    | class::ARRAY
+    | class::RUNTIME_ARRAY
+    | class::STRUCT;
 
 impl Verifier<'_> {
     /// The type one level down. Only a struct needs the index.
     pub(super) fn constituent(&self, ty: &Ty, index: Option<u64>) -> Result<&Ty, String> {
-        require!(ty.is(COMPOSITE), "there are more indexes than levels: {} is not a composite", self.show(ty));
+        require!(
+            ty.is(COMPOSITE),
+            "there are more indexes than levels: {} is not a composite",
+            self.show(ty)
+        );
         if !ty.is_surely(class::STRUCT) {
             return Ok(self.inner(ty));
         }
         let Some(index) = index else {
-            return Err(alloc::format!("an index into {} must be an OpConstant", self.show(ty)));
+            return Err(alloc::format!(
+                "an index into {} must be an OpConstant",
+                self.show(ty)
+            ));
         };
         self.in_range(ty, index)?;
         Ok(self.member(ty, index as usize))
@@ -38,10 +49,12 @@ impl Verifier<'_> {
 
     fn indexed(&self, composite: u32, indexes: &[u32]) -> Result<&Ty, String> {
         require!(!indexes.is_empty(), "there must be at least one index");
-        indexes.iter().try_fold(self.type_of(composite), |ty, &index| {
-            let inner = self.constituent(ty, Some(index.into()))?;
-            self.in_range(ty, index.into()).map(|()| inner)
-        })
+        indexes
+            .iter()
+            .try_fold(self.type_of(composite), |ty, &index| {
+                let inner = self.constituent(ty, Some(index.into()))?;
+                self.in_range(ty, index.into()).map(|()| inner)
+            })
     }
 
     pub(super) fn extract(&self, words: &[u32]) -> Checked {
@@ -72,30 +85,61 @@ impl Verifier<'_> {
             let mut part = self.type_of(id);
             // Vectors are spliced into a vector.
             if ty.is_surely(class::VECTOR) && !is_constant && part.is(class::VECTOR) {
-                count = part.count.map_or(u64::MAX, |own| count.saturating_add(own.into()));
+                count = part
+                    .count
+                    .map_or(u64::MAX, |own| count.saturating_add(own.into()));
                 part = self.inner(part);
             } else {
                 count = count.saturating_add(1);
             }
-            let wanted = if ty.is_surely(class::STRUCT) { self.member(ty, index) } else { self.inner(ty) };
-            self.expect_type(format_args!("constituent %{id}"), part, wanted, "the type of its place")?;
+            let wanted = if ty.is_surely(class::STRUCT) {
+                self.member(ty, index)
+            } else {
+                self.inner(ty)
+            };
+            self.expect_type(
+                format_args!("constituent %{id}"),
+                part,
+                wanted,
+                "the type of its place",
+            )?;
         }
-        let wanted = if ty.is_surely(class::COOPERATIVE) { Some(1) } else { ty.count };
+        let wanted = if ty.is_surely(class::COOPERATIVE) {
+            Some(1)
+        } else {
+            ty.count
+        };
         if let Some(wanted) = wanted.filter(|_| count != u64::MAX && !is_continued(op)) {
-            require!(count == wanted.into(), "{} takes {wanted} constituents, and is given {count}", self.show(ty));
+            require!(
+                count == wanted.into(),
+                "{} takes {wanted} constituents, and is given {count}",
+                self.show(ty)
+            );
         }
         Ok(())
     }
 
     pub(super) fn shuffle(&self, words: &[u32]) -> Checked {
         let (ty, picks) = (self.type_of(words[1]), &words[5..]);
-        require!(ty.has_count(Some(picks.len() as u32)), "{} components are picked for {}", picks.len(), self.show(ty));
-        let Some((first, second)) = self.type_of(words[3]).count.zip(self.type_of(words[4]).count) else {
+        require!(
+            ty.has_count(Some(picks.len() as u32)),
+            "{} components are picked for {}",
+            picks.len(),
+            self.show(ty)
+        );
+        let Some((first, second)) = self
+            .type_of(words[3])
+            .count
+            .zip(self.type_of(words[4]).count)
+        else {
             return Ok(());
         };
         let count = first.saturating_add(second);
         picks.iter().try_for_each(|&pick| {
-            require!(pick < count || pick == u32::MAX, "component {pick} is out of range: the vectors have {count}");
+            require!(
+                pick < count || pick == u32::MAX,
+                "component {pick} is out of range: the vectors have {count}"
+            );
             Ok(())
         })
     }
@@ -110,8 +154,16 @@ impl Verifier<'_> {
         {
             return Ok(());
         }
-        require!(to.id != from.id, "the result must have another type than the operand");
-        require!(to.shape == from.shape, "{} does not match {} member for member", self.show(to), self.show(from));
+        require!(
+            to.id != from.id,
+            "the result must have another type than the operand"
+        );
+        require!(
+            to.shape == from.shape,
+            "{} does not match {} member for member",
+            self.show(to),
+            self.show(from)
+        );
         Ok(())
     }
 
@@ -125,9 +177,16 @@ impl Verifier<'_> {
                 self.show(other)
             );
         }
-        let bits = |ty: &Ty| ty.count.filter(|_| ty.width != 0).map(|count| u64::from(count) * u64::from(ty.width));
+        let bits = |ty: &Ty| {
+            ty.count
+                .filter(|_| ty.width != 0)
+                .map(|count| u64::from(count) * u64::from(ty.width))
+        };
         if let Some((to, from)) = bits(to).zip(bits(from)) {
-            require!(to == from, "the result has {to} bits, and the operand has {from}");
+            require!(
+                to == from,
+                "the result has {to} bits, and the operand has {from}"
+            );
         }
         Ok(())
     }

@@ -94,10 +94,20 @@ mod generated {
 impl<'m> Verifier<'m> {
     /// Everything about one op that does not depend on the ops around it.
     #[inline]
-    pub(super) fn op(&self, op: OpRef<'m>, info: &'static OpInfo, site: Site, report: &mut Report<'m>) {
+    pub(super) fn op(
+        &self,
+        op: OpRef<'m>,
+        info: &'static OpInfo,
+        site: Site,
+        report: &mut Report<'m>,
+    ) {
         let row = generated::row(op.extended_info().unwrap_or(info).key());
         // With a wrong operand, the types would only say the same again.
-        if report.check(op, Category::Ids, self.operands(op, info, site, row.is_some())) {
+        if report.check(
+            op,
+            Category::Ids,
+            self.operands(op, info, site, row.is_some()),
+        ) {
             report.check(op, Category::Types, self.types_of_op(op, info, row, site));
         }
     }
@@ -108,10 +118,16 @@ impl<'m> Verifier<'m> {
         if info.has_result_type() && self.types.get(words[1]).class == class::FUNCTION {
             return Err("a function type cannot be the type of a result".into());
         }
-        let Some(Row(clauses, check)) = row else { return Ok(()) };
+        let Some(Row(clauses, check)) = row else {
+            return Ok(());
+        };
         for &Clause(Place(first, part), repeats, ref rule) in *clauses {
             let first = usize::from(first);
-            for at in first..if repeats { words.len() } else { words.len().min(first + 1) } {
+            for at in first..if repeats {
+                words.len()
+            } else {
+                words.len().min(first + 1)
+            } {
                 if !self.holds(words, words[at], self.part(words[at], part), rule) {
                     return Err(self.broken(op, at, part, rule));
                 }
@@ -123,7 +139,13 @@ impl<'m> Verifier<'m> {
     #[inline]
     fn part(&self, id: u32, part: Part) -> &Ty {
         let ty = self.type_of(id);
-        let inner = |classes| if ty.is_surely(classes) { self.inner(ty) } else { &Ty::UNKNOWN };
+        let inner = |classes| {
+            if ty.is_surely(classes) {
+                self.inner(ty)
+            } else {
+                &Ty::UNKNOWN
+            }
+        };
         match part {
             Part::Own => ty,
             Part::Pointee => inner(class::POINTER),
@@ -131,9 +153,9 @@ impl<'m> Verifier<'m> {
             Part::Column => inner(class::MATRIX),
             Part::Element => inner(class::ARRAY),
             Part::Image => inner(class::SAMPLED_IMAGE),
-            Part::Sampled => {
-                Some(self.inner(self.image_type(ty))).filter(|it| !it.is(class::VOID)).unwrap_or(&Ty::UNKNOWN)
-            }
+            Part::Sampled => Some(self.inner(self.image_type(ty)))
+                .filter(|it| !it.is(class::VOID))
+                .unwrap_or(&Ty::UNKNOWN),
             Part::Texel if ty.is_surely(class::STRUCT) => self.member(ty, 1),
             Part::Texel => ty,
             Part::Member0 => self.member(ty, 0),
@@ -143,7 +165,9 @@ impl<'m> Verifier<'m> {
 
     #[inline]
     fn other(&self, words: &[u32], Place(at, part): Place) -> &Ty {
-        words.get(usize::from(at)).map_or(&Ty::UNKNOWN, |&id| self.part(id, part))
+        words
+            .get(usize::from(at))
+            .map_or(&Ty::UNKNOWN, |&id| self.part(id, part))
     }
 
     #[inline]
@@ -154,18 +178,25 @@ impl<'m> Verifier<'m> {
             Rule::Constant => self.is_constant(id),
             Rule::Width(any) => any.iter().any(|&width| ty.has_width(width)),
             Rule::Count(any) => any.iter().any(|&count| ty.has_count(Some(count))),
-            Rule::DefinedBy(keys) => self.module.def(id).is_none_or(|op| keys.iter().any(|&key| op.has_key(key))),
+            Rule::DefinedBy(keys) => self
+                .module
+                .def(id)
+                .is_none_or(|op| keys.iter().any(|&key| op.has_key(key))),
             Rule::SameType(place) => ty.matches(self.other(words, place)),
-            Rule::SameComponent(place) => self.component(ty).matches(self.component(self.other(words, place))),
+            Rule::SameComponent(place) => self
+                .component(ty)
+                .matches(self.component(self.other(words, place))),
             Rule::SameWidth(place) => ty.has_width(self.other(words, place).width),
             Rule::SameCount(place) => {
                 let other = self.other(words, place);
-                let is_mixed = |a: &Ty, b: &Ty| a.is_surely(class::COOPERATIVE) && !b.is(class::COOPERATIVE);
+                let is_mixed =
+                    |a: &Ty, b: &Ty| a.is_surely(class::COOPERATIVE) && !b.is(class::COOPERATIVE);
                 ty.has_count(other.count) && !is_mixed(ty, other) && !is_mixed(other, ty)
             }
-            Rule::SameClass(place) => {
-                self.storage_class(ty).zip(self.storage_class(self.other(words, place))).is_none_or(|(a, b)| a == b)
-            }
+            Rule::SameClass(place) => self
+                .storage_class(ty)
+                .zip(self.storage_class(self.other(words, place)))
+                .is_none_or(|(a, b)| a == b),
             Rule::Broadcast(place) => {
                 let other = self.other(words, place);
                 ty.is(class::SCALAR) || other.is(class::VECTOR) && ty.has_count(other.count)
@@ -181,16 +212,29 @@ impl<'m> Verifier<'m> {
     #[cold]
     fn broken(&self, op: OpRef, at: usize, part: Part, rule: &Rule) -> String {
         let (words, ty) = (op.words(), self.part(op.words()[at], part));
-        let any = |numbers: &[u32]| numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ");
+        let any = |numbers: &[u32]| {
+            numbers
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join(" or ")
+        };
         let like = |relation: &str, place: Place| {
             let name = describe(op, place.0.into(), place.1);
-            format!("have {relation} {name}, {}", self.show(self.other(words, place)))
+            format!(
+                "have {relation} {name}, {}",
+                self.show(self.other(words, place))
+            )
         };
         let name = describe(op, at, part);
         let wanted = match *rule {
             Rule::Constant => return format!("{name} must be a constant"),
             Rule::DefinedBy(keys) => {
-                let names: Vec<_> = keys.iter().filter_map(|&key| OpInfo::keyed(key)).map(OpInfo::name).collect();
+                let names: Vec<_> = keys
+                    .iter()
+                    .filter_map(|&key| OpInfo::keyed(key))
+                    .map(OpInfo::name)
+                    .collect();
                 return format!("{name} must be the result of {}", names.join(" or "));
             }
             Rule::Is(classes) => format!("be {}", nouns(classes)),

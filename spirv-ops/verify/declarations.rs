@@ -12,7 +12,9 @@ impl<'m> Verifier<'m> {
     /// The ops before the first function.
     pub(super) fn declarations(&self, report: &mut Report<'m>) {
         let mut unique = HashMap::new();
-        let allows_repeats = self.declared.has_extension("SPV_VALIDATOR_ignore_type_decl_unique");
+        let allows_repeats = self
+            .declared
+            .has_extension("SPV_VALIDATOR_ignore_type_decl_unique");
         for op in self.module.globals() {
             let Some(info) = op.info() else { continue };
             self.op(op, info, Site::GLOBAL, report);
@@ -20,12 +22,17 @@ impl<'m> Verifier<'m> {
                 continue;
             }
             let (words, ty) = (op.words(), self.types.get(op.words()[1]));
-            let may_repeat = class::POINTER | class::ARRAY | class::RUNTIME_ARRAY | class::STRUCT | class::OTHER;
+            let may_repeat =
+                class::POINTER | class::ARRAY | class::RUNTIME_ARRAY | class::STRUCT | class::OTHER;
             if !ty.is(may_repeat)
                 && let first = *unique.entry((op.opcode(), &words[2..])).or_insert(words[1])
                 && first != words[1]
             {
-                report.add(op, Category::Types, format!("this type is already declared as %{first}"));
+                report.add(
+                    op,
+                    Category::Types,
+                    format!("this type is already declared as %{first}"),
+                );
             }
         }
     }
@@ -40,7 +47,9 @@ impl<'m> Verifier<'m> {
     }
 
     pub(super) fn array_type(&self, words: &[u32]) -> Checked {
-        let Some(length) = self.integer(words[3]) else { return Ok(()) };
+        let Some(length) = self.integer(words[3]) else {
+            return Ok(());
+        };
         let ty = self.type_of(words[3]);
         let is_negative = ty.is_signed && length >> (ty.width.clamp(1, 64) - 1) != 0;
         require!(length != 0 && !is_negative, "the length must be at least 1");
@@ -51,7 +60,8 @@ impl<'m> Verifier<'m> {
     pub(super) fn member_indexes(&self, op: OpRef) -> Checked {
         let (words, mut outcome) = (op.words(), Ok(()));
         op.for_each_id(|at, role| {
-            if let (Role::MemberTarget, Some(&member), Ok(())) = (role, words.get(at + 1), &outcome) {
+            if let (Role::MemberTarget, Some(&member), Ok(())) = (role, words.get(at + 1), &outcome)
+            {
                 outcome = self.has_member(words[at], member);
             }
         });
@@ -60,8 +70,16 @@ impl<'m> Verifier<'m> {
 
     fn has_member(&self, id: u32, member: u32) -> Checked {
         let ty = self.types.get(id);
-        require!(ty.is(class::STRUCT), "%{id} has no members: it is {}", self.show(ty));
-        require!(ty.count.is_none_or(|count| member < count), "{} has no member {member}", self.show(ty));
+        require!(
+            ty.is(class::STRUCT),
+            "%{id} has no members: it is {}",
+            self.show(ty)
+        );
+        require!(
+            ty.count.is_none_or(|count| member < count),
+            "{} has no member {member}",
+            self.show(ty)
+        );
         Ok(())
     }
 }

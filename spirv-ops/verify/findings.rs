@@ -87,12 +87,16 @@ impl Finding {
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.assembly().map_or(Ok(()), |text| write!(f, "\n  {text}"))?;
+        self.assembly()
+            .map_or(Ok(()), |text| write!(f, "\n  {text}"))?;
         if let Some((function, name)) = &self.function {
             write!(f, "\n  in function {function}")?;
-            name.as_ref().map_or(Ok(()), |name| write!(f, " {name:?}"))?;
+            name.as_ref()
+                .map_or(Ok(()), |name| write!(f, " {name:?}"))?;
         }
-        let Some(Location { file, line, column }) = &self.location else { return Ok(()) };
+        let Some(Location { file, line, column }) = &self.location else {
+            return Ok(());
+        };
         write!(f, "\n  at {}:{line}:{column}", file.escape_debug())
     }
 }
@@ -105,25 +109,52 @@ impl Findings {
     #[cold]
     pub(super) fn new(module: &Module, mut found: Vec<(Option<OpRef>, Category, String)>) -> Self {
         let mut order = vec![0; module.op_capacity()];
-        module.ops().zip(1u32..).for_each(|(op, at)| order[op.index() as usize] = at);
+        module
+            .ops()
+            .zip(1u32..)
+            .for_each(|(op, at)| order[op.index() as usize] = at);
         found.sort_by_key(|(op, ..)| op.map_or(0, |op| order[op.index() as usize]));
         // A name may be long, and shared by very many findings.
         let mut names: HashMap<u32, Option<String>> = HashMap::new();
         for entry in module.entry_points() {
             let function = entry.entry_point();
-            names.entry(function.0).or_insert_with(|| Some(quote(module.name(function).unwrap_or(entry.name()))));
+            names
+                .entry(function.0)
+                .or_insert_with(|| Some(quote(module.name(function).unwrap_or(entry.name()))));
         }
         let mut files: HashMap<u32, Option<String>> = HashMap::new();
         let finding = |(op, category, message): (Option<OpRef>, _, _)| {
-            let function = op.and_then(|op| op.parent_function()).map(|function| function.id());
-            let function =
-                function.map(|id| (id, names.entry(id.0).or_insert_with(|| module.name(id).map(quote)).clone()));
+            let function = op
+                .and_then(|op| op.parent_function())
+                .map(|function| function.id());
+            let function = function.map(|id| {
+                (
+                    id,
+                    names
+                        .entry(id.0)
+                        .or_insert_with(|| module.name(id).map(quote))
+                        .clone(),
+                )
+            });
             let location = op.and_then(|op| {
                 let [file, line, column] = op.place().line;
-                let file = files.entry(file).or_insert_with(|| op.location().map(|it| quote(it.file))).clone()?;
-                Some(Location { file: Cow::Owned(file), line, column })
+                let file = files
+                    .entry(file)
+                    .or_insert_with(|| op.location().map(|it| quote(it.file)))
+                    .clone()?;
+                Some(Location {
+                    file: Cow::Owned(file),
+                    line,
+                    column,
+                })
             });
-            Finding { category, message, op: op.map(|op| (op.handle(), quote(op))), function, location }
+            Finding {
+                category,
+                message,
+                op: op.map(|op| (op.handle(), quote(op))),
+                function,
+                location,
+            }
         };
         Self(found.into_iter().map(finding).collect())
     }
@@ -157,7 +188,9 @@ impl<'a> IntoIterator for &'a Findings {
 
 impl Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().zip(0..).try_for_each(|(finding, at)| write!(f, "{}{finding}", if at == 0 { "" } else { "\n" }))
+        self.iter()
+            .zip(0..)
+            .try_for_each(|(finding, at)| write!(f, "{}{finding}", if at == 0 { "" } else { "\n" }))
     }
 }
 
@@ -178,7 +211,11 @@ pub(super) fn quote(text: impl Display) -> String {
         fn write_str(&mut self, text: &str) -> fmt::Result {
             text.chars().try_for_each(|c| {
                 self.0.push(c);
-                if self.0.len() < MAX_QUOTED_BYTES { Ok(()) } else { Err(fmt::Error) }
+                if self.0.len() < MAX_QUOTED_BYTES {
+                    Ok(())
+                } else {
+                    Err(fmt::Error)
+                }
             })
         }
     }

@@ -23,7 +23,14 @@ pub(super) struct Def {
     pub opcode: Opcode,
 }
 
-const UNDEFINED: Def = Def { order: 0, function: 0, node: NONE, ty: 0, defines: Defines::Nothing, opcode: Opcode::Nop };
+const UNDEFINED: Def = Def {
+    order: 0,
+    function: 0,
+    node: NONE,
+    ty: 0,
+    defines: Defines::Nothing,
+    opcode: Opcode::Nop,
+};
 
 pub(super) struct Ids {
     defs: Vec<Def>,
@@ -33,12 +40,17 @@ pub(super) struct Ids {
 
 impl Ids {
     pub fn new(module: &Module) -> Self {
-        let (mut defs, mut orders) = (vec![UNDEFINED; module.id_capacity()], vec![0; module.op_capacity()]);
+        let (mut defs, mut orders) = (
+            vec![UNDEFINED; module.id_capacity()],
+            vec![0; module.op_capacity()],
+        );
         let (mut function, mut node, mut labels) = (0, NONE, 0);
         let mut forward = Vec::new();
         for (op, order) in module.ops().zip(1..) {
             orders[op.index() as usize] = order;
-            let (Some(info), opcode, words) = (op.info(), op.opcode(), op.words()) else { continue };
+            let (Some(info), opcode, words) = (op.info(), op.opcode(), op.words()) else {
+                continue;
+            };
             match opcode {
                 Opcode::Function | Opcode::FunctionEnd => (function, node, labels) = (0, NONE, 0),
                 Opcode::Label if function != 0 => (node, labels) = (labels, labels + 1),
@@ -46,9 +58,19 @@ impl Ids {
                 _ => {}
             }
             if info.defines != Defines::Nothing {
-                let ty = if matches!(info.defines, Defines::Value | Defines::Type) { words[1] } else { 0 };
-                defs[words[info.defines.words()] as usize] =
-                    Def { order, function, node, ty, defines: info.defines, opcode };
+                let ty = if matches!(info.defines, Defines::Value | Defines::Type) {
+                    words[1]
+                } else {
+                    0
+                };
+                defs[words[info.defines.words()] as usize] = Def {
+                    order,
+                    function,
+                    node,
+                    ty,
+                    defines: info.defines,
+                    opcode,
+                };
             }
             if opcode == Opcode::Function {
                 function = words[2];
@@ -56,7 +78,10 @@ impl Ids {
         }
         // A pointer type can be used from its forward declaration on.
         for (id, order) in forward {
-            if let Some(def) = defs.get_mut(id as usize).filter(|def| def.defines == Defines::Type) {
+            if let Some(def) = defs
+                .get_mut(id as usize)
+                .filter(|def| def.defines == Defines::Type)
+            {
                 def.order = def.order.min(order);
             }
         }
@@ -80,31 +105,54 @@ pub(super) struct Site<'a> {
 }
 
 impl Site<'_> {
-    pub const GLOBAL: Self = Self { function: 0, node: NONE, dominators: None };
+    pub const GLOBAL: Self = Self {
+        function: 0,
+        node: NONE,
+        dominators: None,
+    };
 }
 
 impl Verifier<'_> {
     /// `is_described` says that the op definitions vouch for the op's roles: without them every id counts as a value.
     #[inline]
-    pub(super) fn operands(&self, op: OpRef, info: &OpInfo, site: Site, is_described: bool) -> Checked {
+    pub(super) fn operands(
+        &self,
+        op: OpRef,
+        info: &OpInfo,
+        site: Site,
+        is_described: bool,
+    ) -> Checked {
         if let Some(id) = op.result().map(|id| id.0) {
             let bound = self.module.header().bound();
             require!(id < bound, "%{id} is not below the header's bound, {bound}");
         }
         // OpSizeOf is met with a pointer type in place of the pointer.
-        let is_core = info.needs.version.is_some() && !op.opcode().is_ext_inst() && op.opcode() != Opcode::SizeOf;
+        let is_core = info.needs.version.is_some()
+            && !op.opcode().is_ext_inst()
+            && op.opcode() != Opcode::SizeOf;
         let is_described = is_described || is_core;
         let may_look_ahead = match op.opcode() {
             Opcode::Phi | Opcode::TypeForwardPointer | Opcode::ExtInstWithForwardRefsKHR => true,
-            Opcode::ExtInst => op.import().is_some_and(|import| import.is_advisory() && !import.non_semantic),
+            Opcode::ExtInst => op
+                .import()
+                .is_some_and(|import| import.is_advisory() && !import.non_semantic),
             _ => info.section < Section::Global || info.section == Section::Graph,
         };
-        let order = if may_look_ahead { u32::MAX } else { self.ids.orders[op.index() as usize] };
+        let order = if may_look_ahead {
+            u32::MAX
+        } else {
+            self.ids.orders[op.index() as usize]
+        };
         let mut outcome = Ok(());
         op.for_each_id(|at, role| {
             let id = op.words()[at];
-            if let Err(problem) = self.operand(id, role, order, site, is_described && info.section >= Section::Global)
-                && outcome.is_ok()
+            if let Err(problem) = self.operand(
+                id,
+                role,
+                order,
+                site,
+                is_described && info.section >= Section::Global,
+            ) && outcome.is_ok()
             {
                 outcome = Err(self.explain(op, at, problem));
             }
@@ -113,10 +161,21 @@ impl Verifier<'_> {
     }
 
     #[inline]
-    fn operand(&self, id: u32, role: Role, order: u32, site: Site, is_described: bool) -> Result<(), Problem> {
+    fn operand(
+        &self,
+        id: u32,
+        role: Role,
+        order: u32,
+        site: Site,
+        is_described: bool,
+    ) -> Result<(), Problem> {
         let def = self.ids.get(id);
         if def.order == 0 {
-            return if self.module.may_be_opaque() && id != 0 { Ok(()) } else { Err(Problem::Undefined) };
+            return if self.module.may_be_opaque() && id != 0 {
+                Ok(())
+            } else {
+                Err(Problem::Undefined)
+            };
         }
         let fits = match role {
             Role::Value => def.defines == Defines::Value || !is_described,
@@ -139,8 +198,9 @@ impl Verifier<'_> {
             return Err(Problem::Later);
         }
         if def.node != site.node && def.node != NONE && site.node != NONE && order != u32::MAX {
-            if site.dominators.is_some_and(|tree| tree.is_reachable(site.node) && !tree.dominates(def.node, site.node))
-            {
+            if site.dominators.is_some_and(|tree| {
+                tree.is_reachable(site.node) && !tree.dominates(def.node, site.node)
+            }) {
                 return Err(Problem::NotDominated);
             }
             if def.opcode == Opcode::SampledImage && role == Role::Value {
@@ -163,7 +223,9 @@ impl Verifier<'_> {
         }
         const ORDERINGS: u64 = 0b11110;
         match (role, self.integer(id)) {
-            (Role::Semantics, Some(bits)) if (bits & ORDERINGS).count_ones() > 1 => Err(Problem::Orderings),
+            (Role::Semantics, Some(bits)) if (bits & ORDERINGS).count_ones() > 1 => {
+                Err(Problem::Orderings)
+            }
             (Role::Scope, Some(scope))
                 if !self.module.may_be_opaque()
                     && u32::try_from(scope).is_ok_and(|it| Scope::new(it).info().is_none()) =>
@@ -221,5 +283,7 @@ enum Problem {
 
 /// What the grammar calls the operand at a word.
 pub(super) fn operand_name(op: OpRef, at: usize) -> &'static str {
-    op.slots().find(|slot| slot.at == at).map_or("operand", |slot| slot.name)
+    op.slots()
+        .find(|slot| slot.at == at)
+        .map_or("operand", |slot| slot.name)
 }

@@ -22,12 +22,22 @@ struct Image {
 impl Verifier<'_> {
     /// The image type of an image or a sampled image.
     pub(super) fn image_type<'a>(&'a self, ty: &'a Ty) -> &'a Ty {
-        let image = if ty.is(class::SAMPLED_IMAGE) { self.inner(ty) } else { ty };
-        if image.is_surely(class::IMAGE) { image } else { &Ty::UNKNOWN }
+        let image = if ty.is(class::SAMPLED_IMAGE) {
+            self.inner(ty)
+        } else {
+            ty
+        };
+        if image.is_surely(class::IMAGE) {
+            image
+        } else {
+            &Ty::UNKNOWN
+        }
     }
 
     fn image(&self, ty: &Ty) -> Option<Image> {
-        let &[_, _, _, dim, _, arrayed, multisampled, sampled, ..] = self.words_of(self.image_type(ty)) else {
+        let &[_, _, _, dim, _, arrayed, multisampled, sampled, ..] =
+            self.words_of(self.image_type(ty))
+        else {
             return None;
         };
         let dim = Dim::new(dim);
@@ -37,7 +47,13 @@ impl Verifier<'_> {
             Dim::Dim3D | Dim::Cube => 3,
             _ => return None,
         };
-        Some(Image { dim, plane, arrayed: arrayed.min(1), is_multisampled: multisampled != 0, sampled })
+        Some(Image {
+            dim,
+            plane,
+            arrayed: arrayed.min(1),
+            is_multisampled: multisampled != 0,
+            sampled,
+        })
     }
 
     fn coordinate(&self, id: u32, wanted: u32) -> Checked {
@@ -52,8 +68,13 @@ impl Verifier<'_> {
 
     /// `extra` counts the coordinate that a projection divides by.
     pub(super) fn image_sample(&self, op: OpRef, extra: u32) -> Checked {
-        let Some(image) = self.image(self.type_of(op.words()[3])) else { return Ok(()) };
-        require!(!image.is_multisampled, "a multisampled image cannot be sampled");
+        let Some(image) = self.image(self.type_of(op.words()[3])) else {
+            return Ok(());
+        };
+        require!(
+            !image.is_multisampled,
+            "a multisampled image cannot be sampled"
+        );
         if self.is_shader {
             self.expect_class("the coordinate", self.type_of(op.words()[4]), class::FLOATS)?;
         }
@@ -64,16 +85,32 @@ impl Verifier<'_> {
     /// A fetch, a read or a write. The layer and the face of a cube share one coordinate.
     pub(super) fn image_access(&self, op: OpRef) -> Checked {
         let at = if op.result().is_some() { 3 } else { 1 };
-        let Some(image) = self.image(self.type_of(op.words()[at])) else { return Ok(()) };
-        self.coordinate(op.words()[at + 1], if image.dim == Dim::Cube { 3 } else { image.plane + image.arrayed })?;
+        let Some(image) = self.image(self.type_of(op.words()[at])) else {
+            return Ok(());
+        };
+        self.coordinate(
+            op.words()[at + 1],
+            if image.dim == Dim::Cube {
+                3
+            } else {
+                image.plane + image.arrayed
+            },
+        )?;
         self.image_operands(op, &image, class::INT)
     }
 
     fn image_operands(&self, op: OpRef, image: &Image, lod: u32) -> Checked {
-        let is_mask = |kind| matches!(kind, OperandKind::Enum(kind) if kind.0 == kind::ImageOperands::INDEX);
-        let words = op.slots().find(|slot| is_mask(slot.kind)).map_or(&[0][..], |slot| &op.words()[slot.at..]);
+        let is_mask =
+            |kind| matches!(kind, OperandKind::Enum(kind) if kind.0 == kind::ImageOperands::INDEX);
+        let words = op
+            .slots()
+            .find(|slot| is_mask(slot.kind))
+            .map_or(&[0][..], |slot| &op.words()[slot.at..]);
         let has_sample = Operand::new(words[0]).contains(Operand::Sample);
-        require!(!has_sample || image.is_multisampled, "only a multisampled image takes the operand Sample");
+        require!(
+            !has_sample || image.is_multisampled,
+            "only a multisampled image takes the operand Sample"
+        );
         for (bit, ids) in Operand::kind_info().split(words[0], &words[1..]) {
             let bit = Operand::new(bit);
             let (classes, count) = match bit {
@@ -96,29 +133,53 @@ impl Verifier<'_> {
                     self.show(ty)
                 );
                 let must_be_constant = matches!(bit, Operand::ConstOffset | Operand::ConstOffsets);
-                require!(!must_be_constant || self.is_constant(id), "{bit} %{id} must be a constant");
+                require!(
+                    !must_be_constant || self.is_constant(id),
+                    "{bit} %{id} must be a constant"
+                );
             }
         }
         Ok(())
     }
 
     pub(super) fn image_query_size(&self, words: &[u32]) -> Checked {
-        let Some(image) = self.image(self.type_of(words[3])) else { return Ok(()) };
-        let (ty, wanted) =
-            (self.type_of(words[1]), if image.dim == Dim::Cube { 2 } else { image.plane } + image.arrayed);
-        require!(ty.has_count(Some(wanted)), "the result must have {wanted} components, but has {}", self.show(ty));
+        let Some(image) = self.image(self.type_of(words[3])) else {
+            return Ok(());
+        };
+        let (ty, wanted) = (
+            self.type_of(words[1]),
+            if image.dim == Dim::Cube {
+                2
+            } else {
+                image.plane
+            } + image.arrayed,
+        );
+        require!(
+            ty.has_count(Some(wanted)),
+            "the result must have {wanted} components, but has {}",
+            self.show(ty)
+        );
         Ok(())
     }
 
     pub(super) fn image_query_lod(&self, words: &[u32]) -> Checked {
-        self.image(self.type_of(words[3])).map_or(Ok(()), |image| self.coordinate(words[4], image.plane))
+        self.image(self.type_of(words[3]))
+            .map_or(Ok(()), |image| self.coordinate(words[4], image.plane))
     }
 
     /// The two image types may differ in what they say of depth.
     pub(super) fn sampled_image(&self, words: &[u32]) -> Checked {
-        let (wanted, found) = (self.image_type(self.type_of(words[1])), self.type_of(words[3]));
-        let Some((outer, inner)) = self.image(wanted).zip(self.image(found)) else { return Ok(()) };
-        require!(inner.sampled != 2, "a storage image cannot be combined with a sampler");
+        let (wanted, found) = (
+            self.image_type(self.type_of(words[1])),
+            self.type_of(words[3]),
+        );
+        let Some((outer, inner)) = self.image(wanted).zip(self.image(found)) else {
+            return Ok(());
+        };
+        require!(
+            inner.sampled != 2,
+            "a storage image cannot be combined with a sampler"
+        );
         let shape = |it: &Image| (it.dim, it.arrayed, it.is_multisampled);
         if shape(&outer) == shape(&inner) && wanted.inner == found.inner {
             return Ok(());
@@ -128,7 +189,9 @@ impl Verifier<'_> {
 
     pub(super) fn texel_pointer(&self, words: &[u32]) -> Checked {
         let (result, ty) = (self.type_of(words[1]), self.inner(self.type_of(words[3])));
-        let Some(image) = self.image(ty) else { return Ok(()) };
+        let Some(image) = self.image(ty) else {
+            return Ok(());
+        };
         require!(
             image.is_multisampled || self.integer(words[5]).is_none_or(|sample| sample == 0),
             "the sample must be 0 for an image that is not multisampled"
@@ -136,8 +199,20 @@ impl Verifier<'_> {
         // Atomics on vectors of halves point at several components at once.
         let (texel, sampled) = (self.inner(result), self.inner(ty));
         if !texel.is(class::VECTOR) && !sampled.is(class::VOID) {
-            self.expect_type("the pointee of the result", texel, sampled, "the image's sampled type")?;
+            self.expect_type(
+                "the pointee of the result",
+                texel,
+                sampled,
+                "the image's sampled type",
+            )?;
         }
-        self.coordinate(words[4], if image.dim == Dim::Cube { 3 } else { image.plane + image.arrayed })
+        self.coordinate(
+            words[4],
+            if image.dim == Dim::Cube {
+                3
+            } else {
+                image.plane + image.arrayed
+            },
+        )
     }
 }

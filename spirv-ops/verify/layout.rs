@@ -37,12 +37,20 @@ impl<'m> Verifier<'m> {
         if version.major != Version::NEWEST.major {
             report.add_to_module(Category::Layout, format!("there is no SPIR-V {version}"));
         }
-        let mut layout =
-            Layout { section: Section::Capability, state: State::Outside, label: None, has_definition: false };
+        let mut layout = Layout {
+            section: Section::Capability,
+            state: State::Outside,
+            label: None,
+            has_definition: false,
+        };
         let mut memory_models = 0;
         for op in self.module.ops() {
             let Some(info) = op.info() else {
-                layout.state = if layout.state == State::Outside { State::Outside } else { State::Unknown };
+                layout.state = if layout.state == State::Outside {
+                    State::Outside
+                } else {
+                    State::Unknown
+                };
                 continue;
             };
             if op.opcode() == Opcode::MemoryModel {
@@ -74,7 +82,8 @@ fn is_commentary(op: OpRef, info: &OpInfo) -> bool {
 impl<'m> Layout<'m> {
     fn outside(&mut self, op: OpRef, info: &OpInfo) -> Checked {
         if op.opcode() == Opcode::Function {
-            (self.state, self.section, self.label) = (State::Parameters, self.section.max(Section::Function), None);
+            (self.state, self.section, self.label) =
+                (State::Parameters, self.section.max(Section::Function), None);
             return Ok(());
         }
         if info.section == Section::Graph || self.section == Section::Graph {
@@ -90,10 +99,16 @@ impl<'m> Layout<'m> {
             return Ok(());
         }
         let is_of_unknown_set = op.import().is_some_and(|import| import.set.is_none());
-        let needs_function = info.section == Section::Function || op.opcode().is_ext_inst() && !is_of_unknown_set;
+        let needs_function =
+            info.section == Section::Function || op.opcode().is_ext_inst() && !is_of_unknown_set;
         require!(!needs_function, "this op cannot stand outside a function");
         let latest = self.section;
-        require!(info.section >= latest, "{} must come before {}", contents(info.section), contents(latest));
+        require!(
+            info.section >= latest,
+            "{} must come before {}",
+            contents(info.section),
+            contents(latest)
+        );
         self.section = info.section;
         Ok(())
     }
@@ -103,8 +118,15 @@ impl<'m> Layout<'m> {
         let state = self.state;
         match op.opcode() {
             Opcode::Label | Opcode::FunctionEnd | Opcode::Function => {
-                if let Some(label) = self.label.filter(|_| !matches!(state, State::Terminated | State::Unknown)) {
-                    report.add(label, Category::Layout, "the block does not end in a terminator");
+                if let Some(label) = self
+                    .label
+                    .filter(|_| !matches!(state, State::Terminated | State::Unknown))
+                {
+                    report.add(
+                        label,
+                        Category::Layout,
+                        "the block does not end in a terminator",
+                    );
                 }
                 let is_first = self.label.is_none();
                 self.label = (op.opcode() == Opcode::Label).then_some(op);
@@ -115,8 +137,12 @@ impl<'m> Layout<'m> {
                     _ => State::Outside,
                 };
                 self.has_definition |= self.label.is_some();
-                require!(op.opcode() != Opcode::Function, "the function before this one has no OpFunctionEnd");
-                let is_declaration = op.opcode() == Opcode::FunctionEnd && state == State::Parameters;
+                require!(
+                    op.opcode() != Opcode::Function,
+                    "the function before this one has no OpFunctionEnd"
+                );
+                let is_declaration =
+                    op.opcode() == Opcode::FunctionEnd && state == State::Parameters;
                 require!(
                     !is_declaration || !self.has_definition,
                     "functions without a body must come before those with one"
@@ -124,16 +150,25 @@ impl<'m> Layout<'m> {
                 return Ok(());
             }
             Opcode::FunctionParameter => {
-                require!(self.label.is_none(), "parameters must come before the first block");
+                require!(
+                    self.label.is_none(),
+                    "parameters must come before the first block"
+                );
                 return Ok(());
             }
             _ if info.section == Section::Function => {}
             _ if is_commentary(op, info) => return Ok(()),
             _ => require!(info.is(Trait::Local), "this op cannot stand in a function"),
         }
-        require!(!matches!(state, State::Parameters | State::Terminated), "this op is in no block");
+        require!(
+            !matches!(state, State::Parameters | State::Terminated),
+            "this op is in no block"
+        );
         if op.opcode() == Opcode::Phi {
-            require!(state != State::Variables, "the first block cannot have an OpPhi");
+            require!(
+                state != State::Variables,
+                "the first block cannot have an OpPhi"
+            );
             require!(
                 matches!(state, State::Phis | State::Unknown),
                 "OpPhi must come before the other ops of its block"
@@ -142,7 +177,10 @@ impl<'m> Layout<'m> {
         }
         if info.is(Trait::Variable) {
             let is_first = matches!(state, State::Variables | State::Unknown);
-            require!(is_first, "a function's variables must come at the start of its first block");
+            require!(
+                is_first,
+                "a function's variables must come at the start of its first block"
+            );
             return Ok(());
         }
         self.state = match () {
@@ -151,9 +189,16 @@ impl<'m> Layout<'m> {
             () => State::Body,
         };
         if let State::Merge(merge) = state {
-            let other = if merge == Opcode::LoopMerge { Opcode::Branch } else { Opcode::Switch };
+            let other = if merge == Opcode::LoopMerge {
+                Opcode::Branch
+            } else {
+                Opcode::Switch
+            };
             let is_branch = op.opcode() == other || op.opcode() == Opcode::BranchConditional;
-            require!(is_branch, "{merge} must be followed by {other} or OpBranchConditional");
+            require!(
+                is_branch,
+                "{merge} must be followed by {other} or OpBranchConditional"
+            );
         }
         Ok(())
     }

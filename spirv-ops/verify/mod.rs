@@ -60,12 +60,20 @@ impl Module {
         verifier.functions(&mut report);
         verifier.entry_points(&mut report);
         // A capability that the grammar lacks may imply any other.
-        if verifier.declared.capabilities().all(|capability| capability.info().is_some()) {
+        if verifier
+            .declared
+            .capabilities()
+            .all(|capability| capability.info().is_some())
+        {
             for need in requirements::unmet(self, &verifier.declared) {
                 report.add(need.op(), Category::Requirements, format!("{need}"));
             }
         }
-        if report.0.is_empty() { Ok(()) } else { Err(Findings::new(self, report.0)) }
+        if report.0.is_empty() {
+            Ok(())
+        } else {
+            Err(Findings::new(self, report.0))
+        }
     }
 }
 
@@ -82,7 +90,13 @@ impl<'m> Verifier<'m> {
     fn new(module: &'m Module) -> Self {
         let declared = module.vce();
         let is_shader = declared.enables(Capability::Shader);
-        Self { module, declared, is_shader, ids: ids::Ids::new(module), types: types::Types::new(module) }
+        Self {
+            module,
+            declared,
+            is_shader,
+            ids: ids::Ids::new(module),
+            types: types::Types::new(module),
+        }
     }
 }
 
@@ -104,6 +118,8 @@ impl<'m> Report<'m> {
     /// Whether the check passed.
     #[inline]
     fn check(&mut self, op: OpRef<'m>, category: Category, checked: Checked) -> bool {
-        checked.map_err(|message| self.add(op, category, message)).is_ok()
+        checked
+            .map_err(|message| self.add(op, category, message))
+            .is_ok()
     }
 }

@@ -25,8 +25,13 @@ struct Construct {
     switch_merge: u32,
 }
 
-const ROOT: Construct =
-    Construct { start: NONE, merge: NONE, nearest_loop: NONE, is_continuing: false, switch_merge: NONE };
+const ROOT: Construct = Construct {
+    start: NONE,
+    merge: NONE,
+    nearest_loop: NONE,
+    is_continuing: false,
+    switch_merge: NONE,
+};
 
 #[derive(Clone, Copy)]
 struct Block {
@@ -68,7 +73,11 @@ impl<'m> Verifier<'m> {
             mentions: 0,
         };
         let (mut blocks, mut finished) = (vec![block; cfg.nodes.len()], 0);
-        graph.depth_first(0, |_, _| {}, |node| (blocks[node as usize].finish, finished) = (finished, finished + 1));
+        graph.depth_first(
+            0,
+            |_, _| {},
+            |node| (blocks[node as usize].finish, finished) = (finished, finished + 1),
+        );
         let mut structure = Structure {
             module: self.module,
             cfg,
@@ -78,9 +87,17 @@ impl<'m> Verifier<'m> {
         };
 
         let (mut is_nested, mut headers) = (true, vec![NONE; cfg.nodes.len()]);
-        for (node, op) in cfg.nodes.iter().zip(0..).filter_map(|(it, node)| Some((node, it.merge_op?))) {
-            is_nested &=
-                report.check(self.module.op_at(op), Category::ControlFlow, structure.header(node, &mut headers));
+        for (node, op) in cfg
+            .nodes
+            .iter()
+            .zip(0..)
+            .filter_map(|(it, node)| Some((node, it.merge_op?)))
+        {
+            is_nested &= report.check(
+                self.module.op_at(op),
+                Category::ControlFlow,
+                structure.header(node, &mut headers),
+            );
         }
         if !is_nested {
             return;
@@ -89,15 +106,28 @@ impl<'m> Verifier<'m> {
         let reachable = structure.tree.order.clone();
         for &node in &reachable {
             if let Some(op) = structure.terminator(node) {
-                report.check(op, Category::ControlFlow, structure.branches(node, op.opcode()));
+                report.check(
+                    op,
+                    Category::ControlFlow,
+                    structure.branches(node, op.opcode()),
+                );
             }
         }
         for &node in &reachable {
-            if let Some(op) = structure.terminator(node).filter(|op| op.opcode() == Opcode::Switch) {
+            if let Some(op) = structure
+                .terminator(node)
+                .filter(|op| op.opcode() == Opcode::Switch)
+            {
                 report.check(op, Category::ControlFlow, structure.cases(node, op));
             }
-            let (own, count) = (cfg.nodes[node as usize], structure.blocks[node as usize].back_edges);
-            if let Some(op) = own.merge_op.filter(|_| own.continue_target != NONE && count != 1) {
+            let (own, count) = (
+                cfg.nodes[node as usize],
+                structure.blocks[node as usize].back_edges,
+            );
+            if let Some(op) = own
+                .merge_op
+                .filter(|_| own.continue_target != NONE && count != 1)
+            {
                 let message = format!("a loop must have one back edge, and this one has {count}");
                 report.add(self.module.op_at(op), Category::ControlFlow, message);
             }
@@ -107,11 +137,14 @@ impl<'m> Verifier<'m> {
 
 impl<'m> Structure<'_, 'm> {
     fn terminator(&self, node: u32) -> Option<OpRef<'m>> {
-        self.cfg.nodes[node as usize].terminator.map(|op| self.module.op_at(op))
+        self.cfg.nodes[node as usize]
+            .terminator
+            .map(|op| self.module.op_at(op))
     }
 
     fn ends_in(&self, node: u32, opcode: Opcode) -> bool {
-        self.terminator(node).is_some_and(|op| op.opcode() == opcode)
+        self.terminator(node)
+            .is_some_and(|op| op.opcode() == opcode)
     }
 
     /// `headers` holds the header of each merge block so far.
@@ -121,12 +154,29 @@ impl<'m> Structure<'_, 'm> {
             return Ok(());
         }
         require!(own.merge != node, "a header cannot be its own merge block");
-        require!(own.merge != own.continue_target, "the merge block cannot also be the continue target");
+        require!(
+            own.merge != own.continue_target,
+            "the merge block cannot also be the continue target"
+        );
         let other = core::mem::replace(&mut headers[own.merge as usize], node);
-        require!(other == NONE, "{} is already the merge block of {}", name(own.merge), name(other));
-        for (target, what) in [(own.merge, "merge block"), (own.continue_target, "continue target")] {
-            let is_inside = target == NONE || !self.tree.is_reachable(node) || self.tree.dominates(node, target);
-            require!(is_inside, "the {what} {} can be reached without passing this header", name(target));
+        require!(
+            other == NONE,
+            "{} is already the merge block of {}",
+            name(own.merge),
+            name(other)
+        );
+        for (target, what) in [
+            (own.merge, "merge block"),
+            (own.continue_target, "continue target"),
+        ] {
+            let is_inside = target == NONE
+                || !self.tree.is_reachable(node)
+                || self.tree.dominates(node, target);
+            require!(
+                is_inside,
+                "the {what} {} can be reached without passing this header",
+                name(target)
+            );
         }
         Ok(())
     }
@@ -135,17 +185,28 @@ impl<'m> Structure<'_, 'm> {
         for &node in &self.tree.order {
             let (mut outer, mut case) = (ROOT, NONE);
             if let Some(parent) = self.tree.parent(node) {
-                let (header, above) = (self.cfg.nodes[parent as usize], self.blocks[parent as usize]);
+                let (header, above) = (
+                    self.cfg.nodes[parent as usize],
+                    self.blocks[parent as usize],
+                );
                 (outer, case) = (above.inner, above.case);
                 if header.merge == node {
                     outer = above.outer;
                 } else if header.continue_target == node {
-                    outer = Construct { start: node, is_continuing: true, merge: NONE, ..above.inner };
+                    outer = Construct {
+                        start: node,
+                        is_continuing: true,
+                        merge: NONE,
+                        ..above.inner
+                    };
                 } else if header.merge != NONE && self.ends_in(parent, Opcode::Switch) {
                     case = node;
                 }
             }
-            let (own, is_switch) = (self.cfg.nodes[node as usize], self.ends_in(node, Opcode::Switch));
+            let (own, is_switch) = (
+                self.cfg.nodes[node as usize],
+                self.ends_in(node, Opcode::Switch),
+            );
             let inner = match (own.merge, own.continue_target) {
                 (NONE, _) => outer,
                 (merge, NONE) => Construct {
@@ -154,12 +215,25 @@ impl<'m> Structure<'_, 'm> {
                     switch_merge: if is_switch { merge } else { outer.switch_merge },
                     ..outer
                 },
-                (merge, _) => Construct { start: node, merge, nearest_loop: node, ..ROOT },
+                (merge, _) => Construct {
+                    start: node,
+                    merge,
+                    nearest_loop: node,
+                    ..ROOT
+                },
             };
-            self.blocks[node as usize] = Block { outer, inner, case, ..self.blocks[node as usize] };
-            let chosen = Some(self.cfg.forward.targets(node)).filter(|_| !self.ends_in(node, Opcode::Branch));
-            for &target in
-                [own.merge, own.continue_target].iter().filter(|&&it| it != NONE).chain(chosen.unwrap_or_default())
+            self.blocks[node as usize] = Block {
+                outer,
+                inner,
+                case,
+                ..self.blocks[node as usize]
+            };
+            let chosen = Some(self.cfg.forward.targets(node))
+                .filter(|_| !self.ends_in(node, Opcode::Branch));
+            for &target in [own.merge, own.continue_target]
+                .iter()
+                .filter(|&&it| it != NONE)
+                .chain(chosen.unwrap_or_default())
             {
                 self.blocks[target as usize].mentions += 1;
             }
@@ -167,14 +241,26 @@ impl<'m> Structure<'_, 'm> {
     }
 
     fn branches(&mut self, node: u32, opcode: Opcode) -> Checked {
-        let (own, targets) = (self.cfg.nodes[node as usize], self.cfg.forward.targets(node));
+        let (own, targets) = (
+            self.cfg.nodes[node as usize],
+            self.cfg.forward.targets(node),
+        );
         // Every edge is looked at, so that back edges are counted even after a fault.
-        targets.iter().map(|&target| self.edge(node, target)).fold(Ok(()), Result::and)?;
+        targets
+            .iter()
+            .map(|&target| self.edge(node, target))
+            .fold(Ok(()), Result::and)?;
         let is_selection = own.merge_op.is_some() && own.continue_target == NONE;
         match opcode {
-            Opcode::Switch => require!(own.merge_op.is_some(), "OpSwitch must follow an OpSelectionMerge"),
+            Opcode::Switch => require!(
+                own.merge_op.is_some(),
+                "OpSwitch must follow an OpSelectionMerge"
+            ),
             Opcode::BranchConditional => {
-                let is_fork = targets.len() == 2 && targets.iter().all(|&it| self.blocks[it as usize].mentions == 1);
+                let is_fork = targets.len() == 2
+                    && targets
+                        .iter()
+                        .all(|&it| self.blocks[it as usize].mentions == 1);
                 require!(
                     is_selection || !is_fork,
                     "a branch that neither breaks nor continues must follow an OpSelectionMerge"
@@ -190,7 +276,11 @@ impl<'m> Structure<'_, 'm> {
     }
 
     fn edge(&mut self, from: u32, to: u32) -> Checked {
-        let (cfg, source, target) = (self.cfg, self.blocks[from as usize], self.blocks[to as usize]);
+        let (cfg, source, target) = (
+            self.cfg,
+            self.blocks[from as usize],
+            self.blocks[to as usize],
+        );
         let (construct, name) = (source.inner, cfg.block(to));
         if target.finish >= source.finish {
             let continue_target = cfg.nodes[to as usize].continue_target;
@@ -199,10 +289,18 @@ impl<'m> Structure<'_, 'm> {
                 "the branch back to {name} does not go to the header of its loop"
             );
             self.blocks[to as usize].back_edges += 1;
-            let is_continuing = construct.nearest_loop == to && (construct.is_continuing || continue_target == to);
-            require!(is_continuing, "the branch back to {name} must come from the loop's continue construct");
-            let is_nested = construct.merge != NONE && construct.start != from && construct.start != to;
-            require!(!is_nested, "the branch back to {name} leaves a selection before its merge block");
+            let is_continuing =
+                construct.nearest_loop == to && (construct.is_continuing || continue_target == to);
+            require!(
+                is_continuing,
+                "the branch back to {name} must come from the loop's continue construct"
+            );
+            let is_nested =
+                construct.merge != NONE && construct.start != from && construct.start != to;
+            require!(
+                !is_nested,
+                "the branch back to {name} leaves a selection before its merge block"
+            );
             return Ok(());
         }
         if let Some(header) = cfg.nodes.get(construct.nearest_loop as usize) {
@@ -225,7 +323,11 @@ impl<'m> Structure<'_, 'm> {
             target.outer.start == construct.start && target.outer.merge == construct.merge,
             "the branch to {name} leaves or enters a construct, and is no merge, break or continue"
         );
-        if target.case == to && source.case != to && from != construct.start && self.real.is_reachable(from) {
+        if target.case == to
+            && source.case != to
+            && from != construct.start
+            && self.real.is_reachable(from)
+        {
             return self.fall_through(source.case, to);
         }
         Ok(())
@@ -235,7 +337,9 @@ impl<'m> Structure<'_, 'm> {
     fn cases(&self, node: u32, switch: OpRef) -> Checked {
         let (cfg, merge, mut targets) = (self.cfg, self.cfg.nodes[node as usize].merge, Vec::new());
         switch.for_each_block(|block| targets.extend(cfg.number(block)));
-        let Some((&default, cases)) = targets.split_first().filter(|_| merge != NONE) else { return Ok(()) };
+        let Some((&default, cases)) = targets.split_first().filter(|_| merge != NONE) else {
+            return Ok(());
+        };
         for &target in targets.iter().filter(|&&target| target != merge) {
             require!(
                 self.tree.dominates(node, target),
@@ -243,12 +347,19 @@ impl<'m> Structure<'_, 'm> {
                 cfg.block(target)
             );
         }
-        let falls_to = |case: u32| if case == merge { NONE } else { self.blocks[case as usize].falls_to };
+        let falls_to = |case: u32| {
+            if case == merge {
+                NONE
+            } else {
+                self.blocks[case as usize].falls_to
+            }
+        };
         let is_default_listed = cases.contains(&default);
         for (at, &case) in cases.iter().enumerate() {
             let next = cases.get(at + 1).copied();
-            let wanted =
-                Some(falls_to(case)).filter(|&to| to != default || is_default_listed).unwrap_or(falls_to(default));
+            let wanted = Some(falls_to(case))
+                .filter(|&to| to != default || is_default_listed)
+                .unwrap_or(falls_to(default));
             require!(
                 wanted == NONE || next == Some(case) || next == Some(wanted),
                 "the case {} falls through to {}, which must be listed next",
@@ -261,16 +372,25 @@ impl<'m> Structure<'_, 'm> {
 
     fn fall_through(&mut self, from: u32, to: u32) -> Checked {
         let (cfg, name) = (self.cfg, self.cfg.block(to));
-        let is_case =
-            self.tree.parent(to).is_some_and(|header| cfg.backward.targets(to).binary_search(&header).is_ok());
+        let is_case = self
+            .tree
+            .parent(to)
+            .is_some_and(|header| cfg.backward.targets(to).binary_search(&header).is_ok());
         require!(
             is_case && from != NONE,
             "{name} is shared by several cases, and is neither a case nor the merge block"
         );
         let earlier = core::mem::replace(&mut self.blocks[from as usize].falls_to, to);
-        require!(earlier == NONE || earlier == to, "the case falls through to both {} and {name}", cfg.block(earlier));
+        require!(
+            earlier == NONE || earlier == to,
+            "the case falls through to both {} and {name}",
+            cfg.block(earlier)
+        );
         let earlier = core::mem::replace(&mut self.blocks[to as usize].falls_from, from);
-        require!(earlier == NONE || earlier == from, "more than one case falls through to {name}");
+        require!(
+            earlier == NONE || earlier == from,
+            "more than one case falls through to {name}"
+        );
         Ok(())
     }
 }

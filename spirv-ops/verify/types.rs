@@ -73,8 +73,16 @@ pub(super) struct Ty {
 }
 
 impl Ty {
-    pub const UNKNOWN: Self =
-        Self { id: 0, class: u32::MAX, count: None, width: 0, inner: 0, is_signed: false, is_loose: false, shape: 0 };
+    pub const UNKNOWN: Self = Self {
+        id: 0,
+        class: u32::MAX,
+        count: None,
+        width: 0,
+        inner: 0,
+        is_signed: false,
+        is_loose: false,
+        shape: 0,
+    };
 
     /// Whether it may be of one of the classes.
     #[inline]
@@ -95,7 +103,9 @@ impl Ty {
 
     #[inline]
     pub fn has_count(&self, count: Option<u32>) -> bool {
-        self.count.zip(count).is_none_or(|(own, other)| own == other)
+        self.count
+            .zip(count)
+            .is_none_or(|(own, other)| own == other)
     }
 
     /// Whether it may be the same type.
@@ -119,9 +129,15 @@ pub(super) struct Types {
 
 impl Types {
     pub fn new(module: &Module) -> Self {
-        let mut types = Self { places: vec![0; module.id_capacity()], all: vec![Ty::UNKNOWN] };
+        let mut types = Self {
+            places: vec![0; module.id_capacity()],
+            all: vec![Ty::UNKNOWN],
+        };
         let hasher = DefaultHashBuilder::default();
-        for op in module.globals().filter(|op| op.is(Trait::Type) && !is_continued(*op)) {
+        for op in module
+            .globals()
+            .filter(|op| op.is(Trait::Type) && !is_continued(*op))
+        {
             let mut ty = types.summarise(op);
             ty.shape = types.shape(op, &ty, &hasher);
             types.places[op.words()[1] as usize] = types.all.len() as u32;
@@ -136,38 +152,77 @@ impl Types {
             class::STRUCT => &op.words()[2..],
             _ => return 0,
         };
-        let part = |&id: &u32| Some(self.get(id).shape).filter(|&shape| shape != 0).unwrap_or(id.into());
-        parts.iter().map(part).fold(hasher.hash_one((ty.class, ty.count)), |all, own| hasher.hash_one((all, own)))
+        let part = |&id: &u32| {
+            Some(self.get(id).shape)
+                .filter(|&shape| shape != 0)
+                .unwrap_or(id.into())
+        };
+        parts
+            .iter()
+            .map(part)
+            .fold(hasher.hash_one((ty.class, ty.count)), |all, own| {
+                hasher.hash_one((all, own))
+            })
     }
 
     fn summarise(&self, op: OpRef) -> Ty {
         let word = |at: usize| op.words().get(at).copied().unwrap_or(0);
-        let plain = |class| Ty { id: word(1), class, ..Ty::UNKNOWN };
-        let scalar = |class, width| Ty { count: Some(1), width, ..plain(class) };
+        let plain = |class| Ty {
+            id: word(1),
+            class,
+            ..Ty::UNKNOWN
+        };
+        let scalar = |class, width| Ty {
+            count: Some(1),
+            width,
+            ..plain(class)
+        };
         let inner = self.get(word(2));
-        let of_inner =
-            |class, count| Ty { count, inner: word(2), width: inner.width, is_signed: inner.is_signed, ..plain(class) };
+        let of_inner = |class, count| Ty {
+            count,
+            inner: word(2),
+            width: inner.width,
+            is_signed: inner.is_signed,
+            ..plain(class)
+        };
         let length = || integer(op.module(), word(3)).and_then(|length| u32::try_from(length).ok());
         let vector = || inner.class * (class::BOOL_VECTOR / class::BOOL);
         match op.opcode() {
             Opcode::TypeVoid => plain(class::VOID),
             Opcode::TypeBool => scalar(class::BOOL, 0),
-            Opcode::TypeInt => Ty { is_signed: word(3) != 0, ..scalar(class::INT, word(2)) },
+            Opcode::TypeInt => Ty {
+                is_signed: word(3) != 0,
+                ..scalar(class::INT, word(2))
+            },
             Opcode::TypeFloat => scalar(class::FLOAT, word(2)),
-            Opcode::TypePointer | Opcode::TypeUntypedPointerKHR => Ty { inner: word(3), ..scalar(class::POINTER, 0) },
-            Opcode::TypeVector if inner.is_surely(class::SCALAR) => of_inner(vector(), Some(word(3))),
-            Opcode::TypeVectorIdEXT if inner.is_surely(class::SCALAR) => {
-                Ty { is_loose: true, ..of_inner(vector(), length()) }
+            Opcode::TypePointer | Opcode::TypeUntypedPointerKHR => Ty {
+                inner: word(3),
+                ..scalar(class::POINTER, 0)
+            },
+            Opcode::TypeVector if inner.is_surely(class::SCALAR) => {
+                of_inner(vector(), Some(word(3)))
             }
+            Opcode::TypeVectorIdEXT if inner.is_surely(class::SCALAR) => Ty {
+                is_loose: true,
+                ..of_inner(vector(), length())
+            },
             Opcode::TypeCooperativeMatrixKHR | Opcode::TypeCooperativeMatrixNV
                 if inner.is_surely(class::INT | class::FLOAT) =>
             {
-                Ty { is_loose: true, ..of_inner(inner.class * (class::INT_COOPERATIVE / class::INT), None) }
+                Ty {
+                    is_loose: true,
+                    ..of_inner(inner.class * (class::INT_COOPERATIVE / class::INT), None)
+                }
             }
             Opcode::TypeMatrix => of_inner(class::MATRIX, Some(word(3))),
             Opcode::TypeArray => of_inner(class::ARRAY, length()),
-            Opcode::TypeRuntimeArray | Opcode::TypeNodePayloadArrayAMDX => of_inner(class::RUNTIME_ARRAY, None),
-            Opcode::TypeStruct => Ty { count: Some(op.words().len() as u32 - 2), ..plain(class::STRUCT) },
+            Opcode::TypeRuntimeArray | Opcode::TypeNodePayloadArrayAMDX => {
+                of_inner(class::RUNTIME_ARRAY, None)
+            }
+            Opcode::TypeStruct => Ty {
+                count: Some(op.words().len() as u32 - 2),
+                ..plain(class::STRUCT)
+            },
             Opcode::TypeImage => of_inner(class::IMAGE, None),
             Opcode::TypeSampler => plain(class::SAMPLER),
             Opcode::TypeSampledImage => of_inner(class::SAMPLED_IMAGE, None),
@@ -176,20 +231,28 @@ impl Types {
             Opcode::TypeFunction => plain(class::FUNCTION),
             Opcode::TypeVector => Ty::UNKNOWN,
             // An extension's type may be allowed wherever that extension says.
-            _ if op.info().is_some_and(|info| info.needs.version.is_none()) => Ty { id: word(1), ..Ty::UNKNOWN },
+            _ if op.info().is_some_and(|info| info.needs.version.is_none()) => Ty {
+                id: word(1),
+                ..Ty::UNKNOWN
+            },
             _ => plain(class::OTHER),
         }
     }
 
     #[inline]
     pub fn get(&self, id: u32) -> &Ty {
-        &self.all[self.places.get(id as usize).map_or(0, |&place| place as usize)]
+        &self.all[self
+            .places
+            .get(id as usize)
+            .map_or(0, |&place| place as usize)]
     }
 }
 
 /// Whether the next op carries more of this one's operands.
 pub(super) fn is_continued(op: OpRef) -> bool {
-    op.next().is_some_and(|next| next.is(Trait::Continued) || next.opcode() == Opcode::CompositeConstructContinuedINTEL)
+    op.next().is_some_and(|next| {
+        next.is(Trait::Continued) || next.opcode() == Opcode::CompositeConstructContinuedINTEL
+    })
 }
 
 /// The bits of an integer constant that cannot be specialized.
@@ -217,8 +280,16 @@ impl<'m> Verifier<'m> {
 
     /// The scalar in a vector or a matrix. Any other type is its own.
     pub(super) fn component<'a>(&'a self, ty: &'a Ty) -> &'a Ty {
-        let column = if ty.is(class::MATRIX) { self.inner(ty) } else { ty };
-        if column.is(class::VECTOR | class::COOPERATIVE) { self.inner(column) } else { column }
+        let column = if ty.is(class::MATRIX) {
+            self.inner(ty)
+        } else {
+            ty
+        };
+        if column.is(class::VECTOR | class::COOPERATIVE) {
+            self.inner(column)
+        } else {
+            column
+        }
     }
 
     /// The words of the instruction that declares it; none if it is not known.
@@ -227,22 +298,42 @@ impl<'m> Verifier<'m> {
     }
 
     pub(super) fn member(&self, ty: &Ty, index: usize) -> &Ty {
-        let members = self.words_of(ty).get(2..).filter(|_| ty.is_surely(class::STRUCT));
-        self.types.get(members.and_then(|members| members.get(index)).copied().unwrap_or(0))
+        let members = self
+            .words_of(ty)
+            .get(2..)
+            .filter(|_| ty.is_surely(class::STRUCT));
+        self.types.get(
+            members
+                .and_then(|members| members.get(index))
+                .copied()
+                .unwrap_or(0),
+        )
     }
 
     /// Its declaration, for a message.
     #[cold]
     pub(super) fn show(&self, ty: &Ty) -> String {
-        self.module.def(ty.id).map_or("an unknown type".into(), |op| format!("`{}`", quote(op)))
+        self.module
+            .def(ty.id)
+            .map_or("an unknown type".into(), |op| format!("`{}`", quote(op)))
     }
 
     #[inline]
-    pub(super) fn expect_type(&self, what: impl Display, found: &Ty, wanted: &Ty, source: impl Display) -> Checked {
+    pub(super) fn expect_type(
+        &self,
+        what: impl Display,
+        found: &Ty,
+        wanted: &Ty,
+        source: impl Display,
+    ) -> Checked {
         if found.matches(wanted) {
             return Ok(());
         }
-        Err(format!("{what} must have {source}, {}, but has {}", self.show(wanted), self.show(found)))
+        Err(format!(
+            "{what} must have {source}, {}, but has {}",
+            self.show(wanted),
+            self.show(found)
+        ))
     }
 
     #[inline]
@@ -250,7 +341,11 @@ impl<'m> Verifier<'m> {
         if found.is(classes) {
             Ok(())
         } else {
-            Err(format!("{what} must be {}, but has {}", nouns(classes), self.show(found)))
+            Err(format!(
+                "{what} must be {}, but has {}",
+                nouns(classes),
+                self.show(found)
+            ))
         }
     }
 }
@@ -263,7 +358,10 @@ pub(super) fn nouns(classes: u32) -> String {
         (class::VECTOR, "a vector"),
         (class::COOPERATIVE, "a cooperative matrix"),
     ];
-    let singles = class::NOUNS.iter().zip(0..).map(|(noun, bit)| (1 << bit, *noun));
+    let singles = class::NOUNS
+        .iter()
+        .zip(0..)
+        .map(|(noun, bit)| (1 << bit, *noun));
     let (mut left, mut found) = (classes, Vec::new());
     for (bits, noun) in groups.into_iter().chain(singles) {
         if left & bits == bits {
@@ -272,5 +370,9 @@ pub(super) fn nouns(classes: u32) -> String {
         }
     }
     found.sort_unstable();
-    found.iter().map(|(_, noun)| *noun).collect::<Vec<_>>().join(" or ")
+    found
+        .iter()
+        .map(|(_, noun)| *noun)
+        .collect::<Vec<_>>()
+        .join(" or ")
 }

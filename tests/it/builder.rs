@@ -1,7 +1,9 @@
 //! What the builder derives, and the mistakes that it refuses.
 
 use crate::modules::{assert_run, lines, spirv_val};
-use spirv_ops::{Builder, Module, Value, analysis::Target, builder::options, ir::TypeView, op, spec::*};
+use spirv_ops::{
+    Builder, Module, Value, analysis::Target, builder::options, ir::TypeView, op, spec::*,
+};
 
 fn builder() -> Builder {
     Builder::new(AddressingModel::Logical, MemoryModel::GLSL450)
@@ -18,32 +20,56 @@ fn with_main(body: impl FnOnce(&mut Builder)) -> Builder {
 
 #[track_caller]
 fn shader(body: impl FnOnce(&mut Builder)) -> Module {
-    with_main(body).finish().unwrap_or_else(|error| panic!("{error}"))
+    with_main(body)
+        .finish()
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 #[track_caller]
 fn refused<T>(body: impl FnOnce(&mut Builder) -> T, expected: &str) {
-    let error = with_main(|b| drop(body(b))).finish().expect_err("the mistake is found").to_string();
+    let error = with_main(|b| drop(body(b)))
+        .finish()
+        .expect_err("the mistake is found")
+        .to_string();
     assert!(error.contains(expected), "{error}");
 }
 
 /// A type's op, with the types in it spelt out.
 fn spell(module: &Module, ty: spirv_ops::Id) -> String {
     let op = module.op(ty).unwrap();
-    let operands = op.operands().map(|it| it.id().map_or(it.words()[0].to_string(), |id| spell(module, id)));
-    format!("{}({})", &op.opcode().to_string()["OpType".len()..], operands.collect::<Vec<_>>().join(" "))
+    let operands = op.operands().map(|it| {
+        it.id()
+            .map_or(it.words()[0].to_string(), |id| spell(module, id))
+    });
+    format!(
+        "{}({})",
+        &op.opcode().to_string()["OpType".len()..],
+        operands.collect::<Vec<_>>().join(" ")
+    )
 }
 
 fn inferred() -> Module {
     shader(|b| {
-        let (float, vec2, vec3, zero) =
-            (b.scalar_type::<f32>(), b.vector_type::<f32>(2), b.vector_type::<f32>(3), b.scalar(0u32));
-        let (wide, image) = (b.type_matrix(vec2, 3), b.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown));
+        let (float, vec2, vec3, zero) = (
+            b.scalar_type::<f32>(),
+            b.vector_type::<f32>(2),
+            b.vector_type::<f32>(3),
+            b.scalar(0u32),
+        );
+        let (wide, image) = (
+            b.type_matrix(vec2, 3),
+            b.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown),
+        );
         let (pair, sampler) = (b.type_struct(&[wide, float]), b.type_sampler());
         let [matrix, v2, v3] = [wide, vec2, vec3].map(|ty| b.undef(ty));
-        let [image, sampler] = [image, sampler].map(|ty| b.global(StorageClass::UniformConstant, ty));
+        let [image, sampler] =
+            [image, sampler].map(|ty| b.global(StorageClass::UniformConstant, ty));
         let (local, image, sampler) = (b.local(pair), b.load(image), b.load(sampler));
-        let (sampled, transposed, bias) = (b.sampled_image(image, sampler), b.transpose(matrix), b.scalar(1.0f32));
+        let (sampled, transposed, bias) = (
+            b.sampled_image(image, sampler),
+            b.transpose(matrix),
+            b.scalar(1.0f32),
+        );
         let bias = options::ImageSampleImplicitLod::new().image_operands(ImageOperands::Bias(bias));
         let cases: [(Value, &str); 13] = [
             (b.f_ord_equal(v2, v2), "Vector(Bool() 2)"),
@@ -51,18 +77,33 @@ fn inferred() -> Module {
             (transposed, "Matrix(Vector(Float(32) 3) 2)"),
             (b.matrix_times_vector(matrix, v3), "Vector(Float(32) 2)"),
             (b.vector_times_matrix(v2, matrix), "Vector(Float(32) 3)"),
-            (b.matrix_times_matrix(matrix, transposed), "Matrix(Vector(Float(32) 2) 2)"),
+            (
+                b.matrix_times_matrix(matrix, transposed),
+                "Matrix(Vector(Float(32) 2) 2)",
+            ),
             (b.outer_product(v3, v2), "Matrix(Vector(Float(32) 3) 2)"),
-            (b.vector_shuffle(v2, v3, &[0, 4, 1, 1]), "Vector(Float(32) 4)"),
+            (
+                b.vector_shuffle(v2, v3, &[0, 4, 1, 1]),
+                "Vector(Float(32) 4)",
+            ),
             (b.composite_extract(matrix, &[2]), "Vector(Float(32) 2)"),
-            (b.access_chain(local, &[zero, zero]), "Pointer(7 Vector(Float(32) 2))"),
+            (
+                b.access_chain(local, &[zero, zero]),
+                "Pointer(7 Vector(Float(32) 2))",
+            ),
             (b.i_add_carry(zero, zero), "Struct(Int(32 0) Int(32 0))"),
-            (b.image_sample_implicit_lod_with(sampled, v2, bias), "Vector(Float(32) 4)"),
+            (
+                b.image_sample_implicit_lod_with(sampled, v2, bias),
+                "Vector(Float(32) 4)",
+            ),
             (b.gl_pack_half2x16(v2), "Int(32 0)"),
         ];
         for (value, expected) in cases {
             assert_eq!(b.error(), None);
-            assert_eq!(spell(b.module(), b.module().type_of(value).unwrap().id()), expected);
+            assert_eq!(
+                spell(b.module(), b.module().type_of(value).unwrap().id()),
+                expected
+            );
         }
     })
 }
@@ -76,22 +117,37 @@ fn result_types_are_inferred() {
 fn types_and_constants_are_interned_by_layout() {
     let mut b = builder();
     let float = b.scalar_type::<f32>();
-    assert_eq!((b.type_float(32), b.scalar(1.0f32)), (float, b.constant(float, 1.0)));
+    assert_eq!(
+        (b.type_float(32), b.scalar(1.0f32)),
+        (float, b.constant(float, 1.0))
+    );
     assert_ne!(b.scalar(0.0f32), b.scalar(-0.0f32));
-    assert_ne!(b.spec_constant(float, 1.0, 0), b.spec_constant(float, 1.0, 1));
+    assert_ne!(
+        b.spec_constant(float, 1.0, 0),
+        b.spec_constant(float, 1.0, 1)
+    );
     let mut at = |offset| b.layout_struct(&[(float, &[Decoration::Offset(offset)])], &[]);
     let (first, other, again) = (at(0), at(4), at(0));
     assert!(first == again && first != other);
     assert_ne!(b.type_struct(&[float]), b.type_struct(&[float]));
-    assert_ne!(b.layout_runtime_array(float, 4), b.type_runtime_array(float));
+    assert_ne!(
+        b.layout_runtime_array(float, 4),
+        b.type_runtime_array(float)
+    );
     let mut module = b.finish_unchecked().unwrap();
-    assert_eq!(module.build(|b| b.layout_struct(&[(float, &[Decoration::Offset(4)])], &[])), Ok(other));
+    assert_eq!(
+        module.build(|b| b.layout_struct(&[(float, &[Decoration::Offset(4)])], &[])),
+        Ok(other)
+    );
 }
 
 fn scattered() -> Module {
     shader(|b| {
         let (float, yes, void) = (b.scalar_type::<f32>(), b.scalar(true), b.type_void());
-        let (output, unused) = (b.global(StorageClass::Output, float), b.global(StorageClass::Input, float));
+        let (output, unused) = (
+            b.global(StorageClass::Output, float),
+            b.global(StorageClass::Input, float),
+        );
         b.if_then(yes, |b| {
             let (local, undef) = (b.local(float), b.undef(float));
             b.store(local, undef);
@@ -103,7 +159,10 @@ fn scattered() -> Module {
             b.function_call(helper, &[]);
         });
         let imported = b.declare_function(FunctionControl::None, void, &[]);
-        b.decorate(imported, Decoration::LinkageAttributes("far", LinkageType::Import));
+        b.decorate(
+            imported,
+            Decoration::LinkageAttributes("far", LinkageType::Import),
+        );
     })
 }
 
@@ -111,20 +170,46 @@ fn scattered() -> Module {
 fn each_op_lands_in_its_place() {
     let module = scattered();
     let functions: Vec<_> = module.functions().collect();
-    assert_eq!(functions.iter().map(|it| it.blocks().count()).collect::<Vec<_>>(), [0, 3, 1]);
-    assert_eq!(functions[1].ops().nth(1).unwrap().opcode(), Opcode::Variable);
+    assert_eq!(
+        functions
+            .iter()
+            .map(|it| it.blocks().count())
+            .collect::<Vec<_>>(),
+        [0, 3, 1]
+    );
+    assert_eq!(
+        functions[1].ops().nth(1).unwrap().opcode(),
+        Opcode::Variable
+    );
     let undefs: Vec<op::Undef> = module.ops_of().collect();
     assert!(undefs.len() == 1 && undefs[0].parent_function().is_none());
-    assert!(module.entry_points().next().unwrap().interface().eq(module.global_variables().take(1)));
-    assert!(module.capabilities().eq([Capability::Shader, Capability::Linkage]));
+    assert!(
+        module
+            .entry_points()
+            .next()
+            .unwrap()
+            .interface()
+            .eq(module.global_variables().take(1))
+    );
+    assert!(
+        module
+            .capabilities()
+            .eq([Capability::Shader, Capability::Linkage])
+    );
 }
 
 #[test]
 fn the_name_does_not_reach_the_binary() {
-    let (plain, mut named) = (shader(|_| ()), with_main(|_| ()).named("first").finish().unwrap());
+    let (plain, mut named) = (
+        shader(|_| ()),
+        with_main(|_| ()).named("first").finish().unwrap(),
+    );
     assert_eq!(named.module_name(), Some("first"));
     named.set_module_name(Some("later"));
-    assert_eq!((named.module_name(), named.serialize()), (Some("later"), plain.serialize()));
+    assert_eq!(
+        (named.module_name(), named.serialize()),
+        (Some("later"), plain.serialize())
+    );
 }
 
 #[test]
@@ -134,7 +219,9 @@ fn a_struct_can_point_at_itself() {
     let node = b.type_struct(&[pointer]);
     b.define_pointer(pointer, node);
     let module = b.finish_unchecked().unwrap();
-    assert!(matches!(module.type_view(pointer), Some(TypeView::Pointer { pointee, .. }) if pointee == Some(node)));
+    assert!(
+        matches!(module.type_view(pointer), Some(TypeView::Pointer { pointee, .. }) if pointee == Some(node))
+    );
     assert_eq!(lines(&module).len(), 4);
 }
 
@@ -142,7 +229,9 @@ fn early_exits() -> Module {
     shader(|b| {
         let (uint, zero, yes) = (b.scalar_type::<u32>(), b.scalar(0u32), b.scalar(true));
         let leave = |b: &mut Builder| b.return_value(zero);
-        b.function(uint, &[], |b, _| b.if_else(yes, |b| b.if_else(yes, leave, leave), leave));
+        b.function(uint, &[], |b, _| {
+            b.if_else(yes, |b| b.if_else(yes, leave, leave), leave)
+        });
         b.while_loop(
             zero,
             |_, _| yes,
@@ -167,14 +256,21 @@ fn ids_in_a_mode_choose_the_op_for_them() {
     b.entry_point(ExecutionModel::GLCompute, main, "main", &[]);
     b.execution_mode(main, ExecutionMode::LocalSizeId(one, one, one));
     let module = b.finish().unwrap();
-    assert_run(&module, &[&format!("OpExecutionModeId {main} LocalSizeId {one} {one} {one}")]);
+    assert_run(
+        &module,
+        &[&format!(
+            "OpExecutionModeId {main} LocalSizeId {one} {one} {one}"
+        )],
+    );
     assert_eq!(module.header().version(), Version::new(1, 2));
 }
 
 #[test]
 fn a_target_names_the_op_that_does_not_fit() {
     let target = Target::default().capabilities([Capability::Shader]);
-    let error = with_main(|b| _ = b.scalar(1.0f64)).finish_for(&target).unwrap_err();
+    let error = with_main(|b| _ = b.scalar(1.0f64))
+        .finish_for(&target)
+        .unwrap_err();
     assert!(error.to_string().contains("OpTypeFloat"), "{error}");
 }
 
@@ -265,7 +361,10 @@ fn mistakes_in_structure_are_errors() {
         "OpLoad: no result type follows",
     );
     let mut other = builder();
-    let foreign = (0..50u32).map(|number| other.scalar(number)).last().unwrap();
+    let foreign = (0..50u32)
+        .map(|number| other.scalar(number))
+        .last()
+        .unwrap();
     refused(|b| b.not(foreign), "nothing defines it");
     refused(
         |b| {
@@ -321,7 +420,12 @@ fn finish_verifies() {
 #[test]
 #[ignore = "needs spirv-val"]
 fn spirv_val_accepts_what_is_built() {
-    for module in [inferred(), scattered(), early_exits(), crate::driver::tangle()] {
+    for module in [
+        inferred(),
+        scattered(),
+        early_exits(),
+        crate::driver::tangle(),
+    ] {
         assert_eq!(spirv_val(&module.serialize().unwrap()), Ok(()));
     }
 }

@@ -12,7 +12,12 @@ fn rewriting_fsub_keeps_every_valid_module_valid() {
     for (path, bytes) in corpus() {
         let mut module = spirv_ops::deserialize(&bytes).unwrap();
         if rewrite_fsub::rewrite(&mut module).unwrap() > 0 && spirv_val(&bytes).is_ok() {
-            assert_eq!(spirv_val(&module.serialize().unwrap()), Ok(()), "{}", path.display());
+            assert_eq!(
+                spirv_val(&module.serialize().unwrap()),
+                Ok(()),
+                "{}",
+                path.display()
+            );
             judged += 1;
         }
     }

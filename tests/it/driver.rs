@@ -13,10 +13,18 @@ use spirv_ops::{Builder, Module, Value, op, spec::*};
 /// A shader that maps each word of the buffer.
 pub fn mapping(map: impl FnOnce(&mut Builder, Value) -> Value) -> Module {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
-    let (void, uint, uint3, zero) = (b.type_void(), b.scalar_type::<u32>(), b.vector_type::<u32>(3), b.scalar(0u32));
+    let (void, uint, uint3, zero) = (
+        b.type_void(),
+        b.scalar_type::<u32>(),
+        b.vector_type::<u32>(3),
+        b.scalar(0u32),
+    );
     let words = b.layout_runtime_array(uint, 4);
     let block = b.layout_struct(&[(words, &[Decoration::Offset(0)])], &[Decoration::Block]);
-    let (buffer, invocation) = (b.global(StorageClass::StorageBuffer, block), b.global(StorageClass::Input, uint3));
+    let (buffer, invocation) = (
+        b.global(StorageClass::StorageBuffer, block),
+        b.global(StorageClass::Input, uint3),
+    );
     b.decorate(buffer, Decoration::DescriptorSet(0));
     b.decorate(buffer, Decoration::Binding(0));
     b.decorate(invocation, Decoration::BuiltIn(BuiltIn::GlobalInvocationId));
@@ -77,28 +85,44 @@ fn run(module: &Module, data: &[u32]) -> Vec<u32> {
 #[test]
 #[ignore = "needs lavapipe"]
 fn the_built_example_counts_collatz_steps() {
-    assert_eq!(run(&collatz::collatz().unwrap(), &[1, 2, 6, 7, 27, 97]), [0, 1, 8, 16, 111, 118]);
+    assert_eq!(
+        run(&collatz::collatz().unwrap(), &[1, 2, 6, 7, 27, 97]),
+        [0, 1, 8, 16, 111, 118]
+    );
 }
 
 #[test]
 #[ignore = "needs lavapipe"]
 fn control_flow_helpers_carry_the_right_values() {
     let inputs: Vec<u32> = (0..24).collect();
-    assert_eq!(run(&tangle(), &inputs), inputs.iter().map(|&n| tangle_on_host(n)).collect::<Vec<_>>());
+    assert_eq!(
+        run(&tangle(), &inputs),
+        inputs
+            .iter()
+            .map(|&n| tangle_on_host(n))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
 #[ignore = "needs lavapipe"]
 fn a_rewritten_shader_gives_the_same_numbers() {
     let mut module = mapping(|b, input| {
-        let (float, uint, ten, half) =
-            (b.scalar_type::<f32>(), b.scalar_type::<u32>(), b.scalar(10.0f32), b.scalar(0.5f32));
+        let (float, uint, ten, half) = (
+            b.scalar_type::<f32>(),
+            b.scalar_type::<u32>(),
+            b.scalar(10.0f32),
+            b.scalar(0.5f32),
+        );
         let x = b.bitcast(float, input);
         let rest = b.f_sub(ten, x);
         let less = b.f_sub(rest, half);
         b.bitcast(uint, less)
     });
-    let (inputs, outputs) = ([1.0, -2.5, 100.0].map(f32::to_bits), [8.5, 12.0, -90.5].map(f32::to_bits));
+    let (inputs, outputs) = (
+        [1.0, -2.5, 100.0].map(f32::to_bits),
+        [8.5, 12.0, -90.5].map(f32::to_bits),
+    );
     assert_eq!(run(&module, &inputs), outputs);
     assert_eq!(rewrite_fsub::rewrite(&mut module), Ok(2));
     assert_eq!(module.ops_of::<op::FSub>().count(), 0);

@@ -8,11 +8,19 @@ fn value(module: &Module, number: u32) -> Value {
 }
 
 fn first(module: &Module, opcode: Opcode) -> Op {
-    module.ops().find(|op| op.opcode() == opcode).unwrap().handle()
+    module
+        .ops()
+        .find(|op| op.opcode() == opcode)
+        .unwrap()
+        .handle()
 }
 
 #[track_caller]
-fn edited<T>(edit: impl FnOnce(&mut Module) -> Result<T, Error>, removed: &[&str], added: &[&str]) -> Module {
+fn edited<T>(
+    edit: impl FnOnce(&mut Module) -> Result<T, Error>,
+    removed: &[&str],
+    added: &[&str],
+) -> Module {
     let mut after = module(SHADER);
     edit(&mut after).unwrap_or_else(|error| panic!("{error}"));
     assert_changes(&module(SHADER), &after, removed, added);
@@ -56,7 +64,10 @@ fn a_function_is_erased_whole_and_its_handles_go_stale() {
     module.erase(first(&module, Opcode::ExecutionMode)).unwrap();
     module.erase(id(20)).unwrap();
     module.erase(id(12)).unwrap();
-    assert_run(&module, &["%3 = OpDecorationGroup", "OpGroupDecorate %3 %13"]);
+    assert_run(
+        &module,
+        &["%3 = OpDecorationGroup", "OpGroupDecorate %3 %13"],
+    );
     assert_eq!((module.functions().count(), module.name(id(23))), (0, None));
     let fresh = module.build(|b| b.scalar(9u32)).unwrap();
     assert!(fresh.id().get() > 28);
@@ -82,7 +93,8 @@ fn operands_are_set_by_name() {
         &["%22 = OpLoad %6 %12"],
         &["%22 = OpLoad %6 %12 Aligned 4"],
     );
-    let rename = |m: &mut Module| m.rename_entry_point(first(m, Opcode::EntryPoint), "a longer name");
+    let rename =
+        |m: &mut Module| m.rename_entry_point(first(m, Opcode::EntryPoint), "a longer name");
     edited(
         rename,
         &["OpEntryPoint Fragment %20 \"main\" %12 %13"],
@@ -97,41 +109,94 @@ fn operands_are_set_by_name() {
 
 #[test]
 fn operands_that_would_corrupt_are_refused() {
-    refused(|m| m.set_operand(id(23), op::Load::POINTER, value(m, 11)), "one of OpLoad");
-    refused(|m| m.set_operand(id(6), op::TypeFloat::WIDTH, 64), "laid out by");
-    refused(|m| m.set_operand(id(10), op::Constant::VALUE, [1, 2]), "trailing words");
-    refused(|m| m.set_result_type(id(10), m.ty(id(7)).unwrap()), "not an integer or float type");
-    refused(|m| m.rename_entry_point(first(m, Opcode::EntryPoint), "a\0b"), "NUL");
+    refused(
+        |m| m.set_operand(id(23), op::Load::POINTER, value(m, 11)),
+        "one of OpLoad",
+    );
+    refused(
+        |m| m.set_operand(id(6), op::TypeFloat::WIDTH, 64),
+        "laid out by",
+    );
+    refused(
+        |m| m.set_operand(id(10), op::Constant::VALUE, [1, 2]),
+        "trailing words",
+    );
+    refused(
+        |m| m.set_result_type(id(10), m.ty(id(7)).unwrap()),
+        "not an integer or float type",
+    );
+    refused(
+        |m| m.rename_entry_point(first(m, Opcode::EntryPoint), "a\0b"),
+        "NUL",
+    );
     refused(|m| m.set_name(id(20), &*"x".repeat(300_000)), "65,535");
-    refused(|m| m.set_spec_constant(value(m, 14), true), "that can hold Bool(true)");
-    refused(|m| m.set_spec_constant(value(m, 10), 1.0), "not a specialization constant");
+    refused(
+        |m| m.set_spec_constant(value(m, 14), true),
+        "that can hold Bool(true)",
+    );
+    refused(
+        |m| m.set_spec_constant(value(m, 10), 1.0),
+        "not a specialization constant",
+    );
     refused(|m| m.decorate(id(99), Decoration::Flat), "%99");
-    refused(|m| m.decorate_member(m.ty(id(15)).unwrap(), 2, Decoration::Flat), "no member 2");
+    refused(
+        |m| m.decorate_member(m.ty(id(15)).unwrap(), 2, Decoration::Flat),
+        "no member 2",
+    );
     let copy = "%1 = OpTypeBool\n%2 = OpUndef %1\nOpCopyMemory %2 %2";
     let second = |m: &mut Module| {
-        m.set_operand(first(m, Opcode::CopyMemory), op::CopyMemory::SOURCE_MEMORY_ACCESS, Some(MemoryAccess::Volatile))
+        m.set_operand(
+            first(m, Opcode::CopyMemory),
+            op::CopyMemory::SOURCE_MEMORY_ACCESS,
+            Some(MemoryAccess::Volatile),
+        )
     };
     refused_in(copy, second, "an optional operand before");
 }
 
 #[test]
 fn a_global_is_moved_ahead_of_its_new_user() {
-    let mut module = module("%1 = OpTypeInt 32 0\n%2 = OpConstant %1 2\n%3 = OpTypeArray %1 %2\n%4 = OpTypeBool");
+    let mut module = module(
+        "%1 = OpTypeInt 32 0\n%2 = OpConstant %1 2\n%3 = OpTypeArray %1 %2\n%4 = OpTypeBool",
+    );
     let length = module.build(|b| b.scalar(5i32)).unwrap();
-    module.set_operand(id(3), op::TypeArray::LENGTH, length).unwrap();
-    assert_run(&module, &["%5 = OpTypeInt 32 1", "%6 = OpConstant %5 5", "%3 = OpTypeArray %1 %6", "%4 = OpTypeBool"]);
+    module
+        .set_operand(id(3), op::TypeArray::LENGTH, length)
+        .unwrap();
+    assert_run(
+        &module,
+        &[
+            "%5 = OpTypeInt 32 1",
+            "%6 = OpConstant %5 5",
+            "%3 = OpTypeArray %1 %6",
+            "%4 = OpTypeBool",
+        ],
+    );
 }
 
 #[test]
 fn all_uses_are_replaced_by_a_value_of_the_same_type() {
     let (old, new) = (
-        ["%24 = OpFOrdLessThan %7 %23 %14", "%26 = OpExtInst %6 %1 Sqrt %23"],
-        ["%24 = OpFOrdLessThan %7 %22 %14", "%26 = OpExtInst %6 %1 Sqrt %22"],
+        [
+            "%24 = OpFOrdLessThan %7 %23 %14",
+            "%26 = OpExtInst %6 %1 Sqrt %23",
+        ],
+        [
+            "%24 = OpFOrdLessThan %7 %22 %14",
+            "%26 = OpExtInst %6 %1 Sqrt %22",
+        ],
     );
-    edited(|m| m.replace_all_uses(value(m, 23), value(m, 22)), &old, &new);
+    edited(
+        |m| m.replace_all_uses(value(m, 23), value(m, 22)),
+        &old,
+        &new,
+    );
     // The new value may be made from the old one.
     edited(|m| m.replace_all_uses(value(m, 22), value(m, 23)), &[], &[]);
-    refused(|m| m.replace_all_uses(value(m, 23), value(m, 24)), "types differ");
+    refused(
+        |m| m.replace_all_uses(value(m, 23), value(m, 24)),
+        "types differ",
+    );
 }
 
 #[test]
@@ -140,7 +205,11 @@ fn a_group_member_is_changed_alone() {
     edited(
         |m| m.decorate(id(13), Decoration::Location(5)),
         &grouped,
-        &[left, "OpDecorate %13 RelaxedPrecision", "OpDecorate %13 Location 5"],
+        &[
+            left,
+            "OpDecorate %13 RelaxedPrecision",
+            "OpDecorate %13 Location 5",
+        ],
     );
     edited(
         |m| Ok(m.remove_decoration(id(13), DecorationKind::RelaxedPrecision)),
@@ -148,30 +217,59 @@ fn a_group_member_is_changed_alone() {
         &[left, "OpDecorate %13 Location 0"],
     );
     edited(|m| m.decorate(id(13), Decoration::Location(0)), &[], &[]);
-    let whole = edited(|m| m.decorate(id(3), Decoration::Flat), &[], &["OpDecorate %3 Flat"]);
+    let whole = edited(
+        |m| m.decorate(id(3), Decoration::Flat),
+        &[],
+        &["OpDecorate %3 Flat"],
+    );
     assert_run(&whole, &["OpDecorate %3 Flat", "%3 = OpDecorationGroup"]);
 }
 
 #[test]
 fn names_and_decorations_are_set_in_place_or_in_their_section() {
-    edited(|m| m.decorate(id(14), Decoration::SpecId(9)), &["OpDecorate %14 SpecId 3"], &["OpDecorate %14 SpecId 9"]);
-    edited(|m| m.set_name(id(23), None), &["OpName %23 \"difference\""], &[]);
-    let named = edited(|m| m.set_name(id(12), "input"), &[], &["OpName %12 \"input\""]);
-    assert_run(&named, &["OpName %12 \"input\"", "OpDecorate %23 NoContraction"]);
+    edited(
+        |m| m.decorate(id(14), Decoration::SpecId(9)),
+        &["OpDecorate %14 SpecId 3"],
+        &["OpDecorate %14 SpecId 9"],
+    );
+    edited(
+        |m| m.set_name(id(23), None),
+        &["OpName %23 \"difference\""],
+        &[],
+    );
+    let named = edited(
+        |m| m.set_name(id(12), "input"),
+        &[],
+        &["OpName %12 \"input\""],
+    );
+    assert_run(
+        &named,
+        &["OpName %12 \"input\"", "OpDecorate %23 NoContraction"],
+    );
     let text = "OpDecorateString %12 UserSemantic \"A\"";
     assert_run(
-        &edited(|m| m.decorate(id(12), Decoration::UserSemantic("A")), &[], &[text]),
+        &edited(
+            |m| m.decorate(id(12), Decoration::UserSemantic("A")),
+            &[],
+            &[text],
+        ),
         &[text, "%4 = OpTypeVoid"],
     );
-    let row_major = |m: &mut Module| Ok(m.remove_member_decoration(m.ty(id(15)).unwrap(), 1, DecorationKind::RowMajor));
+    let row_major = |m: &mut Module| {
+        Ok(m.remove_member_decoration(m.ty(id(15)).unwrap(), 1, DecorationKind::RowMajor))
+    };
     edited(row_major, &["OpMemberDecorate %15 1 RowMajor"], &[]);
 }
 
 #[test]
 fn a_location_is_set_for_one_op() {
     let mut module = module(SHADER);
-    module.set_location(id(23), Some(Location::new("b.frag", 1, 2))).unwrap();
-    module.set_location(first(&module, Opcode::BranchConditional), None).unwrap();
+    module
+        .set_location(id(23), Some(Location::new("b.frag", 1, 2)))
+        .unwrap();
+    module
+        .set_location(first(&module, Opcode::BranchConditional), None)
+        .unwrap();
     let run = [
         "OpLine %29 1 2",
         "%23 = OpFSub %6 %22 %10",
@@ -187,14 +285,23 @@ fn a_location_is_set_for_one_op() {
 fn ops_move_to_where_they_can_stand() {
     let mut module = module(SHADER);
     module.move_after(id(26), id(23)).unwrap();
-    assert_eq!(module.op(id(26)).unwrap().parent_block().unwrap().id().id(), id(21));
+    assert_eq!(
+        module.op(id(26)).unwrap().parent_block().unwrap().id().id(),
+        id(21)
+    );
     module.move_after(id(25), id(27)).unwrap();
-    assert_run(&module, &["OpReturn", "%25 = OpLabel", "OpBranch %27", "OpFunctionEnd"]);
+    assert_run(
+        &module,
+        &["OpReturn", "%25 = OpLabel", "OpBranch %27", "OpFunctionEnd"],
+    );
     refused(|m| m.move_before(id(10), id(22)), "cannot stand");
     refused(|m| m.move_before(id(22), id(10)), "cannot stand");
     refused(|m| m.move_before(id(22), id(25)), "cannot stand");
     refused(|m| m.move_before(id(25), id(23)), "cannot stand");
-    refused(|m| m.move_before(first(m, Opcode::Return), id(23)), "cannot stand");
+    refused(
+        |m| m.move_before(first(m, Opcode::Return), id(23)),
+        "cannot stand",
+    );
 }
 
 #[test]
@@ -207,7 +314,12 @@ fn a_replacement_takes_names_decorations_and_location() {
     });
     assert_run(
         &module,
-        &["OpLine %2 7 3", "%29 = OpFNegate %6 %10", "%30 = OpFAdd %6 %22 %29", "%24 = OpFOrdLessThan %7 %30 %14"],
+        &[
+            "OpLine %2 7 3",
+            "%29 = OpFNegate %6 %10",
+            "%30 = OpFAdd %6 %22 %29",
+            "%24 = OpFOrdLessThan %7 %30 %14",
+        ],
     );
     let sum = replace.unwrap();
     assert_eq!(module.name(sum).unwrap(), "difference");
@@ -219,7 +331,10 @@ fn a_value_that_existed_takes_no_decorations() {
     let mut module = module(SHADER);
     let load = value(&module, 22);
     module.replace_with(id(23), |_| load).unwrap();
-    assert_eq!((module.name(load), module.decorations(load).count()), (None, 0));
+    assert_eq!(
+        (module.name(load), module.decorations(load).count()),
+        (None, 0)
+    );
     assert_run(&module, &["%24 = OpFOrdLessThan %7 %22 %14"]);
 }
 
@@ -234,9 +349,19 @@ fn phis_branches_and_constants_can_be_replaced() {
             b.branch_conditional(inverse, merge, then, &[]);
         })
         .unwrap();
-    assert_run(&module, &["%29 = OpLogicalNot %7 %24", "OpSelectionMerge %27 None", "OpBranchConditional %29 %27 %25"]);
+    assert_run(
+        &module,
+        &[
+            "%29 = OpLogicalNot %7 %24",
+            "OpSelectionMerge %27 None",
+            "OpBranchConditional %29 %27 %25",
+        ],
+    );
     module.replace_with(id(28), |b| b.f_negate(one)).unwrap();
-    assert_run(&module, &["%27 = OpLabel", "%30 = OpFNegate %6 %10", "OpStore %13 %30"]);
+    assert_run(
+        &module,
+        &["%27 = OpLabel", "%30 = OpFNegate %6 %10", "OpStore %13 %30"],
+    );
     let frozen = module.replace_with(id(14), |b| b.scalar(0.25f32)).unwrap();
     assert_eq!(module.decorations(frozen).count(), 0);
     assert_eq!(module.replace_with(one, |b| b.scalar(1.0f32)), Ok(one));
@@ -246,10 +371,18 @@ fn phis_branches_and_constants_can_be_replaced() {
 #[test]
 fn a_selection_merge_goes_with_its_last_choice() {
     let merge = module(SHADER).block(id(27)).unwrap().id();
-    let skip = |m: &mut Module| m.replace_with(first(m, Opcode::BranchConditional), |b| b.branch(merge));
+    let skip =
+        |m: &mut Module| m.replace_with(first(m, Opcode::BranchConditional), |b| b.branch(merge));
     let mut after = module(SHADER);
     skip(&mut after).unwrap();
-    assert_run(&after, &["%24 = OpFOrdLessThan %7 %23 %14", "OpBranch %27", "%25 = OpLabel"]);
+    assert_run(
+        &after,
+        &[
+            "%24 = OpFOrdLessThan %7 %23 %14",
+            "OpBranch %27",
+            "%25 = OpLabel",
+        ],
+    );
 }
 
 #[test]
@@ -262,18 +395,33 @@ fn control_flow_in_a_replacement_splits_the_block() {
     });
     let chosen = module.op(chosen.unwrap()).unwrap();
     let phi = module.op(id(28)).unwrap().cast::<op::Phi>().unwrap();
-    assert_eq!(phi.incoming().next().unwrap().1, chosen.parent_block().unwrap().id());
-    assert_eq!(module.op(id(24)).unwrap().location(), Some(Location::new("a.frag", 7, 3)));
+    assert_eq!(
+        phi.incoming().next().unwrap().1,
+        chosen.parent_block().unwrap().id()
+    );
+    assert_eq!(
+        module.op(id(24)).unwrap().location(),
+        Some(Location::new("a.frag", 7, 3))
+    );
     module.verify().unwrap();
 }
 
 #[test]
 fn a_failed_replacement_changes_nothing() {
-    refused(|m| m.replace_with(id(23), |b| b.scalar(1u8)), "types differ");
+    refused(
+        |m| m.replace_with(id(23), |b| b.scalar(1u8)),
+        "types differ",
+    );
     refused(|m| m.replace_with(id(23), |_| ()), "still used");
     let old = value(&module(SHADER), 23);
-    refused(|m| m.replace_with(old, |b| b.f_negate(old)), "still used by OpFNegate");
-    refused(|m| m.insert_before(id(23), |b| b.return_()), "goes on after this terminator");
+    refused(
+        |m| m.replace_with(old, |b| b.f_negate(old)),
+        "still used by OpFNegate",
+    );
+    refused(
+        |m| m.insert_before(id(23), |b| b.return_()),
+        "goes on after this terminator",
+    );
     refused(|m| m.build(|b| b.f_negate(old)), "no insertion point");
     refused(
         |m| {
@@ -288,10 +436,22 @@ fn a_failed_replacement_changes_nothing() {
 
 #[test]
 fn what_an_opaque_word_may_use_is_left_alone() {
-    let text = "%1 = OpTypeInt 32 0\n%2 = OpConstant %1 1\n%3 = OpConstant %1 2\n!0x0003ea60 !2 !40";
+    let text =
+        "%1 = OpTypeInt 32 0\n%2 = OpConstant %1 1\n%3 = OpConstant %1 2\n!0x0003ea60 !2 !40";
     refused_in(text, |m| m.erase(id(2)), "an unknown op");
-    refused_in(text, |m| m.replace_all_uses(id(2), id(3)), "must understand every id");
+    refused_in(
+        text,
+        |m| m.replace_all_uses(id(2), id(3)),
+        "must understand every id",
+    );
     let mut words = crate::modules::words(text);
     words[3] = 41;
-    assert_eq!(spirv_ops::deserialize_words(&words).unwrap().build(|b| b.type_bool()).unwrap().id(), id(41));
+    assert_eq!(
+        spirv_ops::deserialize_words(&words)
+            .unwrap()
+            .build(|b| b.type_bool())
+            .unwrap()
+            .id(),
+        id(41)
+    );
 }

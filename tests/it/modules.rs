@@ -28,7 +28,8 @@ pub fn id(number: u32) -> Id {
 
 /// Each op's text, after a trip through the binary.
 pub fn lines(module: &Module) -> Vec<String> {
-    let reread = spirv_ops::deserialize(&module.serialize().unwrap()).unwrap_or_else(|error| panic!("{error}"));
+    let reread = spirv_ops::deserialize(&module.serialize().unwrap())
+        .unwrap_or_else(|error| panic!("{error}"));
     reread.ops().map(|op| op.to_string()).collect()
 }
 
@@ -37,26 +38,41 @@ pub fn lines(module: &Module) -> Vec<String> {
 pub fn assert_changes(before: &Module, after: &Module, removed: &[&str], added: &[&str]) {
     let without = |mut lines: Vec<String>, gone: &[&str]| {
         for line in gone {
-            let at = lines.iter().rposition(|own| own == line).unwrap_or_else(|| panic!("no `{line}` in {lines:#?}"));
+            let at = lines
+                .iter()
+                .rposition(|own| own == line)
+                .unwrap_or_else(|| panic!("no `{line}` in {lines:#?}"));
             lines.remove(at);
         }
         lines
     };
-    assert_eq!(without(lines(before), removed), without(lines(after), added));
+    assert_eq!(
+        without(lines(before), removed),
+        without(lines(after), added)
+    );
 }
 
 /// Asserts that these lines follow each other.
 #[track_caller]
 pub fn assert_run(module: &Module, run: &[&str]) {
     let lines = lines(module);
-    assert!(lines.windows(run.len()).any(|window| window == run), "{lines:#?}");
+    assert!(
+        lines.windows(run.len()).any(|window| window == run),
+        "{lines:#?}"
+    );
 }
 
 /// Every binary of the shared corpus.
 pub fn corpus() -> Vec<(PathBuf, Vec<u8>)> {
-    let (mut folders, mut found) = (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")], Vec::new());
+    let (mut folders, mut found) = (
+        vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")],
+        Vec::new(),
+    );
     while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(&folder).expect("the shared corpus").map(|entry| entry.unwrap().path()) {
+        for path in fs::read_dir(&folder)
+            .expect("the shared corpus")
+            .map(|entry| entry.unwrap().path())
+        {
             if path.is_dir() {
                 folders.push(path);
             } else if path.extension().is_some_and(|extension| extension == "spv") {
@@ -71,10 +87,19 @@ pub fn corpus() -> Vec<(PathBuf, Vec<u8>)> {
 /// What spirv-val has against the binary.
 pub fn spirv_val(binary: &[u8]) -> Result<(), String> {
     let mut command = Command::new("spirv-val");
-    let mut child = command.arg("-").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("spirv-val on PATH");
+    let mut child = command
+        .arg("-")
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .expect("spirv-val on PATH");
     child.stdin.take().unwrap().write_all(binary).unwrap();
     let output = child.wait_with_output().unwrap();
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).into_owned())
+    }
 }
 
 /// A valid shader with names, a decoration group, locations, a branch and a phi.

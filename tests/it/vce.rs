@@ -31,7 +31,11 @@ const GLOBALS: &str = "%void = OpTypeVoid
 fn module(case: &str) -> Module {
     let part = |wanted: &dyn Fn(&str) -> bool, default: &str| {
         let lines: Vec<_> = case.lines().filter(|line| wanted(line)).collect();
-        if lines.is_empty() { default.to_owned() } else { lines.join("\n") }
+        if lines.is_empty() {
+            default.to_owned()
+        } else {
+            lines.join("\n")
+        }
     };
     let is_import = |line: &str| line.contains("OpExtInstImport");
     let parts = [
@@ -44,9 +48,18 @@ fn module(case: &str) -> Module {
             },
             "",
         ),
-        part(&|line| line.starts_with("OpMemoryModel"), "OpMemoryModel Logical GLSL450"),
-        part(&|line| line.starts_with("OpEntryPoint"), "OpEntryPoint GLCompute %main \"main\""),
-        part(&|line| line.starts_with("OpExecutionMode") || line.contains("Decorate "), ""),
+        part(
+            &|line| line.starts_with("OpMemoryModel"),
+            "OpMemoryModel Logical GLSL450",
+        ),
+        part(
+            &|line| line.starts_with("OpEntryPoint"),
+            "OpEntryPoint GLCompute %main \"main\"",
+        ),
+        part(
+            &|line| line.starts_with("OpExecutionMode") || line.contains("Decorate "),
+            "",
+        ),
         GLOBALS.to_owned(),
         part(&|line| line.starts_with('%') && !is_import(line), ""),
         "%main = OpFunction %void None %action\n%entry = OpLabel".to_owned(),
@@ -58,37 +71,56 @@ fn module(case: &str) -> Module {
 
 /// Each case's triple, and its module after the pass.
 fn cases() -> Vec<(&'static str, Module)> {
-    let cases = FIXTURES.iter().flat_map(|fixture| fixture.split("\n== ").skip(1));
+    let cases = FIXTURES
+        .iter()
+        .flat_map(|fixture| fixture.split("\n== ").skip(1));
     let updated = |(wanted, case)| {
         let mut module = module(case);
-        module.update_vce(&Target::default()).unwrap_or_else(|error| panic!("{wanted}: {error}"));
+        module
+            .update_vce(&Target::default())
+            .unwrap_or_else(|error| panic!("{wanted}: {error}"));
         (wanted, module)
     };
-    cases.map(|case| case.split_once('\n').unwrap()).map(updated).collect()
+    cases
+        .map(|case| case.split_once('\n').unwrap())
+        .map(updated)
+        .collect()
 }
 
 #[test]
 fn each_case_gets_its_triple() {
     let cases = cases();
-    let wrong: Vec<_> =
-        cases.iter().map(|(wanted, module)| (*wanted, module.vce().to_string())).filter(|it| it.0 != it.1).collect();
+    let wrong: Vec<_> = cases
+        .iter()
+        .map(|(wanted, module)| (*wanted, module.vce().to_string()))
+        .filter(|it| it.0 != it.1)
+        .collect();
     assert!(cases.len() > 30 && wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn an_updated_module_verifies_and_a_second_run_changes_nothing() {
     for (wanted, mut module) in cases() {
-        module.verify().unwrap_or_else(|findings| panic!("{wanted}: {findings}"));
+        module
+            .verify()
+            .unwrap_or_else(|findings| panic!("{wanted}: {findings}"));
         let once = module.serialize().unwrap();
         module.update_vce(&Target::default()).unwrap();
-        assert!(module.serialize().unwrap() == once, "{wanted} became {}", module.vce());
+        assert!(
+            module.serialize().unwrap() == once,
+            "{wanted} became {}",
+            module.vce()
+        );
     }
 }
 
 #[test]
 #[ignore = "needs spirv-val"]
 fn spirv_val_accepts_every_updated_module() {
-    let refused: Vec<_> = cases().iter().filter_map(|(wanted, module)| Some((*wanted, spirv_val(module)?))).collect();
+    let refused: Vec<_> = cases()
+        .iter()
+        .filter_map(|(wanted, module)| Some((*wanted, spirv_val(module)?)))
+        .collect();
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
@@ -113,10 +145,19 @@ fn within(case: &str, target: Target) -> String {
 #[test]
 fn the_target_decides_among_alternatives() {
     let any = Target::default;
-    assert_eq!(within(SUBGROUP_SIZE, any()), "1.0 [Shader, SubgroupBallotKHR] [SPV_KHR_shader_ballot]");
-    assert_eq!(within(SUBGROUP_SIZE, any().extensions(NO_EXTENSIONS)), "1.3 [Shader, GroupNonUniform] []");
+    assert_eq!(
+        within(SUBGROUP_SIZE, any()),
+        "1.0 [Shader, SubgroupBallotKHR] [SPV_KHR_shader_ballot]"
+    );
+    assert_eq!(
+        within(SUBGROUP_SIZE, any().extensions(NO_EXTENSIONS)),
+        "1.3 [Shader, GroupNonUniform] []"
+    );
     let implied = any().capabilities([Capability::Geometry, Capability::GroupNonUniformVote]);
-    assert_eq!(within(SUBGROUP_SIZE, implied), "1.3 [Shader, GroupNonUniform] []");
+    assert_eq!(
+        within(SUBGROUP_SIZE, implied),
+        "1.3 [Shader, GroupNonUniform] []"
+    );
     assert_eq!(
         within(BUFFER, any().extensions(["SPV_KHR_variable_pointers"])),
         "1.0 [Shader] [SPV_KHR_variable_pointers]"
@@ -125,11 +166,21 @@ fn the_target_decides_among_alternatives() {
 
 #[test]
 fn what_does_not_fit_is_named_and_nothing_changes() {
-    let plain = || Target::from(Vce::new(Version::new(1, 0)).with_capabilities([Capability::Shader]));
+    let plain =
+        || Target::from(Vce::new(Version::new(1, 0)).with_capabilities([Capability::Shader]));
     for (case, wanted) in [
-        ("%f64 = OpTypeFloat 64", "OpTypeFloat: a 64-bit float needs capability Float64, which the target does not"),
-        (BUFFER, "OpTypePointer: StorageClass StorageBuffer needs SPIR-V 1.3 or extension"),
-        ("OpExtension \"SPV_ACME_anything\"", "OpExtension: extension \"SPV_ACME_anything\" may be in use"),
+        (
+            "%f64 = OpTypeFloat 64",
+            "OpTypeFloat: a 64-bit float needs capability Float64, which the target does not",
+        ),
+        (
+            BUFFER,
+            "OpTypePointer: StorageClass StorageBuffer needs SPIR-V 1.3 or extension",
+        ),
+        (
+            "OpExtension \"SPV_ACME_anything\"",
+            "OpExtension: extension \"SPV_ACME_anything\" may be in use",
+        ),
     ] {
         let error = within(case, plain());
         assert!(error.starts_with(wanted), "{error}");
@@ -140,7 +191,10 @@ fn what_does_not_fit_is_named_and_nothing_changes() {
 fn the_version_is_not_raised_past_what_the_module_uses() {
     let case = "OpDecorate %S BufferBlock\n%S = OpTypeStruct %u32\n  %r = OpSelect %u2 %yes %origin %origin";
     let error = within(case, Target::default());
-    assert!(error.contains("needs SPIR-V 1.4, but Decoration BufferBlock needs SPIR-V 1.3 or earlier"), "{error}");
+    assert!(
+        error.contains("needs SPIR-V 1.4, but Decoration BufferBlock needs SPIR-V 1.3 or earlier"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -148,15 +202,27 @@ fn the_version_falls_only_on_request_and_the_interface_follows() {
     let case = format!("; Version: 1.5\nOpEntryPoint GLCompute %main \"main\" %v\n{BUFFER}");
     let any = Target::default;
     assert_eq!(within(&case, any()), "1.5 [Shader] []");
-    assert_eq!(within(&case, any().max_version(Version::new(1, 4))), "1.4 [Shader] []");
-    assert_eq!(within(&case, any().lowest_version(true).extensions(NO_EXTENSIONS)), "1.3 [Shader] []");
-    assert_eq!(within(&case, any().lowest_version(true)), "1.0 [Shader] [SPV_KHR_storage_buffer_storage_class]");
+    assert_eq!(
+        within(&case, any().max_version(Version::new(1, 4))),
+        "1.4 [Shader] []"
+    );
+    assert_eq!(
+        within(&case, any().lowest_version(true).extensions(NO_EXTENSIONS)),
+        "1.3 [Shader] []"
+    );
+    assert_eq!(
+        within(&case, any().lowest_version(true)),
+        "1.0 [Shader] [SPV_KHR_storage_buffer_storage_class]"
+    );
 }
 
 #[test]
 fn nothing_is_dropped_beside_an_unknown_capability() {
     assert_eq!(
-        within("OpCapability Float64\nOpCapability !60001", Target::default()),
+        within(
+            "OpCapability Float64\nOpCapability !60001",
+            Target::default()
+        ),
         "1.0 [Shader, Float64, 60001] []"
     );
 }
@@ -165,10 +231,27 @@ fn nothing_is_dropped_beside_an_unknown_capability() {
 fn each_need_has_its_op() {
     let module = module("%u64 = OpTypeInt 64 0\n  %r = OpFmaKHR %f32 %x %x %x");
     let requirements = Requirements::new(&module);
-    let need = requirements.needs().iter().find(|need| need.capabilities() == [Capability::Int64]).unwrap();
+    let need = requirements
+        .needs()
+        .iter()
+        .find(|need| need.capabilities() == [Capability::Int64])
+        .unwrap();
     assert_eq!(need.to_string(), "a 64-bit integer needs capability Int64");
     assert!(need.op().to_string().ends_with("OpTypeInt 64 0") && !need.is_met_by(&module.vce()));
     let deduction = requirements.deduce(&Target::default()).unwrap();
-    assert!(requirements.needs().iter().all(|need| need.is_met_by(deduction.vce())));
-    assert_eq!(deduction.extension_cause("SPV_KHR_fma").unwrap().op().opcode().name(), Some("OpFmaKHR"));
+    assert!(
+        requirements
+            .needs()
+            .iter()
+            .all(|need| need.is_met_by(deduction.vce()))
+    );
+    assert_eq!(
+        deduction
+            .extension_cause("SPV_KHR_fma")
+            .unwrap()
+            .op()
+            .opcode()
+            .name(),
+        Some("OpFmaKHR")
+    );
 }

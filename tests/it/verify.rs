@@ -18,15 +18,27 @@ const FIXTURES: [&str; 5] = [
 /// The module, with the version that its `; Version: 1.N` comment gives, or else 1.0.
 pub fn assemble(text: &str) -> Module {
     let mut module = Module::from_assembly(text).unwrap_or_else(|errors| panic!("{errors}"));
-    let minor = text.split_once("; Version: 1.").map_or(0, |(_, rest)| rest[..1].parse().unwrap());
+    let minor = text
+        .split_once("; Version: 1.")
+        .map_or(0, |(_, rest)| rest[..1].parse().unwrap());
     module.set_version(spirv_ops::spec::Version::new(1, minor));
     module
 }
 
 /// What spirv-val says against the module.
 pub fn spirv_val(module: &Module) -> Option<String> {
-    let mut child = Command::new("spirv-val").arg("-").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(&module.serialize().unwrap()).unwrap();
+    let mut child = Command::new("spirv-val")
+        .arg("-")
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&module.serialize().unwrap())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
 }
@@ -37,11 +49,16 @@ fn mistakes() -> Vec<(&'static str, Module, &'static str)> {
     for fixture in FIXTURES {
         let lines: Vec<_> = fixture.lines().collect();
         for (at, line) in lines.iter().enumerate() {
-            let Some((replacement, message)) = line.strip_prefix(";!").and_then(|it| it.split_once("=> ")) else {
+            let Some((replacement, message)) =
+                line.strip_prefix(";!").and_then(|it| it.split_once("=> "))
+            else {
                 continue;
             };
             let (mut changed, replacement) = (lines.clone(), replacement.replace(" / ", "\n"));
-            changed[lines[..at].iter().rposition(|line| !line.starts_with(';')).unwrap()] = &replacement;
+            changed[lines[..at]
+                .iter()
+                .rposition(|line| !line.starts_with(';'))
+                .unwrap()] = &replacement;
             found.push((*line, assemble(&changed.join("\n")), message));
         }
     }
@@ -51,15 +68,25 @@ fn mistakes() -> Vec<(&'static str, Module, &'static str)> {
 
 #[test]
 fn valid_modules_pass() {
-    FIXTURES.iter().for_each(|fixture| assemble(fixture).verify().unwrap());
+    FIXTURES
+        .iter()
+        .for_each(|fixture| assemble(fixture).verify().unwrap());
 }
 
 #[test]
 fn each_mistake_is_named() {
-    let missed = mistakes().into_iter().filter_map(|(line, module, message)| match module.verify() {
-        Err(findings) if findings.iter().any(|finding| finding.message().contains(message)) => None,
-        other => Some(format!("{line}\n{other:?}\n")),
-    });
+    let missed = mistakes()
+        .into_iter()
+        .filter_map(|(line, module, message)| match module.verify() {
+            Err(findings)
+                if findings
+                    .iter()
+                    .any(|finding| finding.message().contains(message)) =>
+            {
+                None
+            }
+            other => Some(format!("{line}\n{other:?}\n")),
+        });
     let missed: String = missed.collect();
     assert!(missed.is_empty(), "{missed}");
 }
@@ -67,8 +94,14 @@ fn each_mistake_is_named() {
 #[test]
 #[ignore = "needs spirv-val"]
 fn spirv_val_agrees_on_the_fixtures() {
-    FIXTURES.iter().for_each(|fixture| assert_eq!(spirv_val(&assemble(fixture)), None));
-    let accepted: Vec<_> = mistakes().into_iter().filter(|it| spirv_val(&it.1).is_none()).map(|it| it.0).collect();
+    FIXTURES
+        .iter()
+        .for_each(|fixture| assert_eq!(spirv_val(&assemble(fixture)), None));
+    let accepted: Vec<_> = mistakes()
+        .into_iter()
+        .filter(|it| spirv_val(&it.1).is_none())
+        .map(|it| it.0)
+        .collect();
     assert_eq!(accepted, [""; 0]);
 }
 
@@ -91,11 +124,18 @@ fn with_body(body: &str) -> Module {
 
 #[test]
 fn every_finding_is_reported_in_order_with_its_place() {
-    let module = with_body("%a = OpNot %u32 %yes\nOpLine %file 12 3\n%b = OpDPdxFine %u32 %one\nOpReturn");
+    let module =
+        with_body("%a = OpNot %u32 %yes\nOpLine %file 12 3\n%b = OpDPdxFine %u32 %one\nOpReturn");
     let findings = module.verify().unwrap_err();
     let categories: Vec<_> = findings.iter().map(|finding| finding.category()).collect();
-    assert_eq!(categories, [Category::Types, Category::Types, Category::Requirements]);
-    assert_eq!(findings[0].op(), module.ops_of::<op::Not>().next().map(|op| op.handle()));
+    assert_eq!(
+        categories,
+        [Category::Types, Category::Types, Category::Requirements]
+    );
+    assert_eq!(
+        findings[0].op(),
+        module.ops_of::<op::Not>().next().map(|op| op.handle())
+    );
     assert_eq!(findings[0].location(), None);
     assert_eq!(
         findings[2].to_string(),
@@ -107,8 +147,14 @@ fn every_finding_is_reported_in_order_with_its_place() {
 fn an_id_at_the_bound_is_reported() {
     let mut bytes = with_body("OpReturn").serialize().unwrap();
     bytes[12] -= 1;
-    let findings = spirv_ops::deserialize(&bytes).unwrap().verify().unwrap_err();
-    assert_eq!(findings[0].message(), "%9 is not below the header's bound, 9");
+    let findings = spirv_ops::deserialize(&bytes)
+        .unwrap()
+        .verify()
+        .unwrap_err();
+    assert_eq!(
+        findings[0].message(),
+        "%9 is not below the header's bound, 9"
+    );
 }
 
 #[test]
@@ -131,8 +177,15 @@ fn erasing_any_op_that_can_be_erased_causes_no_panic() {
 #[test]
 fn an_unknown_op_may_define_ids_and_end_blocks() {
     // Opcode 60000 takes the place of OpUndef and of OpReturn.
-    let mut bytes = with_body("%a = OpUndef %u32\n%b = OpNot %u32 %a\nOpReturn").serialize().unwrap();
-    for word in bytes.as_chunks_mut::<4>().0.iter_mut().filter(|word| matches!(word, [1, 0, 3, 0] | [253, 0, 1, 0])) {
+    let mut bytes = with_body("%a = OpUndef %u32\n%b = OpNot %u32 %a\nOpReturn")
+        .serialize()
+        .unwrap();
+    for word in bytes
+        .as_chunks_mut::<4>()
+        .0
+        .iter_mut()
+        .filter(|word| matches!(word, [1, 0, 3, 0] | [253, 0, 1, 0]))
+    {
         word[..2].copy_from_slice(&60000u16.to_le_bytes());
     }
     let module = spirv_ops::deserialize(&bytes).unwrap();
@@ -145,22 +198,38 @@ fn deep_nesting_and_wide_switches_pass() {
     const SIZE: usize = 5000;
     let mut body = String::new();
     for at in 0..SIZE {
-        writeln!(body, "OpSelectionMerge %m{at} None\nOpBranchConditional %yes %t{at} %m{at}\n%t{at} = OpLabel")
-            .unwrap();
+        writeln!(
+            body,
+            "OpSelectionMerge %m{at} None\nOpBranchConditional %yes %t{at} %m{at}\n%t{at} = OpLabel"
+        )
+        .unwrap();
     }
     let each = |line: fn(usize) -> String| (0..SIZE).map(line).collect::<String>();
-    body += &format!("OpSelectionMerge %end None\nOpSwitch %one %c0{}\n", each(|at| format!(" {at} %c{at}")));
+    body += &format!(
+        "OpSelectionMerge %end None\nOpSwitch %one %c0{}\n",
+        each(|at| format!(" {at} %c{at}"))
+    );
     body += &each(|at| format!("%c{at} = OpLabel\nOpBranch %end\n"));
-    body += &format!("%end = OpLabel\n%phi = OpPhi %u32{}\n", each(|at| format!(" %one %c{at}")));
+    body += &format!(
+        "%end = OpLabel\n%phi = OpPhi %u32{}\n",
+        each(|at| format!(" %one %c{at}"))
+    );
     body += &each(|at| format!("OpBranch %m{0}\n%m{0} = OpLabel\n", SIZE - 1 - at));
     with_body(&format!("{body}OpReturn")).verify().unwrap();
 }
 
 #[test]
 fn a_long_op_is_cut_short_in_its_finding() {
-    let module = with_body(&format!("%v = OpCompositeConstruct %u32{}\nOpReturn", " %one".repeat(5000)));
+    let module = with_body(&format!(
+        "%v = OpCompositeConstruct %u32{}\nOpReturn",
+        " %one".repeat(5000)
+    ));
     let findings = module.verify().unwrap_err();
-    assert!(findings[0].assembly().is_some_and(|text| text.len() < 500 && text.ends_with("...")));
+    assert!(
+        findings[0]
+            .assembly()
+            .is_some_and(|text| text.len() < 500 && text.ends_with("..."))
+    );
 }
 
 /// Whatever deserializes can be verified and have its requirements deduced.

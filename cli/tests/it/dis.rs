@@ -10,7 +10,11 @@ use std::{
 pub const FLOW: &str = include_str!("../../../tests/fixtures/asm/flow.spvasm");
 
 pub fn pipe(program: &str, args: &[&str], input: impl Into<Vec<u8>>) -> Output {
-    Command::new(program).args(args).write_stdin(input).output().unwrap()
+    Command::new(program)
+        .args(args)
+        .write_stdin(input)
+        .output()
+        .unwrap()
 }
 
 pub fn run(args: &[&str], input: impl Into<Vec<u8>>) -> Output {
@@ -19,7 +23,11 @@ pub fn run(args: &[&str], input: impl Into<Vec<u8>>) -> Output {
 
 #[track_caller]
 pub fn success(output: Output) -> Vec<u8> {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     output.stdout
 }
 
@@ -37,15 +45,25 @@ pub fn assembled(text: &str) -> Vec<u8> {
 #[test]
 fn the_flags_reach_the_text() {
     let text = |flags: &str| {
-        let args: Vec<_> = ["dis"].into_iter().chain(flags.split_whitespace()).collect();
+        let args: Vec<_> = ["dis"]
+            .into_iter()
+            .chain(flags.split_whitespace())
+            .collect();
         String::from_utf8(success(run(&args, assembled(FLOW)))).unwrap()
     };
     let nested = include_str!("../../../tests/fixtures/asm/flow.nested.txt");
-    assert_eq!(text("--no-header --nested-indent --reorder-blocks --comment"), nested);
+    assert_eq!(
+        text("--no-header --nested-indent --reorder-blocks --comment"),
+        nested
+    );
     let offsets = include_str!("../../../tests/fixtures/asm/flow.offsets.txt");
     assert_eq!(text("--no-header --raw-id --no-indent --offsets"), offsets);
     assert!(text("").starts_with("; SPIR-V\n; Version: 1.3\n"));
-    for (flags, has_color) in [("", false), ("--no-color --color", true), ("--color --no-color", false)] {
+    for (flags, has_color) in [
+        ("", false),
+        ("--no-color --color", true),
+        ("--color --no-color", false),
+    ] {
         assert_eq!(text(flags).contains('\x1b'), has_color, "{flags}");
     }
 }
@@ -73,33 +91,58 @@ fn errors_say_what_to_do() {
     assert!(refusal(run(&["dis"], FLOW)).contains("this is text, not a SPIR-V binary"));
     assert!(refusal(run(&["dis"], [0; 40])).contains("wrong magic number"));
     let unknown = assembled("OpUnknown(999, 1)");
-    assert!(refusal(run(&["dis"], &unknown[..])).contains("unknown opcode 999; --handle-unknown-opcodes"));
+    assert!(
+        refusal(run(&["dis"], &unknown[..]))
+            .contains("unknown opcode 999; --handle-unknown-opcodes")
+    );
     success(run(&["dis", "--handle-unknown-opcodes"], unknown));
 }
 
 /// The binaries and assembly texts in and under a folder, named from the repository's root.
 fn modules(folder: &str) -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
-    let paths = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| path.extension().is_some_and(|it| it == "spv" || it == "spvasm")).collect()
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(folder);
+    let paths = walkdir::WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    paths
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|it| it == "spv" || it == "spvasm")
+        })
+        .collect()
 }
 
 #[test]
 #[ignore = "needs SPIRV-Tools and ../shared"]
 fn the_layout_flags_give_the_text_of_spirv_dis() {
-    let corpus = modules("../shared/corpus").into_iter().filter(|path| !path.parent().unwrap().ends_with("opaque"));
+    let corpus = modules("../shared/corpus")
+        .into_iter()
+        .filter(|path| !path.parent().unwrap().ends_with("opaque"));
     let mut compared = 0;
     for path in corpus.step_by(9).chain(modules("tests/fixtures/asm")) {
         let mut binary = fs::read(&path).unwrap();
         if path.extension().unwrap() == "spvasm" {
             binary = pipe("spirv-as", &["-", "-o", "-"], binary).stdout;
         }
-        let all = ["--nested-indent", "--reorder-blocks", "--comment", "--offsets", "--color"];
+        let all = [
+            "--nested-indent",
+            "--reorder-blocks",
+            "--comment",
+            "--offsets",
+            "--color",
+        ];
         for flags in [&all[..1], &all[1..2], &all] {
             let wanted = pipe("spirv-dis", &[flags, &["-"]].concat(), &binary[..]);
             if wanted.status.success() {
                 let text = success(run(&[&["dis"], flags].concat(), &binary[..]));
-                assert!(text == wanted.stdout, "{} differs with {flags:?}", path.display());
+                assert!(
+                    text == wanted.stdout,
+                    "{} differs with {flags:?}",
+                    path.display()
+                );
                 compared += 1;
             }
         }
@@ -112,14 +155,25 @@ fn the_layout_flags_give_the_text_of_spirv_dis() {
 fn opaque_modules_survive_their_text() {
     let instructions = |binary: &[u8]| {
         let binary = spirv_ops::binary::Binary::new(binary).unwrap();
-        binary.instructions().map(|it| it.unwrap().words().to_vec()).collect::<Vec<_>>()
+        binary
+            .instructions()
+            .map(|it| it.unwrap().words().to_vec())
+            .collect::<Vec<_>>()
     };
     let paths = modules("../shared/corpus/opaque");
     assert!(!paths.is_empty());
     for path in paths {
         let binary = fs::read(&path).unwrap();
-        let text = success(run(&["dis", "--raw-id", "--handle-unknown-opcodes"], &binary[..]));
+        let text = success(run(
+            &["dis", "--raw-id", "--handle-unknown-opcodes"],
+            &binary[..],
+        ));
         let again = success(run(&["as", "--preserve-numeric-ids", "-o", "-"], text));
-        assert_eq!(instructions(&again), instructions(&binary), "{}", path.display());
+        assert_eq!(
+            instructions(&again),
+            instructions(&binary),
+            "{}",
+            path.display()
+        );
     }
 }

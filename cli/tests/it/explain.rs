@@ -3,11 +3,21 @@
 use assert_cmd::{Command, assert::Assert};
 
 fn explain(name: &str) -> Assert {
-    Command::new(env!("CARGO_BIN_EXE_spirv-ops")).args(["explain", name]).assert()
+    Command::new(env!("CARGO_BIN_EXE_spirv-ops"))
+        .args(["explain", name])
+        .assert()
 }
 
 fn text(name: &str) -> String {
-    String::from_utf8(explain(name).success().stderr("").get_output().stdout.clone()).unwrap()
+    String::from_utf8(
+        explain(name)
+            .success()
+            .stderr("")
+            .get_output()
+            .stdout
+            .clone(),
+    )
+    .unwrap()
 }
 
 fn error(name: &str) -> String {
@@ -15,7 +25,11 @@ fn error(name: &str) -> String {
 }
 
 fn headings(name: &str) -> Vec<String> {
-    text(name).lines().filter(|line| line.starts_with(char::is_alphabetic)).map(str::to_owned).collect()
+    text(name)
+        .lines()
+        .filter(|line| line.starts_with(char::is_alphabetic))
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -31,7 +45,14 @@ OpSDot: opcode 4450
   Extensions    SPV_KHR_integer_dot_product
   Aliases       OpSDotKHR
 ";
-    for name in ["OpSDot", "SDot", "OpSDotKHR", "4450", "0x1162", " OpSDot\r\n"] {
+    for name in [
+        "OpSDot",
+        "SDot",
+        "OpSDotKHR",
+        "4450",
+        "0x1162",
+        " OpSDot\r\n",
+    ] {
         assert_eq!(text(name), expected, "{name}");
     }
 }
@@ -46,7 +67,11 @@ MemoryAccess.MakePointerAvailable: mask bit 0x8
   Extensions    SPV_KHR_vulkan_memory_model
   Aliases       MakePointerAvailableKHR
 ";
-    for name in ["MakePointerAvailableKHR", "MemoryAccess::MakePointerAvailable", "MemoryAccess.8"] {
+    for name in [
+        "MakePointerAvailableKHR",
+        "MemoryAccess::MakePointerAvailable",
+        "MemoryAccess.8",
+    ] {
         assert_eq!(text(name), expected, "{name}");
     }
     assert!(text("BufferBlock").contains("Version       1.0 to 1.3\n"));
@@ -56,10 +81,23 @@ MemoryAccess.MakePointerAvailable: mask bit 0x8
 
 #[test]
 fn a_name_with_several_meanings_shows_each_until_it_is_narrowed() {
-    assert_eq!(headings("Uniform"), ["StorageClass.Uniform: value 2", "Decoration.Uniform: value 26"]);
-    assert_eq!(headings("StorageClass.Uniform"), ["StorageClass.Uniform: value 2"]);
+    assert_eq!(
+        headings("Uniform"),
+        [
+            "StorageClass.Uniform: value 2",
+            "Decoration.Uniform: value 26"
+        ]
+    );
+    assert_eq!(
+        headings("StorageClass.Uniform"),
+        ["StorageClass.Uniform: value 2"]
+    );
     for name in ["Sqrt", "GL.Sqrt", "GLSL.std.450.Sqrt", "GL.31"] {
-        assert_eq!(headings(name), ["Sqrt: instruction 31 of GLSL.std.450"], "{name}");
+        assert_eq!(
+            headings(name),
+            ["Sqrt: instruction 31 of GLSL.std.450"],
+            "{name}"
+        );
     }
 }
 
@@ -78,7 +116,10 @@ fn a_typo_gets_a_suggestion() {
         ("StorageClass.Unifrom", "StorageClass.Uniform"),
         ("StorageClas.Uniform", "Uniform"),
     ] {
-        assert_eq!(error(typo), format!("error: no op, enum or enumerant is named {typo:?}; did you mean {meant}?\n"));
+        assert_eq!(
+            error(typo),
+            format!("error: no op, enum or enumerant is named {typo:?}; did you mean {meant}?\n")
+        );
     }
 }
 

@@ -12,8 +12,14 @@ fn one_bad_file_does_not_stop_the_rest() {
     assert_eq!(outcome.status, 1);
     assert!(outcome.stdout.starts_with(b"2 of 4 modules"));
     let errors: Vec<_> = outcome.stderr.lines().collect();
-    assert!(errors[0].contains("bad.spv: at byte 28: OpExtInstImport: insufficient words"), "{errors:?}");
-    assert!(errors[1].contains("missing.spv") && errors.len() == 2, "{errors:?}");
+    assert!(
+        errors[0].contains("bad.spv: at byte 28: OpExtInstImport: insufficient words"),
+        "{errors:?}"
+    );
+    assert!(
+        errors[1].contains("missing.spv") && errors.len() == 2,
+        "{errors:?}"
+    );
 }
 
 #[test]
@@ -21,13 +27,25 @@ fn the_output_holds_the_module_and_nothing_else() {
     let unknown = [SHADER, &(1 << 16 | 60000u32).to_le_bytes()].concat();
     let outcome = Folder::new().run("roundtrip - -o -", &unknown);
     assert_eq!((outcome.status, &outcome.stdout), (0, &unknown));
-    assert!(outcome.stderr.starts_with("warning: <stdin>: at byte"), "{}", outcome.stderr);
-    assert_eq!(Folder::new().run("roundtrip --strict -", &unknown).status, 1);
+    assert!(
+        outcome.stderr.starts_with("warning: <stdin>: at byte"),
+        "{}",
+        outcome.stderr
+    );
+    assert_eq!(
+        Folder::new().run("roundtrip --strict -", &unknown).status,
+        1
+    );
 }
 
 #[test]
 fn bad_usage_has_status_2() {
-    for line in ["roundtrip", "roundtrip a.spv a.spv -o b.spv", "roundtrip . -o b.spv", "roundtrip --what a.spv"] {
+    for line in [
+        "roundtrip",
+        "roundtrip a.spv a.spv -o b.spv",
+        "roundtrip . -o b.spv",
+        "roundtrip --what a.spv",
+    ] {
         assert_eq!(Folder::new().run(line, b"").status, 2, "{line}");
     }
 }
@@ -43,7 +61,11 @@ fn an_empty_folder_and_an_input_past_the_limit_are_errors() {
         ("--max-id 5 a.spv", "limit of 5"),
     ] {
         let outcome = folder.run(&format!("roundtrip {line}"), SHADER);
-        assert!(outcome.status == 1 && outcome.stderr.contains(expected), "{}", outcome.stderr);
+        assert!(
+            outcome.status == 1 && outcome.stderr.contains(expected),
+            "{}",
+            outcome.stderr
+        );
     }
 }
 

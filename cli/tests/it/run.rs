@@ -38,7 +38,12 @@ impl Folder {
     /// Runs `spirv-ops` with the words of `line` as its arguments.
     pub fn run(&self, line: &str, stdin: &[u8]) -> Outcome {
         let mut command: Command = cargo_bin_cmd!("spirv-ops");
-        let output = command.current_dir(self.0.path()).args(line.split(' ')).write_stdin(stdin).output().unwrap();
+        let output = command
+            .current_dir(self.0.path())
+            .args(line.split(' '))
+            .write_stdin(stdin)
+            .output()
+            .unwrap();
         Outcome {
             status: output.status.code().unwrap(),
             stdout: output.stdout,

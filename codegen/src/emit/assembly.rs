@@ -29,10 +29,20 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         }
     }
     let mut built_ins = Vec::new();
-    for built_in in model.core_kind("BuiltIn").iter().flat_map(|kind| &kind.enumerants) {
+    for built_in in model
+        .core_kind("BuiltIn")
+        .iter()
+        .flat_map(|kind| &kind.enumerants)
+    {
         if let Some(node) = built_in.definitions.one("friendly_name")? {
-            let glsl = built_in.name.replace("Id", "ID").replace("Workgroup", "WorkGroup");
-            let name = node.str()?.replace("{name}", &built_in.name).replace("{glsl}", &glsl);
+            let glsl = built_in
+                .name
+                .replace("Id", "ID")
+                .replace("Workgroup", "WorkGroup");
+            let name = node
+                .str()?
+                .replace("{name}", &built_in.name)
+                .replace("{glsl}", &glsl);
             let value = number(built_in.value);
             built_ins.push(quote!(#value => #name,));
         }
@@ -40,10 +50,19 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let (mut prefixes, mut numbered) = (Vec::new(), Vec::new());
     for (index, set) in model.sets.iter().enumerate() {
         let index = number(index);
-        if let Some(prefix) = set.definitions.one("assembly_prefix")?.map(Node::str).transpose()? {
+        if let Some(prefix) = set
+            .definitions
+            .one("assembly_prefix")?
+            .map(Node::str)
+            .transpose()?
+        {
             prefixes.push(quote!((#prefix, #index)));
         }
-        numbered.extend(set.definitions.flag("assembly_numbers", false)?.then_some(index));
+        numbered.extend(
+            set.definitions
+                .flag("assembly_numbers", false)?
+                .then_some(index),
+        );
     }
     let mut generators = Vec::new();
     for (_, list) in model.tables.iter().filter(|(key, _)| key == "generators") {
@@ -67,12 +86,19 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 
 /// The text and the fields of an op's `friendly_name`.
 fn pieces(op: &Op, node: &Node) -> Result<Vec<TokenStream>> {
-    let template = node.str()?.replace("{op}", op.name.trim_start_matches("OpType"));
+    let template = node
+        .str()?
+        .replace("{op}", op.name.trim_start_matches("OpType"));
     let (mut pieces, mut rest) = (Vec::new(), template.as_str());
     while !rest.is_empty() {
         if let Some(field) = rest.strip_prefix('{') {
-            let (field, after) = field.split_once('}').ok_or_else(|| node.error("a `{` is never closed"))?;
-            pieces.push(piece(op, field).ok_or_else(|| node.error(format!("{} has no field {{{field}}}", op.name)))?);
+            let (field, after) = field
+                .split_once('}')
+                .ok_or_else(|| node.error("a `{` is never closed"))?;
+            pieces.push(
+                piece(op, field)
+                    .ok_or_else(|| node.error(format!("{} has no field {{{field}}}", op.name)))?,
+            );
             rest = after;
         } else {
             let (text, after) = rest.split_at(rest.find('{').unwrap_or(rest.len()));
@@ -90,7 +116,10 @@ fn piece(op: &Op, field: &str) -> Option<TokenStream> {
         "scalar" => return Some(quote!(Piece::Scalar)),
         _ => field.parse().ok()?,
     };
-    let operand = op.operands.get(index).filter(|operand| operand.count == Count::One)?;
+    let operand = op
+        .operands
+        .get(index)
+        .filter(|operand| operand.count == Count::One)?;
     let at = number(1 + op.defines.words() + index);
     Some(match operand.kind {
         OperandKind::Id(_) => quote!(Piece::Name(#at)),

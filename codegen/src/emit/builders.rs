@@ -12,7 +12,10 @@ use crate::{
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-pub(crate) const KEYS: Keys = Keys { ops: &["result_type", "result_type_from", "interned"], ..Keys::NONE };
+pub(crate) const KEYS: Keys = Keys {
+    ops: &["result_type", "result_type_from", "interned"],
+    ..Keys::NONE
+};
 
 /// The values of `result_type`: the library's `Infer`, in snake case.
 const RULES: &[&str] = &[
@@ -76,7 +79,8 @@ const TAKEN: &[&str] = &[
 ];
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
-    let (mut methods, mut options, mut shapes) = (TokenStream::new(), TokenStream::new(), Shared::new());
+    let (mut methods, mut options, mut shapes) =
+        (TokenStream::new(), TokenStream::new(), Shared::new());
     let mut markers = Vec::new();
     for op in model.ops().filter(|op| op.autogen_serialization) {
         methods.extend(of_op(model, op)?);
@@ -92,7 +96,11 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         let (marker, count) = (&markers[shape], number(optional.len()));
         for name in op.names() {
             let alias = options_name(model, op, name);
-            let doc = doc(&format!("`{}`: {}.", model.sets[op.set].qualify(name), list(&optional)));
+            let doc = doc(&format!(
+                "`{}`: {}.",
+                model.sets[op.set].qualify(name),
+                list(&optional)
+            ));
             options.extend(quote!(#doc pub type #alias = Options<shape::#marker, #count>;));
         }
     }
@@ -108,32 +116,55 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 }
 
 fn optional_operands(op: &Op) -> Vec<&Operand> {
-    op.operands.iter().filter(|operand| operand.count == Count::Optional).collect()
+    op.operands
+        .iter()
+        .filter(|operand| operand.count == Count::Optional)
+        .collect()
 }
 
 fn list(operands: &[&Operand]) -> String {
-    operands.iter().map(|operand| format!("`{}`", operand.name)).collect::<Vec<_>>().join(", ")
+    operands
+        .iter()
+        .map(|operand| format!("`{}`", operand.name))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(crate) fn options_name(model: &Model, op: &Op, name: &str) -> Ident {
-    let own = if op.set == 0 { crate::model::short_name(name).into() } else { model.function_name(op, name) };
+    let own = if op.set == 0 {
+        crate::model::short_name(name).into()
+    } else {
+        model.function_name(op, name)
+    };
     ident(&names::camel(&own))
 }
 
 pub(crate) fn method_name(model: &Model, op: &Op, name: &str) -> String {
     let stem = model.function_name(op, name);
-    if TAKEN.contains(&stem.as_str()) { format!("{stem}_op") } else { stem }
+    if TAKEN.contains(&stem.as_str()) {
+        format!("{stem}_op")
+    } else {
+        stem
+    }
 }
 
 /// A setter's name, clear of those that every options struct has.
 pub(crate) fn setter_name(operand: &Operand) -> Ident {
     let is_taken = ["new", "with"].contains(&operand.name.as_str());
-    if is_taken { format_ident!("{}_operand", operand.name) } else { ident(&operand.name) }
+    if is_taken {
+        format_ident!("{}_operand", operand.name)
+    } else {
+        ident(&operand.name)
+    }
 }
 
 fn setters(model: &Model, optional: &[&Operand], marker: &Ident) -> TokenStream {
     let setters = optional.iter().enumerate().map(|(index, operand)| {
-        let (name, index, doc) = (setter_name(operand), number(index), doc(&format!("Sets `{}`.", operand.name)));
+        let (name, index, doc) = (
+            setter_name(operand),
+            number(index),
+            doc(&format!("Sets `{}`.", operand.name)),
+        );
         let ty = element_type(model, operand, Usage::Write);
         // The aliases beside these are named after ops, and may hide a handle's name.
         let (ty, value) = match operand.kind {
@@ -160,15 +191,23 @@ pub(crate) fn takes_result_type(model: &Model, op: &Op) -> Result<bool> {
 
 /// The `Infer` that the op's definition chooses.
 fn rule(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
-    let Some(node) = op.definitions.one("result_type")? else { return Ok(None) };
+    let Some(node) = op.definitions.one("result_type")? else {
+        return Ok(None);
+    };
     let rule = ident(&names::camel(node.choice("rule", RULES)?));
     if !op.defines.has_result_type() {
-        return Err(node.error(format!("{} has no result type to infer", model.full_name(op))));
+        return Err(node.error(format!(
+            "{} has no result type to infer",
+            model.full_name(op)
+        )));
     }
-    let from = op.definitions.one("result_type_from")?.map_or(Ok(0), |from| match usize::try_from(from.integer()?) {
-        Ok(index) if index < op.operands.len() => Ok(index),
-        _ => Err(from.error(format!("{} has no such operand", model.full_name(op)))),
-    });
+    let from = op
+        .definitions
+        .one("result_type_from")?
+        .map_or(Ok(0), |from| match usize::try_from(from.integer()?) {
+            Ok(index) if index < op.operands.len() => Ok(index),
+            _ => Err(from.error(format!("{} has no such operand", model.full_name(op)))),
+        });
     let from = number(from?);
     Ok(Some(quote!(#rule(#from))))
 }
@@ -206,7 +245,9 @@ pub(crate) fn of_op(model: &Model, op: &Op) -> Result<TokenStream> {
     }
 
     let key = number(op.key());
-    let returns = (op.defines != Defines::Nothing).then(|| result_type(op.defines)).map(|ty| quote!(-> #ty));
+    let returns = (op.defines != Defines::Nothing)
+        .then(|| result_type(op.defines))
+        .map(|ty| quote!(-> #ty));
     let call = |options: TokenStream, is_dropped: bool| {
         let kept = &encoded[..encoded.len() - usize::from(is_dropped)];
         let values = kept.iter().map(|value| value.as_ref().unwrap_or(&options));
@@ -218,14 +259,24 @@ pub(crate) fn of_op(model: &Model, op: &Op) -> Result<TokenStream> {
     let plain = call(quote!(ABSENT), encoded.last().is_some_and(Option::is_none));
     let mut methods = TokenStream::new();
     for name in op.names() {
-        let (method, full_name) = (method_name(model, op, name), model.sets[op.set].qualify(name));
-        let note = if op.definitions.flag("interned", true)? { "" } else { " Each call makes a new one." };
+        let (method, full_name) = (
+            method_name(model, op, name),
+            model.sets[op.set].qualify(name),
+        );
+        let note = if op.definitions.flag("interned", true)? {
+            ""
+        } else {
+            " Each call makes a new one."
+        };
         let (summary, function) = (doc(&format!("`{full_name}`.{note}")), ident(&method));
         // Without `inline`, every build of the library would compile every method.
         methods.extend(quote!(#summary #[inline] pub fn #function(&mut self, #(#parameters),*) #returns { #plain }));
         if encoded.iter().any(Option::is_none) {
-            let (function, options, body) =
-                (format_ident!("{method}_with"), options_name(model, op, name), call(quote!(options), false));
+            let (function, options, body) = (
+                format_ident!("{method}_with"),
+                options_name(model, op, name),
+                call(quote!(options), false),
+            );
             let summary = doc(&format!("`{full_name}`, with optional operands."));
             methods.extend(quote! {
                 #summary #[inline] pub fn #function(&mut self, #(#parameters,)* options: options::#options) #returns { #body }

@@ -16,7 +16,9 @@ pub(super) fn check(items: &[Item]) -> syn::Result<()> {
             Item::Struct(item) => types.push(&item.ident),
             Item::Mod(item) => {
                 types.push(&item.ident);
-                item.content.iter().try_for_each(|(_, items)| check(items))?;
+                item.content
+                    .iter()
+                    .try_for_each(|(_, items)| check(items))?;
             }
             Item::Impl(item) => distinct(item.items.iter().filter_map(|member| match member {
                 ImplItem::Const(member) => Some(&member.ident),
@@ -32,7 +34,10 @@ pub(super) fn check(items: &[Item]) -> syn::Result<()> {
 fn distinct<'a>(names: impl IntoIterator<Item = &'a Ident>) -> syn::Result<()> {
     let mut seen = HashSet::new();
     match names.into_iter().find(|name| !seen.insert(*name)) {
-        Some(name) => Err(syn::Error::new(name.span(), format!("two names in the grammar both become `{name}`"))),
+        Some(name) => Err(syn::Error::new(
+            name.span(),
+            format!("two names in the grammar both become `{name}`"),
+        )),
         None => Ok(()),
     }
 }

@@ -16,20 +16,28 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     let mut items = TokenStream::new();
     let mut extended = Vec::new();
     for (index, set) in model.sets.iter().enumerate() {
-        let name = if index == 0 { ident("CORE") } else { format_ident!("{}_SET", set.module.to_uppercase()) };
+        let name = if index == 0 {
+            ident("CORE")
+        } else {
+            format_ident!("{}_SET", set.module.to_uppercase())
+        };
         let rows = set.ops.iter().filter_map(|op| row(model, op));
         let length = number(set.ops.last().map_or(0, |op| usize::from(op.opcode) + 1));
         items.extend(quote!(pub(super) static #name: Table<#length> = table(&[#(#rows),*]);));
         extended.extend((index != 0).then_some(name));
     }
     let length = number(extended.len());
-    items.extend(quote!(pub(super) static EXTENDED: [&[Option<Body>]; #length] = [#(&#extended),*];));
+    items.extend(
+        quote!(pub(super) static EXTENDED: [&[Option<Body>]; #length] = [#(&#extended),*];),
+    );
     let (mut shapes, mut firsts) = (Shared::new(), Vec::new());
     for op in model.ops().filter(|op| op.autogen_serialization) {
         let name = body_name(model, op);
         if op.is_attribute_free() && !options.no_delegation {
             let (effect, count) = (ident(effect(op).0), number(op.operands.len()));
-            items.extend(quote!(const #name: Body = process_op_without_grammar_attr::<#effect, #count>;));
+            items.extend(
+                quote!(const #name: Body = process_op_without_grammar_attr::<#effect, #count>;),
+            );
             continue;
         }
         let statements = statements(model, op)?;
@@ -49,7 +57,11 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
 /// The name of the op's deserializer, generated or hand-written.
 pub(crate) fn body_name(model: &Model, op: &Op) -> Ident {
     let stem = model.function_name(op, &op.name);
-    if op.set == 0 { format_ident!("op_{stem}") } else { ident(&stem) }
+    if op.set == 0 {
+        format_ident!("op_{stem}")
+    } else {
+        ident(&stem)
+    }
 }
 
 /// The op's row in the opcode table or in its set's table.
@@ -78,7 +90,11 @@ fn effect(op: &Op) -> (&'static str, Option<&'static str>) {
 /// A body that reads the op's operands one by one.
 fn statements(model: &Model, op: &Op) -> Result<TokenStream> {
     let step = effect(op).1.map(ident).into_iter();
-    let reads = op.operands.iter().map(|it| read(model, op, it)).collect::<Result<Vec<_>>>()?;
+    let reads = op
+        .operands
+        .iter()
+        .map(|it| read(model, op, it))
+        .collect::<Result<Vec<_>>>()?;
     Ok(quote!(#(let w = d.#step(w)?;)* #(let w = #reads?;)* d.end(w)))
 }
 
@@ -91,9 +107,15 @@ fn read(model: &Model, op: &Op, operand: &Operand) -> Result<TokenStream> {
             let marker = marker(model, &model.kinds[index]);
             Ok(quote!(enumerant::<kind::#marker>))
         }
-        OperandKind::Number | OperandKind::Case | OperandKind::ExtInstruction | OperandKind::SpecOpcode => {
+        OperandKind::Number
+        | OperandKind::Case
+        | OperandKind::ExtInstruction
+        | OperandKind::SpecOpcode => {
             let advice = "depends on other ops, so it needs `autogen_serialization = false` and a hand-written body";
-            Err(Error::new(model.full_name(op), format!("operand {} {advice}", operand.name)))
+            Err(Error::new(
+                model.full_name(op),
+                format!("operand {} {advice}", operand.name),
+            ))
         }
     };
     let first = reader(operand.kind)?;

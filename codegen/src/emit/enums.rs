@@ -33,11 +33,19 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         }
     };
     for (index, set) in model.sets.iter().enumerate() {
-        let kinds: TokenStream = model.kinds.iter().filter(|it| it.set == index).map(|it| of_kind(model, it)).collect();
+        let kinds: TokenStream = model
+            .kinds
+            .iter()
+            .filter(|it| it.set == index)
+            .map(|it| of_kind(model, it))
+            .collect();
         if index == 0 {
             items.extend(kinds);
         } else if !kinds.is_empty() {
-            let (module, doc) = (ident(&set.module), doc(&format!("The enums and masks of the `{}` set.", set.prefix)));
+            let (module, doc) = (
+                ident(&set.module),
+                doc(&format!("The enums and masks of the `{}` set.", set.prefix)),
+            );
             items.extend(quote!(#doc pub mod #module { use super::*; #kinds }));
         }
     }
@@ -49,7 +57,10 @@ fn of_kind(model: &Model, kind: &Kind) -> TokenStream {
     let what = if kind.is_mask { "mask" } else { "enum" };
     let mut enumerants = kind.enumerants.clone();
     if kind.is_mask && kind.enumerant("None").is_none() {
-        let mut none = Enumerant { name: "None".into(), ..Enumerant::default() };
+        let mut none = Enumerant {
+            name: "None".into(),
+            ..Enumerant::default()
+        };
         none.needs.version = Some((1, 0));
         enumerants.insert(0, none);
     }
@@ -58,12 +69,22 @@ fn of_kind(model: &Model, kind: &Kind) -> TokenStream {
         let constants = enumerants.iter().map(|it| constants(kind, it));
         return quote!(#doc pub type #name = Enum<kind::#marker>; impl #name { #(#constants)* });
     }
-    let bare = format_ident!("{}{}", kind.name, if kind.is_mask { "Bits" } else { "Kind" });
+    let bare = format_ident!(
+        "{}{}",
+        kind.name,
+        if kind.is_mask { "Bits" } else { "Kind" }
+    );
     let full_doc = doc(&format!("The `{}` {what}, with its parameters.", kind.name));
-    let bare_doc = doc(&format!("[`{name}`] without its parameters, to compare and `match`."));
-    let full = enumerants
-        .iter()
-        .map(|it| if it.parameters.is_empty() { constants(kind, it) } else { functions(model, kind, it) });
+    let bare_doc = doc(&format!(
+        "[`{name}`] without its parameters, to compare and `match`."
+    ));
+    let full = enumerants.iter().map(|it| {
+        if it.parameters.is_empty() {
+            constants(kind, it)
+        } else {
+            functions(model, kind, it)
+        }
+    });
     let constants = enumerants.iter().map(|it| constants(kind, it));
     quote! {
         #full_doc pub type #name = Parameterized<kind::#marker>;
@@ -74,18 +95,35 @@ fn of_kind(model: &Model, kind: &Kind) -> TokenStream {
 }
 
 fn constants(kind: &Kind, enumerant: &Enumerant) -> TokenStream {
-    let (value, doc) = (number(enumerant.value), doc(&describe_needs(&enumerant.needs)));
-    let names = enumerant.names().map(|name| ident(&kind.constant_name(name)));
-    names.map(|name| quote!(#doc pub const #name: Self = Self::of(#value);)).collect()
+    let (value, doc) = (
+        number(enumerant.value),
+        doc(&describe_needs(&enumerant.needs)),
+    );
+    let names = enumerant
+        .names()
+        .map(|name| ident(&kind.constant_name(name)));
+    names
+        .map(|name| quote!(#doc pub const #name: Self = Self::of(#value);))
+        .collect()
 }
 
 fn functions(model: &Model, kind: &Kind, enumerant: &Enumerant) -> TokenStream {
     let value = number(enumerant.value);
     let parameters = &enumerant.parameters;
     let arguments: Vec<_> = parameters.iter().map(|it| ident(&it.name)).collect();
-    let written: Vec<_> = parameters.iter().map(|it| operand_type(model, it, Usage::Write)).collect();
-    let read: Vec<_> = parameters.iter().map(|it| operand_type(model, it, Usage::Read)).collect();
-    let read = if let [only] = &read[..] { only.clone() } else { quote!((#(#read),*)) };
+    let written: Vec<_> = parameters
+        .iter()
+        .map(|it| operand_type(model, it, Usage::Write))
+        .collect();
+    let read: Vec<_> = parameters
+        .iter()
+        .map(|it| operand_type(model, it, Usage::Read))
+        .collect();
+    let read = if let [only] = &read[..] {
+        only.clone()
+    } else {
+        quote!((#(#read),*))
+    };
     let (generics, receiver) = match read.to_string().contains("'m") {
         true => (quote!(<'m>), quote!(&'m self)),
         false => (quote!(), quote!(&self)),
@@ -95,8 +133,15 @@ fn functions(model: &Model, kind: &Kind, enumerant: &Enumerant) -> TokenStream {
         let constant = kind.constant_name(name);
         let getter = names::snake(&constant);
         let is_taken = TAKEN.contains(&getter.as_str()) || getter == constant;
-        let getter = ident(&if is_taken { format!("{getter}_parameters") } else { getter });
-        let getter_doc = doc(&format!("The {} of `{name}`.", describe_operands(parameters)));
+        let getter = ident(&if is_taken {
+            format!("{getter}_parameters")
+        } else {
+            getter
+        });
+        let getter_doc = doc(&format!(
+            "The {} of `{name}`.",
+            describe_operands(parameters)
+        ));
         let constructor = ident(&constant);
         quote! {
             #needs

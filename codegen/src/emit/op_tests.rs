@@ -21,11 +21,15 @@ pub(crate) fn artefact(model: &Model) -> Result<Artefact> {
         let (name, body) = (model.full_name(op), case(model, op)?);
         source += &format!("{},\n", quote!((#name, |f| { #body })));
     }
-    Ok(Artefact { name: "op_tests", source: source + "]" })
+    Ok(Artefact {
+        name: "op_tests",
+        source: source + "]",
+    })
 }
 
 fn case(model: &Model, op: &Op) -> Result<TokenStream> {
-    let (mut setup, mut arguments, mut setters, mut checks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut setup, mut arguments, mut setters, mut checks) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut builder = quote!(f.b);
     if op.defines.has_result_type() {
         setup.push(quote!(let ty = f.ty();));
@@ -37,11 +41,22 @@ fn case(model: &Model, op: &Op) -> Result<TokenStream> {
         }
     }
     for (index, operand) in op.operands.iter().enumerate() {
-        let (local, accessor, sample) =
-            (format_ident!("a{index}"), ident(&views::accessor_name(operand)), sample(model, operand));
+        let (local, accessor, sample) = (
+            format_ident!("a{index}"),
+            ident(&views::accessor_name(operand)),
+            sample(model, operand),
+        );
         let is_text = operand.kind == OperandKind::String;
-        let passed = if is_text || operand.count == Count::Any { quote!(&#local) } else { quote!(#local.clone()) };
-        let own = if is_text { quote!(#local.into()) } else { quote!(#local) };
+        let passed = if is_text || operand.count == Count::Any {
+            quote!(&#local)
+        } else {
+            quote!(#local.clone())
+        };
+        let own = if is_text {
+            quote!(#local.into())
+        } else {
+            quote!(#local)
+        };
         setup.push(if operand.count == Count::Any {
             quote!(let #local = [#sample, #sample];)
         } else {
@@ -53,9 +68,8 @@ fn case(model: &Model, op: &Op) -> Result<TokenStream> {
             Count::Any => quote!(same_list(view.#accessor(), &#local);),
         });
         match operand.count {
-            Count::Optional => {
-                setters.push(Some(builders::setter_name(operand)).map(|setter| quote!(.#setter(#passed))))
-            }
+            Count::Optional => setters
+                .push(Some(builders::setter_name(operand)).map(|setter| quote!(.#setter(#passed)))),
             _ => arguments.push(passed),
         }
     }
@@ -66,20 +80,37 @@ fn case(model: &Model, op: &Op) -> Result<TokenStream> {
         method += "_with";
     }
     let (method, view) = (ident(&method), views::alias_name(op, &op.name));
-    let module = (op.set != 0).then(|| ident(&model.sets[op.set].module)).into_iter();
+    let module = (op.set != 0)
+        .then(|| ident(&model.sets[op.set].module))
+        .into_iter();
     let call = quote!(#builder.#method(#(#arguments),*));
-    let call = if op.defines == Defines::Nothing { call } else { quote!(let result = #call) };
+    let call = if op.defines == Defines::Nothing {
+        call
+    } else {
+        quote!(let result = #call)
+    };
     checks.extend((op.defines != Defines::Nothing).then(|| quote!(same(view.result(), result);)));
-    let name = if checks.is_empty() { quote!(_) } else { quote!(view) };
+    let name = if checks.is_empty() {
+        quote!(_)
+    } else {
+        quote!(view)
+    };
     Ok(
         quote!(#(#setup)* #call; let module = f.reread(); let #name: op::#(#module::)*#view = last(&module); #(#checks)*),
     )
 }
 
 fn sample(model: &Model, operand: &Operand) -> TokenStream {
-    let half = |kind| Operand { kind, second: None, ..operand.clone() };
+    let half = |kind| Operand {
+        kind,
+        second: None,
+        ..operand.clone()
+    };
     if let Some(second) = operand.second {
-        let (first, second) = (sample(model, &half(operand.kind)), sample(model, &half(second)));
+        let (first, second) = (
+            sample(model, &half(operand.kind)),
+            sample(model, &half(second)),
+        );
         return quote!((#first, #second));
     }
     match operand.kind {
@@ -91,13 +122,21 @@ fn sample(model: &Model, operand: &Operand) -> TokenStream {
         OperandKind::Float => quote!(f.number() as f32),
         OperandKind::String => quote!(f.text()),
         OperandKind::Enum(index) => {
-            let (kind, ty) = (&model.kinds[index], element_type(model, operand, Usage::Own));
+            let (kind, ty) = (
+                &model.kinds[index],
+                element_type(model, operand, Usage::Own),
+            );
             // Parameters that are ids would make a decoration take another opcode.
-            let is_plain = |it: &Operand| it.count == Count::One && (kind.is_mask || it.kind == OperandKind::Integer);
-            let usable = |it: &&Enumerant| !it.parameters.is_empty() && it.parameters.iter().all(is_plain);
+            let is_plain = |it: &Operand| {
+                it.count == Count::One && (kind.is_mask || it.kind == OperandKind::Integer)
+            };
+            let usable =
+                |it: &&Enumerant| !it.parameters.is_empty() && it.parameters.iter().all(is_plain);
             let construct = |it: &Enumerant| {
-                let (name, parameters) =
-                    (ident(&kind.constant_name(&it.name)), it.parameters.iter().map(|it| sample(model, it)));
+                let (name, parameters) = (
+                    ident(&kind.constant_name(&it.name)),
+                    it.parameters.iter().map(|it| sample(model, it)),
+                );
                 quote!(#ty::#name(#(#parameters),*))
             };
             let mut with_parameters = kind.enumerants.iter().filter(usable).map(construct);

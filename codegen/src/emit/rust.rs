@@ -19,7 +19,11 @@ pub(crate) fn doc(text: &str) -> TokenStream {
 
 /// The marker type of an enum or a mask, in the library's `spec::kind`.
 pub(crate) fn marker(model: &Model, kind: &Kind) -> Ident {
-    ident(&format!("{}{}", names::camel(&model.sets[kind.set].module), kind.name))
+    ident(&format!(
+        "{}{}",
+        names::camel(&model.sets[kind.set].module),
+        kind.name
+    ))
 }
 
 /// The handle that stands for an op's result.
@@ -85,7 +89,9 @@ fn kind_type(model: &Model, kind: OperandKind, usage: Usage) -> TokenStream {
         (OperandKind::Enum(index), _) => {
             let kind = &model.kinds[index];
             let name = ident(&kind.name);
-            let module = (kind.set != 0).then(|| ident(&model.sets[kind.set].module)).into_iter();
+            let module = (kind.set != 0)
+                .then(|| ident(&model.sets[kind.set].module))
+                .into_iter();
             quote!(spec::#(#module::)*#name)
         }
     }
@@ -103,7 +109,13 @@ pub(crate) fn describe_operands(operands: &[Operand]) -> String {
 
 /// A sentence on the version, capabilities and extensions.
 pub(crate) fn describe_needs(needs: &Needs) -> String {
-    let any = |names: &[String]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ");
+    let any = |names: &[String]| {
+        names
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect::<Vec<_>>()
+            .join(" or ")
+    };
     let mut sources = Vec::new();
     match (needs.version, needs.last_version) {
         (Some((a, b)), Some((c, d))) => sources.push(format!("SPIR-V {a}.{b} to {c}.{d}")),
@@ -113,7 +125,11 @@ pub(crate) fn describe_needs(needs: &Needs) -> String {
     if !needs.extensions.is_empty() {
         sources.push(any(&needs.extensions));
     }
-    let source = if sources.is_empty() { "In no core version".to_owned() } else { sources.join(" or ") };
+    let source = if sources.is_empty() {
+        "In no core version".to_owned()
+    } else {
+        sources.join(" or ")
+    };
     if needs.capabilities.is_empty() {
         format!("{source}.")
     } else {
@@ -129,12 +145,17 @@ pub(crate) struct Shared<T> {
 
 impl<T: Ord> Shared<T> {
     pub fn new() -> Self {
-        Self { numbers: Vec::new() }
+        Self {
+            numbers: Vec::new(),
+        }
     }
 
     /// The value's number, and whether it is new.
     pub fn number(&mut self, value: T) -> (usize, bool) {
-        match self.numbers.binary_search_by(|(known, _)| known.cmp(&value)) {
+        match self
+            .numbers
+            .binary_search_by(|(known, _)| known.cmp(&value))
+        {
             Ok(at) => (self.numbers[at].1, false),
             Err(at) => {
                 self.numbers.insert(at, (value, self.numbers.len()));

@@ -17,19 +17,34 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let mut items = TokenStream::new();
     let mut sets = Vec::new();
     for (index, set) in model.sets.iter().enumerate() {
-        let name = format_ident!("{}_OPS", if index == 0 { "CORE".into() } else { set.module.to_uppercase() });
+        let name = format_ident!(
+            "{}_OPS",
+            if index == 0 {
+                "CORE".into()
+            } else {
+                set.module.to_uppercase()
+            }
+        );
         let rows: Vec<_> = set.ops.iter().map(|op| tables.op_row(op)).collect();
         let length = number(rows.len());
         items.extend(quote!(pub(super) static #name: [OpInfo; #length] = [#(#rows),*];));
         if index != 0 {
-            let (index, import, prefix, debug) = (number(index), &set.import, &set.prefix, set.debug);
-            let version = set.versioned.then(|| number(set.version)).map_or(quote!(None), |it| quote!(Some(#it)));
+            let (index, import, prefix, debug) =
+                (number(index), &set.import, &set.prefix, set.debug);
+            let version = set
+                .versioned
+                .then(|| number(set.version))
+                .map_or(quote!(None), |it| quote!(Some(#it)));
             sets.push(quote!(SetInfo {
                 number: #index, import: #import, prefix: #prefix, version: #version, debug: #debug, ops: &#name
             }));
         }
     }
-    let kinds: Vec<_> = model.kinds.iter().map(|kind| tables.kind_row(kind)).collect();
+    let kinds: Vec<_> = model
+        .kinds
+        .iter()
+        .map(|kind| tables.kind_row(kind))
+        .collect();
     let (set_count, kind_count) = (number(sets.len()), number(kinds.len()));
     let (newest, shared) = (version(model.version), tables.shared);
     Ok(quote! {
@@ -70,8 +85,12 @@ impl<'a> Tables<'a> {
     }
 
     pub fn op_row(&mut self, op: &'a Op) -> TokenStream {
-        let (name, operands, needs) = (&op.name, self.operands(&op.operands), self.needs(&op.needs));
-        let (opcode, defines) = (number(op.opcode), format_ident!("{}", format!("{:?}", op.defines)));
+        let (name, operands, needs) =
+            (&op.name, self.operands(&op.operands), self.needs(&op.needs));
+        let (opcode, defines) = (
+            number(op.opcode),
+            format_ident!("{}", format!("{:?}", op.defines)),
+        );
         let mut row = match op.set {
             0 => quote!(op(#name, #opcode, D::#defines, #operands, #needs)),
             set => {
@@ -91,21 +110,36 @@ impl<'a> Tables<'a> {
     fn kind_row(&mut self, kind: &'a Kind) -> TokenStream {
         let mut rows = Vec::new();
         for enumerant in &kind.enumerants {
-            let (name, value, needs) = (&enumerant.name, number(enumerant.value), self.needs(&enumerant.needs));
-            let (parameters, aliases) = (self.operands(&enumerant.parameters), aliases(&enumerant.aliases));
+            let (name, value, needs) = (
+                &enumerant.name,
+                number(enumerant.value),
+                self.needs(&enumerant.needs),
+            );
+            let (parameters, aliases) = (
+                self.operands(&enumerant.parameters),
+                aliases(&enumerant.aliases),
+            );
             rows.push(quote!(item(#name, #value, #parameters, #needs) #aliases));
         }
-        let list = ident(&format!("{}_ITEMS", names::snake(&marker(self.model, kind).to_string()).to_uppercase()));
+        let list = ident(&format!(
+            "{}_ITEMS",
+            names::snake(&marker(self.model, kind).to_string()).to_uppercase()
+        ));
         // The debug sets repeat each other's kinds.
         let rows = quote!(&[#(#rows),*]);
         let (index, is_new) = self.enumerants.number(rows.to_string());
         if is_new {
-            self.shared.extend(quote!(const #list: &[EnumerantInfo] = #rows;));
+            self.shared
+                .extend(quote!(const #list: &[EnumerantInfo] = #rows;));
             self.lists.push(list);
         }
         let list = &self.lists[index];
         let (name, set) = (&kind.name, number(kind.set));
-        if kind.is_mask { quote!(mask(#name, #set, #list)) } else { quote!(values(#name, #set, #list)) }
+        if kind.is_mask {
+            quote!(mask(#name, #set, #list))
+        } else {
+            quote!(values(#name, #set, #list))
+        }
     }
 
     fn operands(&mut self, operands: &'a [Operand]) -> TokenStream {
@@ -123,10 +157,19 @@ impl<'a> Tables<'a> {
 
     /// A short list of one kind states the kind once. A long one takes a line an operand either way.
     fn operand_list(&self, operands: &[Operand]) -> TokenStream {
-        let (kind, names) = (operands[0].kind, operands.iter().map(|operand| &operand.name));
-        let is_alike = |operand: &Operand| (operand.kind, operand.second, operand.count) == (kind, None, Count::One);
+        let (kind, names) = (
+            operands[0].kind,
+            operands.iter().map(|operand| &operand.name),
+        );
+        let is_alike = |operand: &Operand| {
+            (operand.kind, operand.second, operand.count) == (kind, None, Count::One)
+        };
         let width: usize = names.clone().map(|name| name.len() + r#""", "#.len()).sum();
-        if operands.len() > 1 && operands.iter().all(is_alike) && width <= 50 && !matches!(kind, OperandKind::Enum(_)) {
+        if operands.len() > 1
+            && operands.iter().all(is_alike)
+            && width <= 50
+            && !matches!(kind, OperandKind::Enum(_))
+        {
             let kind = self.operand_kind(kind);
             return quote!(each(#kind, [#(#names),*]));
         }
@@ -168,10 +211,25 @@ impl<'a> Tables<'a> {
         let (index, is_new) = self.needs.number(needs);
         let name = format_ident!("N{index}");
         if is_new {
-            let mut row = needs.version.map(version).map_or(quote!(RESERVED), |first| quote!(since(#first)));
-            row.extend(needs.last_version.map(version).map(|last| quote!(.until(#last))));
-            if let Some(kind) = self.model.core_kind("Capability").filter(|_| !needs.capabilities.is_empty()) {
-                let capabilities = needs.capabilities.iter().map(|name| ident(&kind.constant_name(name)));
+            let mut row = needs
+                .version
+                .map(version)
+                .map_or(quote!(RESERVED), |first| quote!(since(#first)));
+            row.extend(
+                needs
+                    .last_version
+                    .map(version)
+                    .map(|last| quote!(.until(#last))),
+            );
+            if let Some(kind) = self
+                .model
+                .core_kind("Capability")
+                .filter(|_| !needs.capabilities.is_empty())
+            {
+                let capabilities = needs
+                    .capabilities
+                    .iter()
+                    .map(|name| ident(&kind.constant_name(name)));
                 row.extend(quote!(.with(&[#(C::#capabilities),*])));
             }
             let extensions = &needs.extensions;

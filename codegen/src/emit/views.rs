@@ -2,7 +2,10 @@
 
 use super::{
     Options,
-    rust::{Shared, Usage, describe_needs, describe_operands, doc, element_type, number, operand_type, result_type},
+    rust::{
+        Shared, Usage, describe_needs, describe_operands, doc, element_type, number, operand_type,
+        result_type,
+    },
 };
 use crate::{
     error::Result,
@@ -13,11 +16,20 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 /// Methods that the library gives every view.
-const TAKEN: &[&str] = &["result", "result_type", "handle", "read", "read_operand", "cases", "field"];
+const TAKEN: &[&str] = &[
+    "result",
+    "result_type",
+    "handle",
+    "read",
+    "read_operand",
+    "cases",
+    "field",
+];
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let mut shapes = Shared::new();
-    let (mut markers, mut accessors, mut items) = (Vec::new(), TokenStream::new(), TokenStream::new());
+    let (mut markers, mut accessors, mut items) =
+        (Vec::new(), TokenStream::new(), TokenStream::new());
     for (index, set) in model.sets.iter().enumerate() {
         let mut views = TokenStream::new();
         for op in &set.ops {
@@ -31,7 +43,10 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         if index == 0 {
             items.extend(views);
         } else {
-            let (module, doc) = (ident(&set.module), doc(&format!("Views of the `{}` extended set.", set.prefix)));
+            let (module, doc) = (
+                ident(&set.module),
+                doc(&format!("Views of the `{}` extended set.", set.prefix)),
+            );
             items.extend(quote!(#doc pub mod #module { use super::*; #views }));
         }
     }
@@ -42,7 +57,11 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 
 /// Where the operands start in the instruction.
 fn first_word(op: &Op) -> usize {
-    if op.set == 0 { 1 + op.defines.words() } else { 5 }
+    if op.set == 0 {
+        1 + op.defines.words()
+    } else {
+        5
+    }
 }
 
 /// A shape is named after the first op that has it.
@@ -58,10 +77,17 @@ pub(crate) fn aliases(model: &Model, op: &Op, shape: &Ident) -> TokenStream {
     };
     // Views are named after ops, so `Function` and the like need their path here.
     let result = result_type(op.defines);
-    let result = if op.defines == Defines::Nothing { result } else { quote!(id::#result) };
+    let result = if op.defines == Defines::Nothing {
+        result
+    } else {
+        quote!(id::#result)
+    };
     let (key, needs) = (number(op.key()), doc(&describe_needs(&op.needs)));
     let of_name = |name: &str| {
-        let summary = doc(&format!("`{}`. {operands}", model.sets[op.set].qualify(name)));
+        let summary = doc(&format!(
+            "`{}`. {operands}",
+            model.sets[op.set].qualify(name)
+        ));
         let alias = alias_name(op, name);
         quote!(#summary #needs pub type #alias<'m> = View<'m, #result, shape::#shape, #key>;)
     };
@@ -69,11 +95,19 @@ pub(crate) fn aliases(model: &Model, op: &Op, shape: &Ident) -> TokenStream {
 }
 
 pub(crate) fn alias_name(op: &Op, name: &str) -> Ident {
-    ident(&if op.set == 0 { short_name(name).to_owned() } else { names::camel(name) })
+    ident(&if op.set == 0 {
+        short_name(name).to_owned()
+    } else {
+        names::camel(name)
+    })
 }
 
 pub(crate) fn accessor_name(operand: &Operand) -> String {
-    if TAKEN.contains(&operand.name.as_str()) { format!("{}_operand", operand.name) } else { operand.name.clone() }
+    if TAKEN.contains(&operand.name.as_str()) {
+        format!("{}_operand", operand.name)
+    } else {
+        operand.name.clone()
+    }
 }
 
 /// An accessor an operand, and a `Field` to set it by.
@@ -85,19 +119,33 @@ pub(crate) fn shape_accessors(model: &Model, op: &Op, shape: &Ident) -> Option<T
         let name = accessor_name(operand);
         let (index, accessor) = (number(index), ident(&name));
         let (ty, body) = match word.map(number) {
-            Some(word) if operand.kind == OperandKind::Case => (quote!(Cases<'m>), quote!(self.cases(#word))),
-            Some(word) => (operand_type(model, operand, Usage::Read), quote!(self.read(#word))),
-            None => (operand_type(model, operand, Usage::Read), quote!(self.read_operand(#index))),
+            Some(word) if operand.kind == OperandKind::Case => {
+                (quote!(Cases<'m>), quote!(self.cases(#word)))
+            }
+            Some(word) => (
+                operand_type(model, operand, Usage::Read),
+                quote!(self.read(#word)),
+            ),
+            None => (
+                operand_type(model, operand, Usage::Read),
+                quote!(self.read_operand(#index)),
+            ),
         };
         let summary = doc(&format!("The `{}` operand.", operand.name));
         members.extend(quote!(#summary pub fn #accessor(&self) -> #ty { #body }));
         if let Some(ty) = field_type(model, operand) {
-            let (constant, summary) = (ident(&name.to_uppercase()), doc(&format!("Sets `{}`.", operand.name)));
+            let (constant, summary) = (
+                ident(&name.to_uppercase()),
+                doc(&format!("Sets `{}`.", operand.name)),
+            );
             members.extend(quote!(#summary pub const #constant: Field<#ty> = Self::field(#index);));
         }
-        word = word.filter(|_| is_one_word(model, operand)).map(|word| word + 1);
+        word = word
+            .filter(|_| is_one_word(model, operand))
+            .map(|word| word + 1);
     }
-    (!members.is_empty()).then(|| quote!(impl<'m, R, const KEY: u32> View<'m, R, shape::#shape, KEY> { #members }))
+    (!members.is_empty())
+        .then(|| quote!(impl<'m, R, const KEY: u32> View<'m, R, shape::#shape, KEY> { #members }))
 }
 
 fn field_type(model: &Model, operand: &Operand) -> Option<TokenStream> {

@@ -16,7 +16,13 @@ pub(crate) enum Table {
     Enumerants,
 }
 
-const SHARED_KEYS: &[&str] = &["aliases", "version", "lastVersion", "capabilities", "extensions"];
+const SHARED_KEYS: &[&str] = &[
+    "aliases",
+    "version",
+    "lastVersion",
+    "capabilities",
+    "extensions",
+];
 
 /// An op, a kind or an enumerant to add to a grammar that lacks it.
 pub(crate) struct Declared<'a> {
@@ -29,12 +35,24 @@ pub(crate) struct Declared<'a> {
 
 pub(crate) fn declared(files: &[Node]) -> Result<Vec<Declared<'_>>> {
     let tables = [
-        (Table::Ops, "keep_ops", [&["set", "opname", "opcode", "class", "operands"], SHARED_KEYS].concat()),
+        (
+            Table::Ops,
+            "keep_ops",
+            [
+                &["set", "opname", "opcode", "class", "operands"],
+                SHARED_KEYS,
+            ]
+            .concat(),
+        ),
         (Table::Kinds, "keep_kinds", vec!["set", "kind", "category"]),
         (
             Table::Enumerants,
             "keep_enumerants",
-            [&["set", "kind", "enumerant", "value", "parameters"], SHARED_KEYS].concat(),
+            [
+                &["set", "kind", "enumerant", "value", "parameters"],
+                SHARED_KEYS,
+            ]
+            .concat(),
         ),
     ];
     let mut found = Vec::new();
@@ -42,10 +60,21 @@ pub(crate) fn declared(files: &[Node]) -> Result<Vec<Declared<'_>>> {
         for list in files.iter().filter_map(|file| file.get(name)) {
             for node in list.list()? {
                 node.only_keys(&keys)?;
-                for operands in ["operands", "parameters"].iter().filter_map(|key| node.get(key)) {
-                    operands.list()?.iter().try_for_each(|it| it.only_keys(&["kind", "name", "quantifier"]))?;
+                for operands in ["operands", "parameters"]
+                    .iter()
+                    .filter_map(|key| node.get(key))
+                {
+                    operands
+                        .list()?
+                        .iter()
+                        .try_for_each(|it| it.only_keys(&["kind", "name", "quantifier"]))?;
                 }
-                found.push(Declared { table, set: node.get("set").map_or(Ok(""), Node::str)?, json: json(node), node });
+                found.push(Declared {
+                    table,
+                    set: node.get("set").map_or(Ok(""), Node::str)?,
+                    json: json(node),
+                    node,
+                });
             }
         }
     }
@@ -58,10 +87,13 @@ fn json(node: &Node) -> Json {
         Value::Integer(value) => (*value).into(),
         Value::String(value) => value.as_str().into(),
         Value::List(items) => items.iter().map(json).collect(),
-        Value::Table(entries) => entries.iter().fold(Json::Object(Default::default()), |mut object, (key, value)| {
-            object[key] = json(value);
-            object
-        }),
+        Value::Table(entries) => entries.iter().fold(
+            Json::Object(Default::default()),
+            |mut object, (key, value)| {
+                object[key] = json(value);
+                object
+            },
+        ),
     }
 }
 
@@ -71,20 +103,35 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 pub(super) fn list(names: &[impl AsRef<str>]) -> String {
-    format!("[{}]", names.iter().map(|name| quoted(name.as_ref())).collect::<Vec<_>>().join(", "))
+    format!(
+        "[{}]",
+        names
+            .iter()
+            .map(|name| quoted(name.as_ref()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 fn header(table: &str, group: &Group) -> Vec<String> {
     let mut lines = vec![format!("[[{table}]]")];
-    lines.extend((!group.set.file.is_empty()).then(|| format!("set = {}", quoted(&group.set.file))));
-    lines.extend(group.kind.map(|kind| format!("kind = {}", quoted(&kind.name))));
+    lines
+        .extend((!group.set.file.is_empty()).then(|| format!("set = {}", quoted(&group.set.file))));
+    lines.extend(
+        group
+            .kind
+            .map(|kind| format!("kind = {}", quoted(&kind.name))),
+    );
     lines
 }
 
 /// The entry that declares an enum or a mask, without its enumerants.
 pub(super) fn write_kind(group: &Group, is_mask: bool) -> String {
     let category = if is_mask { "BitEnum" } else { "ValueEnum" };
-    format!("{}\ncategory = \"{category}\"", header("keep_kinds", group).join("\n"))
+    format!(
+        "{}\ncategory = \"{category}\"",
+        header("keep_kinds", group).join("\n")
+    )
 }
 
 /// The entry that declares an op or an enumerant. `capabilities` are its own, as the new grammar's JSON names them.
@@ -94,31 +141,59 @@ pub(super) fn write_item(group: &Group, item: &Item, capabilities: &[String]) ->
         None => ["keep_enumerants", "enumerant", "value", "parameters"],
     };
     let mut lines = header(table, group);
-    lines.extend([format!("{name} = {}", quoted(item.name)), format!("{number} = {}", item.number)]);
+    lines.extend([
+        format!("{name} = {}", quoted(item.name)),
+        format!("{number} = {}", item.number),
+    ]);
     let mut rows = Vec::new();
     if let Some(op) = item.op.filter(|op| op.set == 0) {
         lines.push(format!("class = {}", quoted(&op.class)));
-        rows.extend(op.defines.has_result_type().then(|| "kind = \"IdResultType\"".to_owned()));
+        rows.extend(
+            op.defines
+                .has_result_type()
+                .then(|| "kind = \"IdResultType\"".to_owned()),
+        );
         rows.extend((op.defines != Defines::Nothing).then(|| "kind = \"IdResult\"".to_owned()));
     }
-    rows.extend(item.operands.iter().map(|operand| write_operand(group, operand)));
+    rows.extend(
+        item.operands
+            .iter()
+            .map(|operand| write_operand(group, operand)),
+    );
     if !rows.is_empty() {
         lines.push(format!("{operands} = ["));
         lines.extend(rows.iter().map(|row| format!("    {{ {row} }},")));
         lines.push("]".into());
     }
     let needs = item.needs;
-    lines.push(needs.version.map_or("version = \"None\"".into(), |(a, b)| format!("version = \"{a}.{b}\"")));
-    lines.extend(needs.last_version.map(|(a, b)| format!("lastVersion = \"{a}.{b}\"")));
-    let lists = [("aliases", item.aliases), ("capabilities", capabilities), ("extensions", &needs.extensions)];
+    lines.push(needs.version.map_or("version = \"None\"".into(), |(a, b)| {
+        format!("version = \"{a}.{b}\"")
+    }));
     lines.extend(
-        lists.iter().filter(|(_, names)| !names.is_empty()).map(|(key, names)| format!("{key} = {}", list(names))),
+        needs
+            .last_version
+            .map(|(a, b)| format!("lastVersion = \"{a}.{b}\"")),
+    );
+    let lists = [
+        ("aliases", item.aliases),
+        ("capabilities", capabilities),
+        ("extensions", &needs.extensions),
+    ];
+    lines.extend(
+        lists
+            .iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(key, names)| format!("{key} = {}", list(names))),
     );
     lines.join("\n")
 }
 
 fn write_operand(group: &Group, operand: &Operand) -> String {
-    let row = format!("kind = {}, name = {}", quoted(kind_name(group.model, operand)), quoted(&operand.name));
+    let row = format!(
+        "kind = {}, name = {}",
+        quoted(kind_name(group.model, operand)),
+        quoted(&operand.name)
+    );
     match operand.count.quantifier() {
         "" => row,
         quantifier => format!("{row}, quantifier = \"{quantifier}\""),

@@ -14,7 +14,10 @@ pub(super) fn lacking(old: &Model, new: &Model, source: &Path) -> Result<Vec<Str
     let mut lacking = Vec::new();
     for group in old_groups.iter().filter(|group| group.set.file.is_empty()) {
         let now = group.among(&new_groups);
-        let items = group.items.iter().filter(|item| now.and_then(|now| now.successor(old, item)).is_none());
+        let items = group
+            .items
+            .iter()
+            .filter(|item| now.and_then(|now| now.successor(old, item)).is_none());
         lacking.extend(items.map(|item| (group, item, now.is_none())));
     }
     if lacking.is_empty() {
@@ -23,17 +26,28 @@ pub(super) fn lacking(old: &Model, new: &Model, source: &Path) -> Result<Vec<Str
     let (mut words, mut found) = (Vec::new(), Vec::new());
     read_paths(source, &mut words)?;
     loop {
-        let is_named = |name: &str| words.binary_search_by(|word: &String| word.as_str().cmp(name)).is_ok();
-        let wanted = lacking.iter().position(|(group, item, is_kind_lacking)| match group.kind {
-            // A kind comes whole or not at all.
-            Some(kind) if *is_kind_lacking => is_named(&kind.name),
-            Some(kind) => item.names().any(|name| is_named(&kind.constant_name(name))),
-            None => item.names().any(|name| is_named(short_name(name))),
-        });
-        let Some((group, item, _)) = wanted.map(|at| lacking.swap_remove(at)) else { return Ok(found) };
+        let is_named = |name: &str| {
+            words
+                .binary_search_by(|word: &String| word.as_str().cmp(name))
+                .is_ok()
+        };
+        let wanted = lacking
+            .iter()
+            .position(|(group, item, is_kind_lacking)| match group.kind {
+                // A kind comes whole or not at all.
+                Some(kind) if *is_kind_lacking => is_named(&kind.name),
+                Some(kind) => item.names().any(|name| is_named(&kind.constant_name(name))),
+                None => item.names().any(|name| is_named(short_name(name))),
+            });
+        let Some((group, item, _)) = wanted.map(|at| lacking.swap_remove(at)) else {
+            return Ok(found);
+        };
         found.push(group.qualify(item.name));
         found.extend(group.kind.map(|kind| kind.name.clone()));
-        item.needs.capabilities.iter().for_each(|name| add(&mut words, name));
+        item.needs
+            .capabilities
+            .iter()
+            .for_each(|name| add(&mut words, name));
         for operand in item.operands {
             if let OperandKind::Enum(index) = operand.kind {
                 add(&mut words, &old.kinds[index].name);
@@ -48,8 +62,17 @@ fn read_paths(folder: &Path, words: &mut Vec<String>) -> Result<()> {
         if path.is_dir() {
             read_paths(&path, words)?;
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            for rest in files::read(&path)?.split("::").skip(1).filter(|rest| rest.starts_with(char::is_uppercase)) {
-                add(words, rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default());
+            for rest in files::read(&path)?
+                .split("::")
+                .skip(1)
+                .filter(|rest| rest.starts_with(char::is_uppercase))
+            {
+                add(
+                    words,
+                    rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                        .next()
+                        .unwrap_or_default(),
+                );
             }
         }
     }

@@ -17,7 +17,10 @@ pub(super) struct Size {
 
 impl Size {
     pub fn of(source: &str) -> Self {
-        Self { lines: source.lines().count() as i64, bytes: source.len() as i64 }
+        Self {
+            lines: source.lines().count() as i64,
+            bytes: source.len() as i64,
+        }
     }
 }
 
@@ -25,7 +28,10 @@ impl Sub for Size {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self { lines: self.lines.saturating_sub(other.lines), bytes: self.bytes.saturating_sub(other.bytes) }
+        Self {
+            lines: self.lines.saturating_sub(other.lines),
+            bytes: self.bytes.saturating_sub(other.bytes),
+        }
     }
 }
 
@@ -68,10 +74,18 @@ impl Baseline {
     /// `file` names the text in an error.
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         fn table<T>(root: &Node, key: &str, read: fn(&Node) -> Result<T>) -> Result<Table<T>> {
-            root.require(key)?.table()?.iter().map(|(name, node)| Ok((name.clone(), read(node)?))).collect()
+            root.require(key)?
+                .table()?
+                .iter()
+                .map(|(name, node)| Ok((name.clone(), read(node)?)))
+                .collect()
         }
-        let size =
-            |row: &Node| Ok(Size { lines: row.require("lines")?.integer()?, bytes: row.require("bytes")?.integer()? });
+        let size = |row: &Node| {
+            Ok(Size {
+                lines: row.require("lines")?.integer()?,
+                bytes: row.require("bytes")?.integer()?,
+            })
+        };
         let root = definitions::parse(file, text, false)?;
         Ok(Self {
             ops: table(&root, "ops", Node::integer)?,

@@ -50,7 +50,11 @@ pub(super) fn compare(before: (&Path, &[Node]), after: (&Path, &[Node])) -> Resu
     let kept = keep::plan(&old, after.0, after.1, Dropped::LetGo)?;
     let new = checkout::load(after.0, &[after.1, &[kept.definitions(true)?]].concat())?;
 
-    let mut diff = Diff { kept, changes: Vec::new(), hints: Vec::new() };
+    let mut diff = Diff {
+        kept,
+        changes: Vec::new(),
+        hints: Vec::new(),
+    };
     let (old_groups, new_groups) = (items::groups(&old), items::groups(&new));
     for group in &old_groups {
         match group.among(&new_groups) {
@@ -58,18 +62,31 @@ pub(super) fn compare(before: (&Path, &[Node]), after: (&Path, &[Node])) -> Resu
             None => diff.whole_group(group, "removed", Effect::Kept),
         }
     }
-    for group in new_groups.iter().filter(|group| group.among(&old_groups).is_none()) {
+    for group in new_groups
+        .iter()
+        .filter(|group| group.among(&old_groups).is_none())
+    {
         diff.whole_group(group, "added", Effect::Compatible);
         if group.kind.is_none() {
             diff.hint(&group.set.file, vec![hints::of_set(group.set)]);
         }
-        group.items.iter().for_each(|item| diff.hint(&group.qualify(item.name), hints::of_item(item)));
+        group
+            .items
+            .iter()
+            .for_each(|item| diff.hint(&group.qualify(item.name), hints::of_item(item)));
     }
 
-    let count = |key: &str, value: &str| diff.changes.iter().filter(|change| change[key] == value).count();
-    let counts: Value = (["added", "removed", "renamed", "changed"].map(|it| (it, count("change", it))).into_iter())
-        .chain(["breaking", "kept", "compatible"].map(|it| (it, count("effect", it))))
-        .collect();
+    let count = |key: &str, value: &str| {
+        diff.changes
+            .iter()
+            .filter(|change| change[key] == value)
+            .count()
+    };
+    let counts: Value = (["added", "removed", "renamed", "changed"]
+        .map(|it| (it, count("change", it)))
+        .into_iter())
+    .chain(["breaking", "kept", "compatible"].map(|it| (it, count("effect", it))))
+    .collect();
     Ok(json!({
         "old": summary(before.0, &old),
         "new": summary(after.0, &new),
@@ -99,15 +116,28 @@ struct Diff {
 type Subject = (&'static str, String);
 
 fn subject(group: &Group, item: &Item) -> Subject {
-    (if group.kind.is_some() { "enumerant" } else { "op" }, group.qualify(item.name))
+    (
+        if group.kind.is_some() {
+            "enumerant"
+        } else {
+            "op"
+        },
+        group.qualify(item.name),
+    )
 }
 
 fn group_subject(group: &Group) -> Subject {
-    group.kind.map_or(("set", group.set.file.clone()), |kind| ("kind", group.set.qualify(&kind.name)))
+    group.kind.map_or(("set", group.set.file.clone()), |kind| {
+        ("kind", group.set.qualify(&kind.name))
+    })
 }
 
 fn number_word(group: &Group) -> &'static str {
-    if group.kind.is_some() { "value" } else { "opcode" }
+    if group.kind.is_some() {
+        "value"
+    } else {
+        "opcode"
+    }
 }
 
 impl Diff {
@@ -121,13 +151,21 @@ impl Diff {
     }
 
     fn hint(&mut self, name: &str, hints: Vec<Hint>) {
-        self.hints
-            .extend(hints.iter().map(|hint| json!({ "name": name, "hint": hint.text, "covered": hint.is_covered })));
+        self.hints.extend(
+            hints
+                .iter()
+                .map(|hint| json!({ "name": name, "hint": hint.text, "covered": hint.is_covered })),
+        );
     }
 
     fn whole_group(&mut self, group: &Group, change: &str, effect: Effect) {
         let names: Vec<_> = group.items.iter().map(|item| item.name).collect();
-        self.note(&group_subject(group), change, effect, format!("with {}", names.join(", ")));
+        self.note(
+            &group_subject(group),
+            change,
+            effect,
+            format!("with {}", names.join(", ")),
+        );
     }
 
     fn group(&mut self, old: &Group, new: &Group) {
@@ -135,7 +173,12 @@ impl Diff {
         if let Some((before, after)) = old.kind.map(describe_kind).zip(new.kind.map(describe_kind))
             && before != after
         {
-            self.note(&own, "changed", Effect::Breaking, format!("{before} becomes {after}, so its Rust type changes"));
+            self.note(
+                &own,
+                "changed",
+                Effect::Breaking,
+                format!("{before} becomes {after}, so its Rust type changes"),
+            );
         }
         if old.kind.is_none() && old.set.module != new.set.module {
             let detail = format!("module {} becomes {}", old.set.module, new.set.module);
@@ -144,59 +187,132 @@ impl Diff {
         let word = number_word(old);
         for item in &old.items {
             let (gone, number) = (subject(old, item), item.number);
-            match (item.names().find_map(|name| new.named(name)), new.numbered(number)) {
+            match (
+                item.names().find_map(|name| new.named(name)),
+                new.numbered(number),
+            ) {
                 (Some(successor), _) => {
                     self.names(item, new, successor);
                     self.signature(old, item, new, successor);
                 }
-                (None, None) => self.note(&gone, "removed", Effect::Kept, format!("{word} {number}")),
+                (None, None) => {
+                    self.note(&gone, "removed", Effect::Kept, format!("{word} {number}"))
+                }
                 (None, Some(other)) => {
-                    let detail = format!("{word} {number} now belongs to {}, whose operands differ", other.name);
+                    let detail = format!(
+                        "{word} {number} now belongs to {}, whose operands differ",
+                        other.name
+                    );
                     self.note(&gone, "removed", Effect::Breaking, detail);
                 }
             }
         }
-        for item in new.items.iter().filter(|item| item.names().all(|name| old.named(name).is_none())) {
-            self.note(&subject(new, item), "added", Effect::Compatible, format!("{word} {}", item.number));
+        for item in new
+            .items
+            .iter()
+            .filter(|item| item.names().all(|name| old.named(name).is_none()))
+        {
+            self.note(
+                &subject(new, item),
+                "added",
+                Effect::Compatible,
+                format!("{word} {}", item.number),
+            );
             self.hint(&new.qualify(item.name), hints::of_item(item));
         }
     }
 
     fn names(&mut self, old: &Item, group: &Group, new: &Item) {
         let own = subject(group, new);
-        let lost: Vec<_> =
-            self.kept.aliases.iter().filter(|(owner, _)| *owner == own.1).map(|(_, name)| name.clone()).collect();
+        let lost: Vec<_> = self
+            .kept
+            .aliases
+            .iter()
+            .filter(|(owner, _)| *owner == own.1)
+            .map(|(_, name)| name.clone())
+            .collect();
         for name in old.names() {
             let is_lost = lost.iter().any(|lost| lost == name);
             match (name == old.name, is_lost) {
-                (true, true) => self.note(&own, "renamed", Effect::Kept, format!("was {name}, which is no alias")),
-                (false, true) => self.note(&own, "changed", Effect::Kept, format!("loses the alias {name}")),
+                (true, true) => self.note(
+                    &own,
+                    "renamed",
+                    Effect::Kept,
+                    format!("was {name}, which is no alias"),
+                ),
+                (false, true) => self.note(
+                    &own,
+                    "changed",
+                    Effect::Kept,
+                    format!("loses the alias {name}"),
+                ),
                 (true, false) if name != new.name => {
-                    self.note(&own, "renamed", Effect::Compatible, format!("was {name}, which is now an alias"));
+                    self.note(
+                        &own,
+                        "renamed",
+                        Effect::Compatible,
+                        format!("was {name}, which is now an alias"),
+                    );
                 }
                 _ => {}
             }
             if let Some(now) = group.named(name).filter(|now| now.number != old.number) {
-                let detail = format!("the {} of {name} goes from {} to {}", number_word(group), old.number, now.number);
+                let detail = format!(
+                    "the {} of {name} goes from {} to {}",
+                    number_word(group),
+                    old.number,
+                    now.number
+                );
                 self.note(&own, "changed", Effect::Breaking, detail);
             }
         }
-        for alias in new.aliases.iter().filter(|alias| old.names().all(|name| name != *alias) && !lost.contains(alias))
+        for alias in new
+            .aliases
+            .iter()
+            .filter(|alias| old.names().all(|name| name != *alias) && !lost.contains(alias))
         {
-            self.note(&own, "changed", Effect::Compatible, format!("gains the alias {alias}"));
+            self.note(
+                &own,
+                "changed",
+                Effect::Compatible,
+                format!("gains the alias {alias}"),
+            );
         }
-        for [_, before, after] in self.kept.pins.extract_if(.., |[owner, ..]| *owner == own.1).collect::<Vec<_>>() {
-            self.note(&own, "changed", Effect::Kept, format!("operand {before} is renamed {after}"));
+        for [_, before, after] in self
+            .kept
+            .pins
+            .extract_if(.., |[owner, ..]| *owner == own.1)
+            .collect::<Vec<_>>()
+        {
+            self.note(
+                &own,
+                "changed",
+                Effect::Kept,
+                format!("operand {before} is renamed {after}"),
+            );
         }
     }
 
     fn signature(&mut self, old_group: &Group, old: &Item, group: &Group, new: &Item) {
         let own = subject(group, new);
         let mut changed = |effect, detail| self.note(&own, "changed", effect, detail);
-        if let Some((before, after)) = old.op.zip(new.op).filter(|(before, after)| before.defines != after.defines) {
-            changed(Effect::Breaking, format!("defined {}, now {}", result(before.defines), result(after.defines)));
+        if let Some((before, after)) = old
+            .op
+            .zip(new.op)
+            .filter(|(before, after)| before.defines != after.defines)
+        {
+            changed(
+                Effect::Breaking,
+                format!(
+                    "defined {}, now {}",
+                    result(before.defines),
+                    result(after.defines)
+                ),
+            );
         }
-        let find = |operands: &[Operand], name: &str| operands.iter().position(|operand| operand.name == name);
+        let find = |operands: &[Operand], name: &str| {
+            operands.iter().position(|operand| operand.name == name)
+        };
         let mut places = Vec::new();
         for operand in old.operands {
             let (name, before) = (&operand.name, describe_operand(old_group.model, operand));
@@ -207,26 +323,50 @@ impl Diff {
             places.push(at);
             let after = describe_operand(group.model, &new.operands[at]);
             if before != after {
-                let is_role =
-                    matches!((operand.kind, new.operands[at].kind), (OperandKind::Id(a), OperandKind::Id(b)) if a != b);
+                let is_role = matches!((operand.kind, new.operands[at].kind), (OperandKind::Id(a), OperandKind::Id(b)) if a != b);
                 let what = if is_role { "role" } else { "kind" };
-                changed(Effect::Breaking, format!("the {what} of operand {name} goes from {before} to {after}"));
+                changed(
+                    Effect::Breaking,
+                    format!("the {what} of operand {name} goes from {before} to {after}"),
+                );
             }
         }
         if !places.is_sorted() {
             changed(Effect::Breaking, "its operands change order".into());
         }
-        for (at, operand) in new.operands.iter().enumerate().filter(|(_, it)| find(old.operands, &it.name).is_none()) {
+        for (at, operand) in new
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| find(old.operands, &it.name).is_none())
+        {
             // Only an op's optional operands are not positional.
-            let is_free = new.op.is_some() && operand.count == Count::Optional && places.iter().all(|&it| it < at);
-            let detail = format!("gains operand {} ({})", operand.name, describe_operand(group.model, operand));
-            changed(if is_free { Effect::Compatible } else { Effect::Breaking }, detail);
+            let is_free = new.op.is_some()
+                && operand.count == Count::Optional
+                && places.iter().all(|&it| it < at);
+            let detail = format!(
+                "gains operand {} ({})",
+                operand.name,
+                describe_operand(group.model, operand)
+            );
+            changed(
+                if is_free {
+                    Effect::Compatible
+                } else {
+                    Effect::Breaking
+                },
+                detail,
+            );
         }
         let needs = |item: &Item| {
             let mut needs = item.needs.clone();
             // A capability that was only renamed is the same need.
             for name in &mut needs.capabilities {
-                if let Some(now) = group.model.core_kind("Capability").and_then(|kind| kind.enumerant(name)) {
+                if let Some(now) = group
+                    .model
+                    .core_kind("Capability")
+                    .and_then(|kind| kind.enumerant(name))
+                {
                     name.clone_from(&now.name);
                 }
             }
@@ -234,10 +374,16 @@ impl Diff {
                 names.sort();
                 names.dedup();
             }
-            describe_needs(&needs).trim_end_matches('.').replace('`', "").replace("In no", "no")
+            describe_needs(&needs)
+                .trim_end_matches('.')
+                .replace('`', "")
+                .replace("In no", "no")
         };
         if old.needs != new.needs && needs(old) != needs(new) {
-            changed(Effect::Compatible, format!("needed ({}), now ({})", needs(old), needs(new)));
+            changed(
+                Effect::Compatible,
+                format!("needed ({}), now ({})", needs(old), needs(new)),
+            );
         }
     }
 }

@@ -13,32 +13,63 @@ pub(super) struct Hint {
     pub is_covered: bool,
 }
 
-const ENDS_A_BLOCK: [&str; 8] = ["abort", "branch", "ignore", "kill", "return", "switch", "terminate", "unreachable"];
+const ENDS_A_BLOCK: [&str; 8] = [
+    "abort",
+    "branch",
+    "ignore",
+    "kill",
+    "return",
+    "switch",
+    "terminate",
+    "unreachable",
+];
 const MODULE_LEVEL: [&str; 4] = ["Annotation", "Debug", "Extension", "Mode-Setting"];
 
 fn has_word(name: &str, words: &[&str]) -> bool {
-    names::snake(name).split('_').any(|word| words.contains(&word))
+    names::snake(name)
+        .split('_')
+        .any(|word| words.contains(&word))
 }
 
 pub(super) fn of_set(set: &Set) -> Hint {
-    let text = "its JSON does not say what it is imported as: set `import`, `prefix` and `module`".into();
-    Hint { text, is_covered: !set.definitions.by_name.is_empty() }
+    let text =
+        "its JSON does not say what it is imported as: set `import`, `prefix` and `module`".into();
+    Hint {
+        text,
+        is_covered: !set.definitions.by_name.is_empty(),
+    }
 }
 
 pub(super) fn of_item(item: &Item) -> Vec<Hint> {
-    let mut hints = item.op.filter(|op| op.set == 0).map_or(Vec::new(), of_core_op);
+    let mut hints = item
+        .op
+        .filter(|op| op.set == 0)
+        .map_or(Vec::new(), of_core_op);
     for operand in item.operands {
         let role = match operand.kind {
             OperandKind::Id(role) => role,
-            OperandKind::Number | OperandKind::Case | OperandKind::ExtInstruction | OperandKind::SpecOpcode => {
-                let text = format!("operand {} depends on other ops: it needs a hand-written body", operand.name);
-                hints.push(Hint { text, is_covered: item.op.is_some_and(|op| !op.autogen_serialization) });
+            OperandKind::Number
+            | OperandKind::Case
+            | OperandKind::ExtInstruction
+            | OperandKind::SpecOpcode => {
+                let text = format!(
+                    "operand {} depends on other ops: it needs a hand-written body",
+                    operand.name
+                );
+                hints.push(Hint {
+                    text,
+                    is_covered: item.op.is_some_and(|op| !op.autogen_serialization),
+                });
                 continue;
             }
             _ => continue,
         };
         // An enumerant's only parameter often has no name.
-        let name = names::snake(if item.op.is_none() && operand.name == "id" { item.name } else { &operand.name });
+        let name = names::snake(if item.op.is_none() && operand.name == "id" {
+            item.name
+        } else {
+            &operand.name
+        });
         let likely = match name.rsplit('_').next() {
             Some("type" | "types") => Role::Type,
             Some("label" | "block") => Role::Block,
@@ -46,35 +77,66 @@ pub(super) fn of_item(item: &Item) -> Vec<Hint> {
             _ => continue,
         };
         if role == Role::Value || role == likely {
-            let text = format!("operand {} is likely a {}: set `roles`", operand.name, role_name(likely));
-            hints.push(Hint { text, is_covered: role == likely });
+            let text = format!(
+                "operand {} is likely a {}: set `roles`",
+                operand.name,
+                role_name(likely)
+            );
+            hints.push(Hint {
+                text,
+                is_covered: role == likely,
+            });
         }
     }
     hints
 }
 
 fn of_core_op(op: &Op) -> Vec<Hint> {
-    let (name, class, is_placed) = (op.name.as_str(), op.class.as_str(), op.section != "function");
+    let (name, class, is_placed) = (
+        op.name.as_str(),
+        op.class.as_str(),
+        op.section != "function",
+    );
     let has_result = op.defines != Defines::Nothing;
     let is_type = has_result && (name.starts_with("OpType") || class == "Type-Declaration");
     let is_constant = has_result && (class == "Constant-Creation" || has_word(name, &["constant"]));
-    let ends_block =
-        !has_result && (class == "Control-Flow" || has_word(name, &ENDS_A_BLOCK) && !name.contains("Query"));
-    let is_module_level = MODULE_LEVEL.contains(&class) || op.defines == Defines::Id || has_word(name, &["decorate"]);
+    let ends_block = !has_result
+        && (class == "Control-Flow" || has_word(name, &ENDS_A_BLOCK) && !name.contains("Query"));
+    let is_module_level =
+        MODULE_LEVEL.contains(&class) || op.defines == Defines::Id || has_word(name, &["decorate"]);
     let guesses = [
         (
             is_type,
             "likely a type: check `traits`, and `roles` for operands that are types",
             op.has_trait("type") && (op.operands.is_empty() || !op.definitions.by_name.is_empty()),
         ),
-        (ends_block, "likely a terminator: set `traits`", op.has_trait("terminator") || op.has_trait("merge")),
-        (is_constant, "likely a constant: set `traits`", op.has_trait("constant")),
-        (has_word(name, &["continued"]), "likely continues the op before it: set `traits`", op.has_trait("continued")),
-        (is_module_level && !is_type, "likely stands outside functions: set `section`", is_placed),
+        (
+            ends_block,
+            "likely a terminator: set `traits`",
+            op.has_trait("terminator") || op.has_trait("merge"),
+        ),
+        (
+            is_constant,
+            "likely a constant: set `traits`",
+            op.has_trait("constant"),
+        ),
+        (
+            has_word(name, &["continued"]),
+            "likely continues the op before it: set `traits`",
+            op.has_trait("continued"),
+        ),
+        (
+            is_module_level && !is_type,
+            "likely stands outside functions: set `section`",
+            is_placed,
+        ),
     ];
     guesses
         .into_iter()
         .filter(|(applies, ..)| *applies)
-        .map(|(_, text, is_covered)| Hint { text: text.into(), is_covered })
+        .map(|(_, text, is_covered)| Hint {
+            text: text.into(),
+            is_covered,
+        })
         .collect()
 }

@@ -90,12 +90,17 @@ struct Source {
 
 impl Source {
     fn folder(&self) -> Result<Option<PathBuf>> {
-        let path = self.grammar.clone().or_else(|| crate::path_variable(GRAMMAR_VARIABLE));
+        let path = self
+            .grammar
+            .clone()
+            .or_else(|| crate::path_variable(GRAMMAR_VARIABLE));
         path.map(|path| khronos::locate(&path)).transpose()
     }
 
     fn options(&self) -> Options {
-        Options { no_delegation: self.no_delegation }
+        Options {
+            no_delegation: self.no_delegation,
+        }
     }
 }
 
@@ -120,20 +125,34 @@ fn run(cli: &Cli) -> Result<()> {
 /// The nearest folder, from the current one upward, that has op definitions. Its path is relative, to keep errors short.
 fn find_checkout() -> Result<Checkout> {
     let current = env::current_dir().map_err(|error| Error::new("the current folder", error))?;
-    let depth = current.ancestors().position(|folder| folder.join("grammar/ops").is_dir());
-    let depth =
-        depth.ok_or_else(|| Error::in_file(&current, "not in a checkout of spirv-ops: no grammar/ops found"))?;
-    Ok(Checkout { root: std::iter::repeat_n("..", depth).collect() })
+    let depth = current
+        .ancestors()
+        .position(|folder| folder.join("grammar/ops").is_dir());
+    let depth = depth.ok_or_else(|| {
+        Error::in_file(
+            &current,
+            "not in a checkout of spirv-ops: no grammar/ops found",
+        )
+    })?;
+    Ok(Checkout {
+        root: std::iter::repeat_n("..", depth).collect(),
+    })
 }
 
 fn emit(checkout: &Checkout, source: &Source, out: &Path) -> Result<Value> {
-    let artefacts = emit::all(&checkout.model(source.folder()?.as_deref())?, &source.options(), |_| true)?;
+    let artefacts = emit::all(
+        &checkout.model(source.folder()?.as_deref())?,
+        &source.options(),
+        |_| true,
+    )?;
     fs::create_dir_all(out).map_err(|error| Error::in_file(out, error))?;
     let mut files = Vec::new();
     for artefact in &artefacts {
         artefact.write(out)?;
         let size = baseline::Size::of(&artefact.source);
-        files.push(json!({ "name": artefact.file_name(), "lines": size.lines, "bytes": size.bytes }));
+        files.push(
+            json!({ "name": artefact.file_name(), "lines": size.lines, "bytes": size.bytes }),
+        );
     }
     Ok(json!({ "out": out.display().to_string(), "files": files }))
 }

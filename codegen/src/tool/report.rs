@@ -39,27 +39,50 @@ pub(super) fn render(name: &str, data: &Value, format: Format) -> Result<String>
         }
     };
     tera.autoescape_on([".txt", ".md"]);
-    tera.register_filter("left", |value: tera::Value, args: Kwargs, _: &State| -> TeraResult<String> {
-        Ok(format!("{:<1$}", value.to_string(), args.must_get("width")?))
-    });
-    tera.register_filter("right", |value: tera::Value, args: Kwargs, _: &State| -> TeraResult<String> {
-        Ok(format!("{:>1$}", value.to_string(), args.must_get("width")?))
-    });
+    tera.register_filter(
+        "left",
+        |value: tera::Value, args: Kwargs, _: &State| -> TeraResult<String> {
+            Ok(format!(
+                "{:<1$}",
+                value.to_string(),
+                args.must_get("width")?
+            ))
+        },
+    );
+    tera.register_filter(
+        "right",
+        |value: tera::Value, args: Kwargs, _: &State| -> TeraResult<String> {
+            Ok(format!(
+                "{:>1$}",
+                value.to_string(),
+                args.must_get("width")?
+            ))
+        },
+    );
     tera.register_filter("signed", |value: i64, _: Kwargs, _: &State| match value {
         0 => String::new(),
         _ => format!("{value:+}"),
     });
     let template = format!("{name}.{extension}");
-    let text = tera.add_raw_templates(TEMPLATES).and_then(|()| tera.render(&template, &Context::from_serialize(data)?));
+    let text = tera
+        .add_raw_templates(TEMPLATES)
+        .and_then(|()| tera.render(&template, &Context::from_serialize(data)?));
     let text = text.map_err(|error| Error::new(template, error))?;
-    Ok(text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    Ok(text
+        .trim_end()
+        .lines()
+        .flat_map(|line| [line.trim_end(), "\n"])
+        .collect())
 }
 
 /// Text that starts no markup in the middle of a line or of a table's cell.
 fn markdown(text: &str) -> String {
     let letters: Vec<char> = inert(text).chars().collect();
     let is_in_word = |at: usize| {
-        at > 0 && letters.get(at - 1..=at + 1).is_some_and(|it| it[0].is_alphanumeric() && it[2].is_alphanumeric())
+        at > 0
+            && letters
+                .get(at - 1..=at + 1)
+                .is_some_and(|it| it[0].is_alphanumeric() && it[2].is_alphanumeric())
     };
     let mut escaped = String::new();
     for (at, &letter) in letters.iter().enumerate() {
@@ -74,7 +97,9 @@ fn markdown(text: &str) -> String {
 /// A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {
     match io::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new("standard output", error)),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new("standard output", error))
+        }
         _ => Ok(()),
     }
 }

@@ -24,7 +24,12 @@ impl Slicer {
         let mut without_ops = model.clone();
         without_ops.sets.iter_mut().for_each(|set| set.ops.clear());
         let bare = emit::all(&without_ops, &options, |_| true)?;
-        Ok(Self { model, options, without_ops, bare })
+        Ok(Self {
+            model,
+            options,
+            without_ops,
+            bare,
+        })
     }
 
     /// The chosen artefacts, for these ops alone.
@@ -37,6 +42,9 @@ impl Slicer {
     }
 
     pub fn bare_source(&self, name: &str) -> &str {
-        self.bare.iter().find(|artefact| artefact.name == name).map_or("", |artefact| &artefact.source)
+        self.bare
+            .iter()
+            .find(|artefact| artefact.name == name)
+            .map_or("", |artefact| &artefact.source)
     }
 }

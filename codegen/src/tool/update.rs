@@ -45,11 +45,17 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
     let mut contents = grammar_files(&folder)?;
     let label = match &args.label {
         Some(label) => inert(label),
-        None if contents == grammar_files(&vendored)? && vendored.join("VERSION").exists() => version_file(&vendored)?,
+        None if contents == grammar_files(&vendored)? && vendored.join("VERSION").exists() => {
+            version_file(&vendored)?
+        }
         None => describe(&args.path, &folder)?,
     };
     contents.insert("VERSION".into(), format!("{label}\n").into());
-    if let Some(licence) = [&args.path, &vendored].map(|it| it.join("LICENSE")).iter().find(|it| it.is_file()) {
+    if let Some(licence) = [&args.path, &vendored]
+        .map(|it| it.join("LICENSE"))
+        .iter()
+        .find(|it| it.is_file())
+    {
         contents.insert("LICENSE".into(), read(licence)?);
     }
 
@@ -62,8 +68,18 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
 
     let replacements = [
         (vendored, New::Folder(contents)),
-        (checkout.root.join(keep::FILE), if kept.is_empty() { New::Nothing } else { New::File(kept.text()) }),
-        (checkout.root.join(baseline::FILE), New::File(measured.figures.text())),
+        (
+            checkout.root.join(keep::FILE),
+            if kept.is_empty() {
+                New::Nothing
+            } else {
+                New::File(kept.text())
+            },
+        ),
+        (
+            checkout.root.join(baseline::FILE),
+            New::File(measured.figures.text()),
+        ),
     ];
     replace(&checkout.root.join("grammar"), &replacements)?;
     report::print(&text)
@@ -76,9 +92,17 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn grammar_files(folder: &Path) -> Result<Contents> {
-    let is_grammar = |path: &PathBuf| path.ends_with(khronos::CORE_FILE) || khronos::set_file(path).is_some();
+    let is_grammar =
+        |path: &PathBuf| path.ends_with(khronos::CORE_FILE) || khronos::set_file(path).is_some();
     let paths = files::list(folder)?.into_iter().filter(is_grammar);
-    paths.map(|path| Ok((path.file_name().unwrap_or_default().to_owned(), read(&path)?))).collect()
+    paths
+        .map(|path| {
+            Ok((
+                path.file_name().unwrap_or_default().to_owned(),
+                read(&path)?,
+            ))
+        })
+        .collect()
 }
 
 fn version_file(folder: &Path) -> Result<String> {
@@ -109,20 +133,35 @@ enum New {
 
 /// Stages everything in a scratch folder under `near`, then moves it into place. A failed move undoes the others.
 fn replace(near: &Path, replacements: &[(PathBuf, New)]) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix(".update").tempdir_in(near).map_err(|it| Error::in_file(near, it))?;
+    let scratch = tempfile::Builder::new()
+        .prefix(".update")
+        .tempdir_in(near)
+        .map_err(|it| Error::in_file(near, it))?;
     let mut moves = Vec::new();
     for (index, (target, new)) in replacements.iter().enumerate() {
-        let (staged, backup) = (scratch.path().join(format!("new{index}")), scratch.path().join(format!("old{index}")));
+        let (staged, backup) = (
+            scratch.path().join(format!("new{index}")),
+            scratch.path().join(format!("old{index}")),
+        );
         stage(&staged, new).map_err(|error| Error::in_file(target, error))?;
         moves.extend(target.exists().then(|| (target.clone(), backup, target)));
         moves.extend(staged.exists().then(|| (staged, target.clone(), target)));
     }
     for (done, (from, to, target)) in moves.iter().enumerate() {
-        let Err(error) = fs::rename(from, to) else { continue };
-        if moves[..done].iter().rev().all(|(from, to, _)| fs::rename(to, from).is_ok()) {
+        let Err(error) = fs::rename(from, to) else {
+            continue;
+        };
+        if moves[..done]
+            .iter()
+            .rev()
+            .all(|(from, to, _)| fs::rename(to, from).is_ok())
+        {
             return Err(Error::in_file(target, error));
         }
-        return Err(Error::in_file(target, format!("{error}; the old files are in {}", scratch.keep().display())));
+        return Err(Error::in_file(
+            target,
+            format!("{error}; the old files are in {}", scratch.keep().display()),
+        ));
     }
     Ok(())
 }
@@ -131,7 +170,9 @@ fn stage(path: &Path, new: &New) -> io::Result<()> {
     match new {
         New::Folder(contents) => {
             fs::create_dir(path)?;
-            contents.iter().try_for_each(|(name, bytes)| fs::write(path.join(name), bytes))
+            contents
+                .iter()
+                .try_for_each(|(name, bytes)| fs::write(path.join(name), bytes))
         }
         New::File(text) => fs::write(path, text),
         New::Nothing => Ok(()),

@@ -4,12 +4,18 @@ use crate::fixture::*;
 use serde_json::{Value, json};
 
 fn report(new: &Grammar) -> Value {
-    Checkout::new().grammar("new", new).json(&["diff", "grammar/khronos", "new"])
+    Checkout::new()
+        .grammar("new", new)
+        .json(&["diff", "grammar/khronos", "new"])
 }
 
 fn lines(rows: &Value, keys: &[&str]) -> Vec<String> {
-    let line =
-        |row: &Value| keys.iter().map(|key| row[key].to_string().replace('"', "")).collect::<Vec<_>>().join(" | ");
+    let line = |row: &Value| {
+        keys.iter()
+            .map(|key| row[key].to_string().replace('"', ""))
+            .collect::<Vec<_>>()
+            .join(" | ")
+    };
     rows.as_array().unwrap().iter().map(line).collect()
 }
 
@@ -18,26 +24,49 @@ fn changes(report: &Value) -> Vec<String> {
 }
 
 fn add(operands: &str) -> Grammar {
-    Grammar::new().changing(op("OpIAdd", 128, &format!("IdResultType; IdResult; {operands}")))
+    Grammar::new().changing(op(
+        "OpIAdd",
+        128,
+        &format!("IdResultType; IdResult; {operands}"),
+    ))
 }
 
 fn storage(enumerants: &[Value]) -> Grammar {
-    Grammar::new().with_kind("Storage", "ValueEnum", &[&[enumerant("Input", 1, "")], enumerants].concat())
+    Grammar::new().with_kind(
+        "Storage",
+        "ValueEnum",
+        &[&[enumerant("Input", 1, "")], enumerants].concat(),
+    )
 }
 
 #[test]
 fn a_grammar_does_not_differ_from_itself() {
-    assert_has(&Checkout::new().text(&["diff", "grammar/khronos", "grammar/khronos"]), &["5 core ops", "No changes."]);
+    assert_has(
+        &Checkout::new().text(&["diff", "grammar/khronos", "grammar/khronos"]),
+        &["5 core ops", "No changes."],
+    );
 }
 
 #[test]
 fn each_change_to_an_op_is_reported_with_its_effect() {
-    let nop = |key: &str, value| Grammar::new().changing(json!({ "opname": "OpNop", "opcode": 0, key: value }));
-    let promoted = Grammar::new().changing(json!({ "opname": "OpIdle", "opcode": 0, "aliases": ["OpNop"] }));
+    let nop = |key: &str, value| {
+        Grammar::new().changing(json!({ "opname": "OpNop", "opcode": 0, key: value }))
+    };
+    let promoted =
+        Grammar::new().changing(json!({ "opname": "OpIdle", "opcode": 0, "aliases": ["OpNop"] }));
     for (new, expected) in [
-        (Grammar::new().with(op("OpNew", 7, "")), "compatible | added | OpNew | opcode 7"),
-        (promoted, "compatible | renamed | OpIdle | was OpNop, which is now an alias"),
-        (nop("aliases", json!(["OpIdle"])), "compatible | changed | OpNop | gains the alias OpIdle"),
+        (
+            Grammar::new().with(op("OpNew", 7, "")),
+            "compatible | added | OpNew | opcode 7",
+        ),
+        (
+            promoted,
+            "compatible | renamed | OpIdle | was OpNop, which is now an alias",
+        ),
+        (
+            nop("aliases", json!(["OpIdle"])),
+            "compatible | changed | OpNop | gains the alias OpIdle",
+        ),
         (
             nop("capabilities", json!(["Shader"])),
             "compatible | changed | OpNop | needed (SPIR-V 1.0), now (SPIR-V 1.0; Shader)",
@@ -46,13 +75,34 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
             add("IdRef Left; IdRef Right; IdRef? Carry"),
             "compatible | changed | OpIAdd | gains operand carry (optional value id)",
         ),
-        (Grammar::new().without("OpNop"), "kept | removed | OpNop | opcode 0"),
-        (Grammar::new().without(MATH), "kept | removed | math | with Sqrt"),
-        (Grammar::new().changing(op("OpIdle", 0, "")), "kept | renamed | OpIdle | was OpNop, which is no alias"),
-        (add("IdRef Left; IdRef Other"), "kept | changed | OpIAdd | operand right is renamed other"),
-        (add("IdRef Mode; IdRef Left; IdRef Right"), "breaking | changed | OpIAdd | gains operand mode (value id)"),
-        (add("IdRef Right"), "breaking | changed | OpIAdd | loses operand left (value id)"),
-        (add("IdRef Right; IdRef Left"), "breaking | changed | OpIAdd | its operands change order"),
+        (
+            Grammar::new().without("OpNop"),
+            "kept | removed | OpNop | opcode 0",
+        ),
+        (
+            Grammar::new().without(MATH),
+            "kept | removed | math | with Sqrt",
+        ),
+        (
+            Grammar::new().changing(op("OpIdle", 0, "")),
+            "kept | renamed | OpIdle | was OpNop, which is no alias",
+        ),
+        (
+            add("IdRef Left; IdRef Other"),
+            "kept | changed | OpIAdd | operand right is renamed other",
+        ),
+        (
+            add("IdRef Mode; IdRef Left; IdRef Right"),
+            "breaking | changed | OpIAdd | gains operand mode (value id)",
+        ),
+        (
+            add("IdRef Right"),
+            "breaking | changed | OpIAdd | loses operand left (value id)",
+        ),
+        (
+            add("IdRef Right; IdRef Left"),
+            "breaking | changed | OpIAdd | its operands change order",
+        ),
         (
             add("IdRef Left; IdScope Right"),
             "breaking | changed | OpIAdd | the role of operand right goes from value id to scope id",
@@ -61,7 +111,10 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
             add("IdRef Left; Storage Right"),
             "breaking | changed | OpIAdd | the kind of operand right goes from value id to Storage",
         ),
-        (nop("operands", operands("IdResult")), "breaking | changed | OpNop | defined nothing, now an id with no type"),
+        (
+            nop("operands", operands("IdResult")),
+            "breaking | changed | OpNop | defined nothing, now an id with no type",
+        ),
         (
             Grammar::new().without("OpNop").with(op("OpNop", 7, "")),
             "breaking | changed | OpNop | the opcode of OpNop goes from 0 to 7",
@@ -84,17 +137,28 @@ fn a_reused_opcode_is_no_rename() {
 
 #[test]
 fn changes_to_enumerants_are_reported() {
-    assert_eq!(changes(&report(&storage(&[]))), ["kept | removed | Storage.Output | value 3"]);
     assert_eq!(
-        changes(&report(&storage(&[enumerant("Output", 3, ""), enumerant("Node", 4, "IdRef")]))),
+        changes(&report(&storage(&[]))),
+        ["kept | removed | Storage.Output | value 3"]
+    );
+    assert_eq!(
+        changes(&report(&storage(&[
+            enumerant("Output", 3, ""),
+            enumerant("Node", 4, "IdRef")
+        ]))),
         [
             "breaking | changed | Storage | a plain enum becomes an enum with parameters, so its Rust type changes",
             "compatible | added | Storage.Node | value 4",
         ]
     );
-    let access = [enumerant("Volatile", 1, "IdRef? When"), enumerant("Aligned", 2, "LiteralInteger Bytes")];
+    let access = [
+        enumerant("Volatile", 1, "IdRef? When"),
+        enumerant("Aligned", 2, "LiteralInteger Bytes"),
+    ];
     assert_eq!(
-        changes(&report(&Grammar::new().with_kind("Access", "BitEnum", &access))),
+        changes(&report(
+            &Grammar::new().with_kind("Access", "BitEnum", &access)
+        )),
         ["breaking | changed | Access.Volatile | gains operand when (optional value id)"]
     );
 }
@@ -102,12 +166,15 @@ fn changes_to_enumerants_are_reported() {
 #[test]
 fn a_role_from_a_definition_beside_the_grammar_counts() {
     let checkout = Checkout::new();
-    checkout
-        .grammar("new", &Grammar::new())
-        .write("new/a.toml", "[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }");
+    checkout.grammar("new", &Grammar::new()).write(
+        "new/a.toml",
+        "[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }",
+    );
     assert_eq!(
         changes(&checkout.json(&["diff", "grammar/khronos", "new"])),
-        ["breaking | changed | OpBranch | the role of operand target goes from value id to block id"]
+        [
+            "breaking | changed | OpBranch | the role of operand target goes from value id to block id"
+        ]
     );
 }
 
@@ -120,9 +187,14 @@ fn new_things_that_may_need_a_definition_are_pointed_out() {
         .with(op("OpPlainEXT", 4, "IdResultType; IdResult; IdRef Value"))
         .with_file("extinst.more.grammar.json", json!({ "instructions": [] }));
     let checkout = Checkout::new();
-    checkout.grammar("new", &new).define("[[ops]]\nnames = ['OpConstant*']\ntraits = ['constant']");
+    checkout
+        .grammar("new", &new)
+        .define("[[ops]]\nnames = ['OpConstant*']\ntraits = ['constant']");
     assert_eq!(
-        lines(&checkout.json(&["diff", "grammar/khronos", "new"])["hints"], &["name", "hint", "covered"]),
+        lines(
+            &checkout.json(&["diff", "grammar/khronos", "new"])["hints"],
+            &["name", "hint", "covered"]
+        ),
         [
             "OpTypeBoxEXT | likely a type: check `traits`, and `roles` for operands that are types | false",
             "OpTypeBoxEXT | operand element_type is likely a type: set `roles` | false",
@@ -161,10 +233,19 @@ fn a_file_name_stays_text_in_every_format() {
     let (checkout, name) = (Checkout::new(), "a|<b>[c](d)_\n\u{1b}");
     checkout.grammar(
         "new",
-        &Grammar::new().with_file(&format!("extinst.{name}.grammar.json"), json!({ "instructions": [] })),
+        &Grammar::new().with_file(
+            &format!("extinst.{name}.grammar.json"),
+            json!({ "instructions": [] }),
+        ),
     );
     let text = |format| checkout.text(&["diff", "grammar/khronos", "new", "--format", format]);
     assert_has(&text("text"), &[r"set a|<b>[c](d)_\n\u{1b}:"]);
-    assert_has(&text("markdown"), &[r"| set | a\|\<b\>\[c\](d)\_\\n\\u{1b} |"]);
-    assert_eq!(checkout.json(&["diff", "grammar/khronos", "new"])["changes"][0]["name"], name);
+    assert_has(
+        &text("markdown"),
+        &[r"| set | a\|\<b\>\[c\](d)\_\\n\\u{1b} |"],
+    );
+    assert_eq!(
+        checkout.json(&["diff", "grammar/khronos", "new"])["changes"][0]["name"],
+        name
+    );
 }

@@ -15,11 +15,17 @@ pub const MATH: &str = "extinst.math.grammar.json";
 /// Operands from `Kind`, `Kind?` or `Kind* label`, parted by `;`.
 pub fn operands(text: &str) -> Value {
     let one = |text: &str| {
-        let (kind, name) = text.split_once(' ').map_or((text, None), |(kind, name)| (kind, Some(name)));
+        let (kind, name) = text
+            .split_once(' ')
+            .map_or((text, None), |(kind, name)| (kind, Some(name)));
         let bare = kind.trim_end_matches(['?', '*']);
         json!({ "kind": bare, "quantifier": &kind[bare.len()..], "name": name })
     };
-    text.split(';').map(str::trim).filter(|part| !part.is_empty()).map(one).collect()
+    text.split(';')
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .map(one)
+        .collect()
 }
 
 pub fn op(name: &str, opcode: u32, listed: &str) -> Value {
@@ -36,12 +42,20 @@ pub struct Grammar(pub BTreeMap<String, Value>);
 
 impl Grammar {
     pub fn new() -> Self {
-        let mut add = op("OpIAdd", 128, "IdResultType; IdResult; IdRef Left; IdRef Right");
+        let mut add = op(
+            "OpIAdd",
+            128,
+            "IdResultType; IdResult; IdRef Left; IdRef Right",
+        );
         add["class"] = "Arithmetic".into();
         let instructions = [
             op("OpNop", 0, ""),
             op("OpTypeInt", 21, "IdResult; LiteralInteger Width"),
-            op("OpLoad", 61, "IdResultType; IdResult; IdRef Pointer; Access?"),
+            op(
+                "OpLoad",
+                61,
+                "IdResultType; IdResult; IdRef Pointer; Access?",
+            ),
             add,
             op("OpBranch", 249, "IdRef Target"),
         ];
@@ -49,11 +63,18 @@ impl Grammar {
         let math = json!({ "instructions": [op("Sqrt", 1, "IdRef x")] });
         Self([(CORE.into(), core), (MATH.into(), math)].into())
             .with_kind("Capability", "ValueEnum", &[enumerant("Shader", 1, "")])
-            .with_kind("Storage", "ValueEnum", &[enumerant("Input", 1, ""), enumerant("Output", 3, "")])
+            .with_kind(
+                "Storage",
+                "ValueEnum",
+                &[enumerant("Input", 1, ""), enumerant("Output", 3, "")],
+            )
             .with_kind(
                 "Access",
                 "BitEnum",
-                &[enumerant("Volatile", 1, ""), enumerant("Aligned", 2, "LiteralInteger Bytes")],
+                &[
+                    enumerant("Volatile", 1, ""),
+                    enumerant("Aligned", 2, "LiteralInteger Bytes"),
+                ],
             )
     }
 
@@ -68,21 +89,25 @@ impl Grammar {
 
     pub fn without(mut self, name: &str) -> Self {
         self.list("instructions").retain(|op| op["opname"] != name);
-        self.list("operand_kinds").retain(|kind| kind["kind"] != name);
+        self.list("operand_kinds")
+            .retain(|kind| kind["kind"] != name);
         self.0.remove(name);
         self
     }
 
     /// Adds the op in place of the one with its opcode.
     pub fn changing(mut self, op: Value) -> Self {
-        self.list("instructions").retain(|other| other["opcode"] != op["opcode"]);
+        self.list("instructions")
+            .retain(|other| other["opcode"] != op["opcode"]);
         self.with(op)
     }
 
     /// Adds the kind, in place of any of that name.
     pub fn with_kind(self, name: &str, category: &str, enumerants: &[Value]) -> Self {
         let mut grammar = self.without(name);
-        grammar.list("operand_kinds").push(json!({ "kind": name, "category": category, "enumerants": enumerants }));
+        grammar
+            .list("operand_kinds")
+            .push(json!({ "kind": name, "category": category, "enumerants": enumerants }));
         grammar
     }
 
@@ -94,23 +119,40 @@ impl Grammar {
 
 pub fn run_in(folder: &Path, args: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_codegen"));
-    command.current_dir(folder).env_remove("SPIRV_OPS_GRAMMAR").args(args).output().unwrap()
+    command
+        .current_dir(folder)
+        .env_remove("SPIRV_OPS_GRAMMAR")
+        .args(args)
+        .output()
+        .unwrap()
 }
 
 #[track_caller]
 pub fn succeeded(output: Output) -> String {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 /// Every file in and under the folder, but for git's own.
 pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
     let mut files = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != ".git") {
+    for entry in fs::read_dir(folder)
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_name() != ".git")
+    {
         let (path, name) = (entry.path(), PathBuf::from(entry.file_name()));
         if path.is_dir() {
             files.insert(name.clone(), String::new());
-            files.extend(tree(&path).into_iter().map(|(inner, text)| (name.join(inner), text)));
+            files.extend(
+                tree(&path)
+                    .into_iter()
+                    .map(|(inner, text)| (name.join(inner), text)),
+            );
         } else {
             files.insert(name, fs::read_to_string(path).unwrap());
         }
@@ -121,9 +163,17 @@ pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
 /// Asserts that the text holds each piece, however it is spaced and wrapped.
 #[track_caller]
 pub fn assert_has(text: &str, pieces: &[&str]) {
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>().replace(",]", "]").replace(",)", ")");
+    let squeeze = |text: &str| {
+        text.split_whitespace()
+            .collect::<String>()
+            .replace(",]", "]")
+            .replace(",)", ")")
+    };
     for piece in pieces {
-        assert!(squeeze(text).contains(&squeeze(piece)), "no `{piece}` in:\n{text}");
+        assert!(
+            squeeze(text).contains(&squeeze(piece)),
+            "no `{piece}` in:\n{text}"
+        );
     }
 }
 
@@ -137,7 +187,11 @@ impl Checkout {
     pub fn of(grammar: &Grammar) -> Self {
         let checkout = Self(TempDir::new().unwrap());
         checkout.grammar("grammar/khronos", grammar).define("");
-        for file in ["codegen/Cargo.toml", "spirv-ops/binary/handwritten.rs", "spirv-ops/binary/structure.rs"] {
+        for file in [
+            "codegen/Cargo.toml",
+            "spirv-ops/binary/handwritten.rs",
+            "spirv-ops/binary/structure.rs",
+        ] {
             checkout.write(file, "");
         }
         checkout
@@ -158,7 +212,9 @@ impl Checkout {
     }
 
     pub fn grammar(&self, folder: &str, grammar: &Grammar) -> &Self {
-        grammar.0.iter().fold(self, |_, (name, json)| self.write(&format!("{folder}/{name}"), &format!("{json:#}")))
+        grammar.0.iter().fold(self, |_, (name, json)| {
+            self.write(&format!("{folder}/{name}"), &format!("{json:#}"))
+        })
     }
 
     pub fn define(&self, toml: &str) -> &Self {
@@ -182,7 +238,9 @@ impl Checkout {
     #[track_caller]
     pub fn error(&self, args: &[&str]) -> String {
         let output = self.run(args);
-        let message = String::from_utf8(output.stderr).unwrap().replace("\\own", "/own");
+        let message = String::from_utf8(output.stderr)
+            .unwrap()
+            .replace("\\own", "/own");
         assert_eq!(output.status.code(), Some(1), "{message}");
         message
     }
@@ -206,7 +264,14 @@ impl Checkout {
     /// Runs git here, apart from the user's own settings.
     pub fn git(&self, args: &[&str]) {
         let mut git = Command::new("git");
-        git.current_dir(self.0.path()).env("GIT_CONFIG_GLOBAL", self.path("none")).env_remove("GIT_DIR");
-        succeeded(git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(args).output().unwrap());
+        git.current_dir(self.0.path())
+            .env("GIT_CONFIG_GLOBAL", self.path("none"))
+            .env_remove("GIT_DIR");
+        succeeded(
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(args)
+                .output()
+                .unwrap(),
+        );
     }
 }

@@ -14,23 +14,43 @@ fn refusal(grammar: &Grammar) -> String {
 #[test]
 fn an_enumerant_may_start_with_a_digit() {
     let code = emit(&Grammar::new().with_kind("Dim", "ValueEnum", &[enumerant("2D", 1, "")]));
-    assert_has(&code, &["pub const Dim2D: Self = Self::of(1);", r#"item("2D", 1,"#]);
+    assert_has(
+        &code,
+        &["pub const Dim2D: Self = Self::of(1);", r#"item("2D", 1,"#],
+    );
 }
 
 #[test]
 fn a_mask_without_a_zero_entry_gets_none() {
-    let code =
-        emit(&Grammar::new().with_kind("Flags", "BitEnum", &[json!({ "enumerant": "Fast", "value": "0x0010" })]));
+    let code = emit(&Grammar::new().with_kind(
+        "Flags",
+        "BitEnum",
+        &[json!({ "enumerant": "Fast", "value": "0x0010" })],
+    ));
     assert_has(
         &code,
-        &["impl Flags { /// SPIR-V 1.0. pub const None: Self = Self::of(0);", "Fast: Self = Self::of(16);"],
+        &[
+            "impl Flags { /// SPIR-V 1.0. pub const None: Self = Self::of(0);",
+            "Fast: Self = Self::of(16);",
+        ],
     );
 }
 
 #[test]
 fn a_parameter_may_repeat() {
-    let code = emit(&Grammar::new().with_kind("Mode", "ValueEnum", &[enumerant("Banks", 1, "LiteralInteger* Bits")]));
-    assert_has(&code, &["pub fn Banks(bits: &[u32])", "Option<List<'m, u32>>", r#"many("bits", K::Integer)"#]);
+    let code = emit(&Grammar::new().with_kind(
+        "Mode",
+        "ValueEnum",
+        &[enumerant("Banks", 1, "LiteralInteger* Bits")],
+    ));
+    assert_has(
+        &code,
+        &[
+            "pub fn Banks(bits: &[u32])",
+            "Option<List<'m, u32>>",
+            r#"many("bits", K::Integer)"#,
+        ],
+    );
 }
 
 #[test]
@@ -53,7 +73,14 @@ fn operand_labels_may_be_quoted_and_hold_newlines() {
         57,
         "IdRef 'Type'; IdRef 'Type'; IdRef* 'Argument 0', +\n'Argument 1', +\n...",
     )));
-    assert_has(&code, &["pub fn type_(&self)", "pub fn type_2(&self)", "pub fn argument_0(&self) -> List<'m, Value>"]);
+    assert_has(
+        &code,
+        &[
+            "pub fn type_(&self)",
+            "pub fn type_2(&self)",
+            "pub fn argument_0(&self) -> List<'m, Value>",
+        ],
+    );
 }
 
 #[test]
@@ -63,36 +90,59 @@ fn sets_may_give_one_name_to_different_kinds() {
         json!({ "operand_kinds": [kind], "instructions": [op("Member", 1, "Flags")] })
     };
     let code = emit(
-        &Grammar::new().with_file("extinst.one.grammar.json", set(1)).with_file("extinst.two.grammar.json", set(2)),
+        &Grammar::new()
+            .with_file("extinst.one.grammar.json", set(1))
+            .with_file("extinst.two.grammar.json", set(2)),
     );
     assert_has(
         &code,
-        &["enumerant::<kind::OneFlags>", "enumerant::<kind::TwoFlags>", "spec::one::Flags", "spec::two::Flags"],
+        &[
+            "enumerant::<kind::OneFlags>",
+            "enumerant::<kind::TwoFlags>",
+            "spec::one::Flags",
+            "spec::two::Flags",
+        ],
     );
-    assert_has(&code, &["Public: Self = Self::of(1);", "Public: Self = Self::of(2);"]);
+    assert_has(
+        &code,
+        &["Public: Self = Self::of(1);", "Public: Self = Self::of(2);"],
+    );
 }
 
 #[test]
 fn an_extended_op_may_take_literals() {
-    let code = emit(
-        &Grammar::new().with_file(MATH, json!({ "instructions": [op("vloadn", 171, "IdRef p; LiteralInteger n")] })),
-    );
+    let code = emit(&Grammar::new().with_file(
+        MATH,
+        json!({ "instructions": [op("vloadn", 171, "IdRef p; LiteralInteger n")] }),
+    ));
     let body = "fn math_vloadn(d: &mut Decoder, w: &[u32]) -> Outcome { let w = d.id(w)?; let w = d.literal(w)?;";
     assert_has(&code, &[body, "pub fn n(&self) -> u32 { self.read(6) }"]);
 }
 
 #[test]
 fn nested_ops_and_wide_literals_need_a_hand_written_body() {
-    for kind in ["LiteralSpecConstantOpInteger", "LiteralContextDependentNumber", "PairLiteralIntegerIdRef*"] {
-        let checkout =
-            Checkout::of(&Grammar::new().with(op("OpOdd", 43, &format!("IdResultType; IdResult; {kind} Value"))));
+    for kind in [
+        "LiteralSpecConstantOpInteger",
+        "LiteralContextDependentNumber",
+        "PairLiteralIntegerIdRef*",
+    ] {
+        let checkout = Checkout::of(&Grammar::new().with(op(
+            "OpOdd",
+            43,
+            &format!("IdResultType; IdResult; {kind} Value"),
+        )));
         assert_has(
             &checkout.refusal(),
-            &["OpOdd: operand value depends on other ops", "autogen_serialization = false"],
+            &[
+                "OpOdd: operand value depends on other ops",
+                "autogen_serialization = false",
+            ],
         );
         checkout.define("[[ops]]\nnames = ['OpOdd']\nautogen_serialization = false");
         assert_has(
-            &checkout.write("spirv-ops/binary/handwritten.rs", "fn op_odd(").emit(&[]),
+            &checkout
+                .write("spirv-ops/binary/handwritten.rs", "fn op_odd(")
+                .emit(&[]),
             &["(43, handwritten::op_odd)"],
         );
     }
@@ -100,7 +150,11 @@ fn nested_ops_and_wide_literals_need_a_hand_written_body() {
 
 #[test]
 fn ops_of_one_shape_share_a_specialised_body() {
-    let code = emit(&Grammar::new().with(op("OpFetch", 62, "IdResultType; IdResult; IdRef Image; Access?")));
+    let code = emit(&Grammar::new().with(op(
+        "OpFetch",
+        62,
+        "IdResultType; IdResult; IdRef Image; Access?",
+    )));
     assert_has(&code, &["use op_load as op_fetch;", "(62, op_fetch)"]);
 }
 
@@ -108,10 +162,24 @@ fn ops_of_one_shape_share_a_specialised_body() {
 fn repeated_opcodes_and_values_read_as_aliases_do() {
     let (mut new_op, mut new_value) = (op("OpKillNV", 300, "IdRef Why"), enumerant("Ray", 1, ""));
     (new_op["aliases"], new_value["aliases"]) = (json!(["OpKillKHR"]), json!(["RayKHR"]));
-    let new = Grammar::new().with(new_op).with_kind("Stage", "ValueEnum", &[new_value]);
-    let old = Grammar::new().with(op("OpKillNV", 300, "IdRef 'Why'")).with(op("OpKillKHR", 300, "IdRef 'Why'"));
-    let code = emit(&old.with_kind("Stage", "ValueEnum", &[enumerant("Ray", 1, ""), enumerant("RayKHR", 1, "")]));
-    assert_has(&code, &["pub const KillKHR: Self = Self(300);", "pub const RayKHR: Self = Self::of(1);"]);
+    let new = Grammar::new()
+        .with(new_op)
+        .with_kind("Stage", "ValueEnum", &[new_value]);
+    let old = Grammar::new()
+        .with(op("OpKillNV", 300, "IdRef 'Why'"))
+        .with(op("OpKillKHR", 300, "IdRef 'Why'"));
+    let code = emit(&old.with_kind(
+        "Stage",
+        "ValueEnum",
+        &[enumerant("Ray", 1, ""), enumerant("RayKHR", 1, "")],
+    ));
+    assert_has(
+        &code,
+        &[
+            "pub const KillKHR: Self = Self(300);",
+            "pub const RayKHR: Self = Self::of(1);",
+        ],
+    );
     assert_eq!(code, emit(&new));
 }
 
@@ -122,24 +190,45 @@ fn unknown_keys_and_the_order_of_entries_change_nothing() {
     grammar.list("instructions").reverse();
     grammar.list("instructions")[0]["provisional"] = true.into();
     grammar.list("instructions")[0]["operands"][0]["doc"] = "text".into();
-    grammar.list("operand_kinds")[1]["enumerants"].as_array_mut().unwrap().reverse();
+    grammar.list("operand_kinds")[1]["enumerants"]
+        .as_array_mut()
+        .unwrap()
+        .reverse();
     assert_eq!(emit(&grammar), emit(&Grammar::new()));
 }
 
 #[test]
 fn crlf_and_a_byte_order_mark_change_nothing() {
     let checkout = Checkout::new();
-    let clean = checkout.define("\n[[ops]]\n\tnames = ['OpIAdd']\noperand_names = ['a']\n").emit(&[]);
-    for file in [&format!("grammar/khronos/{CORE}"), &format!("grammar/khronos/{MATH}"), "grammar/ops/own.toml"] {
-        checkout.write(file, &format!("\u{feff}{}", checkout.read(file).replace('\n', "\r\n")));
+    let clean = checkout
+        .define("\n[[ops]]\n\tnames = ['OpIAdd']\noperand_names = ['a']\n")
+        .emit(&[]);
+    for file in [
+        &format!("grammar/khronos/{CORE}"),
+        &format!("grammar/khronos/{MATH}"),
+        "grammar/ops/own.toml",
+    ] {
+        checkout.write(
+            file,
+            &format!("\u{feff}{}", checkout.read(file).replace('\n', "\r\n")),
+        );
     }
     assert_eq!(checkout.emit(&[]), clean);
 }
 
 #[test]
 fn broken_json_is_refused_with_its_file_and_line() {
-    for (text, cause) in [("{\n\"instructions\": [,]}", "line 2"), ("", "EOF"), ("[]", "a list of `instructions`")] {
-        assert_has(&Checkout::new().write(&format!("grammar/khronos/{MATH}"), text).refusal(), &[MATH, cause]);
+    for (text, cause) in [
+        ("{\n\"instructions\": [,]}", "line 2"),
+        ("", "EOF"),
+        ("[]", "a list of `instructions`"),
+    ] {
+        assert_has(
+            &Checkout::new()
+                .write(&format!("grammar/khronos/{MATH}"), text)
+                .refusal(),
+            &[MATH, cause],
+        );
     }
 }
 
@@ -147,22 +236,52 @@ fn broken_json_is_refused_with_its_file_and_line() {
 fn a_bad_op_is_refused_with_its_file_and_name() {
     let needing = |key: &str, value| json!({ "opname": "OpNew", "opcode": 7, key: value });
     for (entry, message) in [
-        (op("OpNew", 128, ""), "OpNew: duplicate opcode 128: OpIAdd has it"),
-        (op("OpNopX", 0, ""), "OpNopX: duplicate opcode 0: OpNop has it"),
-        (op("OpNopKHR", 0, "IdRef"), "OpNopKHR: duplicate opcode 0: OpNop has it"),
-        (op("OpNop", 7, ""), "OpNop: duplicate name OpNop at opcode 7"),
-        (op("OpNew", 7, "Mystery Thing"), "OpNew: Thing: unknown operand kind Mystery"),
-        (op("OpNew", 65536, ""), "OpNew: `opcode` must be a 16-bit number, not 65536"),
-        (op("OpNew", 7, "IdResultType"), "OpNew: a result type needs a result after it"),
-        (needing("capabilities", json!(["Magic"])), "OpNew: unknown capability Magic"),
-        (needing("version", json!("soon")), "OpNew: `version` must be like"),
+        (
+            op("OpNew", 128, ""),
+            "OpNew: duplicate opcode 128: OpIAdd has it",
+        ),
+        (
+            op("OpNopX", 0, ""),
+            "OpNopX: duplicate opcode 0: OpNop has it",
+        ),
+        (
+            op("OpNopKHR", 0, "IdRef"),
+            "OpNopKHR: duplicate opcode 0: OpNop has it",
+        ),
+        (
+            op("OpNop", 7, ""),
+            "OpNop: duplicate name OpNop at opcode 7",
+        ),
+        (
+            op("OpNew", 7, "Mystery Thing"),
+            "OpNew: Thing: unknown operand kind Mystery",
+        ),
+        (
+            op("OpNew", 65536, ""),
+            "OpNew: `opcode` must be a 16-bit number, not 65536",
+        ),
+        (
+            op("OpNew", 7, "IdResultType"),
+            "OpNew: a result type needs a result after it",
+        ),
+        (
+            needing("capabilities", json!(["Magic"])),
+            "OpNew: unknown capability Magic",
+        ),
+        (
+            needing("version", json!("soon")),
+            "OpNew: `version` must be like",
+        ),
         (
             needing("operands", json!([{ "kind": "IdRef", "quantifier": "+" }])),
             "OpNew: operands[0]: unknown quantifier",
         ),
         (json!(7), "instructions[5]: `opname` must be a name"),
     ] {
-        assert_has(&refusal(&Grammar::new().with(entry)), &[&format!("{CORE}: {message}")]);
+        assert_has(
+            &refusal(&Grammar::new().with(entry)),
+            &[&format!("{CORE}: {message}")],
+        );
     }
 }
 
@@ -173,16 +292,23 @@ fn a_bad_enumerant_is_refused_with_its_file_and_name() {
         (enumerant("B", 1, "IdRef"), "B: duplicate value 1: A has it"),
         (enumerant("B", 2, "Access"), "B: a parameter must be"),
     ] {
-        let grammar = Grammar::new().with_kind("Mode", "ValueEnum", &[enumerant("A", 1, ""), second]);
+        let grammar =
+            Grammar::new().with_kind("Mode", "ValueEnum", &[enumerant("A", 1, ""), second]);
         assert_has(&refusal(&grammar), &[&format!("{CORE}: Mode: {message}")]);
     }
 }
 
 #[test]
 fn names_that_are_one_in_rust_are_refused() {
-    assert_has(&refusal(&Grammar::new().with(op("OpI_Add", 7, ""))), &["OpIAdd", "OpI_Add"]);
+    assert_has(
+        &refusal(&Grammar::new().with(op("OpI_Add", 7, ""))),
+        &["OpIAdd", "OpI_Add"],
+    );
     let kind = [enumerant("2D", 1, ""), enumerant("Dim2D", 2, "")];
-    assert_has(&refusal(&Grammar::new().with_kind("Dim", "ValueEnum", &kind)), &["both become `Dim2D`"]);
+    assert_has(
+        &refusal(&Grammar::new().with_kind("Dim", "ValueEnum", &kind)),
+        &["both become `Dim2D`"],
+    );
 }
 
 const HOSTILE: &str = "x\"); } */ fn evil() {} //\n\u{1b}[2J";
@@ -191,7 +317,11 @@ const HOSTILE: &str = "x\"); } */ fn evil() {} //\n\u{1b}[2J";
 fn a_name_that_is_no_word_is_refused_and_shown_as_text() {
     for key in ["opname", "aliases", "extensions", "capabilities"] {
         let mut entry = op("OpNew", 7, "");
-        entry[key] = if key == "opname" { json!(HOSTILE) } else { json!([HOSTILE]) };
+        entry[key] = if key == "opname" {
+            json!(HOSTILE)
+        } else {
+            json!([HOSTILE])
+        };
         let message = refusal(&Grammar::new().with(entry));
         assert_has(&message, &[&format!("`{key}` must be a name")]);
         assert!(!message.trim_end().contains(char::is_control), "{message}");
@@ -200,13 +330,33 @@ fn a_name_that_is_no_word_is_refused_and_shown_as_text() {
 
 #[test]
 fn free_text_stays_text_in_the_generated_code() {
-    let operands = json!([{ "kind": "IdRef", "name": HOSTILE }, { "kind": "IdRef", "name": "self" }]);
-    let grammar =
-        Grammar::new().with(json!({ "opname": "OpSelf", "opcode": 7, "class": HOSTILE, "operands": operands }));
-    let checkout =
-        Checkout::of(&grammar.with_file("extinst.1 fn };.grammar.json", json!({ "instructions": [op("fn", 1, "")] })));
-    let code = checkout.define(&format!("[[sets]]\nfile = 'math'\nimport = {}", json!(HOSTILE))).emit(&[]);
-    assert_has(&code, &["pub fn x_fn_evil(&self)", "pub fn self_(&self)", "pub const Self_:", r#"import: "1 fn };","#]);
-    let lines: Vec<_> = code.lines().filter(|line| line.contains("fn evil")).map(str::trim).collect();
+    let operands =
+        json!([{ "kind": "IdRef", "name": HOSTILE }, { "kind": "IdRef", "name": "self" }]);
+    let grammar = Grammar::new()
+        .with(json!({ "opname": "OpSelf", "opcode": 7, "class": HOSTILE, "operands": operands }));
+    let checkout = Checkout::of(&grammar.with_file(
+        "extinst.1 fn };.grammar.json",
+        json!({ "instructions": [op("fn", 1, "")] }),
+    ));
+    let code = checkout
+        .define(&format!(
+            "[[sets]]\nfile = 'math'\nimport = {}",
+            json!(HOSTILE)
+        ))
+        .emit(&[]);
+    assert_has(
+        &code,
+        &[
+            "pub fn x_fn_evil(&self)",
+            "pub fn self_(&self)",
+            "pub const Self_:",
+            r#"import: "1 fn };","#,
+        ],
+    );
+    let lines: Vec<_> = code
+        .lines()
+        .filter(|line| line.contains("fn evil"))
+        .map(str::trim)
+        .collect();
     assert_eq!(lines, [format!("import: {HOSTILE:?},")]);
 }

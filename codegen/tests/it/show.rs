@@ -5,7 +5,9 @@ use crate::fixture::*;
 #[test]
 fn an_op_is_shown_without_the_others() {
     let checkout = Checkout::new();
-    let text = checkout.define("\n[[ops]]\nnames = ['OpLoad']\noperand_names = ['address']").text(&["show", "OpLoad"]);
+    let text = checkout
+        .define("\n[[ops]]\nnames = ['OpLoad']\noperand_names = ['address']")
+        .text(&["show", "OpLoad"]);
     assert_has(
         &text,
         &[
@@ -17,7 +19,12 @@ fn an_op_is_shown_without_the_others() {
             "pub fn address(&self)",
         ],
     );
-    assert!(["IAdd", "Sqrt", "Volatile", "enums.rs"].iter().all(|other| !text.contains(other)), "{text}");
+    assert!(
+        ["IAdd", "Sqrt", "Volatile", "enums.rs"]
+            .iter()
+            .all(|other| !text.contains(other)),
+        "{text}"
+    );
     for name in ["Load", "61"] {
         assert_eq!(checkout.text(&["show", name]), text);
     }
@@ -31,25 +38,41 @@ fn an_op_is_shown_without_the_others() {
 #[test]
 fn an_unknown_op_gets_a_suggestion() {
     let checkout = Checkout::new();
-    for (typo, meant) in [("OpLaod", "OpLoad"), ("iadd", "OpIAdd"), ("Sqrt", "Math.Sqrt")] {
+    for (typo, meant) in [
+        ("OpLaod", "OpLoad"),
+        ("iadd", "OpIAdd"),
+        ("Sqrt", "Math.Sqrt"),
+    ] {
         assert_eq!(
             checkout.error(&["show", typo]),
             format!("error: {typo}: the grammar has no such op; did you mean {meant}?\n")
         );
     }
-    assert_eq!(checkout.error(&["show", "7777"]), "error: 7777: the grammar has no such op\n");
+    assert_eq!(
+        checkout.error(&["show", "7777"]),
+        "error: 7777: the grammar has no such op\n"
+    );
 }
 
 #[test]
 fn emit_reports_its_files_or_why_it_cannot_write_them() {
     let checkout = Checkout::new();
-    assert_has(&checkout.text(&["emit", "--out", "a/b", "--format", "markdown"]), &["| opcodes.rs | 13 |"]);
-    assert_has(&checkout.error(&["emit", "--out", "codegen/Cargo.toml"]), &["error: codegen/Cargo.toml: "]);
+    assert_has(
+        &checkout.text(&["emit", "--out", "a/b", "--format", "markdown"]),
+        &["| opcodes.rs | 13 |"],
+    );
+    assert_has(
+        &checkout.error(&["emit", "--out", "codegen/Cargo.toml"]),
+        &["error: codegen/Cargo.toml: "],
+    );
 }
 
 #[test]
 fn outside_a_checkout_it_says_so() {
     let output = run_in(tempfile::tempdir().unwrap().path(), &["size"]);
     assert_eq!(output.status.code(), Some(1));
-    assert_has(&String::from_utf8_lossy(&output.stderr), &["not in a checkout of spirv-ops"]);
+    assert_has(
+        &String::from_utf8_lossy(&output.stderr),
+        &["not in a checkout of spirv-ops"],
+    );
 }

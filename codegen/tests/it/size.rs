@@ -4,11 +4,19 @@ use crate::fixture::*;
 use serde_json::{Value, json};
 
 fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
-    rows.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["name"] == name)
+        .unwrap()
 }
 
 fn grow(checkout: &Checkout) {
-    let mut new = op("OpISub", 130, "IdResultType; IdResult; IdRef Minuend; IdRef Subtrahend");
+    let mut new = op(
+        "OpISub",
+        130,
+        "IdResultType; IdResult; IdRef Minuend; IdRef Subtrahend",
+    );
     new["class"] = "Arithmetic".into();
     checkout.grammar("grammar/khronos", &Grammar::new().with(new));
 }
@@ -22,12 +30,28 @@ fn the_figures_are_those_of_the_emitted_files() {
         let files = tree(&checkout.path("out"));
         assert_eq!(files.len(), report["artefacts"].as_array().unwrap().len());
         for (path, code) in &files {
-            let row = named(&report["artefacts"], path.file_stem().unwrap().to_str().unwrap());
-            assert_eq!([&row["lines"], &row["bytes"]], [code.lines().count(), code.len()]);
+            let row = named(
+                &report["artefacts"],
+                path.file_stem().unwrap().to_str().unwrap(),
+            );
+            assert_eq!(
+                [&row["lines"], &row["bytes"]],
+                [code.lines().count(), code.len()]
+            );
         }
-        assert_eq!(report["total"]["bytes"], files.values().map(String::len).sum::<usize>());
-        let key = if form.is_empty() { "lines" } else { "expanded_lines" };
-        assert_eq!(report["delegation"][key], named(&report["artefacts"], "deserializers")["lines"]);
+        assert_eq!(
+            report["total"]["bytes"],
+            files.values().map(String::len).sum::<usize>()
+        );
+        let key = if form.is_empty() {
+            "lines"
+        } else {
+            "expanded_lines"
+        };
+        assert_eq!(
+            report["delegation"][key],
+            named(&report["artefacts"], "deserializers")["lines"]
+        );
     }
 }
 
@@ -38,8 +62,14 @@ fn ops_are_counted_by_body_and_by_family() {
         .define("[[ops]]\nnames = ['OpLoad']\nautogen_serialization = false")
         .write("spirv-ops/binary/handwritten.rs", "fn op_load(");
     let report = checkout.json(&["size"]);
-    assert_eq!(report["ops"], json!({ "delegated": 4, "specialised": 1, "hand_written": 1 }));
-    assert_eq!(["arithmetic", "ext_math", "unclassified"].map(|it| &named(&report["families"], it)["ops"]), [1, 1, 4]);
+    assert_eq!(
+        report["ops"],
+        json!({ "delegated": 4, "specialised": 1, "hand_written": 1 })
+    );
+    assert_eq!(
+        ["arithmetic", "ext_math", "unclassified"].map(|it| &named(&report["families"], it)["ops"]),
+        [1, 1, 4]
+    );
 }
 
 #[test]
@@ -48,10 +78,18 @@ fn the_expanded_form_calls_no_generic_function() {
     let code = checkout.emit(&["--no-delegation"]);
     assert_has(
         &code,
-        &["fn op_i_add(d: &mut Decoder, w: &[u32]) -> Outcome { let w = d.value_result(w)?; let w = d.id(w)?;"],
+        &[
+            "fn op_i_add(d: &mut Decoder, w: &[u32]) -> Outcome { let w = d.value_result(w)?; let w = d.id(w)?;",
+        ],
     );
     assert!(!code.contains("process_op_without_grammar_attr"));
-    assert_eq!(checkout.run(&["size", "--no-delegation", "--save"]).status.code(), Some(2));
+    assert_eq!(
+        checkout
+            .run(&["size", "--no-delegation", "--save"])
+            .status
+            .code(),
+        Some(2)
+    );
 }
 
 #[test]
@@ -62,13 +100,22 @@ fn check_fails_until_the_baseline_is_saved() {
         &["size.toml: the baseline is missing: run `cargo codegen size --save`"],
     );
     checkout.text(&["size", "--save"]);
-    checkout.write("codegen/size.toml", &checkout.read("codegen/size.toml").replace('\n', "\r\n"));
+    checkout.write(
+        "codegen/size.toml",
+        &checkout.read("codegen/size.toml").replace('\n', "\r\n"),
+    );
     assert_has(&checkout.text(&["size", "--check"]), &["Nothing moved"]);
     grow(&checkout);
-    assert_has(&checkout.error(&["size", "--check"]), &["the baseline is stale"]);
+    assert_has(
+        &checkout.error(&["size", "--check"]),
+        &["the baseline is stale"],
+    );
 
     checkout.write("codegen/size.toml", "format = 2");
-    assert_has(&checkout.error(&["size"]), &["size.toml:1: this generator reads format 1"]);
+    assert_has(
+        &checkout.error(&["size"]),
+        &["size.toml:1: this generator reads format 1"],
+    );
     checkout.text(&["size", "--save"]);
     checkout.text(&["size", "--check"]);
 }
@@ -76,24 +123,49 @@ fn check_fails_until_the_baseline_is_saved() {
 #[test]
 fn movers_are_measured_against_a_revision() {
     let checkout = Checkout::new();
-    let before = checkout.json(&["size", "--save"])["total"]["lines"].as_i64().unwrap();
+    let before = checkout.json(&["size", "--save"])["total"]["lines"]
+        .as_i64()
+        .unwrap();
     for args in [&["init"][..], &["add", "."], &["commit", "-m", "one"]] {
         checkout.git(args);
     }
     grow(&checkout);
     let report = checkout.json(&["size", "--save", "--base", "HEAD"]);
-    assert_eq!(report["total"]["lines_change"], report["total"]["lines"].as_i64().unwrap() - before);
+    assert_eq!(
+        report["total"]["lines_change"],
+        report["total"]["lines"].as_i64().unwrap() - before
+    );
     let movers = report["movers"].as_array().unwrap();
     assert!(movers.is_sorted_by_key(|row| -row["lines_change"].as_i64().unwrap().abs()));
     assert_eq!(
-        movers.iter().filter(|row| row["kind"] == "family").map(|row| &row["name"]).collect::<Vec<_>>(),
+        movers
+            .iter()
+            .filter(|row| row["kind"] == "family")
+            .map(|row| &row["name"])
+            .collect::<Vec<_>>(),
         ["arithmetic"]
     );
     assert_eq!(named(&report["movers"], "opcodes")["lines_change"], 2);
 
-    let from_below =
-        |format| succeeded(run_in(&checkout.path("grammar/ops"), &["size", "--base", "HEAD", "--format", format]));
-    assert_has(&from_below("text"), &["Biggest movers against HEAD:", "artefact opcodes +2 lines"]);
-    assert_has(&from_below("markdown"), &["### Biggest movers against HEAD", "| artefact | opcodes | +2 |"]);
-    assert_has(&checkout.error(&["size", "--base", "nowhere"]), &["git show", "nowhere"]);
+    let from_below = |format| {
+        succeeded(run_in(
+            &checkout.path("grammar/ops"),
+            &["size", "--base", "HEAD", "--format", format],
+        ))
+    };
+    assert_has(
+        &from_below("text"),
+        &["Biggest movers against HEAD:", "artefact opcodes +2 lines"],
+    );
+    assert_has(
+        &from_below("markdown"),
+        &[
+            "### Biggest movers against HEAD",
+            "| artefact | opcodes | +2 |",
+        ],
+    );
+    assert_has(
+        &checkout.error(&["size", "--base", "nowhere"]),
+        &["git show", "nowhere"],
+    );
 }

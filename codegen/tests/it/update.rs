@@ -9,12 +9,31 @@ const KEPT: &str = "grammar/ops/kept.toml";
 fn the_json_is_replaced_from_any_layout_and_the_baseline_refreshed() {
     for folder in ["new", "new/spirv/unified1", "new/include/spirv/unified1"] {
         let checkout = Checkout::new();
-        checkout.write("grammar/khronos/LICENSE", "terms").write(&format!("{folder}/spirv.h"), "");
-        let report = checkout.grammar(folder, &Grammar::new().with(op("OpNew", 7, ""))).text(&["update", "new"]);
-        assert_has(&report, &["added op OpNew: opcode 7", "grammar/khronos is now SPIR-V 1.6 revision 3."]);
+        checkout
+            .write("grammar/khronos/LICENSE", "terms")
+            .write(&format!("{folder}/spirv.h"), "");
+        let report = checkout
+            .grammar(folder, &Grammar::new().with(op("OpNew", 7, "")))
+            .text(&["update", "new"]);
+        assert_has(
+            &report,
+            &[
+                "added op OpNew: opcode 7",
+                "grammar/khronos is now SPIR-V 1.6 revision 3.",
+            ],
+        );
         let files = tree(&checkout.path("grammar/khronos"));
-        assert_eq!(files.keys().map(|it| it.to_str().unwrap()).collect::<Vec<_>>(), ["LICENSE", "VERSION", MATH, CORE]);
-        assert_eq!(checkout.read(&format!("grammar/khronos/{CORE}")), checkout.read(&format!("{folder}/{CORE}")));
+        assert_eq!(
+            files
+                .keys()
+                .map(|it| it.to_str().unwrap())
+                .collect::<Vec<_>>(),
+            ["LICENSE", "VERSION", MATH, CORE]
+        );
+        assert_eq!(
+            checkout.read(&format!("grammar/khronos/{CORE}")),
+            checkout.read(&format!("{folder}/{CORE}"))
+        );
         assert_eq!(checkout.read("grammar/khronos/LICENSE"), "terms");
         assert!(!checkout.path(KEPT).exists());
         checkout.text(&["size", "--check"]);
@@ -24,8 +43,17 @@ fn the_json_is_replaced_from_any_layout_and_the_baseline_refreshed() {
 #[test]
 fn a_checkout_gives_its_tag_and_its_licence() {
     let (checkout, headers) = (Checkout::new(), Checkout::new());
-    headers.grammar("include/spirv/unified1", &Grammar::new().with(op("OpNew", 7, ""))).write("LICENSE", "new terms");
-    for args in [&["init"][..], &["commit", "--allow-empty", "-m", "one"], &["tag", "sdk-2"]] {
+    headers
+        .grammar(
+            "include/spirv/unified1",
+            &Grammar::new().with(op("OpNew", 7, "")),
+        )
+        .write("LICENSE", "new terms");
+    for args in [
+        &["init"][..],
+        &["commit", "--allow-empty", "-m", "one"],
+        &["tag", "sdk-2"],
+    ] {
         headers.git(args);
     }
     let path = headers.path("");
@@ -34,7 +62,10 @@ fn a_checkout_gives_its_tag_and_its_licence() {
         &["is now SPIRV-Headers sdk-2."],
     );
     assert_eq!(checkout.read("grammar/khronos/LICENSE"), "new terms");
-    assert_eq!(checkout.json(&["update", "grammar/khronos"])["version"], "SPIRV-Headers sdk-2");
+    assert_eq!(
+        checkout.json(&["update", "grammar/khronos"])["version"],
+        "SPIRV-Headers sdk-2"
+    );
     checkout.text(&["update", "grammar/khronos", "--label", "ours"]);
     assert_eq!(checkout.read("grammar/khronos/VERSION"), "ours\n");
 }
@@ -42,13 +73,27 @@ fn a_checkout_gives_its_tag_and_its_licence() {
 #[test]
 fn a_failure_changes_nothing() {
     for (new, cause) in [
-        (Grammar::new().with(op("OpNew", 0, "IdRef")), "duplicate opcode 0"),
-        (Grammar::new().with(op("OpNew", 7, "LiteralContextDependentNumber")), "hand-written body"),
-        (Grammar::new().changing(op("OpBranch", 249, "")), "own.toml:3: unknown operand of OpBranch"),
-        (Grammar::new().without(CORE), "new: no spirv.core.grammar.json"),
+        (
+            Grammar::new().with(op("OpNew", 0, "IdRef")),
+            "duplicate opcode 0",
+        ),
+        (
+            Grammar::new().with(op("OpNew", 7, "LiteralContextDependentNumber")),
+            "hand-written body",
+        ),
+        (
+            Grammar::new().changing(op("OpBranch", 249, "")),
+            "own.toml:3: unknown operand of OpBranch",
+        ),
+        (
+            Grammar::new().without(CORE),
+            "new: no spirv.core.grammar.json",
+        ),
     ] {
         let checkout = Checkout::new();
-        checkout.define("[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }").grammar("new", &new);
+        checkout
+            .define("[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }")
+            .grammar("new", &new);
         let before = tree(&checkout.path(""));
         assert_has(&checkout.error(&["update", "new"]), &[cause]);
         assert_eq!(tree(&checkout.path("")), before);
@@ -59,7 +104,11 @@ fn a_failure_changes_nothing() {
 fn a_failure_to_move_the_last_file_undoes_the_others() {
     let checkout = Checkout::new();
     std::fs::remove_dir_all(checkout.path("codegen")).unwrap();
-    let before = tree(&checkout.grammar("new", &Grammar::new().without("OpNop")).path(""));
+    let before = tree(
+        &checkout
+            .grammar("new", &Grammar::new().without("OpNop"))
+            .path(""),
+    );
     assert_has(&checkout.error(&["update", "new"]), &["size.toml"]);
     assert_eq!(tree(&checkout.path("")), before);
 }
@@ -72,9 +121,16 @@ fn what_is_dropped_is_generated_as_before() {
         "operands": operands("IdResultType; IdResult; IdScope; Storage; LiteralString Type; PairIdRefIdRef* Pairs"),
     });
     let checkout = Checkout::of(&Grammar::new().with(rich));
-    let before = checkout.define("[[ops]]\nnames = ['OpRich', 'Math.Sqrt']\noperand_names = ['own']").emit(&[]);
-    let bare = ["OpLoad", "OpTypeInt", "Access", MATH].iter().fold(Grammar::new(), |it, name| it.without(name));
-    checkout.grammar("new", &bare.with_kind("Storage", "ValueEnum", &[enumerant("Input", 1, "")]));
+    let before = checkout
+        .define("[[ops]]\nnames = ['OpRich', 'Math.Sqrt']\noperand_names = ['own']")
+        .emit(&[]);
+    let bare = ["OpLoad", "OpTypeInt", "Access", MATH]
+        .iter()
+        .fold(Grammar::new(), |it, name| it.without(name));
+    checkout.grammar(
+        "new",
+        &bare.with_kind("Storage", "ValueEnum", &[enumerant("Input", 1, "")]),
+    );
     // The second update must carry over what the first kept.
     for _ in 0..2 {
         assert_eq!(checkout.json(&["update", "new"])["kept_file"], KEPT);
@@ -89,14 +145,23 @@ fn names_outlive_one_rename_after_another_until_they_return() {
     checkout.define("[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }");
     let renamed = |name: &str, operand: &str, output: &str| {
         let storage = [enumerant("Input", 1, ""), enumerant(output, 3, "")];
-        Grammar::new().changing(op(name, 249, operand)).with_kind("Storage", "ValueEnum", &storage)
+        Grammar::new()
+            .changing(op(name, 249, operand))
+            .with_kind("Storage", "ValueEnum", &storage)
     };
-    checkout.grammar("new", &renamed("OpJump", "IdRef To", "Out")).text(&["update", "new"]);
+    checkout
+        .grammar("new", &renamed("OpJump", "IdRef To", "Out"))
+        .text(&["update", "new"]);
     assert_has(
         &checkout.read(KEPT),
-        &[r#"names = ["OpJump"] aliases = ["OpBranch"]"#, r#"operand_names = { to = "target" }"#],
+        &[
+            r#"names = ["OpJump"] aliases = ["OpBranch"]"#,
+            r#"operand_names = { to = "target" }"#,
+        ],
     );
-    let report = checkout.grammar("new", &renamed("OpGo", "IdRef Where", "Sink")).text(&["update", "new"]);
+    let report = checkout
+        .grammar("new", &renamed("OpGo", "IdRef Where", "Sink"))
+        .text(&["update", "new"]);
     assert_has(&report, &["OpGo: was OpJump, which is no alias"]);
     assert_has(
         &checkout.emit(&[]),
@@ -111,35 +176,61 @@ fn names_outlive_one_rename_after_another_until_they_return() {
     );
 
     let checkout = Checkout::new();
-    checkout.grammar("new", &Grammar::new().without("OpNop")).text(&["update", "new"]);
+    checkout
+        .grammar("new", &Grammar::new().without("OpNop"))
+        .text(&["update", "new"]);
     assert!(checkout.path(KEPT).exists());
-    checkout.grammar("new", &Grammar::new()).text(&["update", "new"]);
+    checkout
+        .grammar("new", &Grammar::new())
+        .text(&["update", "new"]);
     assert!(!checkout.path(KEPT).exists());
 }
 
 #[test]
 fn a_dropped_op_follows_its_renamed_capability() {
-    let checkout =
-        Checkout::of(&Grammar::new().with(json!({ "opname": "OpOld", "opcode": 7, "capabilities": ["Shader"] })));
-    checkout.grammar("new", &Grammar::new().with_kind("Capability", "ValueEnum", &[enumerant("Graphics", 1, "")]));
+    let checkout = Checkout::of(
+        &Grammar::new().with(json!({ "opname": "OpOld", "opcode": 7, "capabilities": ["Shader"] })),
+    );
+    checkout.grammar(
+        "new",
+        &Grammar::new().with_kind("Capability", "ValueEnum", &[enumerant("Graphics", 1, "")]),
+    );
     checkout.text(&["update", "new"]);
-    assert_has(&checkout.emit(&[]), &["/// SPIR-V 1.0; `Graphics`. pub const Old: Self = Self(7);"]);
+    assert_has(
+        &checkout.emit(&[]),
+        &["/// SPIR-V 1.0; `Graphics`. pub const Old: Self = Self(7);"],
+    );
 }
 
 #[test]
 fn a_pin_by_position_needs_no_second_one() {
     let checkout = Checkout::new();
     checkout.define("[[ops]]\nnames = ['OpIAdd']\noperand_names = ['a']");
-    let new = Grammar::new().changing(op("OpIAdd", 128, "IdResultType; IdResult; IdRef X; IdRef Y"));
+    let new = Grammar::new().changing(op(
+        "OpIAdd",
+        128,
+        "IdResultType; IdResult; IdRef X; IdRef Y",
+    ));
     checkout.grammar("new", &new).text(&["update", "new"]);
-    assert_has(&checkout.read(KEPT), &[r#"operand_names = { y = "right" }"#]);
-    assert_has(&checkout.emit(&[]), &["pub fn a(&self)", "pub fn right(&self)"]);
+    assert_has(
+        &checkout.read(KEPT),
+        &[r#"operand_names = { y = "right" }"#],
+    );
+    assert_has(
+        &checkout.emit(&[]),
+        &["pub fn a(&self)", "pub fn right(&self)"],
+    );
 }
 
 #[test]
 fn a_definition_may_be_written_ahead_for_the_new_grammar() {
     let checkout = Checkout::new();
     checkout.define("[[ops]]\nnames = ['OpStop']\ntraits = ['terminator']");
-    checkout.grammar("new", &Grammar::new().with(op("OpStop", 7, ""))).text(&["update", "new"]);
-    assert_has(&checkout.emit(&[]), &["op_stop: Body = process_op_without_grammar_attr::<BLOCK_END, 0>;"]);
+    checkout
+        .grammar("new", &Grammar::new().with(op("OpStop", 7, "")))
+        .text(&["update", "new"]);
+    assert_has(
+        &checkout.emit(&[]),
+        &["op_stop: Body = process_op_without_grammar_attr::<BLOCK_END, 0>;"],
+    );
 }

@@ -9,7 +9,11 @@ fn root() -> &'static Path {
 }
 
 fn json(args: &[&str]) -> Value {
-    serde_json::from_str(&succeeded(run_in(root(), &[args, &["--format", "json"]].concat()))).unwrap()
+    serde_json::from_str(&succeeded(run_in(
+        root(),
+        &[args, &["--format", "json"]].concat(),
+    )))
+    .unwrap()
 }
 
 fn emit(args: &[&str]) -> BTreeMap<String, String> {
@@ -30,20 +34,36 @@ fn lines(name: &str) -> usize {
 
 #[test]
 fn two_runs_differ_only_where_they_are_asked_to() {
-    let differing: Vec<_> = CODE.keys().filter(|name| CODE[*name] != EXPANDED[*name]).collect();
+    let differing: Vec<_> = CODE
+        .keys()
+        .filter(|name| CODE[*name] != EXPANDED[*name])
+        .collect();
     assert_eq!(differing, ["deserializers"]);
 }
 
 #[test]
 fn the_code_is_within_its_budgets() {
-    let codec: usize = ["opcodes", "enums", "tables", "deserializers"].map(lines).iter().sum();
+    let codec: usize = ["opcodes", "enums", "tables", "deserializers"]
+        .map(lines)
+        .iter()
+        .sum();
     assert!(codec <= 20_000, "{codec}");
     let total: usize = CODE.keys().map(|name| lines(name)).sum();
     assert!(total <= 70_000, "{total}");
-    let (delegated, expanded) = (lines("deserializers"), EXPANDED["deserializers"].lines().count());
-    assert!(delegated * 100 <= expanded * 60, "{delegated} of {expanded}");
+    let (delegated, expanded) = (
+        lines("deserializers"),
+        EXPANDED["deserializers"].lines().count(),
+    );
+    assert!(
+        delegated * 100 <= expanded * 60,
+        "{delegated} of {expanded}"
+    );
     let counts = &json(&["diff", "grammar/khronos", "grammar/khronos"])["new"];
-    assert!(delegated as u64 <= 10 * (counts["core_ops"].as_u64().unwrap() + counts["extended_ops"].as_u64().unwrap()));
+    assert!(
+        delegated as u64
+            <= 10
+                * (counts["core_ops"].as_u64().unwrap() + counts["extended_ops"].as_u64().unwrap())
+    );
     assert!(CODE.values().all(|code| !code.contains("macro_rules")));
 }
 
@@ -51,15 +71,26 @@ fn the_code_is_within_its_budgets() {
 fn show_covers_every_artefact_that_names_the_op() {
     let report = json(&["show", "OpIAdd"]);
     let shown = report["artefacts"].as_array().unwrap();
-    for (name, _) in CODE.iter().filter(|(_, code)| code.contains("IAdd") || code.contains("i_add")) {
-        assert!(shown.iter().any(|artefact| artefact["name"] == format!("{name}.rs")), "{name}");
+    for (name, _) in CODE
+        .iter()
+        .filter(|(_, code)| code.contains("IAdd") || code.contains("i_add"))
+    {
+        assert!(
+            shown
+                .iter()
+                .any(|artefact| artefact["name"] == format!("{name}.rs")),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn show_leaves_out_the_rows_of_enumerants_that_an_op_renumbers() {
     let text = succeeded(run_in(root(), &["show", "OpLoad"]));
-    assert!(text.contains("fn of_op(") && !text.contains("fn of_enumerant(") && !text.contains("item("), "{text}");
+    assert!(
+        text.contains("fn of_op(") && !text.contains("fn of_enumerant(") && !text.contains("item("),
+        "{text}"
+    );
 }
 
 const OLDER: &str = "../shared/grammars/vulkan-sdk-1.3.268.0";
@@ -93,5 +124,9 @@ fn the_project_updates_to_the_newer_grammar() {
     }
     let report = checkout.json(&["update", root().join(NEWER).to_str().unwrap()]);
     assert_eq!(report["new"]["core_ops"], 876);
-    assert!(checkout.read(&format!("grammar/khronos/{CORE}")).contains("OpBitcastExtractEXT"));
+    assert!(
+        checkout
+            .read(&format!("grammar/khronos/{CORE}"))
+            .contains("OpBitcastExtractEXT")
+    );
 }

@@ -11,7 +11,10 @@ use hashbrown::HashSet;
 
 /// Something that is a number, if it applies. The generator's list of facts says how definitions spell each.
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "another grammar may have no rule that asks for one")]
+#[allow(
+    dead_code,
+    reason = "another grammar may have no rule that asks for one"
+)]
 pub(super) enum Fact {
     // Of an operand.
     Literal,
@@ -87,14 +90,32 @@ pub(super) struct Facts<'m> {
 
 impl<'m> Facts<'m> {
     pub fn new(module: &'m Module) -> Self {
-        let (notes, accessed) = (vec![Notes::default(); module.id_capacity()], OnceCell::new());
-        let mut facts =
-            Self { module, notes, held: 0, memory_model: None, stage: None, accessed, is_memory_scope: false };
+        let (notes, accessed) = (
+            vec![Notes::default(); module.id_capacity()],
+            OnceCell::new(),
+        );
+        let mut facts = Self {
+            module,
+            notes,
+            held: 0,
+            memory_model: None,
+            stage: None,
+            accessed,
+            is_memory_scope: false,
+        };
         for op in module.globals() {
             match (op.opcode(), op.words()) {
-                (Opcode::MemoryModel, &[_, addressing, model]) => facts.memory_model = Some([addressing, model]),
-                (Opcode::EntryPoint, &[_, model, ..]) | (Opcode::ConditionalEntryPointINTEL, &[_, _, model, ..]) => {
-                    facts.stage = Some(facts.stage.unwrap_or(Some(model)).filter(|&own| own == model));
+                (Opcode::MemoryModel, &[_, addressing, model]) => {
+                    facts.memory_model = Some([addressing, model])
+                }
+                (Opcode::EntryPoint, &[_, model, ..])
+                | (Opcode::ConditionalEntryPointINTEL, &[_, _, model, ..]) => {
+                    facts.stage = Some(
+                        facts
+                            .stage
+                            .unwrap_or(Some(model))
+                            .filter(|&own| own == model),
+                    );
                 }
                 (Opcode::Decorate, &[_, target, kind, ..]) => match DecorationKind::new(kind) {
                     DecorationKind::Block => facts.decorate(target, BLOCK),
@@ -103,13 +124,19 @@ impl<'m> Facts<'m> {
                     _ => {}
                 },
                 (Opcode::GroupDecorate, &[_, group, ref targets @ ..]) => {
-                    targets.iter().for_each(|&target| facts.decorate(target, facts.notes(group).decorated));
+                    targets
+                        .iter()
+                        .for_each(|&target| facts.decorate(target, facts.notes(group).decorated));
                 }
                 _ if op.is(Trait::Type) => facts.note_type(op),
                 _ => {}
             }
         }
-        if facts.notes.iter().any(|notes| notes.decorated & NON_UNIFORM != 0) {
+        if facts
+            .notes
+            .iter()
+            .any(|notes| notes.decorated & NON_UNIFORM != 0)
+        {
             facts.spread_non_uniform();
         }
         facts
@@ -122,12 +149,18 @@ impl<'m> Facts<'m> {
             use Opcode as O;
             matches!(
                 op.opcode(),
-                O::Load | O::AccessChain | O::InBoundsAccessChain | O::SampledImage | O::ImageTexelPointer
+                O::Load
+                    | O::AccessChain
+                    | O::InBoundsAccessChain
+                    | O::SampledImage
+                    | O::ImageTexelPointer
             )
         };
         let is_marked = |facts: &Self, id| facts.notes(id).decorated & NON_UNIFORM != 0;
         for op in core::iter::successors(module.ops().last(), OpRef::previous).filter(leads_back) {
-            if is_marked(self, op.words()[2]) && module.def(op.words()[3]).as_ref().is_some_and(leads_back) {
+            if is_marked(self, op.words()[2])
+                && module.def(op.words()[3]).as_ref().is_some_and(leads_back)
+            {
                 self.decorate(op.words()[3], NON_UNIFORM);
             }
         }
@@ -151,13 +184,23 @@ impl<'m> Facts<'m> {
         let holds = match (op.opcode(), NumberType::declared_by(words)) {
             (_, Some(NumberType::Int { width: 8, .. })) => INT8,
             (_, Some(NumberType::Int { width: 16, .. })) => INT16,
-            (_, Some(NumberType::Float { width: 16, encoding: None })) => HALF,
-            (Opcode::TypePointer | Opcode::TypeUntypedPointerKHR, _) => match StorageClass::new(words[2]) {
-                StorageClass::StorageBuffer => BUFFER_POINTER,
-                StorageClass::Workgroup => WORKGROUP_POINTER,
-                _ => 0,
-            },
-            (Opcode::TypeStruct, _) => words[2..].iter().fold(0, |all, &member| all | self.notes(member).holds),
+            (
+                _,
+                Some(NumberType::Float {
+                    width: 16,
+                    encoding: None,
+                }),
+            ) => HALF,
+            (Opcode::TypePointer | Opcode::TypeUntypedPointerKHR, _) => {
+                match StorageClass::new(words[2]) {
+                    StorageClass::StorageBuffer => BUFFER_POINTER,
+                    StorageClass::Workgroup => WORKGROUP_POINTER,
+                    _ => 0,
+                }
+            }
+            (Opcode::TypeStruct, _) => words[2..]
+                .iter()
+                .fold(0, |all, &member| all | self.notes(member).holds),
             (Opcode::TypeImage, _) => 0,
             _ => component(op).map_or(0, |id| self.notes(id).holds),
         };
@@ -173,7 +216,9 @@ impl<'m> Facts<'m> {
     }
 
     fn element(&self, ty: u32) -> u32 {
-        Some(self.notes(ty).element).filter(|&element| element != 0).unwrap_or(ty)
+        Some(self.notes(ty).element)
+            .filter(|&element| element != 0)
+            .unwrap_or(ty)
     }
 
     /// What a value of the type holds, not counting what it points at.
@@ -183,9 +228,14 @@ impl<'m> Facts<'m> {
     }
 
     pub fn passes(&self, op: OpRef, test: &Test) -> bool {
-        let is = |fact, at, values: &[u32]| self.get(op, fact, at).is_some_and(|value| values.contains(&value));
-        let has =
-            |fact, at, bits: &[u32]| self.get(op, fact, at).is_some_and(|it| bits.iter().any(|bit| it & bit != 0));
+        let is = |fact, at, values: &[u32]| {
+            self.get(op, fact, at)
+                .is_some_and(|value| values.contains(&value))
+        };
+        let has = |fact, at, bits: &[u32]| {
+            self.get(op, fact, at)
+                .is_some_and(|it| bits.iter().any(|bit| it & bit != 0))
+        };
         match *test {
             Test::Is(fact, at, values) => is(fact, at, values),
             Test::IsNot(fact, at, values) => !is(fact, at, values),
@@ -208,12 +258,25 @@ impl<'m> Facts<'m> {
             Fact::IsConstant => Some(self.module.def(word()?)?.is(Trait::Constant).into()),
             Fact::DefiningOp => self.module.def(word()?).map(opcode),
             Fact::TypeOp => ty().map(opcode),
-            Fact::Int => number().filter(|it| matches!(it, NumberType::Int { .. })).map(NumberType::width),
-            Fact::Float => {
-                number().filter(|it| matches!(it, NumberType::Float { encoding: None, .. })).map(NumberType::width)
-            }
-            Fact::Encoding => self.scalar(ty()?).filter(|it| it.opcode() == Opcode::TypeFloat)?.words().get(3).copied(),
-            Fact::Count => ty().map(|ty| if ty.opcode() == Opcode::TypeVector { ty.words()[3] } else { 1 }),
+            Fact::Int => number()
+                .filter(|it| matches!(it, NumberType::Int { .. }))
+                .map(NumberType::width),
+            Fact::Float => number()
+                .filter(|it| matches!(it, NumberType::Float { encoding: None, .. }))
+                .map(NumberType::width),
+            Fact::Encoding => self
+                .scalar(ty()?)
+                .filter(|it| it.opcode() == Opcode::TypeFloat)?
+                .words()
+                .get(3)
+                .copied(),
+            Fact::Count => ty().map(|ty| {
+                if ty.opcode() == Opcode::TypeVector {
+                    ty.words()[3]
+                } else {
+                    1
+                }
+            }),
             Fact::Class => ty().and_then(class),
             Fact::PointeeOp => target().map(opcode),
             Fact::ElementOp => element().map(opcode),
@@ -225,25 +288,48 @@ impl<'m> Facts<'m> {
             Fact::Sampled => image(7),
             Fact::Format => image(8),
             Fact::Access => image(9),
-            Fact::NonUniform => Some((self.notes(op.result()?.0).decorated & NON_UNIFORM != 0).into()),
-            Fact::NonSemantic => {
-                crate::spec::walk::Context::import(self.module, op.words()[1]).map(|set| set.non_semantic.into())
+            Fact::NonUniform => {
+                Some((self.notes(op.result()?.0).decorated & NON_UNIFORM != 0).into())
             }
+            Fact::NonSemantic => crate::spec::walk::Context::import(self.module, op.words()[1])
+                .map(|set| set.non_semantic.into()),
             Fact::Accessed => {
                 let member = (op.opcode() == Opcode::MemberDecorate).then(|| op.words()[2]);
-                Some(self.accessed.get_or_init(|| self.find_accessed()).contains(&(op.words()[1], member)).into())
+                Some(
+                    self.accessed
+                        .get_or_init(|| self.find_accessed())
+                        .contains(&(op.words()[1], member))
+                        .into(),
+                )
             }
             Fact::SameLabels => Some((op.words().get(2) == op.words().get(3)).into()),
-            Fact::TwoMasks => {
-                Some(op.slots().filter(|slot| matches!(slot.kind, OperandKind::Enum(_))).nth(1).is_some().into())
-            }
+            Fact::TwoMasks => Some(
+                op.slots()
+                    .filter(|slot| matches!(slot.kind, OperandKind::Enum(_)))
+                    .nth(1)
+                    .is_some()
+                    .into(),
+            ),
             Fact::MemoryScope => Some(self.is_memory_scope.into()),
-            Fact::DerivedWorkgroupArgument => {
-                Some(op.words().iter().skip(4).any(|&id| self.is_derived_workgroup_pointer(id)).into())
-            }
+            Fact::DerivedWorkgroupArgument => Some(
+                op.words()
+                    .iter()
+                    .skip(4)
+                    .any(|&id| self.is_derived_workgroup_pointer(id))
+                    .into(),
+            ),
             Fact::MixesVariables => {
-                let mut roots = op.words().iter().skip(3).filter_map(|&id| self.root_variable(id));
-                Some(roots.next().is_some_and(|first| roots.any(|root| root != first)).into())
+                let mut roots = op
+                    .words()
+                    .iter()
+                    .skip(3)
+                    .filter_map(|&id| self.root_variable(id));
+                Some(
+                    roots
+                        .next()
+                        .is_some_and(|first| roots.any(|root| root != first))
+                        .into(),
+                )
             }
             Fact::Addressing => self.memory_model.map(|[addressing, _]| addressing),
             Fact::Model => self.memory_model.map(|[_, model]| model),
@@ -254,18 +340,29 @@ impl<'m> Facts<'m> {
 
     /// The low word of an `OpConstant`.
     pub fn constant(&self, id: u32) -> Option<u32> {
-        self.module.def(id).filter(|op| op.opcode() == Opcode::Constant)?.words().get(3).copied()
+        self.module
+            .def(id)
+            .filter(|op| op.opcode() == Opcode::Constant)?
+            .words()
+            .get(3)
+            .copied()
     }
 
     fn type_of(&self, id: u32) -> Option<OpRef<'m>> {
         let op = self.module.def(id)?;
-        let ty = op.result_type().map_or(Some(op), |ty| self.module.def(ty.0))?;
+        let ty = op
+            .result_type()
+            .map_or(Some(op), |ty| self.module.def(ty.0))?;
         (ty.info()?.defines == Defines::Type).then_some(ty)
     }
 
     /// What a typed pointer points at; any other type is itself.
     fn pointee(&self, ty: OpRef<'m>) -> Option<OpRef<'m>> {
-        if ty.opcode() == Opcode::TypePointer { self.type_of(ty.words()[3]) } else { Some(ty) }
+        if ty.opcode() == Opcode::TypePointer {
+            self.type_of(ty.words()[3])
+        } else {
+            Some(ty)
+        }
     }
 
     /// The components of a vector, a cooperative matrix or an image, or of one that is pointed at.
@@ -275,45 +372,72 @@ impl<'m> Facts<'m> {
     }
 
     fn image(&self, ty: OpRef<'m>) -> Option<OpRef<'m>> {
-        let image = if ty.opcode() == Opcode::TypeSampledImage { self.module.def(ty.words()[2])? } else { ty };
+        let image = if ty.opcode() == Opcode::TypeSampledImage {
+            self.module.def(ty.words()[2])?
+        } else {
+            ty
+        };
         (image.opcode() == Opcode::TypeImage).then_some(image)
     }
 
     fn is_derived_workgroup_pointer(&self, id: u32) -> bool {
         self.type_of(id).and_then(class) == Some(StorageClass::Workgroup.get())
-            && self.module.def(id).is_some_and(|op| !op.is(Trait::Variable) && op.opcode() != Opcode::FunctionParameter)
+            && self.module.def(id).is_some_and(|op| {
+                !op.is(Trait::Variable) && op.opcode() != Opcode::FunctionParameter
+            })
     }
 
     /// The variable that a pointer leads into, if a few access chains and copies tell.
     fn root_variable(&self, id: u32) -> Option<u32> {
         let base = |op: &OpRef| match op.opcode() {
-            Opcode::AccessChain | Opcode::InBoundsAccessChain | Opcode::PtrAccessChain | Opcode::CopyObject => {
-                self.module.def(op.words()[3])
+            Opcode::AccessChain
+            | Opcode::InBoundsAccessChain
+            | Opcode::PtrAccessChain
+            | Opcode::CopyObject => self.module.def(op.words()[3]),
+            Opcode::UntypedAccessChainKHR | Opcode::UntypedInBoundsAccessChainKHR => {
+                self.module.def(op.words()[4])
             }
-            Opcode::UntypedAccessChainKHR | Opcode::UntypedInBoundsAccessChainKHR => self.module.def(op.words()[4]),
             _ => None,
         };
-        let root = core::iter::successors(self.module.def(id), base).take(16).find(|op| op.is(Trait::Variable))?;
+        let root = core::iter::successors(self.module.def(id), base)
+            .take(16)
+            .find(|op| op.is(Trait::Variable))?;
         Some(root.words()[2])
     }
 
     /// Only built-ins ask, and the few that do are arrays or scalars at the top of a block or of a variable.
     fn find_accessed(&self) -> HashSet<(u32, Option<u32>)> {
-        let is_interface = |class: u32| matches!(StorageClass::new(class), StorageClass::Input | StorageClass::Output);
+        let is_interface = |class: u32| {
+            matches!(
+                StorageClass::new(class),
+                StorageClass::Input | StorageClass::Output
+            )
+        };
         let mut accessed = HashSet::new();
         for op in self.module.ops() {
             let (base, indexes) = match (op.opcode(), op.words()) {
-                (Opcode::AccessChain | Opcode::InBoundsAccessChain, &[_, _, _, base, ref rest @ ..]) => (base, rest),
-                (Opcode::Load, &[_, _, _, base, ..]) | (Opcode::Store | Opcode::CopyMemory, &[_, base, ..]) => {
-                    (base, &[][..])
-                }
+                (
+                    Opcode::AccessChain | Opcode::InBoundsAccessChain,
+                    &[_, _, _, base, ref rest @ ..],
+                ) => (base, rest),
+                (Opcode::Load, &[_, _, _, base, ..])
+                | (Opcode::Store | Opcode::CopyMemory, &[_, base, ..]) => (base, &[][..]),
                 _ => continue,
             };
-            let Some(pointer) = self.type_of(base).filter(|&ty| class(ty).is_some_and(is_interface)) else { continue };
+            let Some(pointer) = self
+                .type_of(base)
+                .filter(|&ty| class(ty).is_some_and(is_interface))
+            else {
+                continue;
+            };
             accessed.insert((base, None));
-            let Some(pointee) = self.pointee(pointer).map(|ty| ty.words()[1]) else { continue };
+            let Some(pointee) = self.pointee(pointer).map(|ty| ty.words()[1]) else {
+                continue;
+            };
             let block = self.element(pointee);
-            let member = indexes.get(usize::from(block != pointee)).and_then(|&index| self.constant(index));
+            let member = indexes
+                .get(usize::from(block != pointee))
+                .and_then(|&index| self.constant(index));
             accessed.extend(member.map(|member| (block, Some(member))));
         }
         accessed
@@ -321,7 +445,11 @@ impl<'m> Facts<'m> {
 }
 
 fn class(ty: OpRef) -> Option<u32> {
-    matches!(ty.opcode(), Opcode::TypePointer | Opcode::TypeUntypedPointerKHR).then(|| ty.words()[2])
+    matches!(
+        ty.opcode(),
+        Opcode::TypePointer | Opcode::TypeUntypedPointerKHR
+    )
+    .then(|| ty.words()[2])
 }
 
 /// The type that a type's first operand names, as those of vectors, matrices, arrays and images do.

@@ -47,7 +47,11 @@ impl<'m> Requirements<'m> {
     /// Reads the whole module once.
     pub fn new(module: &'m Module) -> Self {
         let (needs, has_unknowns) = scan::all(module);
-        Self { module, needs, has_unknowns }
+        Self {
+            module,
+            needs,
+            has_unknowns,
+        }
     }
 
     /// Each distinct need, with the first op that has it, in the module's order.
@@ -98,22 +102,38 @@ impl<'m> Need<'m> {
 
     /// Any one of these meets it. Empty if it is about the version.
     pub fn capabilities(&self) -> &'static [Capability] {
-        if let Demand::Capability(any) = self.demand { any } else { &[] }
+        if let Demand::Capability(any) = self.demand {
+            any
+        } else {
+            &[]
+        }
     }
 
     /// The first version that meets it, if a version does.
     pub fn version(&self) -> Option<Version> {
-        if let Demand::Since(version, _) = self.demand { version } else { None }
+        if let Demand::Since(version, _) = self.demand {
+            version
+        } else {
+            None
+        }
     }
 
     /// Any one of these meets it in a version that does not.
     pub fn extensions(&self) -> &'static [&'static str] {
-        if let Demand::Since(_, any) = self.demand { any } else { &[] }
+        if let Demand::Since(_, any) = self.demand {
+            any
+        } else {
+            &[]
+        }
     }
 
     /// The last version that meets it, if it is about something that was removed.
     pub fn last_version(&self) -> Option<Version> {
-        if let Demand::Until(version) = self.demand { Some(version) } else { None }
+        if let Demand::Until(version) = self.demand {
+            Some(version)
+        } else {
+            None
+        }
     }
 
     /// Whether a module that declares this triple has what it needs.
@@ -125,20 +145,32 @@ impl<'m> Need<'m> {
     fn of_capability(op: OpRef<'m>, capability: Capability) -> Option<Self> {
         let info = capability.info()?;
         let demand = Demand::since(info.needs.version, info.needs.extensions)?;
-        Some(Self { op, subject: ("capability", info.name), demand, waivers: &[] })
+        Some(Self {
+            op,
+            subject: ("capability", info.name),
+            demand,
+            waivers: &[],
+        })
     }
 
     /// The need that declaring an extension for this op brings with it.
     fn of_extension(op: OpRef<'m>, name: &str) -> Option<Self> {
         let (name, version) = extension_needs(name)?;
-        Some(Self { op, subject: ("extension", name), demand: Demand::Since(Some(version), &[]), waivers: &[] })
+        Some(Self {
+            op,
+            subject: ("extension", name),
+            demand: Demand::Since(Some(version), &[]),
+            waivers: &[],
+        })
     }
 }
 
 impl Demand {
     /// `None` if every version has it, or if only a capability can bring it.
     fn since(version: Option<Version>, extensions: &'static [&'static str]) -> Option<Self> {
-        let is_a_need = version.map_or(!extensions.is_empty(), |version| version > Version::new(1, 0));
+        let is_a_need = version.map_or(!extensions.is_empty(), |version| {
+            version > Version::new(1, 0)
+        });
         is_a_need.then_some(Self::Since(version, extensions))
     }
 
@@ -146,7 +178,8 @@ impl Demand {
         match self {
             Self::Capability(any) => any.iter().any(|&capability| vce.enables(capability)),
             Self::Since(version, any) => {
-                version.is_some_and(|first| first <= vce.version()) || any.iter().any(|name| vce.has_extension(name))
+                version.is_some_and(|first| first <= vce.version())
+                    || any.iter().any(|name| vce.has_extension(name))
             }
             Self::Until(last) => vce.version() <= last,
         }
@@ -156,8 +189,14 @@ impl Demand {
 /// A sentence, such as `a 64-bit integer needs capability Int64`.
 impl fmt::Display for Need<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn list(f: &mut fmt::Formatter<'_>, noun: &str, items: &[impl fmt::Display]) -> fmt::Result {
-            items.iter().zip(0..).try_for_each(|(item, at)| write!(f, "{} {item}", if at == 0 { noun } else { " or" }))
+        fn list(
+            f: &mut fmt::Formatter<'_>,
+            noun: &str,
+            items: &[impl fmt::Display],
+        ) -> fmt::Result {
+            items.iter().zip(0..).try_for_each(|(item, at)| {
+                write!(f, "{} {item}", if at == 0 { noun } else { " or" })
+            })
         }
         write!(f, "{} needs", self.subject())?;
         match self.demand {

@@ -34,7 +34,10 @@ pub(super) struct Rules {
 }
 
 const fn rules(places: &'static [u16], keeps_grammar: bool) -> Rules {
-    Rules { places, keeps_grammar }
+    Rules {
+        places,
+        keeps_grammar,
+    }
 }
 
 const fn rule(subject: &'static str, is_enforced: bool, tests: &'static [Test]) -> Rule {
@@ -52,15 +55,24 @@ const fn rule(subject: &'static str, is_enforced: bool, tests: &'static [Test]) 
 
 impl Rule {
     const fn with(self, capabilities: &'static [Capability]) -> Self {
-        Self { capabilities, ..self }
+        Self {
+            capabilities,
+            ..self
+        }
     }
 
     const fn since(self, major: u8, minor: u8) -> Self {
-        Self { version: Some(Version::new(major, minor)), ..self }
+        Self {
+            version: Some(Version::new(major, minor)),
+            ..self
+        }
     }
 
     const fn until(self, major: u8, minor: u8) -> Self {
-        Self { last_version: Some(Version::new(major, minor)), ..self }
+        Self {
+            last_version: Some(Version::new(major, minor)),
+            ..self
+        }
     }
 
     const fn via(self, extensions: &'static [&'static str]) -> Self {

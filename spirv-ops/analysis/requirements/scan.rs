@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     Module, OpRef,
-    spec::{Capability, EnumKind, KindId, MemoryModel, OpInfo, Opcode, OperandKind, Role, Trait, kind, walk::Context},
+    spec::{
+        Capability, EnumKind, KindId, MemoryModel, OpInfo, Opcode, OperandKind, Role, Trait, kind,
+        walk::Context,
+    },
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
@@ -25,7 +28,9 @@ pub(crate) fn unmet<'m>(module: &'m Module, declared: &Vce) -> Vec<Need<'m>> {
         Declared::Capability(capability) => Need::of_capability(op, capability),
         Declared::Extension(name) => Need::of_extension(op, &name),
     });
-    own.filter(|need| !need.is_met_by(declared)).chain(Scan::run(module, Some(declared)).needs).collect()
+    own.filter(|need| !need.is_met_by(declared))
+        .chain(Scan::run(module, Some(declared)).needs)
+        .collect()
 }
 
 /// What is left to do for the ops of one opcode.
@@ -55,7 +60,11 @@ struct Scan<'m, 'v> {
 
 const NARROW: [(u8, &str, &[Capability]); 3] = [
     (INT8, "computing with 8-bit integers", &[Capability::Int8]),
-    (INT16, "computing with 16-bit integers", &[Capability::Int16]),
+    (
+        INT16,
+        "computing with 16-bit integers",
+        &[Capability::Int16],
+    ),
     (HALF, "computing with 16-bit floats", &[Capability::Float16]),
 ];
 
@@ -63,8 +72,13 @@ impl<'m, 'v> Scan<'m, 'v> {
     fn run(module: &'m Module, declared: Option<&'v Vce>) -> Self {
         let facts = Facts::new(module);
         let is_met = |any| declared.is_some_and(|vce| Demand::Capability(any).is_met_by(vce));
-        let is_open = RULES.iter().map(|rule| declared.is_none() || rule.is_enforced && !is_met(rule.capabilities));
-        let narrow = NARROW.iter().filter(|(_, _, any)| !is_met(any)).fold(0, |all, (bit, ..)| all | bit);
+        let is_open = RULES
+            .iter()
+            .map(|rule| declared.is_none() || rule.is_enforced && !is_met(rule.capabilities));
+        let narrow = NARROW
+            .iter()
+            .filter(|(_, _, any)| !is_met(any))
+            .fold(0, |all, (bit, ..)| all | bit);
         let mut scan = Self {
             narrow: narrow & facts.held,
             facts,
@@ -75,11 +89,21 @@ impl<'m, 'v> Scan<'m, 'v> {
             is_open: is_open.collect(),
             has_unknowns: module.may_be_opaque(),
         };
-        let held = if scan.narrow == 0 { Vec::new() } else { scan.held_by_id(module) };
-        let mut work: Vec<Option<Work>> = vec![None; OpInfo::core().last().map_or(0, |op| usize::from(op.opcode) + 1)];
+        let held = if scan.narrow == 0 {
+            Vec::new()
+        } else {
+            scan.held_by_id(module)
+        };
+        let mut work: Vec<Option<Work>> = vec![
+            None;
+            OpInfo::core()
+                .last()
+                .map_or(0, |op| usize::from(op.opcode) + 1)
+        ];
         for op in module.ops() {
             let Some(info) = op.info() else { continue };
-            let work = work[usize::from(info.opcode)].get_or_insert_with(|| scan.first_sight(op, info));
+            let work =
+                work[usize::from(info.opcode)].get_or_insert_with(|| scan.first_sight(op, info));
             if work.has_rules {
                 work.has_rules = scan.apply(op, rules::of_op(info.key()));
             }
@@ -87,7 +111,10 @@ impl<'m, 'v> Scan<'m, 'v> {
                 scan.operands(op, &mut work.settled_rest);
             }
             // Most ops have no word that could even be read as a narrow type or value, and need no walk.
-            let is_narrow = |&word: &u32| held.get(word as usize).is_some_and(|held| held & scan.narrow != 0);
+            let is_narrow = |&word: &u32| {
+                held.get(word as usize)
+                    .is_some_and(|held| held & scan.narrow != 0)
+            };
             if scan.narrow != 0 && op.words()[1..].iter().any(is_narrow) {
                 scan.narrow_values(op, info);
             }
@@ -114,7 +141,11 @@ impl<'m, 'v> Scan<'m, 'v> {
             OperandKind::Enum(_) | OperandKind::ExtInstruction | OperandKind::SpecOpcode => true,
             _ => false,
         });
-        Work { has_rules: true, has_operands, settled_rest: &[] }
+        Work {
+            has_rules: true,
+            has_operands,
+            settled_rest: &[],
+        }
     }
 
     fn grammar_of_op(&mut self, op: OpRef<'m>, info: &'static OpInfo, is_enforced: bool) {
@@ -123,12 +154,29 @@ impl<'m, 'v> Scan<'m, 'v> {
             self.add_capabilities(op, subject, needs.capabilities, &[], is_enforced);
         }
         // An op that came with its capability comes wherever that does.
-        let first = needs.capabilities.first().and_then(|capability| capability.info());
-        if !needs.extensions.is_empty() || first.is_none_or(|first| first.needs.version != needs.version) {
+        let first = needs
+            .capabilities
+            .first()
+            .and_then(|capability| capability.info());
+        if !needs.extensions.is_empty()
+            || first.is_none_or(|first| first.needs.version != needs.version)
+        {
             let is_enforced = is_enforced && first.is_none() && info.set == 0;
-            self.add(op, subject, Demand::since(needs.version, needs.extensions), &[], is_enforced);
+            self.add(
+                op,
+                subject,
+                Demand::since(needs.version, needs.extensions),
+                &[],
+                is_enforced,
+            );
         }
-        self.add(op, subject, needs.last_version.map(Demand::Until), &[], is_enforced);
+        self.add(
+            op,
+            subject,
+            needs.last_version.map(Demand::Until),
+            &[],
+            is_enforced,
+        );
     }
 
     fn operands(&mut self, op: OpRef<'m>, settled_rest: &mut &'m [u32]) {
@@ -145,15 +193,23 @@ impl<'m, 'v> Scan<'m, 'v> {
                     is_open |= self.enumerants(op, kind, word, false);
                 }
                 OperandKind::Id(role @ (Role::Scope | Role::Semantics)) => {
-                    let kind = if role == Role::Scope { kind::Scope::INDEX } else { kind::MemorySemantics::INDEX };
-                    self.facts.is_memory_scope = slot.index.is_none() || slot.name.starts_with("memory");
+                    let kind = if role == Role::Scope {
+                        kind::Scope::INDEX
+                    } else {
+                        kind::MemorySemantics::INDEX
+                    };
+                    self.facts.is_memory_scope =
+                        slot.index.is_none() || slot.name.starts_with("memory");
                     if let Some(value) = self.facts.constant(word) {
                         is_open |= self.enumerants(op, KindId(kind), value, true);
                     }
                 }
                 OperandKind::ExtInstruction | OperandKind::SpecOpcode => {
                     is_open = true;
-                    if let Some(info) = slots.nested.filter(|info| self.settled.insert((u16::MAX, info.key()))) {
+                    if let Some(info) = slots
+                        .nested
+                        .filter(|info| self.settled.insert((u16::MAX, info.key())))
+                    {
                         self.grammar_of_op(op, info, slot.kind == OperandKind::ExtInstruction);
                     }
                     if let Some(info) = slots.nested.filter(|info| info.set != 0) {
@@ -164,7 +220,8 @@ impl<'m, 'v> Scan<'m, 'v> {
             }
         }
         // What a non-semantic op is called does not matter.
-        self.has_unknowns |= slots.problem.is_some() && !op.import().is_some_and(|import| import.non_semantic);
+        self.has_unknowns |=
+            slots.problem.is_some() && !op.import().is_some_and(|import| import.non_semantic);
         if !is_open {
             *settled_rest = rest;
         }
@@ -177,10 +234,13 @@ impl<'m, 'v> Scan<'m, 'v> {
         for part in kind.parts(value) {
             let rules = rules::of_enumerant(id.0, part);
             is_any_open |= self.apply(op, rules);
-            let Some(info) = kind.enumerant(part) else { continue };
+            let Some(info) = kind.enumerant(part) else {
+                continue;
+            };
             let (needs, subject) = (info.needs, (kind.name, info.name));
             let since = Demand::since(needs.version, needs.extensions).filter(|_| !is_constant);
-            let is_free = needs.capabilities.is_empty() && since.is_none() && needs.last_version.is_none();
+            let is_free =
+                needs.capabilities.is_empty() && since.is_none() && needs.last_version.is_none();
             if is_free || !self.settled.insert((id.0, part)) {
                 continue;
             }
@@ -188,7 +248,13 @@ impl<'m, 'v> Scan<'m, 'v> {
                 self.add_capabilities(op, subject, needs.capabilities, &[], true);
             }
             self.add(op, subject, since, &[], true);
-            self.add(op, subject, needs.last_version.map(Demand::Until), &[], true);
+            self.add(
+                op,
+                subject,
+                needs.last_version.map(Demand::Until),
+                &[],
+                true,
+            );
         }
         is_any_open
     }
@@ -203,8 +269,20 @@ impl<'m, 'v> Scan<'m, 'v> {
                 self.is_open[place] = false;
                 let (subject, waivers) = (("", rule.subject), rule.waivers);
                 self.add_capabilities(op, subject, rule.capabilities, waivers, rule.is_enforced);
-                self.add(op, subject, Demand::since(rule.version, rule.extensions), waivers, rule.is_enforced);
-                self.add(op, subject, rule.last_version.map(Demand::Until), waivers, rule.is_enforced);
+                self.add(
+                    op,
+                    subject,
+                    Demand::since(rule.version, rule.extensions),
+                    waivers,
+                    rule.is_enforced,
+                );
+                self.add(
+                    op,
+                    subject,
+                    rule.last_version.map(Demand::Until),
+                    waivers,
+                    rule.is_enforced,
+                );
             }
             is_any_open |= self.is_open[place];
         }
@@ -214,15 +292,23 @@ impl<'m, 'v> Scan<'m, 'v> {
     /// A shader that only moves and converts 8- and 16-bit numbers needs no more than their storage capabilities.
     fn narrow_values(&mut self, op: OpRef<'m>, info: &'static OpInfo) {
         let module = op.module();
-        let is_kernel = self.facts.memory_model.is_some_and(|[_, model]| model == MemoryModel::OpenCL.get());
+        let is_kernel = self
+            .facts
+            .memory_model
+            .is_some_and(|[_, model]| model == MemoryModel::OpenCL.get());
         if info.is(Trait::Type) || op.import().is_some_and(|import| import.is_advisory()) {
             return;
         }
         let is_move = !is_kernel && rules::STORAGE_ONLY.contains(&info.opcode);
         let computed = |ty: u32| {
-            let is_aggregate =
-                || module.def(ty).is_some_and(|it| matches!(it.opcode(), Opcode::TypeStruct | Opcode::TypeArray));
-            Some(self.facts.holds(ty)).filter(|&holds| holds != 0 && (!is_move || is_aggregate())).unwrap_or(0)
+            let is_aggregate = || {
+                module
+                    .def(ty)
+                    .is_some_and(|it| matches!(it.opcode(), Opcode::TypeStruct | Opcode::TypeArray))
+            };
+            Some(self.facts.holds(ty))
+                .filter(|&holds| holds != 0 && (!is_move || is_aggregate()))
+                .unwrap_or(0)
         };
         let (made, mut used) = (op.result_type().map_or(0, |ty| computed(ty.0)), 0);
         op.for_each_id(|at, role| {
@@ -247,7 +333,13 @@ impl<'m, 'v> Scan<'m, 'v> {
         waivers: &'static [&'static str],
         is_enforced: bool,
     ) {
-        self.add(op, subject, (!any.is_empty()).then_some(Demand::Capability(any)), waivers, is_enforced);
+        self.add(
+            op,
+            subject,
+            (!any.is_empty()).then_some(Demand::Capability(any)),
+            waivers,
+            is_enforced,
+        );
     }
 
     fn add(
@@ -259,8 +351,17 @@ impl<'m, 'v> Scan<'m, 'v> {
         is_enforced: bool,
     ) {
         let Some(demand) = demand else { return };
-        let need = Need { op, subject, demand, waivers };
-        if self.declared.is_none_or(|vce| is_enforced && !need.is_met_by(vce)) && self.seen.insert((demand, waivers)) {
+        let need = Need {
+            op,
+            subject,
+            demand,
+            waivers,
+        };
+        if self
+            .declared
+            .is_none_or(|vce| is_enforced && !need.is_met_by(vce))
+            && self.seen.insert((demand, waivers))
+        {
             self.needs.push(need);
         }
     }

@@ -20,20 +20,28 @@ pub struct Vce {
 impl Vce {
     /// A version with no capabilities and no extensions.
     pub fn new(version: Version) -> Self {
-        Self { version, capabilities: BTreeSet::new(), enabled: BTreeSet::new(), extensions: BTreeSet::new() }
+        Self {
+            version,
+            capabilities: BTreeSet::new(),
+            enabled: BTreeSet::new(),
+            extensions: BTreeSet::new(),
+        }
     }
 
     /// The triple with these capabilities as well.
     #[must_use]
     pub fn with_capabilities(mut self, capabilities: impl IntoIterator<Item = Capability>) -> Self {
-        capabilities.into_iter().for_each(|capability| self.add_capability(capability));
+        capabilities
+            .into_iter()
+            .for_each(|capability| self.add_capability(capability));
         self
     }
 
     /// The triple with these extensions as well.
     #[must_use]
     pub fn with_extensions(mut self, extensions: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.extensions.extend(extensions.into_iter().map(Into::into));
+        self.extensions
+            .extend(extensions.into_iter().map(Into::into));
         self
     }
 
@@ -85,7 +93,12 @@ impl fmt::Display for Vce {
         f.debug_list().entries(self.capabilities()).finish()?;
         f.write_str(" [")?;
         for (name, at) in self.extensions().zip(0..) {
-            write!(f, "{}{}", if at == 0 { "" } else { ", " }, name.escape_debug())?;
+            write!(
+                f,
+                "{}{}",
+                if at == 0 { "" } else { ", " },
+                name.escape_debug()
+            )?;
         }
         f.write_str("]")
     }
@@ -113,40 +126,59 @@ impl Target {
     /// Allows no later version. A module of a later version is lowered to this one.
     #[must_use]
     pub fn max_version(self, version: Version) -> Self {
-        Self { max_version: Some(version), ..self }
+        Self {
+            max_version: Some(version),
+            ..self
+        }
     }
 
     /// Asks for the lowest version that the allowed extensions make possible, even below the module's own.
     #[must_use]
     pub fn lowest_version(self, lowest_version: bool) -> Self {
-        Self { lowest_version, ..self }
+        Self {
+            lowest_version,
+            ..self
+        }
     }
 
     /// Allows only these capabilities and those that they imply.
     #[must_use]
     pub fn capabilities(self, allowed: impl IntoIterator<Item = Capability>) -> Self {
-        Self { capabilities: Some(Vce::new(Version::NEWEST).with_capabilities(allowed)), ..self }
+        Self {
+            capabilities: Some(Vce::new(Version::NEWEST).with_capabilities(allowed)),
+            ..self
+        }
     }
 
     /// Allows only these extensions.
     #[must_use]
     pub fn extensions(self, allowed: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { extensions: Some(allowed.into_iter().map(Into::into).collect()), ..self }
+        Self {
+            extensions: Some(allowed.into_iter().map(Into::into).collect()),
+            ..self
+        }
     }
 
     pub(super) fn allows_capability(&self, capability: Capability) -> bool {
-        self.capabilities.as_ref().is_none_or(|allowed| allowed.enables(capability))
+        self.capabilities
+            .as_ref()
+            .is_none_or(|allowed| allowed.enables(capability))
     }
 
     pub(super) fn allows_extension(&self, name: &str) -> bool {
-        self.extensions.as_ref().is_none_or(|allowed| allowed.contains(name))
+        self.extensions
+            .as_ref()
+            .is_none_or(|allowed| allowed.contains(name))
     }
 }
 
 /// The target that allows just what the triple holds.
 impl From<Vce> for Target {
     fn from(vce: Vce) -> Self {
-        Self::default().max_version(vce.version).capabilities(vce.capabilities).extensions(vce.extensions)
+        Self::default()
+            .max_version(vce.version)
+            .capabilities(vce.capabilities)
+            .extensions(vce.extensions)
     }
 }
 
@@ -171,7 +203,9 @@ impl Module {
 }
 
 /// Each declaration of a capability or an extension, the conditional ones among them.
-pub(super) fn declarations(module: &Module) -> impl Iterator<Item = (crate::OpRef<'_>, Declared<'_>)> {
+pub(super) fn declarations(
+    module: &Module,
+) -> impl Iterator<Item = (crate::OpRef<'_>, Declared<'_>)> {
     module.globals().filter_map(|op| {
         let is_plain = matches!(op.opcode(), Opcode::Capability | Opcode::Extension);
         let mut words = op.words().get(if is_plain { 1 } else { 2 }..)?;

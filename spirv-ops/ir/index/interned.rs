@@ -19,7 +19,10 @@ impl OpInfo {
     /// Whether two such ops outside functions, with equal operands and no decorations, can stand for each other.
     pub(crate) fn is_shareable(&self) -> bool {
         let is_plain_constant = self.is(Trait::Constant) && !self.is(Trait::Specialization);
-        let is_listed = matches!(Opcode(self.opcode), Opcode::Undef | Opcode::String | Opcode::ExtInstImport);
+        let is_listed = matches!(
+            Opcode(self.opcode),
+            Opcode::Undef | Opcode::String | Opcode::ExtInstImport
+        );
         let can_be_shared = self.set == 0 && self.has_result() && !self.is(Trait::Distinct);
         can_be_shared && (self.is(Trait::Type) || is_plain_constant || is_listed)
     }
@@ -27,7 +30,11 @@ impl OpInfo {
 
 /// The words of a shareable instruction before and after its result.
 fn halves(words: &[u32]) -> Option<(&[u32], &[u32])> {
-    let result = Opcode::of(words[0]).info().filter(|info| info.is_shareable())?.defines.words();
+    let result = Opcode::of(words[0])
+        .info()
+        .filter(|info| info.is_shareable())?
+        .defines
+        .words();
     Some((&words[..result], &words[result + 1..]))
 }
 
@@ -37,11 +44,13 @@ impl Interned {
     }
 
     pub fn add(&mut self, op: OpRef) {
-        self.ops.extend(self.key(op.words).map(|key| (key, op.index)));
+        self.ops
+            .extend(self.key(op.words).map(|key| (key, op.index)));
     }
 
     pub fn remove(&mut self, op: OpRef) {
-        self.key(op.words).map(|key| self.ops.remove(&(key, op.index)));
+        self.key(op.words)
+            .map(|key| self.ops.remove(&(key, op.index)));
     }
 }
 
@@ -53,7 +62,12 @@ impl Module {
             self.ops().for_each(|op| index.add(op));
             index
         });
-        let same_hash = index.key(instruction).into_iter().flat_map(|key| index.ops.range((key, 0)..=(key, u32::MAX)));
-        same_hash.map(|&(_, op)| self.op_at(op)).filter(move |op| halves(op.words) == halves(instruction))
+        let same_hash = index
+            .key(instruction)
+            .into_iter()
+            .flat_map(|key| index.ops.range((key, 0)..=(key, u32::MAX)));
+        same_hash
+            .map(|&(_, op)| self.op_at(op))
+            .filter(move |op| halves(op.words) == halves(instruction))
     }
 }

@@ -28,25 +28,36 @@ struct Lazy<T> {
 
 impl<T> Default for Lazy<T> {
     fn default() -> Self {
-        Self { shared: OnceBox::new(), owned: None }
+        Self {
+            shared: OnceBox::new(),
+            owned: None,
+        }
     }
 }
 
 impl<T: Clone> Lazy<T> {
     #[inline]
     fn get(&self, build: impl FnOnce() -> T) -> &T {
-        self.owned.as_ref().unwrap_or_else(|| self.shared.get_or_init(|| Box::new(build())))
+        self.owned
+            .as_ref()
+            .unwrap_or_else(|| self.shared.get_or_init(|| Box::new(build())))
     }
 
     /// Takes the value out, if it was built. A `OnceBox` cannot give its value up, so the first time copies it.
     fn take(&mut self) -> Option<T> {
-        self.owned.take().or_else(|| core::mem::take(&mut self.shared).get().cloned())
+        self.owned
+            .take()
+            .or_else(|| core::mem::take(&mut self.shared).get().cloned())
     }
 }
 
 impl Module {
     /// Changes an index, if it exists, with the rest of the module at hand.
-    fn update<T: Clone>(&mut self, pick: fn(&mut Indexes) -> &mut Lazy<T>, change: impl FnOnce(&mut T, &Self)) {
+    fn update<T: Clone>(
+        &mut self,
+        pick: fn(&mut Indexes) -> &mut Lazy<T>,
+        change: impl FnOnce(&mut T, &Self),
+    ) {
         if let Some(mut index) = pick(&mut self.indexes).take() {
             change(&mut index, self);
             pick(&mut self.indexes).owned = Some(index);
@@ -54,28 +65,55 @@ impl Module {
     }
 
     pub(super) fn index_operands(&mut self, op: u32) {
-        self.update(|all| &mut all.uses, |uses, module| uses.add(module.op_at(op)));
-        self.update(|all| &mut all.notes, |notes, module| notes.add(module.op_at(op)));
-        self.update(|all| &mut all.interned, |interned, module| interned.add(module.op_at(op)));
+        self.update(
+            |all| &mut all.uses,
+            |uses, module| uses.add(module.op_at(op)),
+        );
+        self.update(
+            |all| &mut all.notes,
+            |notes, module| notes.add(module.op_at(op)),
+        );
+        self.update(
+            |all| &mut all.interned,
+            |interned, module| interned.add(module.op_at(op)),
+        );
     }
 
     pub(super) fn unindex_operands(&mut self, op: u32) {
-        self.update(|all| &mut all.uses, |uses, module| uses.remove(module.op_at(op)));
-        self.update(|all| &mut all.notes, |notes, module| notes.remove(module.op_at(op)));
-        self.update(|all| &mut all.interned, |interned, module| interned.remove(module.op_at(op)));
+        self.update(
+            |all| &mut all.uses,
+            |uses, module| uses.remove(module.op_at(op)),
+        );
+        self.update(
+            |all| &mut all.notes,
+            |notes, module| notes.remove(module.op_at(op)),
+        );
+        self.update(
+            |all| &mut all.interned,
+            |interned, module| interned.remove(module.op_at(op)),
+        );
     }
 
     pub(super) fn refresh_places(&mut self, from: u32) {
-        self.update(|all| &mut all.places, |places, module| places.refresh(module, from));
+        self.update(
+            |all| &mut all.places,
+            |places, module| places.refresh(module, from),
+        );
     }
 
     pub(super) fn note_linked(&mut self, op: u32, previous: u32) {
-        self.update(|all| &mut all.sections, |sections, module| sections.linked(module.op_at(op), previous));
+        self.update(
+            |all| &mut all.sections,
+            |sections, module| sections.linked(module.op_at(op), previous),
+        );
         self.refresh_places(op);
     }
 
     pub(super) fn note_unlinked(&mut self, op: u32, previous: u32) {
-        self.update(|all| &mut all.sections, |sections, _| sections.unlinked(op, previous));
+        self.update(
+            |all| &mut all.sections,
+            |sections, _| sections.unlinked(op, previous),
+        );
         self.refresh_places(self.after(previous));
     }
 

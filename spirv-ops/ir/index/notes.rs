@@ -19,11 +19,22 @@ struct Note {
 pub(super) struct Notes(BTreeSet<Note>);
 
 fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
-    let Some(section @ (Section::Name | Section::Annotation)) = op.section() else { return };
+    let Some(section @ (Section::Name | Section::Annotation)) = op.section() else {
+        return;
+    };
     op.for_each_id(|at, role| {
         if role.is_target() {
-            let member = op.words.get(at + 1).copied().filter(|_| role == Role::MemberTarget);
-            visit(Note { id: op.words[at], member, section, op: op.index });
+            let member = op
+                .words
+                .get(at + 1)
+                .copied()
+                .filter(|_| role == Role::MemberTarget);
+            visit(Note {
+                id: op.words[at],
+                member,
+                section,
+                op: op.index,
+            });
         }
     });
 }
@@ -31,7 +42,9 @@ fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
 impl Notes {
     fn build(module: &Module) -> Self {
         let mut notes = Vec::new();
-        module.ops().for_each(|op| for_each_note(op, |note| notes.push(note)));
+        module
+            .ops()
+            .for_each(|op| for_each_note(op, |note| notes.push(note)));
         Self(notes.into_iter().collect())
     }
 
@@ -50,19 +63,40 @@ impl Module {
     }
 
     /// The ops of the name section, or of the annotation section, that describe an id or one of its members.
-    pub(crate) fn notes(&self, id: u32, member: Option<u32>, section: Section) -> impl Iterator<Item = OpRef<'_>> {
-        let note = |op| Note { id, member, section, op };
-        self.note_index().range(note(0)..=note(u32::MAX)).map(|note| self.op_at(note.op))
+    pub(crate) fn notes(
+        &self,
+        id: u32,
+        member: Option<u32>,
+        section: Section,
+    ) -> impl Iterator<Item = OpRef<'_>> {
+        let note = |op| Note {
+            id,
+            member,
+            section,
+            op,
+        };
+        self.note_index()
+            .range(note(0)..=note(u32::MAX))
+            .map(|note| self.op_at(note.op))
     }
 
     /// Every op that describes the id or any of its members, each with the member.
     pub(crate) fn all_notes(&self, id: u32) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
-        let own = self.note_index().range(Note { id, member: None, section: Section::Name, op: 0 }..);
-        own.take_while(move |note| note.id == id).map(|note| (note.member, self.op_at(note.op)))
+        let own = self.note_index().range(
+            Note {
+                id,
+                member: None,
+                section: Section::Name,
+                op: 0,
+            }..,
+        );
+        own.take_while(move |note| note.id == id)
+            .map(|note| (note.member, self.op_at(note.op)))
     }
 
     /// Whether the id or any of its members has a decoration.
     pub(crate) fn is_decorated(&self, id: u32) -> bool {
-        self.all_notes(id).any(|(_, op)| op.section() == Some(Section::Annotation))
+        self.all_notes(id)
+            .any(|(_, op)| op.section() == Some(Section::Annotation))
     }
 }

@@ -21,7 +21,10 @@ impl Place {
     fn past(self, op: OpRef) -> Self {
         match op.opcode() {
             Opcode::FunctionEnd => Self::default(),
-            _ if op.is_terminator() => Self { line: [0; 3], ..self },
+            _ if op.is_terminator() => Self {
+                line: [0; 3],
+                ..self
+            },
             _ => self,
         }
     }
@@ -29,11 +32,24 @@ impl Place {
     /// The place of an op that comes here.
     fn with(self, op: OpRef) -> Self {
         match (op.opcode(), op.words) {
-            (Opcode::Function, _) => Self { function: op.index, block: 0, ..self },
-            (Opcode::Label, _) => Self { block: op.index, ..self },
+            (Opcode::Function, _) => Self {
+                function: op.index,
+                block: 0,
+                ..self
+            },
+            (Opcode::Label, _) => Self {
+                block: op.index,
+                ..self
+            },
             (Opcode::FunctionEnd, _) => Self { block: 0, ..self },
-            (Opcode::Line, &[_, file, line, column]) => Self { line: [file, line, column], ..self },
-            (Opcode::NoLine, _) => Self { line: [0; 3], ..self },
+            (Opcode::Line, &[_, file, line, column]) => Self {
+                line: [file, line, column],
+                ..self
+            },
+            (Opcode::NoLine, _) => Self {
+                line: [0; 3],
+                ..self
+            },
             _ => self,
         }
     }
@@ -66,19 +82,29 @@ impl Places {
     }
 
     fn past(&self, module: &Module, op: u32) -> Place {
-        module.ops_from(op).next().map_or(Place::default(), |op| self.0[op.index as usize].past(op))
+        module
+            .ops_from(op)
+            .next()
+            .map_or(Place::default(), |op| self.0[op.index as usize].past(op))
     }
 }
 
 impl Module {
     /// The place that an op inserted after this one, or first if it is 0, would have.
     pub(crate) fn place_after(&self, op: u32) -> Place {
-        self.indexes.places.get(|| Places::build(self)).past(self, op)
+        self.indexes
+            .places
+            .get(|| Places::build(self))
+            .past(self, op)
     }
 }
 
 impl OpRef<'_> {
     pub(crate) fn place(&self) -> Place {
-        self.module.indexes.places.get(|| Places::build(self.module)).0[self.index as usize]
+        self.module
+            .indexes
+            .places
+            .get(|| Places::build(self.module))
+            .0[self.index as usize]
     }
 }

@@ -27,7 +27,8 @@ impl Uses {
         let mut uses = Self::default();
         // Each use goes to the front of its list, so going backwards leaves the lists in module order.
         let ops = core::iter::successors(Some(module.before(0)), |&op| Some(module.before(op)));
-        ops.take_while(|&op| op != 0).for_each(|op| uses.add(module.op_at(op)));
+        ops.take_while(|&op| op != 0)
+            .for_each(|op| uses.add(module.op_at(op)));
         uses
     }
 
@@ -45,7 +46,9 @@ impl Uses {
         // An opaque word that equals an id may be a use of it.
         if module.has_opaque {
             let opaque = op.slots().filter(|slot| slot.kind == OperandKind::Opaque);
-            opaque.flat_map(|slot| slot.at..slot.at + slot.len).for_each(link);
+            opaque
+                .flat_map(|slot| slot.at..slot.at + slot.len)
+                .for_each(link);
         }
     }
 
@@ -57,17 +60,27 @@ impl Uses {
     }
 
     fn link(&mut self, id: u32, word: u32, op: u32) {
-        let Some(first) = self.first.get_mut(id as usize) else { return };
+        let Some(first) = self.first.get_mut(id as usize) else {
+            return;
+        };
         let next = core::mem::replace(first, word);
         self.nodes[next as usize].previous = word;
-        self.nodes[word as usize] = Node { previous: 0, next, op };
+        self.nodes[word as usize] = Node {
+            previous: 0,
+            next,
+            op,
+        };
     }
 
     fn unlink(&mut self, id: u32, word: u32) {
         let Node { previous, next, op } = core::mem::take(&mut self.nodes[word as usize]);
         if op != 0 {
             self.nodes[next as usize].previous = previous;
-            *if previous == 0 { &mut self.first[id as usize] } else { &mut self.nodes[previous as usize].next } = next;
+            *if previous == 0 {
+                &mut self.first[id as usize]
+            } else {
+                &mut self.nodes[previous as usize].next
+            } = next;
         }
     }
 }
@@ -88,7 +101,10 @@ impl<'m> Use<'m> {
 
     /// The name of the operand; `result type` for that, and `opaque` for an unknown word that may be the id.
     pub fn operand_name(&self) -> &'static str {
-        self.op.slots().find(|slot| self.at < slot.at + slot.len).map_or("opaque", |slot| slot.name)
+        self.op
+            .slots()
+            .find(|slot| self.at < slot.at + slot.len)
+            .map_or("opaque", |slot| slot.name)
     }
 }
 
@@ -97,17 +113,25 @@ impl Module {
     pub fn uses(&self, id: impl Into<Id>) -> impl Iterator<Item = Use<'_>> + Clone {
         let index = self.indexes.uses.get(|| Uses::build(self));
         let first = index.first.get(id.into().0 as usize).copied();
-        let words = core::iter::successors(first, |&word| index.nodes.get(word as usize).map(|node| node.next));
+        let words = core::iter::successors(first, |&word| {
+            index.nodes.get(word as usize).map(|node| node.next)
+        });
         words.take_while(|&word| word != 0).map(|word| {
             let op = index.nodes[word as usize].op;
-            Use { op: self.op_at(op), at: (word - self.starts[op as usize]) as usize }
+            Use {
+                op: self.op_at(op),
+                at: (word - self.starts[op as usize]) as usize,
+            }
         })
     }
 
     /// Points one use at another id. A use in a long op costs no more than any other.
     pub(crate) fn set_use(&mut self, op: u32, at: usize, id: u32) {
         let view = self.op_at(op);
-        if view.section().is_some_and(|section| section == crate::spec::Section::Global) {
+        if view
+            .section()
+            .is_some_and(|section| section == crate::spec::Section::Global)
+        {
             let mut words = view.words.to_vec();
             words[at] = id;
             return self.rewrite(op, &words);

@@ -57,24 +57,41 @@ struct Entries {
 
 impl Layout {
     pub fn new(nodes: &[Node], deepest: usize) -> Self {
-        let root = Construct { parent: ROOT, depth: 0, header: 0, merge: 0, is_region: true };
+        let root = Construct {
+            parent: ROOT,
+            depth: 0,
+            header: 0,
+            merge: 0,
+            is_region: true,
+        };
         let places = alloc::vec![Place::default(); nodes.len()];
-        let mut layout = Self { constructs: alloc::vec![root], places, has_unreachable: false };
+        let mut layout = Self {
+            constructs: alloc::vec![root],
+            places,
+            has_unreachable: false,
+        };
         layout.deal(nodes, deepest);
         let mut entries = alloc::vec![Entries::default(); nodes.len()];
         for (from, node) in nodes.iter().enumerate() {
             let merge = node.merge.filter(|_| layout.places[from].heads.is_none());
-            for to in node.successors.iter().copied().chain(merge).chain(node.continue_target.filter(|&to| to != from))
+            for to in node
+                .successors
+                .iter()
+                .copied()
+                .chain(merge)
+                .chain(node.continue_target.filter(|&to| to != from))
             {
                 layout.check_edge(nodes, from, to, &mut entries[to]);
             }
         }
         let mut joined = alloc::vec![false; nodes.len()];
         for construct in (1..layout.constructs.len()).rev() {
-            layout.constructs[construct].is_region &= layout.has_mlir_shape(nodes, &entries, construct, &mut joined);
+            layout.constructs[construct].is_region &=
+                layout.has_mlir_shape(nodes, &entries, construct, &mut joined);
         }
         for (block, is_joined) in joined.into_iter().enumerate() {
-            layout.places[block].is_separate = !is_joined && layout.needs_own_block(nodes, &entries, block);
+            layout.places[block].is_separate =
+                !is_joined && layout.needs_own_block(nodes, &entries, block);
         }
         layout.drop_flattened();
         layout
@@ -93,15 +110,35 @@ impl Layout {
             let depth = self.constructs[owner].depth + 1;
             let is_free = |merge: &usize| {
                 let target = node.continue_target.filter(|&target| target != block);
-                !is_dealt[*merge] && target.is_none_or(|target| !is_dealt[target] && target != *merge)
+                !is_dealt[*merge]
+                    && target.is_none_or(|target| !is_dealt[target] && target != *merge)
             };
-            if let Some(merge) = node.merge.filter(|merge| depth <= deepest && is_free(merge)) {
+            if let Some(merge) = node
+                .merge
+                .filter(|merge| depth <= deepest && is_free(merge))
+            {
                 (self.places[block].heads, self.places[merge].closes) =
                     (Some(self.constructs.len()), Some(self.constructs.len()));
-                self.constructs.push(Construct { parent: owner, depth, header: block, merge, is_region: true });
+                self.constructs.push(Construct {
+                    parent: owner,
+                    depth,
+                    header: block,
+                    merge,
+                    is_region: true,
+                });
             }
-            let inside = node.continue_target.iter().chain(&node.successors).map(|&next| (next, self.inner(block)));
-            for (next, owner) in node.merge.map(|merge| (merge, owner)).into_iter().chain(inside).collect::<Vec<_>>() {
+            let inside = node
+                .continue_target
+                .iter()
+                .chain(&node.successors)
+                .map(|&next| (next, self.inner(block)));
+            for (next, owner) in node
+                .merge
+                .map(|merge| (merge, owner))
+                .into_iter()
+                .chain(inside)
+                .collect::<Vec<_>>()
+            {
                 if !core::mem::replace(&mut is_dealt[next], true) {
                     self.places[next].owner = owner;
                     pending.push(next);
@@ -125,7 +162,10 @@ impl Layout {
     fn check_edge(&mut self, nodes: &[Node], from: usize, to: usize, entries: &mut Entries) {
         let (mut here, place) = (self.inner(from), &self.places[to]);
         let around = |construct: &usize| self.is_within(here, *construct);
-        let looped = place.heads.filter(|_| nodes[to].continue_target.is_some()).filter(around);
+        let looped = place
+            .heads
+            .filter(|_| nodes[to].continue_target.is_some())
+            .filter(around);
         let mut there = match (place.closes.filter(around), looped) {
             (Some(closed), _) => closed,
             (None, Some(looped)) => {
@@ -138,20 +178,26 @@ impl Layout {
             }
         };
         while here != there {
-            let deeper =
-                if self.constructs[here].depth > self.constructs[there].depth { &mut here } else { &mut there };
+            let deeper = if self.constructs[here].depth > self.constructs[there].depth {
+                &mut here
+            } else {
+                &mut there
+            };
             self.constructs[*deeper].is_region = false;
             *deeper = self.constructs[*deeper].parent;
         }
     }
 
     fn region(&self, construct: Option<usize>) -> Option<&Construct> {
-        construct.map(|construct| &self.constructs[construct]).filter(|construct| construct.is_region)
+        construct
+            .map(|construct| &self.constructs[construct])
+            .filter(|construct| construct.is_region)
     }
 
     /// Whether the block's only way in is a plain branch, so that it could go on where that stands.
     fn can_join(&self, nodes: &[Node], entries: &[Entries], block: usize) -> bool {
-        let is_loop = nodes[block].continue_target.is_some() && self.region(self.places[block].heads).is_some();
+        let is_loop = nodes[block].continue_target.is_some()
+            && self.region(self.places[block].heads).is_some();
         matches!(entries[block].others[..], [only] if nodes[only].jumps && nodes[only].merge.is_none())
             && self.places[block].closes.is_none()
             && (is_loop || entries[block].back.is_empty() && !nodes[block].has_phis)
@@ -167,17 +213,35 @@ impl Layout {
     }
 
     /// MLIR wants a selection to choose, and a loop's one back edge to end its continue block.
-    fn has_mlir_shape(&self, nodes: &[Node], entries: &[Entries], construct: usize, joined: &mut [bool]) -> bool {
+    fn has_mlir_shape(
+        &self,
+        nodes: &[Node],
+        entries: &[Entries],
+        construct: usize,
+        joined: &mut [bool],
+    ) -> bool {
         let header = self.constructs[construct].header;
-        let Some(mut block) = nodes[header].continue_target else { return !nodes[header].jumps };
+        let Some(mut block) = nodes[header].continue_target else {
+            return !nodes[header].jumps;
+        };
         let back = &entries[header].back;
-        let Some(&last) = back.first().filter(|&first| back.iter().all(|from| from == first)) else { return false };
+        let Some(&last) = back
+            .first()
+            .filter(|&first| back.iter().all(|from| from == first))
+        else {
+            return false;
+        };
         if !self.constructs[construct].is_region || block == header {
             return last == header;
         }
         while block != last {
-            block = match (self.region(self.places[block].heads), &nodes[block].successors[..]) {
-                (Some(inner), _) if !self.needs_own_block(nodes, entries, inner.merge) => inner.merge,
+            block = match (
+                self.region(self.places[block].heads),
+                &nodes[block].successors[..],
+            ) {
+                (Some(inner), _) if !self.needs_own_block(nodes, entries, inner.merge) => {
+                    inner.merge
+                }
                 (None, &[next]) if next != header && self.can_join(nodes, entries, next) => {
                     joined[next] = true;
                     next
@@ -191,14 +255,25 @@ impl Layout {
     fn drop_flattened(&mut self) {
         let mut nearest: Vec<usize> = Vec::new();
         for index in 0..self.constructs.len() {
-            let parent = nearest.get(self.constructs[index].parent).copied().unwrap_or(ROOT);
+            let parent = nearest
+                .get(self.constructs[index].parent)
+                .copied()
+                .unwrap_or(ROOT);
             self.constructs[index].parent = parent;
-            self.constructs[index].depth = self.constructs[parent].depth + usize::from(index != ROOT);
-            nearest.push(if self.constructs[index].is_region { index } else { parent });
+            self.constructs[index].depth =
+                self.constructs[parent].depth + usize::from(index != ROOT);
+            nearest.push(if self.constructs[index].is_region {
+                index
+            } else {
+                parent
+            });
         }
         for place in &mut self.places {
             let is_region = |&construct: &usize| nearest[construct] == construct;
-            (place.heads, place.closes) = (place.heads.filter(is_region), place.closes.filter(is_region));
+            (place.heads, place.closes) = (
+                place.heads.filter(is_region),
+                place.closes.filter(is_region),
+            );
             place.owner = nearest[place.owner];
         }
     }

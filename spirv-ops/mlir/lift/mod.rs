@@ -59,7 +59,10 @@ pub(super) fn lift(words: &[u32], limits: &Limits) -> Result<Document> {
         housed: Vec::new(),
     };
     let module = lifter.module(Version::from_word(words[1]))?;
-    Ok(Document { tables: lifter.tables, module })
+    Ok(Document {
+        tables: lifter.tables,
+        module,
+    })
 }
 
 impl<'m> Lifter<'_, 'm> {
@@ -72,7 +75,9 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     fn definition(&self, id: u32) -> Result<Instruction<'m>> {
-        self.source.definition(id).ok_or_else(|| self.fault(format!("%{id}, which nothing defines")))
+        self.source
+            .definition(id)
+            .ok_or_else(|| self.fault(format!("%{id}, which nothing defines")))
     }
 
     fn nested<T>(&mut self, lift: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -91,7 +96,10 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     fn operands(&mut self, ids: &[u32]) -> Result<AttrId> {
-        let items = ids.iter().map(|&id| self.operand(id)).collect::<Result<_>>()?;
+        let items = ids
+            .iter()
+            .map(|&id| self.operand(id))
+            .collect::<Result<_>>()?;
         Ok(self.array(items))
     }
 
@@ -101,14 +109,26 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     fn location(&mut self, instruction: Instruction<'m>) -> Option<AttrId> {
-        let &[file, line, column] = instruction.line? else { return None };
-        let file = self.string(self.source.definition(file).filter(|it| it.opcode() == Opcode::String)?);
-        Some(self.terms().attr(Attr::Location(Some((file, line, column)))))
+        let &[file, line, column] = instruction.line? else {
+            return None;
+        };
+        let file = self.string(
+            self.source
+                .definition(file)
+                .filter(|it| it.opcode() == Opcode::String)?,
+        );
+        Some(
+            self.terms()
+                .attr(Attr::Location(Some((file, line, column)))),
+        )
     }
 
     /// An op named for the instruction's result.
     fn symbol_op(&mut self, name: &'static str, instruction: Instruction<'m>) -> Op {
-        let mut op = Op { location: self.location(instruction), ..Op::new(name) };
+        let mut op = Op {
+            location: self.location(instruction),
+            ..Op::new(name)
+        };
         if let Some(name) = instruction.result().and_then(|id| self.symbols.get(&id)) {
             op.set("sym_name", self.tables.terms.string(&name[..]));
         }
@@ -126,14 +146,21 @@ impl<'m> Lifter<'_, 'm> {
             match (instruction.opcode(), instruction.operands()) {
                 (Opcode::Capability | Opcode::Extension, _) => {}
                 (Opcode::MemoryModel, &[addressing, memory]) if module.attrs.is_empty() => {
-                    module.set("addressing_model", self.enumerant("AddressingModel", addressing));
+                    module.set(
+                        "addressing_model",
+                        self.enumerant("AddressingModel", addressing),
+                    );
                     module.set("memory_model", self.enumerant("MemoryModel", memory));
                 }
                 (Opcode::Function, _) => body.ops.push(self.function(instruction, inside)?),
                 (Opcode::GraphARM, _) => body.ops.push(self.graph(instruction, inside)?),
                 // MLIR wants these after what they refer to.
-                (Opcode::EntryPoint | Opcode::GraphEntryPointARM, _) => entries.push(self.entry_point(instruction)?),
-                (Opcode::ExecutionMode | Opcode::ExecutionModeId, _) => entries.push(self.execution_mode(instruction)?),
+                (Opcode::EntryPoint | Opcode::GraphEntryPointARM, _) => {
+                    entries.push(self.entry_point(instruction)?)
+                }
+                (Opcode::ExecutionMode | Opcode::ExecutionModeId, _) => {
+                    entries.push(self.execution_mode(instruction)?)
+                }
                 _ if self.is_written_elsewhere(instruction) => {}
                 _ => body.ops.push(self.global(instruction)?),
             }
@@ -147,7 +174,12 @@ impl<'m> Lifter<'_, 'm> {
         self.note_blocks(&mut module);
         // A group may put a decoration where the validator refuses it directly, so it stays in one.
         if !self.source.grouped.is_empty() {
-            let kinds = self.source.grouped.iter().map(|kind| self.enumerant("Decoration", kind.get())).collect();
+            let kinds = self
+                .source
+                .grouped
+                .iter()
+                .map(|kind| self.enumerant("Decoration", kind.get()))
+                .collect();
             module.annotate("grouped_decorations", self.array(kinds));
         }
         self.note_array_lengths(&mut module);
@@ -156,7 +188,8 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     fn requirements(&mut self, version: Version) -> AttrId {
-        let (terms, mut capabilities, mut extensions) = (&mut self.tables.terms, Vec::new(), Vec::new());
+        let (terms, mut capabilities, mut extensions) =
+            (&mut self.tables.terms, Vec::new(), Vec::new());
         for instruction in &self.source.instructions {
             match (instruction.opcode(), instruction.operands()) {
                 (Opcode::Capability, &[value]) => {
@@ -175,7 +208,11 @@ impl<'m> Lifter<'_, 'm> {
                 _ => {}
             }
         }
-        let parts = [Attr::Word(format!("v{version}")), Attr::Array(capabilities), Attr::Array(extensions)];
+        let parts = [
+            Attr::Word(format!("v{version}")),
+            Attr::Array(capabilities),
+            Attr::Array(extensions),
+        ];
         let parts = parts.map(|part| terms.attr(part));
         terms.dialect("vce", &parts)
     }
@@ -187,10 +224,14 @@ impl<'m> Lifter<'_, 'm> {
             Some(id) => !self.symbols.contains_key(&id),
             None => {
                 instruction.info.is(Trait::Debug)
-                    || DECORATORS.iter().any(|&(id, member)| opcode == id || opcode == member)
+                    || DECORATORS
+                        .iter()
+                        .any(|&(id, member)| opcode == id || opcode == member)
                     || matches!(
                         opcode,
-                        Opcode::GroupDecorate | Opcode::GroupMemberDecorate | Opcode::TypeForwardPointer
+                        Opcode::GroupDecorate
+                            | Opcode::GroupMemberDecorate
+                            | Opcode::TypeForwardPointer
                     )
             }
         }
@@ -202,7 +243,12 @@ impl<'m> Lifter<'_, 'm> {
         // Backwards, so that what an unused one is made of counts as used.
         for &instruction in self.source.instructions.iter().rev() {
             self.finish_structs()?;
-            let Some(id) = instruction.result().filter(|&id| !self.source.notes(id).is_empty()) else { continue };
+            let Some(id) = instruction
+                .result()
+                .filter(|&id| !self.source.notes(id).is_empty())
+            else {
+                continue;
+            };
             self.at = instruction.at;
             if instruction.info.is(Trait::Type) && !self.types.is_lifted(id) {
                 // One that is spelled like a type in use is that type.
@@ -233,7 +279,11 @@ impl<'m> Lifter<'_, 'm> {
         let (name, interface) = operands[1..].split_at(string_words(&operands[1..]).unwrap_or(0));
         op.set("fn", self.operand(operands[0])?);
         op.set("interface", self.operands(interface)?);
-        if self.symbols.get(&operands[0]).is_none_or(|symbol| *symbol != *string_bytes(name)) {
+        if self
+            .symbols
+            .get(&operands[0])
+            .is_none_or(|symbol| *symbol != *string_bytes(name))
+        {
             op.annotate("name", self.terms().string(string_bytes(name)));
         }
         Ok(op)
@@ -241,7 +291,11 @@ impl<'m> Lifter<'_, 'm> {
 
     fn execution_mode(&mut self, instruction: Instruction<'m>) -> Result<Op> {
         let is_number = |kind| matches!(kind, OperandKind::Integer | OperandKind::Enum(_));
-        let is_plain = self.source.slots(instruction).skip(1).all(|slot| is_number(slot.kind));
+        let is_plain = self
+            .source
+            .slots(instruction)
+            .skip(1)
+            .all(|slot| is_number(slot.kind));
         let (Opcode::ExecutionMode, [function, mode, values @ ..], true) =
             (instruction.opcode(), instruction.operands(), is_plain)
         else {
@@ -255,8 +309,12 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     fn global(&mut self, instruction: Instruction<'m>) -> Result<Op> {
-        let Some(name) = symbols::dialect_op(instruction) else { return self.generic_global(instruction) };
-        let (mut op, &[_, ty, id, ref operands @ ..]) = (self.symbol_op(name, instruction), instruction.words) else {
+        let Some(name) = symbols::dialect_op(instruction) else {
+            return self.generic_global(instruction);
+        };
+        let (mut op, &[_, ty, id, ref operands @ ..]) =
+            (self.symbol_op(name, instruction), instruction.words)
+        else {
             return self.generic_global(instruction);
         };
         if name == "SpecConstant" {
@@ -268,7 +326,9 @@ impl<'m> Lifter<'_, 'm> {
         match (instruction.opcode(), operands) {
             (Opcode::Variable, &[_, value]) => op.set("initializer", self.initializer(value, ty)?),
             (Opcode::SpecConstantComposite, parts) => op.set("constituents", self.operands(parts)?),
-            (Opcode::SpecConstantCompositeReplicateEXT, &[part]) => op.set("constituent", self.operand(part)?),
+            (Opcode::SpecConstantCompositeReplicateEXT, &[part]) => {
+                op.set("constituent", self.operand(part)?)
+            }
             _ => {}
         }
         self.decorate(&mut op, id, None)?;
@@ -288,7 +348,9 @@ impl<'m> Lifter<'_, 'm> {
             op.annotate("operands", self.array(operands));
         }
         op.attrs.iter_mut().for_each(|attr| attr.inherent = false);
-        instruction.result().map_or(Ok(()), |id| self.decorate(&mut op, id, None))?;
+        instruction
+            .result()
+            .map_or(Ok(()), |id| self.decorate(&mut op, id, None))?;
         Ok(Op { syntax: None, ..op })
     }
 }

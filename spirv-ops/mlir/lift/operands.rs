@@ -19,7 +19,13 @@ use crate::spec::words::string_bytes;
 use crate::spec::{Count, DecorationKind, OpInfo, Opcode, OperandKind, Role};
 
 /// The decorations that are properties of MLIR's ops at module level.
-const PROPERTIES: [&str; 5] = ["binding", "built_in", "descriptor_set", "linkage_attributes", "location"];
+const PROPERTIES: [&str; 5] = [
+    "binding",
+    "built_in",
+    "descriptor_set",
+    "linkage_attributes",
+    "location",
+];
 
 /// An op whose operands and successors are still ids.
 pub(super) struct Draft {
@@ -30,21 +36,36 @@ pub(super) struct Draft {
 
 impl<'m> Lifter<'_, 'm> {
     /// An empty op for the instruction, the grammar's entry for its operands, and those operands.
-    pub(super) fn begin(&mut self, instruction: Instruction<'m>) -> Result<(Op, Option<&'static OpInfo>, Vec<Slot>)> {
+    pub(super) fn begin(
+        &mut self,
+        instruction: Instruction<'m>,
+    ) -> Result<(Op, Option<&'static OpInfo>, Vec<Slot>)> {
         let slots = self.source.slots(instruction);
         let mut op = instruction::op_for(instruction.info).unwrap_or_default();
-        let (&[set, number, ..], true) = (instruction.operands(), instruction.opcode().is_ext_inst()) else {
+        let (&[set, number, ..], true) =
+            (instruction.operands(), instruction.opcode().is_ext_inst())
+        else {
             return Ok((op, Some(instruction.info), slots.collect()));
         };
-        let shape = self.source.import(set).and_then(|import| import.set?.op(number));
-        match shape.filter(|_| instruction.opcode() == Opcode::ExtInst).and_then(instruction::op_for) {
+        let shape = self
+            .source
+            .import(set)
+            .and_then(|import| import.set?.op(number));
+        match shape
+            .filter(|_| instruction.opcode() == Opcode::ExtInst)
+            .and_then(instruction::op_for)
+        {
             Some(own) => op = own,
             None => {
                 op.annotate("set", self.string(self.definition(set)?));
                 let terms = self.terms();
                 op.annotate(
                     "instruction",
-                    if let Some(shape) = shape { terms.string(shape.name()) } else { terms.int(number) },
+                    if let Some(shape) = shape {
+                        terms.string(shape.name())
+                    } else {
+                        terms.int(number)
+                    },
                 );
             }
         }
@@ -67,8 +88,15 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     /// Every operand as an attribute.
-    pub(super) fn listed(&mut self, instruction: Instruction<'m>, slots: Vec<Slot>) -> Result<Vec<AttrId>> {
-        slots.into_iter().map(|slot| self.attribute(instruction, slot)).collect()
+    pub(super) fn listed(
+        &mut self,
+        instruction: Instruction<'m>,
+        slots: Vec<Slot>,
+    ) -> Result<Vec<AttrId>> {
+        slots
+            .into_iter()
+            .map(|slot| self.attribute(instruction, slot))
+            .collect()
     }
 
     /// Ids as SSA operands and successors, the rest as named attributes.
@@ -79,7 +107,11 @@ impl<'m> Lifter<'_, 'm> {
         shape: Option<&OpInfo>,
         slots: &[Slot],
     ) -> Result<Draft> {
-        let mut draft = Draft { op, values: Vec::new(), labels: Vec::new() };
+        let mut draft = Draft {
+            op,
+            values: Vec::new(),
+            labels: Vec::new(),
+        };
         let mut current = None;
         let starts_no_operand = |first: &Slot, next: &Slot| {
             current = first.index.or(current);
@@ -88,7 +120,9 @@ impl<'m> Lifter<'_, 'm> {
         for group in slots.chunk_by(starts_no_operand) {
             let index = group[0].index.map_or(usize::MAX, usize::from);
             let operand = Operand::new(draft.op.syntax, index, group[0].name);
-            let is_list = shape.and_then(|it| it.operands().get(index)).is_some_and(|it| it.count() == Count::Any);
+            let is_list = shape
+                .and_then(|it| it.operands().get(index))
+                .is_some_and(|it| it.count() == Count::Any);
             self.named_operand(&mut draft, instruction, operand, is_list, group)?;
         }
         Ok(draft)
@@ -109,7 +143,10 @@ impl<'m> Lifter<'_, 'm> {
             match (slot.kind, slot.index) {
                 (OperandKind::Id(Role::Block), _) => draft.labels.push(word),
                 (OperandKind::Id(role), Some(_)) if operand.form() != Form::Id => {
-                    match operand.constant_kind(role).and_then(|kind| Some((kind, plain_i32(self.source, word)?))) {
+                    match operand
+                        .constant_kind(role)
+                        .and_then(|kind| Some((kind, plain_i32(self.source, word)?)))
+                    {
                         Some((kind, value)) => own.push(kind.attr(self.terms(), value)),
                         None => draft.values.push(word),
                     }
@@ -122,12 +159,19 @@ impl<'m> Lifter<'_, 'm> {
         }
         if let Some(&first) = own.first() {
             let value = if is_list { self.array(own) } else { first };
-            draft.op.attrs.push(Attribute { name: operand.name.into(), value, inherent: operand.declared, at: 0 });
+            draft.op.attrs.push(Attribute {
+                name: operand.name.into(),
+                value,
+                inherent: operand.declared,
+                at: 0,
+            });
         }
         match (operand.parameter(), &parameters[..]) {
             (_, []) => {}
             (Some(name), &[only]) => draft.op.set(name, only),
-            _ => draft.op.annotate(operand.parameters(), self.array(parameters)),
+            _ => draft
+                .op
+                .annotate(operand.parameters(), self.array(parameters)),
         }
         Ok(())
     }
@@ -135,15 +179,28 @@ impl<'m> Lifter<'_, 'm> {
     /// The parameters of a decoration, as the value of its attribute.
     pub(super) fn note_value(&mut self, note: &Note<'m>) -> Result<AttrId> {
         let first = note.instruction.words.len() - note.parameters.len();
-        let slots: Vec<_> = self.source.slots(note.instruction).filter(|slot| slot.at >= first).collect();
-        let is_enumerant = matches!(slots[..], [Slot { kind: OperandKind::Enum(_), .. }]);
+        let slots: Vec<_> = self
+            .source
+            .slots(note.instruction)
+            .filter(|slot| slot.at >= first)
+            .collect();
+        let is_enumerant = matches!(
+            slots[..],
+            [Slot {
+                kind: OperandKind::Enum(_),
+                ..
+            }]
+        );
         let parameters = self.listed(note.instruction, slots)?;
         let terms = &mut self.tables.terms;
         let value = match (&parameters[..], decoration_keys(note.kind)) {
             ([], _) => terms.attr(Attr::Unit),
             // MLIR takes only numbers on members, and a string for a built-in.
             _ if is_enumerant && note.member.is_some() => terms.int(note.parameters[0]),
-            (&[only], _) => match terms.enumerant(only).filter(|_| note.kind == DecorationKind::BuiltIn) {
+            (&[only], _) => match terms
+                .enumerant(only)
+                .filter(|_| note.kind == DecorationKind::BuiltIn)
+            {
                 Some(name) => terms.string(name.to_string()),
                 None => only,
             },
@@ -158,7 +215,13 @@ impl<'m> Lifter<'_, 'm> {
     }
 
     /// Linkage or a cache control, each in the shape that MLIR has for it.
-    fn keyed(&mut self, kind: DecorationKind, keys: [&str; 2], mut first: AttrId, mut second: AttrId) -> AttrId {
+    fn keyed(
+        &mut self,
+        kind: DecorationKind,
+        keys: [&str; 2],
+        mut first: AttrId,
+        mut second: AttrId,
+    ) -> AttrId {
         let terms = self.terms();
         if let Some(level) = terms.word(first) {
             first = terms.attr(Attr::Word(level.to_string()));
@@ -169,8 +232,15 @@ impl<'m> Lifter<'_, 'm> {
                 second = terms.dialect("", &[second]);
             }
         }
-        let entries = keys.into_iter().map(String::from).zip([first, second]).collect();
-        terms.attr(Attr::Dialect(snake(kind.name().unwrap_or_default()), entries))
+        let entries = keys
+            .into_iter()
+            .map(String::from)
+            .zip([first, second])
+            .collect();
+        terms.attr(Attr::Dialect(
+            snake(kind.name().unwrap_or_default()),
+            entries,
+        ))
     }
 
     pub(super) fn decorations(&mut self, id: u32) -> Result<Dict> {
@@ -179,15 +249,27 @@ impl<'m> Lifter<'_, 'm> {
             if notes.iter().any(|note| note.member.is_some()) {
                 return Err(self.fault(format!("a member decoration of %{id}, which is no struct")));
             }
-            let (kind, values) =
-                (notes[0].kind, notes.iter().map(|note| self.note_value(note)).collect::<Result<Vec<_>>>()?);
+            let (kind, values) = (
+                notes[0].kind,
+                notes
+                    .iter()
+                    .map(|note| self.note_value(note))
+                    .collect::<Result<Vec<_>>>()?,
+            );
             let value = match values[..] {
-                _ if decoration_keys(kind).is_some() && kind != DecorationKind::LinkageAttributes => self.array(values),
+                _ if decoration_keys(kind).is_some()
+                    && kind != DecorationKind::LinkageAttributes =>
+                {
+                    self.array(values)
+                }
                 [only] => only,
                 _ => self.terms().dialect("each", &values),
             };
             let name = Enumeration::named("Decoration").spell(kind.get());
-            dict.push((name.map_or_else(|| kind.get().to_string(), |name| snake(&name)), value));
+            dict.push((
+                name.map_or_else(|| kind.get().to_string(), |name| snake(&name)),
+                value,
+            ));
         }
         Ok(dict)
     }
@@ -200,9 +282,19 @@ impl<'m> Lifter<'_, 'm> {
                 let operand = Operand::new(op.syntax, index, it.name());
                 operand.name == name || operand.parameter() == Some(&name)
             });
-            let inherent = op.syntax.is_some_and(|it| it.shows("sym_name")) && PROPERTIES.contains(&&*name);
-            let name = if collides { format!("spirv.{name}") } else { name };
-            op.attrs.push(Attribute { name: name.into(), value, inherent, at: 0 });
+            let inherent =
+                op.syntax.is_some_and(|it| it.shows("sym_name")) && PROPERTIES.contains(&&*name);
+            let name = if collides {
+                format!("spirv.{name}")
+            } else {
+                name
+            };
+            op.attrs.push(Attribute {
+                name: name.into(),
+                value,
+                inherent,
+                at: 0,
+            });
         }
         Ok(())
     }
@@ -211,9 +303,16 @@ impl<'m> Lifter<'_, 'm> {
     pub(super) fn parameter_decorations(&mut self, id: u32) -> Result<AttrId> {
         let dict = match self.source.notes(id) {
             [only] if only.parameters.is_empty() && only.opcode == Opcode::Decorate => {
-                alloc::vec![("spirv.decoration".into(), self.enumerant("Decoration", only.kind.get()))]
+                alloc::vec![(
+                    "spirv.decoration".into(),
+                    self.enumerant("Decoration", only.kind.get())
+                )]
             }
-            _ => self.decorations(id)?.into_iter().map(|(name, value)| (format!("spirv.{name}"), value)).collect(),
+            _ => self
+                .decorations(id)?
+                .into_iter()
+                .map(|(name, value)| (format!("spirv.{name}"), value))
+                .collect(),
         };
         Ok(self.terms().attr(Attr::Dict(dict)))
     }

@@ -35,7 +35,9 @@ impl<'m> Instruction<'m> {
     }
 
     pub fn result(self) -> Option<u32> {
-        self.info.has_result().then(|| self.words[self.info.defines.words()])
+        self.info
+            .has_result()
+            .then(|| self.words[self.info.defines.words()])
     }
 
     pub fn result_type(self) -> Option<u32> {
@@ -107,7 +109,9 @@ impl<'m> Source<'m> {
     }
 
     pub fn definition(&self, id: u32) -> Option<Instruction<'m>> {
-        self.definitions.get(&id).map(|&index| self.instructions[index])
+        self.definitions
+            .get(&id)
+            .map(|&index| self.instructions[index])
     }
 
     pub fn notes(&self, id: u32) -> &[Note<'m>] {
@@ -121,32 +125,49 @@ impl<'m> Source<'m> {
 
     fn ids(&self, instruction: Instruction<'m>) -> impl Iterator<Item = u32> {
         let is_use = |slot: &Slot| matches!(slot.kind, OperandKind::Id(role) if !role.is_target());
-        self.slots(instruction).filter(is_use).map(move |slot| instruction.words[slot.at])
+        self.slots(instruction)
+            .filter(is_use)
+            .map(move |slot| instruction.words[slot.at])
     }
 
     fn split(&mut self, module: &'m [u32]) -> Result<()> {
         let (mut at, mut line, mut is_local) = (HEADER_WORDS, None, false);
-        while let Some(words) = module.get(at).and_then(|first| module.get(at..at + (first >> 16).max(1) as usize)) {
+        while let Some(words) = module
+            .get(at)
+            .and_then(|first| module.get(at..at + (first >> 16).max(1) as usize))
+        {
             let opcode = Opcode::of(words[0]);
-            let info = opcode.info().filter(|info| !info.is(Trait::Continued) && words.len() > info.defines.words());
+            let info = opcode
+                .info()
+                .filter(|info| !info.is(Trait::Continued) && words.len() > info.defines.words());
             let info = info.ok_or_else(|| Fault::new(at, alloc::format!("{opcode}")))?;
-            let instruction = Instruction { words, info, at, line, is_local };
+            let instruction = Instruction {
+                words,
+                info,
+                at,
+                line,
+                is_local,
+            };
             at += words.len();
             match (opcode, instruction.operands()) {
                 (Opcode::Line, operands) => line = Some(operands),
                 (Opcode::Function | Opcode::GraphARM, _) => is_local = true,
                 (Opcode::FunctionEnd | Opcode::GraphEndARM, _) => (is_local, line) = (false, None),
                 (Opcode::Name, [target, name @ ..]) => drop(self.names.try_insert(*target, name)),
-                (Opcode::GraphEntryPointARM, [graph, ..]) => drop(self.graph_entries.insert(*graph)),
+                (Opcode::GraphEntryPointARM, [graph, ..]) => {
+                    drop(self.graph_entries.insert(*graph))
+                }
                 (Opcode::ExtInstImport, name) => {
-                    let name = alloc::string::String::from_utf8_lossy(&string_bytes(name)).into_owned();
+                    let name =
+                        alloc::string::String::from_utf8_lossy(&string_bytes(name)).into_owned();
                     self.imports.insert(words[1], Import::named(&name));
                 }
                 _ if opcode == Opcode::NoLine || info.is(Trait::Terminator) => line = None,
                 _ => {}
             }
             if !info.is(Trait::Location) {
-                self.definitions.extend(instruction.result().map(|id| (id, self.instructions.len())));
+                self.definitions
+                    .extend(instruction.result().map(|id| (id, self.instructions.len())));
                 self.instructions.push(instruction);
             }
         }
@@ -155,23 +176,31 @@ impl<'m> Source<'m> {
 
     /// Also makes sure that the grammar describes every word, so that nothing later has to.
     fn find_uses(&mut self) -> Result<()> {
-        let (mut used, mut forward, mut must_differ) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let (mut used, mut forward, mut must_differ) =
+            (HashSet::new(), HashSet::new(), HashSet::new());
         for &instruction in &self.instructions {
             let mut walker = Walker::new(instruction.words, &*self);
             let mut is_opaque = false;
             for slot in &mut walker {
                 match slot.kind {
-                    OperandKind::Id(_) if instruction.is_local => drop(used.insert(instruction.words[slot.at])),
+                    OperandKind::Id(_) if instruction.is_local => {
+                        drop(used.insert(instruction.words[slot.at]))
+                    }
                     kind => is_opaque |= kind == OperandKind::Opaque,
                 }
             }
-            let is_cut_short = matches!(walker.problem, Some(crate::diagnostic::Cause::MissingOperand { .. }));
+            let is_cut_short = matches!(
+                walker.problem,
+                Some(crate::diagnostic::Cause::MissingOperand { .. })
+            );
             if let Some(problem) = walker.problem.filter(|_| is_opaque || is_cut_short) {
                 return Err(Fault::new(instruction.at, alloc::format!("{problem}")));
             }
             match (instruction.opcode(), instruction.words) {
                 (Opcode::TypeForwardPointer, &[_, pointer, ..]) => {
-                    let pointer = self.definition(pointer).filter(|it| it.opcode() == Opcode::TypePointer);
+                    let pointer = self
+                        .definition(pointer)
+                        .filter(|it| it.opcode() == Opcode::TypePointer);
                     forward.extend(pointer.and_then(|pointer| pointer.operands().get(1)));
                 }
                 (Opcode::CopyLogical, &[_, ty, _, value]) => {
@@ -187,15 +216,28 @@ impl<'m> Source<'m> {
     fn gather_notes(&mut self, mut budget: usize) -> Result<()> {
         for &instruction in &self.instructions {
             let own = instruction.opcode();
-            let Some(&(opcode, _)) = DECORATORS.iter().find(|&&(id, member)| own == id || own == member) else {
+            let Some(&(opcode, _)) = DECORATORS
+                .iter()
+                .find(|&&(id, member)| own == id || own == member)
+            else {
                 continue;
             };
             let (target, member, kind, parameters) = match *instruction.operands() {
-                [target, kind, ref parameters @ ..] if own == opcode => (target, None, kind, parameters),
-                [target, member, kind, ref parameters @ ..] => (target, Some(member), kind, parameters),
+                [target, kind, ref parameters @ ..] if own == opcode => {
+                    (target, None, kind, parameters)
+                }
+                [target, member, kind, ref parameters @ ..] => {
+                    (target, Some(member), kind, parameters)
+                }
                 _ => continue,
             };
-            let note = Note { member, kind: DecorationKind::new(kind), opcode, parameters, instruction };
+            let note = Note {
+                member,
+                kind: DecorationKind::new(kind),
+                opcode,
+                parameters,
+                instruction,
+            };
             self.notes.entry(target).or_default().push(note);
         }
         for instruction in &self.instructions {
@@ -207,10 +249,15 @@ impl<'m> Source<'m> {
             for target in targets.chunks(step) {
                 let shared = self.notes.get(group).cloned().unwrap_or_default();
                 let left = budget.checked_sub(shared.len());
-                budget = left.ok_or_else(|| Fault::new(instruction.at, "groups that expand to so many decorations"))?;
+                budget = left.ok_or_else(|| {
+                    Fault::new(instruction.at, "groups that expand to so many decorations")
+                })?;
                 let member = target.get(1).copied();
                 self.grouped.extend(shared.iter().map(|note| note.kind));
-                self.notes.entry(target[0]).or_default().extend(shared.into_iter().map(|note| Note { member, ..note }));
+                self.notes
+                    .entry(target[0])
+                    .or_default()
+                    .extend(shared.into_iter().map(|note| Note { member, ..note }));
             }
         }
         for notes in self.notes.values_mut() {
@@ -232,20 +279,39 @@ impl<'m> Source<'m> {
                 }
                 (opcode, _) => opcode == Opcode::GraphConstantARM,
             };
-            if let Some(id) = instruction.result().filter(|&id| is_spelled && self.notes(id).is_empty()) {
+            if let Some(id) = instruction
+                .result()
+                .filter(|&id| is_spelled && self.notes(id).is_empty())
+            {
                 let size = |id| sizes.get(&id).copied().unwrap_or(0);
-                sizes.insert(id, self.ids(instruction).map(size).fold(1, usize::saturating_add));
+                sizes.insert(
+                    id,
+                    self.ids(instruction)
+                        .map(size)
+                        .fold(1, usize::saturating_add),
+                );
             }
         }
-        let others = globals().filter(|it| !sizes.is_empty() && it.result().is_none_or(|id| !sizes.contains_key(&id)));
+        let others = globals().filter(|it| {
+            !sizes.is_empty() && it.result().is_none_or(|id| !sizes.contains_key(&id))
+        });
         let mut needed: HashSet<_> = others.flat_map(|other| self.ids(other)).collect();
         let (mut inline, mut wrapped, mut unused) = (HashSet::new(), HashSet::new(), Vec::new());
         let has = |opcode| self.instructions.iter().any(|it| it.opcode() == opcode);
         let (has_function, has_graph) = (has(Opcode::Label), has(Opcode::GraphARM));
         for instruction in globals().rev() {
-            let Some((id, &size)) = instruction.result().and_then(|id| Some((id, sizes.get(&id)?))) else { continue };
+            let Some((id, &size)) = instruction
+                .result()
+                .and_then(|id| Some((id, sizes.get(&id)?)))
+            else {
+                continue;
+            };
             let is_used = self.used_locally.contains(&id) || wrapped.contains(&id);
-            let has_home = if instruction.opcode() == Opcode::SpecConstantOp { has_function } else { has_graph };
+            let has_home = if instruction.opcode() == Opcode::SpecConstantOp {
+                has_function
+            } else {
+                has_graph
+            };
             if (is_used || has_home) && size <= INLINE_OPERATIONS && !needed.contains(&id) {
                 inline.insert(id);
                 unused.extend((!is_used).then_some(instruction));

@@ -23,7 +23,11 @@ pub(super) struct Names {
 impl Names {
     /// `name` if it is free; otherwise with a number after it.
     pub fn unique(&mut self, name: Vec<u8>) -> Vec<u8> {
-        if self.taken.insert(name.clone()) { name } else { self.numbered(name) }
+        if self.taken.insert(name.clone()) {
+            name
+        } else {
+            self.numbered(name)
+        }
     }
 
     /// A name such as `spirv_var_0`, for an id that has none.
@@ -47,7 +51,9 @@ impl Names {
 pub(super) fn dialect_op(instruction: Instruction<'_>) -> Option<&'static str> {
     Some(match instruction.opcode() {
         Opcode::Variable => "GlobalVariable",
-        Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => "SpecConstant",
+        Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => {
+            "SpecConstant"
+        }
         Opcode::SpecConstantComposite => "SpecConstantComposite",
         Opcode::SpecConstantCompositeReplicateEXT => "EXT.SpecConstantCompositeReplicate",
         _ => return None,
@@ -73,25 +79,43 @@ pub(super) fn assign(source: &Source<'_>) -> HashMap<u32, Vec<u8>> {
     let (mut names, mut symbols) = (Names::default(), HashMap::new());
     // The dialect takes an entry point's name from its function, so those come first.
     for instruction in &source.instructions {
-        if let (Opcode::EntryPoint, [_, id, name @ ..]) | (Opcode::GraphEntryPointARM, [id, name @ ..]) =
+        if let (Opcode::EntryPoint, [_, id, name @ ..])
+        | (Opcode::GraphEntryPointARM, [id, name @ ..]) =
             (instruction.opcode(), instruction.operands())
             && let name = string_bytes(name)
             && (1..=LONGEST_NAME).contains(&name.len())
         {
-            symbols.entry(*id).or_insert_with(|| names.unique(name.into_owned()));
+            symbols
+                .entry(*id)
+                .or_insert_with(|| names.unique(name.into_owned()));
         }
     }
     let mut nameless = Vec::new();
     for &instruction in &source.instructions {
-        let Some((id, kind)) = instruction.result().and_then(|id| Some((id, kind(source, instruction, id)?))) else {
+        let Some((id, kind)) = instruction
+            .result()
+            .and_then(|id| Some((id, kind(source, instruction, id)?)))
+        else {
             continue;
         };
-        match source.names.get(&id).map(|name| string_bytes(name)).filter(|name| !name.is_empty()) {
+        match source
+            .names
+            .get(&id)
+            .map(|name| string_bytes(name))
+            .filter(|name| !name.is_empty())
+        {
             _ if symbols.contains_key(&id) => {}
-            Some(name) => drop(symbols.insert(id, names.unique(name[..name.len().min(LONGEST_NAME)].into()))),
+            Some(name) => drop(symbols.insert(
+                id,
+                names.unique(name[..name.len().min(LONGEST_NAME)].into()),
+            )),
             None => nameless.push((id, kind)),
         }
     }
-    symbols.extend(nameless.into_iter().map(|(id, kind)| (id, names.made_up(kind))));
+    symbols.extend(
+        nameless
+            .into_iter()
+            .map(|(id, kind)| (id, names.made_up(kind))),
+    );
     symbols
 }

@@ -22,8 +22,13 @@ impl Lowerer<'_> {
         if let Some(ty) = self.terms.stated_type(attr) {
             return Some((attr, ty, None));
         }
-        let parts = self.terms.values_of(attr, "constant").filter(|parts| matches!(parts.len(), 2 | 3))?;
-        let Attr::Type(ty) = self.terms[parts[1]] else { return None };
+        let parts = self
+            .terms
+            .values_of(attr, "constant")
+            .filter(|parts| matches!(parts.len(), 2 | 3))?;
+        let Attr::Type(ty) = self.terms[parts[1]] else {
+            return None;
+        };
         Some((parts[0], ty, parts.get(2).copied()))
     }
 
@@ -36,12 +41,16 @@ impl Lowerer<'_> {
             Attr::String(_) => {
                 let id = self.fresh();
                 self.strings.insert(attr, id);
-                self.emit(Opcode::String, &[&[id], &self.text_words(attr)?]).map(|()| id)
+                self.emit(Opcode::String, &[&[id], &self.text_words(attr)?])
+                    .map(|()| id)
             }
-            _ => match self.typed_constant(attr) {
-                Some((_, ty, _)) => self.constant(attr, ty),
-                None => Err(self.fault("expected a symbol, a type, a string or a constant with its type")),
-            },
+            _ => {
+                match self.typed_constant(attr) {
+                    Some((_, ty, _)) => self.constant(attr, ty),
+                    None => Err(self
+                        .fault("expected a symbol, a type, a string or a constant with its type")),
+                }
+            }
         }
     }
 
@@ -58,7 +67,10 @@ impl Lowerer<'_> {
                 Attr::Dialect(..) => this.typed_constant(attr).unwrap_or((attr, ty, None)),
                 _ => (attr, ty, None),
             };
-            let decorations = dict.map(|dict| this.attr_decorations(dict)).transpose()?.unwrap_or_default();
+            let decorations = dict
+                .map(|dict| this.attr_decorations(dict))
+                .transpose()?
+                .unwrap_or_default();
             let (opcode, operands) = this.constant_instruction(value, ty)?;
             this.intern(opcode, operands, decorations)
         })?;
@@ -67,11 +79,18 @@ impl Lowerer<'_> {
     }
 
     fn mismatch(&self, ty: TypeId) -> Fault {
-        self.fault(format!("the constant does not fit the type `{}`", describe(&self.terms, ty)))
+        self.fault(format!(
+            "the constant does not fit the type `{}`",
+            describe(&self.terms, ty)
+        ))
     }
 
     /// The opcode, and the operands with the result type first.
-    pub(super) fn constant_instruction(&mut self, value: AttrId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
+    pub(super) fn constant_instruction(
+        &mut self,
+        value: AttrId,
+        ty: TypeId,
+    ) -> Result<(Opcode, Vec<u32>)> {
         let mut operands = alloc::vec![self.ty(ty)?];
         let opcode = match self.terms[value].clone() {
             Attr::Scalar(bits, own) => return self.scalar(bits, own, ty),
@@ -79,11 +98,18 @@ impl Lowerer<'_> {
                 let scalar = self.terms.shape(own).map_or(own, |(_, scalar)| scalar);
                 return self.dense(&values, scalar, ty);
             }
-            Attr::Array(items) if self.terms.length(ty).is_none_or(|length| length == items.len()) => {
+            Attr::Array(items)
+                if self
+                    .terms
+                    .length(ty)
+                    .is_none_or(|length| length == items.len()) =>
+            {
                 for (index, item) in items.into_iter().enumerate() {
                     operands.push(match self.terms.element(ty, index) {
                         Some(element) => self.constant(item, element)?,
-                        None if matches!(self.terms[ty], Type::Generic { .. }) => self.operand(item)?,
+                        None if matches!(self.terms[ty], Type::Generic { .. }) => {
+                            self.operand(item)?
+                        }
                         None => return Err(self.mismatch(ty)),
                     });
                 }
@@ -97,7 +123,12 @@ impl Lowerer<'_> {
                     Opcode::ConstantCompositeReplicateEXT
                 }
                 ("words", _) => {
-                    operands.extend(values.iter().map(|&(_, word)| self.word(word)).collect::<Result<Vec<_>>>()?);
+                    operands.extend(
+                        values
+                            .iter()
+                            .map(|&(_, word)| self.word(word))
+                            .collect::<Result<Vec<_>>>()?,
+                    );
                     Opcode::Constant
                 }
                 _ => return Err(self.fault(format!("`#spirv.{name}` is not a constant"))),
@@ -109,7 +140,9 @@ impl Lowerer<'_> {
 
     /// The part that `whole` repeats. A part too small for the element is repeated there in turn.
     fn replicated(&mut self, whole: AttrId, part: AttrId, ty: TypeId) -> Result<u32> {
-        let Some(element) = self.terms.element(ty, 0) else { return self.operand(part) };
+        let Some(element) = self.terms.element(ty, 0) else {
+            return self.operand(part);
+        };
         let (mut first, mut expected) = (part, Some(element));
         while let Attr::Array(items) = &self.terms[first]
             && let Some(&item) = items.first()
@@ -129,7 +162,11 @@ impl Lowerer<'_> {
             Type::Int(width, Sign::Signed) => sign_extend(bits, width) as u64,
             _ => bits,
         };
-        [bits as u32, (bits >> 32) as u32][..self.terms.width(ty).map_or(1, |it| it.div_ceil(32) as usize)].to_vec()
+        [bits as u32, (bits >> 32) as u32][..self
+            .terms
+            .width(ty)
+            .map_or(1, |it| it.div_ceil(32) as usize)]
+            .to_vec()
     }
 
     fn scalar(&mut self, bits: u64, own: TypeId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
@@ -140,14 +177,20 @@ impl Lowerer<'_> {
         Ok(match (&self.terms[own], bits) {
             (Type::Bool, 0) => (Opcode::ConstantFalse, [id].into()),
             (Type::Bool, _) => (Opcode::ConstantTrue, [id].into()),
-            _ => (Opcode::Constant, [id].into_iter().chain(self.number_words(bits, own)).collect()),
+            _ => (
+                Opcode::Constant,
+                [id].into_iter()
+                    .chain(self.number_words(bits, own))
+                    .collect(),
+            ),
         })
     }
 
     /// Deals `values` out over the parts of `ty`, however they nest.
     fn dense(&mut self, values: &[u64], scalar: TypeId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
         let is_struct = self.terms.body(ty).is_some();
-        let (length, element) = match (self.terms.length(ty).zip(self.terms.element(ty, 0)), values) {
+        let (length, element) = match (self.terms.length(ty).zip(self.terms.element(ty, 0)), values)
+        {
             (None, &[bits]) => return self.scalar(bits, scalar, ty),
             (Some((length @ 1.., element)), _)
                 if !is_struct && (values.len() == 1 || values.len().is_multiple_of(length)) =>
@@ -157,7 +200,9 @@ impl Lowerer<'_> {
             _ => return Err(self.mismatch(ty)),
         };
         if length > MAX_INSTRUCTION_WORDS {
-            return Err(self.fault(format!("a composite of {length} parts does not fit an instruction")));
+            return Err(self.fault(format!(
+                "a composite of {length} parts does not fit an instruction"
+            )));
         }
         let mut operands = alloc::vec![self.ty(ty)?];
         for part in values.chunks((values.len() / length).max(1)) {

@@ -72,8 +72,15 @@ impl<'a> Lowerer<'a> {
             return Err(self.fault("`function_type` must be a function type"));
         };
         // A graph may fetch its inputs itself.
-        if let Some(entry) = op.blocks().first().filter(|entry| op.name == "func" || !entry.args.is_empty())
-            && !entry.args.iter().map(|arg| &self.value_types[arg.0]).eq(&inputs)
+        if let Some(entry) = op
+            .blocks()
+            .first()
+            .filter(|entry| op.name == "func" || !entry.args.is_empty())
+            && !entry
+                .args
+                .iter()
+                .map(|arg| &self.value_types[arg.0])
+                .eq(&inputs)
         {
             return Err(self.fault("the body's named arguments do not match the signature"));
         }
@@ -83,17 +90,34 @@ impl<'a> Lowerer<'a> {
     pub(super) fn function(&mut self, op: &'a Op, id: u32) -> Result<()> {
         let (ty, inputs, results) = self.signature(op)?;
         let ty = self.ty(ty)?;
-        let result = if let [result] = results[..] { self.ty(result)? } else { self.void()? };
+        let result = if let [result] = results[..] {
+            self.ty(result)?
+        } else {
+            self.void()?
+        };
         let control = self.enumerant(op, "function_control", "FunctionControl")?;
         self.decorate(Some(id), op, &["function_type", "function_control"])?;
         let mut head = Stream::default();
         head.locate(self.line(op)?)?;
-        push(&mut head.words, op.at, Opcode::Function, &[&[result, id, control, ty]])?;
+        push(
+            &mut head.words,
+            op.at,
+            Opcode::Function,
+            &[&[result, id, control, ty]],
+        )?;
         let (dicts, mut parameters) = (self.list(op, "arg_attrs"), Vec::new());
         for (index, ty) in self.type_ids(&inputs)?.into_iter().enumerate() {
             let id = self.fresh();
-            push(&mut head.words, op.at, Opcode::FunctionParameter, &[&[ty, id]])?;
-            let decorations = dicts.get(index).map(|&dict| self.attr_decorations(dict)).transpose()?;
+            push(
+                &mut head.words,
+                op.at,
+                Opcode::FunctionParameter,
+                &[&[ty, id]],
+            )?;
+            let decorations = dicts
+                .get(index)
+                .map(|&dict| self.attr_decorations(dict))
+                .transpose()?;
             self.apply(id, &decorations.unwrap_or_default())?;
             parameters.push(id);
         }
@@ -112,7 +136,9 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn graph(&mut self, op: &'a Op, id: u32) -> Result<()> {
         let (_, inputs, results) = self.signature(op)?;
-        let [block] = op.blocks() else { return Err(self.fault("a graph has one block")) };
+        let [block] = op.blocks() else {
+            return Err(self.fault("a graph has one block"));
+        };
         let (inputs, outputs) = (self.type_ids(&inputs)?, self.type_ids(&results)?);
         let operands = [&[inputs.len() as u32], &inputs[..], &outputs].concat();
         let ty = self.intern(Opcode::TypeGraphARM, operands, Decorations::default())?;
@@ -121,7 +147,12 @@ impl<'a> Lowerer<'a> {
         push(&mut head.words, op.at, Opcode::GraphARM, &[&[ty, id]])?;
         for (index, &ty) in (0..).zip(inputs.iter().take(block.args.len())) {
             let (index, id) = (self.int(index)?, self.fresh());
-            push(&mut head.words, op.at, Opcode::GraphInputARM, &[&[ty, id, index]])?;
+            push(
+                &mut head.words,
+                op.at,
+                Opcode::GraphInputARM,
+                &[&[ty, id, index]],
+            )?;
             parameters.push(id);
         }
         self.latest_body = Some(Section::Graph);
@@ -142,7 +173,16 @@ impl<'l, 'a> Body<'l, 'a> {
     ) -> Result<Vec<u32>> {
         let (code, ids, yielded) = Default::default();
         let folds_constants = op.attr("fold_constants").is_some();
-        let mut body = Self { module, results, folds_constants, head, code, flow: Flow::new(op, label), ids, yielded };
+        let mut body = Self {
+            module,
+            results,
+            folds_constants,
+            head,
+            code,
+            flow: Flow::new(op, label),
+            ids,
+            yielded,
+        };
         body.number_values(op)?;
         for (&argument, &id) in op.blocks()[0].args.iter().zip(parameters) {
             body.ids.insert(argument, (id, Standing::Defined));
@@ -163,9 +203,11 @@ impl<'l, 'a> Body<'l, 'a> {
             } else if is_region(op) || core::ptr::eq(op, function) {
                 pending.extend(is_region(op).then_some((op, true)));
                 for (index, block) in op.blocks().iter().enumerate().rev() {
-                    self.flow.add_block(block, (index > 0).then(|| self.module.fresh()));
+                    self.flow
+                        .add_block(block, (index > 0).then(|| self.module.fresh()));
                     for &argument in block.args.iter().filter(|_| index > 0) {
-                        self.ids.insert(argument, (self.module.fresh(), Standing::Awaited));
+                        self.ids
+                            .insert(argument, (self.module.fresh(), Standing::Awaited));
                     }
                     pending.extend(block.ops.iter().rev().map(|op| (op, false)));
                 }
@@ -180,7 +222,10 @@ impl<'l, 'a> Body<'l, 'a> {
         self.module.at = op.at;
         let global = self.global(op)?;
         if op.results.len() > 1 || global.is_none() && op.region.is_some() {
-            return Err(self.module.fault(format!("`spirv.{}` cannot stand here in this shape", op.name)));
+            return Err(self.module.fault(format!(
+                "`spirv.{}` cannot stand here in this shape",
+                op.name
+            )));
         }
         let standing = match (global, &*op.name) {
             (None, _) => Standing::Awaited,
@@ -188,25 +233,39 @@ impl<'l, 'a> Body<'l, 'a> {
             _ => Standing::Global,
         };
         if let Some(&result) = op.results.first() {
-            self.ids.insert(result, (global.unwrap_or_else(|| self.module.fresh()), standing));
+            self.ids.insert(
+                result,
+                (global.unwrap_or_else(|| self.module.fresh()), standing),
+            );
         }
         Ok(())
     }
 
     fn alias_results(&mut self, op: &Op) -> Result<()> {
-        let merge = op.blocks().last().and_then(|block| block.ops.last()).filter(|last| last.name == "mlir.merge");
+        let merge = op
+            .blocks()
+            .last()
+            .and_then(|block| block.ops.last())
+            .filter(|last| last.name == "mlir.merge");
         let yielded = merge.map_or(&[][..], |merge| &merge.operands);
         if !self.have_types(yielded, &self.types_of(&op.results)) {
-            return Err(Fault::new(op.at, "the results do not match what `spirv.mlir.merge` yields"));
+            return Err(Fault::new(
+                op.at,
+                "the results do not match what `spirv.mlir.merge` yields",
+            ));
         }
         for (&result, &value) in op.results.iter().zip(yielded) {
-            self.yielded.insert(result, self.yielded.get(&value).copied().unwrap_or(value));
+            self.yielded
+                .insert(result, self.yielded.get(&value).copied().unwrap_or(value));
         }
         Ok(())
     }
 
     pub fn types_of(&self, values: &[Value]) -> Vec<TypeId> {
-        values.iter().map(|value| self.module.value_types[value.0]).collect()
+        values
+            .iter()
+            .map(|value| self.module.value_types[value.0])
+            .collect()
     }
 
     pub fn have_types(&self, values: &[Value], types: &[TypeId]) -> bool {
@@ -225,8 +284,10 @@ impl<'l, 'a> Body<'l, 'a> {
             "CompositeConstruct" if self.folds_constants => return self.constructed_constant(op),
             "ARM.GraphConstant" => {
                 let number = module.word(module.require(op, "graph_constant_id")?.value)?;
-                let (ty, decorations) =
-                    (module.ty(module.result_type(op)?)?, module.op_decorations(op, &["graph_constant_id"])?);
+                let (ty, decorations) = (
+                    module.ty(module.result_type(op)?)?,
+                    module.op_decorations(op, &["graph_constant_id"])?,
+                );
                 module.intern(Opcode::GraphConstantARM, [ty, number].into(), decorations)?
             }
             _ => return Ok(None),
@@ -235,13 +296,22 @@ impl<'l, 'a> Body<'l, 'a> {
 
     fn constructed_constant(&mut self, op: &Op) -> Result<Option<u32>> {
         let ty = self.module.result_type(op)?;
-        let constant = |value| self.ids.get(value).filter(|it| it.1 == Standing::Constant).map(|it| it.0);
+        let constant = |value| {
+            self.ids
+                .get(value)
+                .filter(|it| it.1 == Standing::Constant)
+                .map(|it| it.0)
+        };
         let parts: Option<Vec<_>> = op.operands.iter().map(constant).collect();
-        let Some(parts) = parts.filter(|_| op.attrs.is_empty() && self.module.terms.is_aggregate(ty)) else {
+        let Some(parts) =
+            parts.filter(|_| op.attrs.is_empty() && self.module.terms.is_aggregate(ty))
+        else {
             return Ok(None);
         };
         let operands = [&[self.module.ty(ty)?], &parts[..]].concat();
-        self.module.intern(Opcode::ConstantComposite, operands, Decorations::default()).map(Some)
+        self.module
+            .intern(Opcode::ConstantComposite, operands, Decorations::default())
+            .map(Some)
     }
 
     fn reference(&mut self, op: &'a Op, name: &str) -> Result<u32> {
@@ -250,22 +320,46 @@ impl<'l, 'a> Body<'l, 'a> {
         let is_allowed = (symbol.op.name == "GlobalVariable") == (name == "variable");
         match module.symbol_type(symbol).filter(|_| is_allowed) {
             Some(ty) if ty == module.result_type(op)? => Ok(symbol.id),
-            Some(ty) => Err(module.fault(format!("the symbol has the type `{}`", describe(&module.terms, ty)))),
-            None => Err(module.fault(format!("`spirv.{}` cannot refer to a `spirv.{}`", op.name, symbol.op.name))),
+            Some(ty) => Err(module.fault(format!(
+                "the symbol has the type `{}`",
+                describe(&module.terms, ty)
+            ))),
+            None => Err(module.fault(format!(
+                "`spirv.{}` cannot refer to a `spirv.{}`",
+                op.name, symbol.op.name
+            ))),
         }
     }
 
     fn spec_operation(&mut self, op: &'a Op) -> Result<u32> {
         let inner = op.blocks().first().and_then(|block| block.ops.first());
         let inner = inner.ok_or_else(|| self.module.fault("there is no op to wrap"))?;
-        let global = |value| self.ids.get(value).filter(|(_, standing)| standing.is_global()).map(|it| it.0);
+        let global = |value| {
+            self.ids
+                .get(value)
+                .filter(|(_, standing)| standing.is_global())
+                .map(|it| it.0)
+        };
         let values: Option<Vec<_>> = inner.operands.iter().map(global).collect();
         let module = &mut *self.module;
-        let values = values.ok_or_else(|| module.fault("the operands must be constants that are defined above"))?;
+        let values = values
+            .ok_or_else(|| module.fault("the operands must be constants that are defined above"))?;
         let (ty, mut encoding) = (module.result_type(op)?, module.begin(inner)?);
         spec_op(encoding.info.number()).map_err(|cause| module.fault(format!("{cause}")))?;
-        module.finish_named(inner, &mut encoding, &Ids { values: &values, labels: &[], result: Some(ty) })?;
-        let operands = [&[module.ty(ty)?, encoding.info.number()], &encoding.words[..]].concat();
+        module.finish_named(
+            inner,
+            &mut encoding,
+            &Ids {
+                values: &values,
+                labels: &[],
+                result: Some(ty),
+            },
+        )?;
+        let operands = [
+            &[module.ty(ty)?, encoding.info.number()],
+            &encoding.words[..],
+        ]
+        .concat();
         let decorations = module.op_decorations(inner, &encoding.used)?;
         module.intern(Opcode::SpecConstantOp, operands, decorations)
     }
@@ -277,7 +371,9 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 
     pub fn id(&self, value: Value) -> Option<u32> {
-        self.ids.get(self.yielded.get(&value).unwrap_or(&value)).map(|entry| entry.0)
+        self.ids
+            .get(self.yielded.get(&value).unwrap_or(&value))
+            .map(|entry| entry.0)
     }
 
     /// The ids of an op's operands, which control must have passed before it gets here.
@@ -292,7 +388,12 @@ impl<'l, 'a> Body<'l, 'a> {
 
     /// Any op that is neither a region nor a switch. `labels` are for its successors.
     pub fn instruction(&mut self, op: &'a Op, labels: &[u32]) -> Result<()> {
-        if op.results.first().and_then(|result| self.ids.get(result)).is_some_and(|it| it.1.is_global()) {
+        if op
+            .results
+            .first()
+            .and_then(|result| self.ids.get(result))
+            .is_some_and(|it| it.1.is_global())
+        {
             return Ok(());
         }
         let values = self.use_all(op, &op.operands)?;
@@ -307,14 +408,27 @@ impl<'l, 'a> Body<'l, 'a> {
         }
         let module = &mut *self.module;
         let mut encoding = module.begin(op)?;
-        let (info, result) = (encoding.info, op.results.first().map(|result| module.value_types[result.0]));
+        let (info, result) = (
+            encoding.info,
+            op.results
+                .first()
+                .map(|result| module.value_types[result.0]),
+        );
         if info.section < Section::Function && !info.is(Trait::Local) {
             return Err(module.fault(format!("`spirv.{}` cannot stand in a function", op.name)));
         }
         if result.is_some() && !info.has_result() {
             return Err(module.fault(format!("`spirv.{}` has no result", op.name)));
         }
-        module.finish_named(op, &mut encoding, &Ids { values: &values, labels, result })?;
+        module.finish_named(
+            op,
+            &mut encoding,
+            &Ids {
+                values: &values,
+                labels,
+                result,
+            },
+        )?;
         let ty = match result {
             _ if !info.has_result_type() => None,
             Some(ty) => Some(module.ty(ty)?),
@@ -334,12 +448,19 @@ impl<'l, 'a> Body<'l, 'a> {
     /// Calls and returns must agree with the function's type.
     fn check_signature(&mut self, op: &'a Op) -> Result<()> {
         let (agrees, message) = match &*op.name {
-            "Return" | "ReturnValue" | "ARM.GraphOutputs" => {
-                (self.have_types(&op.operands, &self.results), "this does not return what the signature says")
-            }
+            "Return" | "ReturnValue" | "ARM.GraphOutputs" => (
+                self.have_types(&op.operands, &self.results),
+                "this does not return what the signature says",
+            ),
             "FunctionCall" => {
-                let callee = self.module.symbol(self.module.require(op, "callee")?.value)?;
-                let ty = self.module.type_attr(callee.op, "function_type").ok().map(|ty| &self.module.terms[ty]);
+                let callee = self
+                    .module
+                    .symbol(self.module.require(op, "callee")?.value)?;
+                let ty = self
+                    .module
+                    .type_attr(callee.op, "function_type")
+                    .ok()
+                    .map(|ty| &self.module.terms[ty]);
                 // A call of a void function has a result of type `none` if something refers to it.
                 let agrees = matches!(ty, Some(Type::Function(inputs, results))
                     if self.have_types(&op.operands, inputs) && (self.have_types(&op.results, results)
@@ -348,7 +469,11 @@ impl<'l, 'a> Body<'l, 'a> {
             }
             _ => return Ok(()),
         };
-        if agrees { Ok(()) } else { Err(Fault::new(op.at, message)) }
+        if agrees {
+            Ok(())
+        } else {
+            Err(Fault::new(op.at, message))
+        }
     }
 
     fn graph_outputs(&mut self, op: &Op, values: &[u32]) -> Result<()> {

@@ -56,7 +56,12 @@ struct Lowerer<'a> {
 }
 
 /// The words of the module.
-pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options: &ParseOptions) -> Result<Vec<u32>> {
+pub(super) fn lower(
+    tables: Tables,
+    module: &Op,
+    line_starts: &[usize],
+    options: &ParseOptions,
+) -> Result<Vec<u32>> {
     let mut lowerer = Lowerer {
         terms: tables.terms,
         value_types: tables.values,
@@ -78,9 +83,21 @@ pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options:
         grouped: HashSet::new(),
     };
     let version = lowerer.module(module)?;
-    let mut words = alloc::vec![MAGIC, version.unwrap_or(lowerer.least_version).word(), GENERATOR, lowerer.bound, 0];
+    let mut words = alloc::vec![
+        MAGIC,
+        version.unwrap_or(lowerer.least_version).word(),
+        GENERATOR,
+        lowerer.bound,
+        0
+    ];
     let (before, after) = lowerer.sections.split_at(Section::Function as usize);
-    words.extend(before.iter().chain([&lowerer.declarations]).chain(after).flatten());
+    words.extend(
+        before
+            .iter()
+            .chain([&lowerer.declarations])
+            .chain(after)
+            .flatten(),
+    );
     Ok(words)
 }
 
@@ -88,10 +105,15 @@ pub(super) fn lower(tables: Tables, module: &Op, line_starts: &[usize], options:
 fn push(out: &mut Vec<u32>, at: usize, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
     let count = 1 + operands.iter().map(|piece| piece.len()).sum::<usize>();
     if count > MAX_INSTRUCTION_WORDS {
-        return Err(Fault::new(at, format!("{opcode} would have {count} words, and the format allows 65,535")));
+        return Err(Fault::new(
+            at,
+            format!("{opcode} would have {count} words, and the format allows 65,535"),
+        ));
     }
     out.push((count as u32) << 16 | u32::from(opcode.get()));
-    operands.iter().for_each(|piece| out.extend_from_slice(piece));
+    operands
+        .iter()
+        .for_each(|piece| out.extend_from_slice(piece));
     Ok(())
 }
 
@@ -107,14 +129,21 @@ impl<'a> Lowerer<'a> {
 
     fn emit_in(&mut self, section: Section, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
         self.check_size(self.sections[section as usize].len())?;
-        push(&mut self.sections[section as usize], self.at, opcode, operands)
+        push(
+            &mut self.sections[section as usize],
+            self.at,
+            opcode,
+            operands,
+        )
     }
 
     /// Splats and aliases let a short text stand for a great many words.
     fn check_size(&self, words: usize) -> Result<()> {
         let limit = self.options.limits.max_module_bytes;
         if words > limit / 4 {
-            Err(self.fault(format!("the module's size in bytes is above the limit of {limit}")))
+            Err(self.fault(format!(
+                "the module's size in bytes is above the limit of {limit}"
+            )))
         } else {
             Ok(())
         }
@@ -122,18 +151,38 @@ impl<'a> Lowerer<'a> {
 
     /// Appends an instruction to the section where it belongs.
     fn emit(&mut self, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
-        self.emit_in(opcode.info().map_or(Section::Global, |info| info.section), opcode, operands)
+        self.emit_in(
+            opcode.info().map_or(Section::Global, |info| info.section),
+            opcode,
+            operands,
+        )
     }
 
     /// Declares `id`. `operands` start with the result type, if the instruction has one.
-    fn declare(&mut self, id: u32, opcode: Opcode, operands: &[u32], decorations: &Decorations) -> Result<()> {
-        let (ty, rest) = operands.split_at(opcode.info().is_some_and(|info| info.has_result_type()).into());
+    fn declare(
+        &mut self,
+        id: u32,
+        opcode: Opcode,
+        operands: &[u32],
+        decorations: &Decorations,
+    ) -> Result<()> {
+        let (ty, rest) = operands.split_at(
+            opcode
+                .info()
+                .is_some_and(|info| info.has_result_type())
+                .into(),
+        );
         self.emit(opcode, &[ty, &[id], rest])?;
         self.apply(id, decorations)
     }
 
     /// As [`Self::declare`], but only once for equal instructions with equal decorations.
-    fn intern(&mut self, opcode: Opcode, operands: Vec<u32>, decorations: Decorations) -> Result<u32> {
+    fn intern(
+        &mut self,
+        opcode: Opcode,
+        operands: Vec<u32>,
+        decorations: Decorations,
+    ) -> Result<u32> {
         let key = (opcode, operands, decorations);
         if let Some(&id) = self.interned.get(&key) {
             return Ok(id);
@@ -170,15 +219,26 @@ impl<'a> Lowerer<'a> {
     }
 
     fn word(&self, attr: AttrId) -> Result<u32> {
-        self.terms.word(attr).ok_or_else(|| self.fault("expected a 32-bit integer"))
+        self.terms
+            .word(attr)
+            .ok_or_else(|| self.fault("expected a 32-bit integer"))
     }
 
     fn name(&mut self, id: u32, name: &[u8]) -> Result<()> {
-        if is_made_up(name) { Ok(()) } else { self.emit(Opcode::Name, &[&[id], &self.string_words(name)?]) }
+        if is_made_up(name) {
+            Ok(())
+        } else {
+            self.emit(Opcode::Name, &[&[id], &self.string_words(name)?])
+        }
     }
 
     fn require<'o>(&self, op: &'o Op, name: &str) -> Result<&'o Attribute> {
-        op.attribute(name).ok_or_else(|| Fault::new(op.at, format!("`spirv.{}` needs the attribute `{name}`", op.name)))
+        op.attribute(name).ok_or_else(|| {
+            Fault::new(
+                op.at,
+                format!("`spirv.{}` needs the attribute `{name}`", op.name),
+            )
+        })
     }
 
     fn enumerant(&self, op: &Op, name: &str, kind: &'static str) -> Result<u32> {
@@ -188,12 +248,16 @@ impl<'a> Lowerer<'a> {
 
     fn type_attr(&self, op: &Op, name: &str) -> Result<TypeId> {
         let attr = self.require(op, name)?;
-        let Attr::Type(ty) = self.terms[attr.value] else { return Err(Fault::new(attr.at, "expected a type")) };
+        let Attr::Type(ty) = self.terms[attr.value] else {
+            return Err(Fault::new(attr.at, "expected a type"));
+        };
         Ok(ty)
     }
 
     fn list(&self, op: &Op, name: &str) -> Vec<AttrId> {
-        op.attr(name).map(|list| self.terms.items(list)).unwrap_or_default()
+        op.attr(name)
+            .map(|list| self.terms.items(list))
+            .unwrap_or_default()
     }
 
     /// The operands of the `OpLine` that an op should have.
@@ -202,13 +266,23 @@ impl<'a> Lowerer<'a> {
             return Ok(None);
         }
         let (file, line, column) = match (op.location, &self.options.source_name) {
-            (Some(location), _) => match self.terms[self.terms.forwards.get(&location).copied().unwrap_or(location)] {
+            (Some(location), _) => match self.terms[self
+                .terms
+                .forwards
+                .get(&location)
+                .copied()
+                .unwrap_or(location)]
+            {
                 Attr::Location(Some(place)) => place,
                 _ => return Ok(None),
             },
             (None, Some(name)) => {
                 let line = self.line_starts.partition_point(|&start| start <= op.at);
-                (self.terms.string(name.as_str()), line as u32, (op.at - self.line_starts[line - 1] + 1) as u32)
+                (
+                    self.terms.string(name.as_str()),
+                    line as u32,
+                    (op.at - self.line_starts[line - 1] + 1) as u32,
+                )
             }
             (None, None) => return Ok(None),
         };
@@ -216,13 +290,20 @@ impl<'a> Lowerer<'a> {
     }
 
     fn module(&mut self, module: &'a Op) -> Result<Option<Version>> {
-        let version = module.attribute("vce_triple").map(|triple| self.requirements(triple)).transpose()?;
+        let version = module
+            .attribute("vce_triple")
+            .map(|triple| self.requirements(triple))
+            .transpose()?;
         let addressing = self.enumerant(module, "addressing_model", "AddressingModel")?;
         let memory = self.enumerant(module, "memory_model", "MemoryModel")?;
         self.emit(Opcode::MemoryModel, &[&[addressing, memory]])?;
         self.set_array_lengths(self.list(module, "array_lengths"))?;
         for kind in self.list(module, "grouped_decorations") {
-            self.grouped.insert(Enumeration::named("Decoration").read(module.at, &self.terms, kind)?);
+            self.grouped.insert(Enumeration::named("Decoration").read(
+                module.at,
+                &self.terms,
+                kind,
+            )?);
         }
         let ops = match module.blocks() {
             [] => &[],
@@ -238,8 +319,18 @@ impl<'a> Lowerer<'a> {
             self.operand(unused)?;
         }
         let blocks = match module.attr("implied_blocks") {
-            Some(list) => self.terms.items(list).into_iter().map(|ty| self.operand(ty)).collect::<Result<Vec<_>>>()?,
-            None => self.terms.implied_blocks().into_iter().filter_map(|ty| self.types.id(ty)).collect(),
+            Some(list) => self
+                .terms
+                .items(list)
+                .into_iter()
+                .map(|ty| self.operand(ty))
+                .collect::<Result<Vec<_>>>()?,
+            None => self
+                .terms
+                .implied_blocks()
+                .into_iter()
+                .filter_map(|ty| self.types.id(ty))
+                .collect(),
         };
         let mut done = HashSet::new();
         for id in blocks.into_iter().filter(|&id| done.insert(id)) {
@@ -249,21 +340,46 @@ impl<'a> Lowerer<'a> {
     }
 
     fn requirements(&mut self, triple: &Attribute) -> Result<Version> {
-        let malformed = || Fault::new(triple.at, "expected `#spirv.vce<v1.0, [capabilities], [extensions]>`");
-        let parts = self.terms.values_of(triple.value, "vce").unwrap_or_default();
-        let [version, capabilities, extensions] = parts[..] else { return Err(malformed()) };
-        let number = self.terms.enumerant(version).and_then(|word| word.strip_prefix('v')?.split_once('.'));
-        let version = number.and_then(|(major, minor)| Some(Version::new(major.parse().ok()?, minor.parse().ok()?)));
+        let malformed = || {
+            Fault::new(
+                triple.at,
+                "expected `#spirv.vce<v1.0, [capabilities], [extensions]>`",
+            )
+        };
+        let parts = self
+            .terms
+            .values_of(triple.value, "vce")
+            .unwrap_or_default();
+        let [version, capabilities, extensions] = parts[..] else {
+            return Err(malformed());
+        };
+        let number = self
+            .terms
+            .enumerant(version)
+            .and_then(|word| word.strip_prefix('v')?.split_once('.'));
+        let version = number.and_then(|(major, minor)| {
+            Some(Version::new(major.parse().ok()?, minor.parse().ok()?))
+        });
         let version = version.ok_or_else(malformed)?;
         if !(Version::new(1, 0)..=Version::NEWEST).contains(&version) {
-            return Err(Fault::new(triple.at, format!("unknown version {version}; the newest is {}", Version::NEWEST)));
+            return Err(Fault::new(
+                triple.at,
+                format!(
+                    "unknown version {version}; the newest is {}",
+                    Version::NEWEST
+                ),
+            ));
         }
         for capability in self.terms.items(capabilities) {
-            let capability = Enumeration::named("Capability").read(triple.at, &self.terms, capability)?;
+            let capability =
+                Enumeration::named("Capability").read(triple.at, &self.terms, capability)?;
             self.emit(Opcode::Capability, &[&[capability]])?;
         }
         for extension in self.terms.items(extensions) {
-            self.emit(Opcode::Extension, &[&self.text_words(extension).map_err(|_| malformed())?])?;
+            self.emit(
+                Opcode::Extension,
+                &[&self.text_words(extension).map_err(|_| malformed())?],
+            )?;
         }
         Ok(version)
     }

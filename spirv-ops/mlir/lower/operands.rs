@@ -36,7 +36,13 @@ impl Encoding {
     fn new(info: &'static OpInfo) -> Self {
         let mut expected = Expected::new(info);
         expected.by_ref().take(info.defines.words()).for_each(drop);
-        Self { info, shape: Some(info), expected, words: Vec::new(), used: Vec::new() }
+        Self {
+            info,
+            shape: Some(info),
+            expected,
+            words: Vec::new(),
+            used: Vec::new(),
+        }
     }
 
     pub fn opcode(&self) -> Opcode {
@@ -54,13 +60,25 @@ pub(super) struct Ids<'i> {
 impl Lowerer<'_> {
     /// Finds the op's instruction. For an extended one, it also imports the set.
     pub(super) fn begin(&mut self, op: &Op) -> Result<Encoding> {
-        let info = instruction::named(&op.name).ok_or_else(|| self.fault(format!("unknown op `spirv.{}`", op.name)))?;
-        let core = if info.set().is_some() { Opcode::ExtInst } else { Opcode::new(info.opcode) };
+        let info = instruction::named(&op.name)
+            .ok_or_else(|| self.fault(format!("unknown op `spirv.{}`", op.name)))?;
+        let core = if info.set().is_some() {
+            Opcode::ExtInst
+        } else {
+            Opcode::new(info.opcode)
+        };
         let is_structure = matches!(
             core,
-            Opcode::Function | Opcode::FunctionParameter | Opcode::FunctionEnd | Opcode::Label | Opcode::Phi
+            Opcode::Function
+                | Opcode::FunctionParameter
+                | Opcode::FunctionEnd
+                | Opcode::Label
+                | Opcode::Phi
         );
-        let Some(mut encoding) = core.info().filter(|core| !is_structure && !core.is(Trait::Type)).map(Encoding::new)
+        let Some(mut encoding) = core
+            .info()
+            .filter(|core| !is_structure && !core.is(Trait::Type))
+            .map(Encoding::new)
         else {
             return Err(self.fault(format!("{core} is not written as an op")));
         };
@@ -77,7 +95,11 @@ impl Lowerer<'_> {
         if !encoding.expected.enter_extended(import, encoding.shape) {
             return Err(self.fault(format!("unknown instruction {number} of the set `{name}`")));
         }
-        let set = self.intern(Opcode::ExtInstImport, self.string_words(name.as_bytes())?, Decorations::default())?;
+        let set = self.intern(
+            Opcode::ExtInstImport,
+            self.string_words(name.as_bytes())?,
+            Decorations::default(),
+        )?;
         encoding.words.extend([set, number]);
         Ok(encoding)
     }
@@ -89,19 +111,41 @@ impl Lowerer<'_> {
             Attr::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
             _ => None,
         };
-        let name = text(set.value).ok_or_else(|| Fault::new(set.at, "expected the name of a set"))?;
-        let by_name = || Some(Import::named(&name).set?.named(&text(instruction.value)?)?.number());
+        let name =
+            text(set.value).ok_or_else(|| Fault::new(set.at, "expected the name of a set"))?;
+        let by_name = || {
+            Some(
+                Import::named(&name)
+                    .set?
+                    .named(&text(instruction.value)?)?
+                    .number(),
+            )
+        };
         let number = self.terms.word(instruction.value).or_else(by_name);
-        let number = number.ok_or_else(|| Fault::new(instruction.at, format!("`{name}` has no such instruction")))?;
+        let number = number.ok_or_else(|| {
+            Fault::new(instruction.at, format!("`{name}` has no such instruction"))
+        })?;
         Ok((name, number))
     }
 
     /// Writes one operand that is given as an attribute.
-    fn encode(&mut self, expected: &mut Expected, kind: OperandKind, attr: AttrId, out: &mut Vec<u32>) -> Result<()> {
+    fn encode(
+        &mut self,
+        expected: &mut Expected,
+        kind: OperandKind,
+        attr: AttrId,
+        out: &mut Vec<u32>,
+    ) -> Result<()> {
         let word = match (kind, &self.terms[attr]) {
             (OperandKind::Id(_), _) => self.operand(attr)?,
-            (OperandKind::String, _) => return self.text_words(attr).map(|words| out.extend(words)),
-            (OperandKind::Float, &Attr::Scalar(bits, ty)) if self.terms[ty] == Type::Float(Float::F32) => bits as u32,
+            (OperandKind::String, _) => {
+                return self.text_words(attr).map(|words| out.extend(words));
+            }
+            (OperandKind::Float, &Attr::Scalar(bits, ty))
+                if self.terms[ty] == Type::Float(Float::F32) =>
+            {
+                bits as u32
+            }
             (OperandKind::Float, _) => return Err(self.fault("expected an `f32`")),
             (OperandKind::Enum(kind), _) => {
                 let value = Enumeration::of(kind.info()).read(self.at, &self.terms, attr)?;
@@ -109,9 +153,11 @@ impl Lowerer<'_> {
                 value
             }
             (OperandKind::SpecOpcode, Attr::String(name)) => {
-                let info = instruction::named(&String::from_utf8_lossy(name)).filter(|info| info.set().is_none());
+                let info = instruction::named(&String::from_utf8_lossy(name))
+                    .filter(|info| info.set().is_none());
                 let info = info.and_then(|info| spec_op(info.number()).ok());
-                let info = info.ok_or_else(|| self.fault("expected the name of an op that gives a value"))?;
+                let info = info
+                    .ok_or_else(|| self.fault("expected the name of an op that gives a value"))?;
                 expected.enter_op(info);
                 info.number()
             }
@@ -130,18 +176,29 @@ impl Lowerer<'_> {
         out: &mut Vec<u32>,
     ) -> Result<()> {
         for &attr in list {
-            let next = expected.next().ok_or_else(|| self.fault(format!("too many operands for {of}")))?;
+            let next = expected
+                .next()
+                .ok_or_else(|| self.fault(format!("too many operands for {of}")))?;
             self.encode(expected, next.kind, attr, out)?;
         }
         match expected.next() {
-            Some(Next { required: true, name, .. }) => Err(self.fault(format!("{of} needs the operand `{name}`"))),
+            Some(Next {
+                required: true,
+                name,
+                ..
+            }) => Err(self.fault(format!("{of} needs the operand `{name}`"))),
             _ => Ok(()),
         }
     }
 
-    pub(super) fn listed_operands(&mut self, info: &'static OpInfo, list: &[AttrId]) -> Result<Vec<u32>> {
+    pub(super) fn listed_operands(
+        &mut self,
+        info: &'static OpInfo,
+        list: &[AttrId],
+    ) -> Result<Vec<u32>> {
         let mut encoding = Encoding::new(info);
-        self.finish_listed(&mut encoding, list).map(|()| encoding.words)
+        self.finish_listed(&mut encoding, list)
+            .map(|()| encoding.words)
     }
 
     pub(super) fn finish_listed(&mut self, encoding: &mut Encoding, list: &[AttrId]) -> Result<()> {
@@ -150,7 +207,12 @@ impl Lowerer<'_> {
     }
 
     /// Takes an attribute of `op` for an operand.
-    fn take(&mut self, op: &Op, encoding: &mut Encoding, name: impl Into<Cow<'static, str>>) -> Option<AttrId> {
+    fn take(
+        &mut self,
+        op: &Op,
+        encoding: &mut Encoding,
+        name: impl Into<Cow<'static, str>>,
+    ) -> Option<AttrId> {
         let name = name.into();
         let attr = op.attribute(&name)?;
         encoding.used.push(name);
@@ -159,20 +221,33 @@ impl Lowerer<'_> {
     }
 
     /// Writes the operands of an op in a function.
-    pub(super) fn finish_named(&mut self, op: &Op, encoding: &mut Encoding, ids: &Ids<'_>) -> Result<()> {
+    pub(super) fn finish_named(
+        &mut self,
+        op: &Op,
+        encoding: &mut Encoding,
+        ids: &Ids<'_>,
+    ) -> Result<()> {
         let syntax = encoding.shape.and_then(instruction::syntax);
         let (mut values, mut labels) = (ids.values.iter().copied(), ids.labels.iter().copied());
         // The attributes that are still to be written for the current operand.
         let (mut current, mut queue) = (None, Vec::new().into_iter());
         while let Some(next) = encoding.expected.next() {
-            let operand = next.index.map(|index| Operand::new(syntax, index.into(), next.name));
-            if let (Some(operand), Some(index)) = (operand, next.index.filter(|_| next.index != current)) {
+            let operand = next
+                .index
+                .map(|index| Operand::new(syntax, index.into(), next.name));
+            if let (Some(operand), Some(index)) =
+                (operand, next.index.filter(|_| next.index != current))
+            {
                 if queue.len() > 0 {
                     break;
                 }
                 current = next.index;
-                let is_list = encoding.shape.is_some_and(|it| it.operands()[usize::from(index)].count() == Count::Any);
-                queue = self.attributes_for(op, encoding, operand, next.kind, is_list, ids.result)?.into_iter();
+                let is_list = encoding
+                    .shape
+                    .is_some_and(|it| it.operands()[usize::from(index)].count() == Count::Any);
+                queue = self
+                    .attributes_for(op, encoding, operand, next.kind, is_list, ids.result)?
+                    .into_iter();
             }
             let mut attr = None;
             let word = match next.kind {
@@ -180,7 +255,10 @@ impl Lowerer<'_> {
                 OperandKind::Id(role) if operand.is_some() && queue.len() > 0 => {
                     attr = queue.next();
                     let kind = operand.and_then(|operand| operand.constant_kind(role));
-                    let value = kind.zip(attr).map(|(kind, attr)| kind.read(self.at, &self.terms, attr)).transpose()?;
+                    let value = kind
+                        .zip(attr)
+                        .map(|(kind, attr)| kind.read(self.at, &self.terms, attr))
+                        .transpose()?;
                     value.map(|value| self.int(value)).transpose()?
                 }
                 OperandKind::Id(_) => values.next(),
@@ -191,10 +269,15 @@ impl Lowerer<'_> {
             };
             match (word, attr) {
                 (Some(word), _) => encoding.words.push(word),
-                (None, Some(attr)) => self.encode(&mut encoding.expected, next.kind, attr, &mut encoding.words)?,
+                (None, Some(attr)) => {
+                    self.encode(&mut encoding.expected, next.kind, attr, &mut encoding.words)?
+                }
                 (None, None) if next.required => {
                     let name = operand.map_or(next.name, |operand| operand.name);
-                    return Err(Fault::new(op.at, format!("`spirv.{}` lacks its operand `{name}`", op.name)));
+                    return Err(Fault::new(
+                        op.at,
+                        format!("`spirv.{}` lacks its operand `{name}`", op.name),
+                    ));
                 }
                 (None, None) => break,
             }
@@ -225,13 +308,18 @@ impl Lowerer<'_> {
             Some(only) => alloc::vec![only],
             None if operand.form() == Form::Class => {
                 let pointer = result.and_then(|ty| self.terms.pointer(ty));
-                let (_, class) = pointer.ok_or_else(|| self.fault(format!("`spirv.{}` gives a pointer", op.name)))?;
+                let (_, class) = pointer
+                    .ok_or_else(|| self.fault(format!("`spirv.{}` gives a pointer", op.name)))?;
                 alloc::vec![self.terms.int(class)]
             }
             None => return Ok(Vec::new()),
         };
         if let OperandKind::Enum(_) = kind {
-            attrs.extend(operand.parameter().and_then(|name| self.take(op, encoding, name)));
+            attrs.extend(
+                operand
+                    .parameter()
+                    .and_then(|name| self.take(op, encoding, name)),
+            );
             let list = self.take(op, encoding, operand.parameters());
             attrs.extend(list.map(|list| self.terms.items(list)).unwrap_or_default());
         }

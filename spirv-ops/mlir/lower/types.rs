@@ -73,7 +73,9 @@ impl Lowerer<'_> {
             if !self.types.open.is_empty() {
                 let id = self.fresh();
                 self.types.promised.push_back((ty, id));
-                return self.emit(Opcode::TypeForwardPointer, &[&[id, class]]).map(|()| id);
+                return self
+                    .emit(Opcode::TypeForwardPointer, &[&[id, class]])
+                    .map(|()| id);
             }
             // The struct may hold this very pointer.
             self.ty(pointee)?;
@@ -89,9 +91,13 @@ impl Lowerer<'_> {
     }
 
     fn identified_struct(&mut self, ty: TypeId) -> Result<u32> {
-        let Type::Named(name) = self.terms[ty].clone() else { return self.ty(ty) };
+        let Type::Named(name) = self.terms[ty].clone() else {
+            return self.ty(ty);
+        };
         if !self.types.open.insert(ty) {
-            return Err(self.fault(format!("`{name}` can hold itself only through a pointer to an identified struct")));
+            return Err(self.fault(format!(
+                "`{name}` can hold itself only through a pointer to an identified struct"
+            )));
         }
         let (opcode, operands, decorations) = self.struct_declaration(ty)?;
         self.types.open.remove(&ty);
@@ -108,14 +114,22 @@ impl Lowerer<'_> {
         let spelled = self.terms[ty].clone();
         let element = match spelled {
             Type::Struct(_) | Type::Named(_) => return self.struct_declaration(ty),
-            Type::Generic { name, operands, attrs } => return self.generic_declaration(&name, &operands, &attrs),
+            Type::Generic {
+                name,
+                operands,
+                attrs,
+            } => return self.generic_declaration(&name, &operands, &attrs),
             Type::Function(inputs, results) => return self.function_declaration(&inputs, &results),
             _ => spelled.inner().map_or(Ok(0), |inner| self.ty(inner))?,
         };
         self.simple_declaration(&spelled, element)
     }
 
-    fn function_declaration(&mut self, inputs: &[TypeId], results: &[TypeId]) -> Result<Declaration> {
+    fn function_declaration(
+        &mut self,
+        inputs: &[TypeId],
+        results: &[TypeId],
+    ) -> Result<Declaration> {
         let mut operands = match *results {
             [] => alloc::vec![self.void()?],
             [result] => alloc::vec![self.ty(result)?],
@@ -130,10 +144,17 @@ impl Lowerer<'_> {
         let (opcode, operands) = match *ty {
             Type::Void => (Opcode::TypeVoid, Vec::new()),
             Type::Bool => (Opcode::TypeBool, Vec::new()),
-            Type::Int(width, sign) => (Opcode::TypeInt, [width, (sign == Sign::Signed).into()].into()),
-            Type::Float(format) => {
-                (Opcode::TypeFloat, [format.width].into_iter().chain(format.encoding.map(|it| it.get())).collect())
-            }
+            Type::Int(width, sign) => (
+                Opcode::TypeInt,
+                [width, (sign == Sign::Signed).into()].into(),
+            ),
+            Type::Float(format) => (
+                Opcode::TypeFloat,
+                [format.width]
+                    .into_iter()
+                    .chain(format.encoding.map(|it| it.get()))
+                    .collect(),
+            ),
             Type::Vector(length, _) => (Opcode::TypeVector, [element, length].into()),
             Type::Matrix(columns, _) => (Opcode::TypeMatrix, [element, columns].into()),
             Type::Array { length, .. } => {
@@ -142,28 +163,58 @@ impl Lowerer<'_> {
             }
             Type::RuntimeArray { .. } => (Opcode::TypeRuntimeArray, [element].into()),
             Type::Pointer { class, .. } => (Opcode::TypePointer, [class, element].into()),
-            Type::Image(_, fields) => (Opcode::TypeImage, [element].into_iter().chain(fields).collect()),
+            Type::Image(_, fields) => (
+                Opcode::TypeImage,
+                [element].into_iter().chain(fields).collect(),
+            ),
             Type::SampledImage(_) => (Opcode::TypeSampledImage, [element].into()),
-            Type::CoopMatrix { rows, columns, scope, usage, .. } => {
+            Type::CoopMatrix {
+                rows,
+                columns,
+                scope,
+                usage,
+                ..
+            } => {
                 let constants = [scope, rows, columns, usage].map(|value| self.int(value));
-                (Opcode::TypeCooperativeMatrixKHR, [Ok(element)].into_iter().chain(constants).collect::<Result<_>>()?)
+                (
+                    Opcode::TypeCooperativeMatrixKHR,
+                    [Ok(element)]
+                        .into_iter()
+                        .chain(constants)
+                        .collect::<Result<_>>()?,
+                )
             }
-            Type::ArmTensor(ref shape, _) => (Opcode::TypeTensorARM, self.tensor_operands(element, shape.as_deref())?),
+            Type::ArmTensor(ref shape, _) => (
+                Opcode::TypeTensorARM,
+                self.tensor_operands(element, shape.as_deref())?,
+            ),
             _ => return Err(self.fault("a type here is not a SPIR-V type")),
         };
         let mut decorations = Decorations::default();
         if let Some(stride) = ty.stride() {
-            decorations.list.push((Opcode::Decorate, [DecorationKind::ArrayStride.get(), stride].into()));
+            decorations.list.push((
+                Opcode::Decorate,
+                [DecorationKind::ArrayStride.get(), stride].into(),
+            ));
         }
         Ok((opcode, operands, decorations))
     }
 
     fn tensor_operands(&mut self, element: u32, shape: Option<&[u32]>) -> Result<Vec<u32>> {
-        let Some(shape) = shape else { return Ok([element].into()) };
+        let Some(shape) = shape else {
+            return Ok([element].into());
+        };
         let mut operands = alloc::vec![element, self.int(shape.len() as u32)?];
         if !shape.is_empty() && !shape.contains(&0) {
             let (length, element) = (self.terms.int(shape.len() as u32), self.terms.i32());
-            let (shape, ty) = (self.terms.ints(shape), self.terms.ty(Type::Array { length, element, stride: None }));
+            let (shape, ty) = (
+                self.terms.ints(shape),
+                self.terms.ty(Type::Array {
+                    length,
+                    element,
+                    stride: None,
+                }),
+            );
             operands.push(self.constant(shape, ty)?);
         } else if shape.iter().any(|&length| length != 0) {
             return Err(self.fault("a tensor's dimensions are either all known or all dynamic"));
@@ -173,10 +224,16 @@ impl Lowerer<'_> {
 
     fn struct_declaration(&mut self, ty: TypeId) -> Result<Declaration> {
         let body = self.terms.body(ty).cloned().unwrap_or_default();
-        let members = body.members.iter().map(|member| self.ty(member.ty)).collect::<Result<_>>()?;
+        let members = body
+            .members
+            .iter()
+            .map(|member| self.ty(member.ty))
+            .collect::<Result<_>>()?;
         let mut decorations = Decorations::default();
         for (index, member) in (0..).zip(&body.members) {
-            let offset = member.offset.map(|offset| (DecorationKind::Offset, self.terms.int(offset)));
+            let offset = member
+                .offset
+                .map(|offset| (DecorationKind::Offset, self.terms.int(offset)));
             for &(kind, value) in offset.iter().chain(&member.decorations) {
                 self.decoration(&mut decorations, Some(index), kind, value)?;
             }
@@ -187,12 +244,19 @@ impl Lowerer<'_> {
         Ok((Opcode::TypeStruct, members, decorations))
     }
 
-    fn generic_declaration(&mut self, name: &str, operands: &[AttrId], attrs: &Dict) -> Result<Declaration> {
-        let info = OpInfo::named(&format!("OpType{name}")).filter(|info| info.is(Trait::Type) && info.has_result());
+    fn generic_declaration(
+        &mut self,
+        name: &str,
+        operands: &[AttrId],
+        attrs: &Dict,
+    ) -> Result<Declaration> {
+        let info = OpInfo::named(&format!("OpType{name}"))
+            .filter(|info| info.is(Trait::Type) && info.has_result());
         let info = info.ok_or_else(|| self.fault(format!("unknown type `!spirv.{name}`")))?;
         let operands = self.listed_operands(info, operands)?;
         let is_distinct = |(name, _): &&(_, _)| name == "distinct";
-        let mut decorations = self.dict_decorations(attrs.iter().filter(|entry| !is_distinct(entry)))?;
+        let mut decorations =
+            self.dict_decorations(attrs.iter().filter(|entry| !is_distinct(entry)))?;
         decorations.distinct = attrs.iter().find(is_distinct).map(|entry| entry.1);
         Ok((Opcode::new(info.opcode), operands, decorations))
     }

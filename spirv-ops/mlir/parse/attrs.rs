@@ -14,7 +14,12 @@ use crate::mlir::float::Float;
 use crate::mlir::terms::{Attr, AttrId, Dict, Sign, Type, TypeId, truncate};
 
 /// Attributes of the dialect that steer MLIR's conversions and leave no trace in a binary.
-const CONVERSION_ATTRS: [&str; 4] = ["entry_point_abi", "interface_var_abi", "resource_limits", "target_env"];
+const CONVERSION_ATTRS: [&str; 4] = [
+    "entry_point_abi",
+    "interface_var_abi",
+    "resource_limits",
+    "target_env",
+];
 
 impl Parser<'_> {
     pub(super) fn attr(&mut self) -> Result<AttrId> {
@@ -25,7 +30,12 @@ impl Parser<'_> {
             let attr = match this.cursor.peek() {
                 Some(b'#') => return this.hash_attr(),
                 Some(b'[') => Attr::Array(this.list("[", "]", Self::attr)?),
-                Some(b'{') => Attr::Dict(this.dict()?.into_iter().map(|it| (it.name.into(), it.value)).collect()),
+                Some(b'{') => Attr::Dict(
+                    this.dict()?
+                        .into_iter()
+                        .map(|it| (it.name.into(), it.value))
+                        .collect(),
+                ),
                 _ if this.cursor.sees("loc") => return this.required_location(),
 
                 _ => this.leaf_attr()?,
@@ -45,7 +55,11 @@ impl Parser<'_> {
             (_, Some("unit")) => self.cursor.expect("unit").map(|()| Attr::Unit)?,
             (_, Some(_)) => {
                 let words = self.words()?;
-                if self.cursor.sees("<") { self.cursor.skip().map(|()| Attr::Foreign)? } else { words }
+                if self.cursor.sees("<") {
+                    self.cursor.skip().map(|()| Attr::Foreign)?
+                } else {
+                    words
+                }
             }
             _ if self.cursor.sees_number() => return self.scalar(),
             _ => return self.cursor.expected("an attribute"),
@@ -72,15 +86,23 @@ impl Parser<'_> {
         self.cursor.expect("<")?;
         let words = self.words()?;
         self.cursor.expect(">")?;
-        Ok(Attr::Dialect(String::new(), alloc::vec![(String::new(), self.tables.terms.attr(words))]))
+        Ok(Attr::Dialect(
+            String::new(),
+            alloc::vec![(String::new(), self.tables.terms.attr(words))],
+        ))
     }
 
     fn hash_attr(&mut self) -> Result<AttrId> {
         let at = self.cursor.at;
         let name = self.cursor.name(b'#', "an attribute")?;
         let has_body = self.cursor.sees("<");
-        let attr = match name.strip_prefix("spirv.").filter(|name| !CONVERSION_ATTRS.contains(name)) {
-            Some(name) if has_body => Attr::Dialect(name.into(), self.list("<", ">", Self::parameter)?),
+        let attr = match name
+            .strip_prefix("spirv.")
+            .filter(|name| !CONVERSION_ATTRS.contains(name))
+        {
+            Some(name) if has_body => {
+                Attr::Dialect(name.into(), self.list("<", ">", Self::parameter)?)
+            }
             Some(name) => Attr::Dialect(name.into(), Dict::new()),
             None if has_body || name.contains('.') => {
                 old_prefix(at, "#", name).map_or(Ok(()), Err)?;
@@ -100,7 +122,9 @@ impl Parser<'_> {
     /// `key = value` or `value`.
     fn parameter(&mut self) -> Result<(String, AttrId)> {
         let mut ahead = self.cursor;
-        let key = ahead.peek_word().filter(|&key| ahead.eat(key) && ahead.eat("="));
+        let key = ahead
+            .peek_word()
+            .filter(|&key| ahead.eat(key) && ahead.eat("="));
         if key.is_some() {
             self.cursor = ahead;
         }
@@ -115,8 +139,17 @@ impl Parser<'_> {
                 false => this.cursor.word("an attribute's name")?.into(),
             };
             old_prefix(at, "", &name).map_or(Ok(()), Err)?;
-            let value = if this.cursor.eat("=") { this.attr()? } else { this.tables.terms.attr(Attr::Unit) };
-            Ok(Attribute { name: name.into(), value, inherent: false, at })
+            let value = if this.cursor.eat("=") {
+                this.attr()?
+            } else {
+                this.tables.terms.attr(Attr::Unit)
+            };
+            Ok(Attribute {
+                name: name.into(),
+                value,
+                inherent: false,
+                at,
+            })
         })
     }
 
@@ -128,7 +161,10 @@ impl Parser<'_> {
         op.attrs.extend(self.dict()?);
         let mut names = HashSet::new();
         match op.attrs.iter().find(|attr| !names.insert(&attr.name)) {
-            Some(attr) => Err(Fault::new(attr.at, format!("the attribute `{}` is given twice", attr.name))),
+            Some(attr) => Err(Fault::new(
+                attr.at,
+                format!("the attribute `{}` is given twice", attr.name),
+            )),
             None => Ok(()),
         }
     }
@@ -154,7 +190,15 @@ impl Parser<'_> {
     }
 
     /// The bits of a literal as a value of `ty`.
-    pub(super) fn bits(&self, Literal { at, negative, digits }: Literal, ty: TypeId) -> Result<u64> {
+    pub(super) fn bits(
+        &self,
+        Literal {
+            at,
+            negative,
+            digits,
+        }: Literal,
+        ty: TypeId,
+    ) -> Result<u64> {
         const RANGE: &str = "the number is out of range for its type";
         let refuse = |message| Err(Fault::new(at, message));
         let Some(width) = self.tables.terms.width(ty) else {
@@ -164,7 +208,9 @@ impl Parser<'_> {
             (Type::Bool, Digits::Bool(value)) => return Ok(value.into()),
             (_, Digits::Bool(_)) => return refuse("`true` and `false` have the type `i1`"),
             (Type::Float(format), Digits::Float(value)) => {
-                return format.round(if negative { -value } else { value }).map_or_else(|| refuse(RANGE), Ok);
+                return format
+                    .round(if negative { -value } else { value })
+                    .map_or_else(|| refuse(RANGE), Ok);
             }
             (Type::Float(_), Digits::Decimal(_)) => return refuse("a float needs a decimal point"),
             (_, Digits::Float(_)) => return refuse("expected an integer"),
@@ -182,7 +228,14 @@ impl Parser<'_> {
         if magnitude > most {
             return refuse(RANGE);
         }
-        Ok(truncate(if negative { magnitude.wrapping_neg() } else { magnitude }, width))
+        Ok(truncate(
+            if negative {
+                magnitude.wrapping_neg()
+            } else {
+                magnitude
+            },
+            width,
+        ))
     }
 
     /// `array<i32: 1, 2>`.
@@ -193,7 +246,11 @@ impl Parser<'_> {
             return self.cursor.skip().map(|()| Attr::Foreign);
         }
         self.cursor = ahead;
-        let sizes = if self.cursor.eat(":") { self.commas(Self::int)? } else { Vec::new() };
+        let sizes = if self.cursor.eat(":") {
+            self.commas(Self::int)?
+        } else {
+            Vec::new()
+        };
         self.cursor.expect(">")?;
         Ok(Attr::Sizes(sizes))
     }
@@ -207,8 +264,13 @@ impl Parser<'_> {
         self.cursor.expect(":")?;
         let at = self.cursor.at;
         let ty = self.ty()?;
-        let shape = self.tables.terms.shape(ty).filter(|(shape, _)| !shape.contains(&0));
-        let (shape, element) = shape.ok_or_else(|| Fault::new(at, "`dense` needs a vector or tensor type"))?;
+        let shape = self
+            .tables
+            .terms
+            .shape(ty)
+            .filter(|(shape, _)| !shape.contains(&0));
+        let (shape, element) =
+            shape.ok_or_else(|| Fault::new(at, "`dense` needs a vector or tensor type"))?;
         let end = core::mem::replace(&mut self.cursor, elements);
         let mut values = Vec::new();
         match self.cursor.peek() {
@@ -228,9 +290,14 @@ impl Parser<'_> {
             return Ok(());
         };
         let at = self.cursor.at;
-        let found = self.nested(|this| this.list("[", "]", |this| this.elements(inner, ty, values)))?.len();
+        let found = self
+            .nested(|this| this.list("[", "]", |this| this.elements(inner, ty, values)))?
+            .len();
         if found != length as usize {
-            return Err(Fault::new(at, format!("expected {length} elements, found {found}")));
+            return Err(Fault::new(
+                at,
+                format!("expected {length} elements, found {found}"),
+            ));
         }
         Ok(())
     }
@@ -238,23 +305,40 @@ impl Parser<'_> {
     /// `"0x…"`, as MLIR prints more than a hundred elements: their bytes, least significant first.
     fn raw_elements(&mut self, shape: &[u32], ty: TypeId) -> Result<Vec<u64>> {
         let (at, text) = (self.cursor.at, self.cursor.quoted()?);
-        let count = shape.iter().fold(1usize, |count, &length| count.saturating_mul(length as usize));
+        let count = shape.iter().fold(1usize, |count, &length| {
+            count.saturating_mul(length as usize)
+        });
         let read = |width: u32| {
             let (digits, size) = (text.strip_prefix("0x")?, width as usize / 4);
             if digits.len() != size && digits.len() != size.saturating_mul(count) {
                 return None;
             }
-            let value =
-                |at| Some(u64::from_str_radix(digits.get(at..at + size)?, 16).ok()?.swap_bytes() >> (64 - width));
+            let value = |at| {
+                Some(
+                    u64::from_str_radix(digits.get(at..at + size)?, 16)
+                        .ok()?
+                        .swap_bytes()
+                        >> (64 - width),
+                )
+            };
             (0..digits.len()).step_by(size).map(value).collect()
         };
-        let values = self.tables.terms.width(ty).filter(|width| width % 8 == 0).and_then(read);
+        let values = self
+            .tables
+            .terms
+            .width(ty)
+            .filter(|width| width % 8 == 0)
+            .and_then(read);
         values.ok_or_else(|| Fault::new(at, "expected the bytes of every element in hexadecimal"))
     }
 
     /// `loc(…)`, if that comes next.
     pub(super) fn location(&mut self) -> Result<Option<AttrId>> {
-        if self.cursor.sees("loc") { self.required_location().map(Some) } else { Ok(None) }
+        if self.cursor.sees("loc") {
+            self.required_location().map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn required_location(&mut self) -> Result<AttrId> {
@@ -299,7 +383,10 @@ impl Parser<'_> {
             } else {
                 return this.cursor.expected("a location");
             };
-            Ok(places.into_iter().find(|&place| place != unknown).unwrap_or(unknown))
+            Ok(places
+                .into_iter()
+                .find(|&place| place != unknown)
+                .unwrap_or(unknown))
         })
     }
 
@@ -307,7 +394,11 @@ impl Parser<'_> {
     fn file_place(&mut self, file: Vec<u8>) -> Result<AttrId> {
         self.cursor.expect(":")?;
         let line = self.cursor.dimension()?;
-        let column = if self.cursor.eat(":") { self.cursor.dimension()? } else { 0 };
+        let column = if self.cursor.eat(":") {
+            self.cursor.dimension()?
+        } else {
+            0
+        };
         if self.cursor.eat("to") {
             if self.cursor.sees_number() {
                 self.cursor.dimension()?;
@@ -316,6 +407,9 @@ impl Parser<'_> {
             self.cursor.dimension()?;
         }
         let file = self.tables.terms.string(file);
-        Ok(self.tables.terms.attr(Attr::Location(Some((file, line, column)))))
+        Ok(self
+            .tables
+            .terms
+            .attr(Attr::Location(Some((file, line, column)))))
     }
 }

@@ -36,7 +36,11 @@ fn in_word(byte: u8) -> bool {
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
         let mut cursor = Self { text, at };
-        cursor.advance(if text[at..].starts_with('\u{feff}') { 3 } else { 0 });
+        cursor.advance(if text[at..].starts_with('\u{feff}') {
+            3
+        } else {
+            0
+        });
         cursor
     }
 
@@ -49,7 +53,12 @@ impl<'a> Cursor<'a> {
     }
 
     fn run(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {
-        from + self.rest().iter().skip(from).take_while(|&&byte| test(byte)).count()
+        from + self
+            .rest()
+            .iter()
+            .skip(from)
+            .take_while(|&&byte| test(byte))
+            .count()
     }
 
     /// Returns the next `length` bytes and moves on to the token after them.
@@ -71,12 +80,17 @@ impl<'a> Cursor<'a> {
             (None, Some(other)) => format!("`{other}`"),
             (None, None) => "the end of the text".into(),
         };
-        Err(Fault::new(self.at, format!("expected {what}, found {found}")))
+        Err(Fault::new(
+            self.at,
+            format!("expected {what}, found {found}"),
+        ))
     }
 
     /// Whether punctuation or a whole keyword comes next.
     pub fn sees(&self, token: &str) -> bool {
-        let runs_on = || token.bytes().all(in_word) && self.rest().get(token.len()).copied().is_some_and(in_word);
+        let runs_on = || {
+            token.bytes().all(in_word) && self.rest().get(token.len()).copied().is_some_and(in_word)
+        };
         self.rest().starts_with(token.as_bytes()) && !runs_on()
     }
 
@@ -89,7 +103,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { self.expected(&format!("`{token}`")) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            self.expected(&format!("`{token}`"))
+        }
     }
 
     /// The `x` between dimensions, which may touch what follows.
@@ -102,7 +120,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn peek_word(&self) -> Option<&'a str> {
-        let starts = self.peek().is_some_and(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        let starts = self
+            .peek()
+            .is_some_and(|byte| byte.is_ascii_alphabetic() || byte == b'_');
         starts.then(|| &self.text[self.at..self.at + self.run(0, in_word)])
     }
 
@@ -130,7 +150,11 @@ impl<'a> Cursor<'a> {
         if !self.eat("@") {
             return self.expected("a symbol such as `@name`");
         }
-        if self.sees("\"") { self.string() } else { Ok(self.word("a symbol's name")?.into()) }
+        if self.sees("\"") {
+            self.string()
+        } else {
+            Ok(self.word("a symbol's name")?.into())
+        }
     }
 
     pub fn string(&mut self) -> Result<Vec<u8>> {
@@ -142,11 +166,16 @@ impl<'a> Cursor<'a> {
         loop {
             let (byte, length) = match rest[at..] {
                 [b'"', ..] => break,
-                [] | [b'\n' | b'\r', ..] => return Err(Fault::new(self.at, "the string is not closed")),
+                [] | [b'\n' | b'\r', ..] => {
+                    return Err(Fault::new(self.at, "the string is not closed"));
+                }
                 [b'\\', b'n', ..] => (b'\n', 2),
                 [b'\\', b't', ..] => (b'\t', 2),
                 [b'\\', byte @ (b'"' | b'\\'), ..] => (byte, 2),
-                [b'\\', ref tail @ ..] => match tail.get(..2).and_then(|pair| digit(pair[0]).zip(digit(pair[1]))) {
+                [b'\\', ref tail @ ..] => match tail
+                    .get(..2)
+                    .and_then(|pair| digit(pair[0]).zip(digit(pair[1])))
+                {
                     Some((high, low)) => ((high << 4 | low) as u8, 3),
                     None => return Err(Fault::new(self.at + at, "unknown escape in a string")),
                 },
@@ -165,7 +194,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn sees_number(&self) -> bool {
-        matches!(self.rest(), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9' | b' ', ..])
+        matches!(
+            self.rest(),
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9' | b' ', ..]
+        )
     }
 
     /// Decimal digits alone, as in a shape.
@@ -174,14 +206,20 @@ impl<'a> Cursor<'a> {
         if length == 0 {
             return self.expected("a number");
         }
-        self.advance(length).parse().map_err(|_| Fault::new(at, "the number does not fit 32 bits"))
+        self.advance(length)
+            .parse()
+            .map_err(|_| Fault::new(at, "the number does not fit 32 bits"))
     }
 
     pub fn literal(&mut self) -> Result<Literal> {
         let at = self.at;
         for (word, value) in [("true", true), ("false", false)] {
             if self.eat(word) {
-                return Ok(Literal { at, negative: false, digits: Digits::Bool(value) });
+                return Ok(Literal {
+                    at,
+                    negative: false,
+                    digits: Digits::Bool(value),
+                });
             }
         }
         let negative = self.eat("-");
@@ -191,10 +229,13 @@ impl<'a> Cursor<'a> {
             return self.expected("a number");
         } else if matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit()) {
             length = self.run(2, |byte| byte.is_ascii_hexdigit());
-            u64::from_str_radix(&self.advance(length)[2..], 16).ok().map(Digits::Hex)
+            u64::from_str_radix(&self.advance(length)[2..], 16)
+                .ok()
+                .map(Digits::Hex)
         } else if self.rest().get(length) == Some(&b'.') {
             length = self.run(length + 1, decimal);
-            if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = self.rest()[length..]
+            if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
+                self.rest()[length..]
             {
                 length = self.run(length + 2, decimal);
             }
@@ -203,7 +244,11 @@ impl<'a> Cursor<'a> {
             self.advance(length).parse().ok().map(Digits::Decimal)
         };
         let digits = digits.ok_or_else(|| Fault::new(at, "the number does not fit 64 bits"))?;
-        Ok(Literal { at, negative, digits })
+        Ok(Literal {
+            at,
+            negative,
+            digits,
+        })
     }
 
     /// Passes over one token of text that is not ours, or over a whole bracketed group.
@@ -241,6 +286,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn starts_line(&self) -> bool {
-        self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n')
+        self.text[..self.at]
+            .trim_end_matches([' ', '\t'])
+            .ends_with('\n')
     }
 }

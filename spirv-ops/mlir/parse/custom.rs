@@ -32,8 +32,15 @@ fn put<T: Clone>(slots: &mut Vec<Option<T>>, index: usize, item: T) {
 fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     core::iter::from_fn(move || {
         text = text.trim_start();
-        let word = text.bytes().take_while(|byte| byte.is_ascii_alphabetic() || *byte == b'_').count();
-        let (token, rest) = text.split_at_checked(if text.starts_with("->") { 2 } else { word.max(1) })?;
+        let word = text
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphabetic() || *byte == b'_')
+            .count();
+        let (token, rest) = text.split_at_checked(if text.starts_with("->") {
+            2
+        } else {
+            word.max(1)
+        })?;
         text = rest;
         Some(token)
     })
@@ -41,13 +48,25 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 
 impl<'a> Parser<'a> {
     /// Reads up to the op's region. Returns the types of the results, and the arguments that a signature names.
-    pub(super) fn custom(&mut self, op: &mut Op, family: &Family) -> Result<(Vec<TypeId>, Arguments<'a>)> {
+    pub(super) fn custom(
+        &mut self,
+        op: &mut Op,
+        family: &Family,
+    ) -> Result<(Vec<TypeId>, Arguments<'a>)> {
         let mut parts = Parts::default();
         self.pieces(op, &mut parts, family.pieces)?;
-        let Parts { operands, mut types, arguments } = parts;
-        types.operands.resize(types.operands.len().max(operands.len()), None);
+        let Parts {
+            operands,
+            mut types,
+            arguments,
+        } = parts;
+        types
+            .operands
+            .resize(types.operands.len().max(operands.len()), None);
         // Where the storage class may be left out, it is that of the pointer's definition.
-        let known = operands.first().and_then(|&first| self.tables.terms.pointer(self.known_type(first?)?));
+        let known = operands
+            .first()
+            .and_then(|&first| self.tables.terms.pointer(self.known_type(first?)?));
         types.classes.extend(known.map(|(_, class)| (0, class)));
         let inferred = types.infer(family, op, &mut self.tables.terms);
         inferred.map_err(|what| Fault::new(op.at, format!("`spirv.{}` needs {what}", op.name)))?;
@@ -75,7 +94,9 @@ impl<'a> Parser<'a> {
     }
 
     fn pieces(&mut self, op: &mut Op, parts: &mut Parts<'a>, pieces: &[Piece]) -> Result<()> {
-        pieces.iter().try_for_each(|piece| self.piece(op, parts, piece))
+        pieces
+            .iter()
+            .try_for_each(|piece| self.piece(op, parts, piece))
     }
 
     fn piece(&mut self, op: &mut Op, parts: &mut Parts<'a>, piece: &Piece) -> Result<()> {
@@ -86,11 +107,16 @@ impl<'a> Parser<'a> {
             Piece::Region => op.region = Some(Vec::new()),
             Piece::Operand(index) => put(&mut parts.operands, index, self.value_use()?),
             Piece::Operands(_) if self.cursor.sees("%") => {
-                parts.operands.extend(self.commas(Self::value_use)?.into_iter().map(Some));
+                parts
+                    .operands
+                    .extend(self.commas(Self::value_use)?.into_iter().map(Some));
             }
             Piece::Type(Slot::Operand(index)) => put(&mut parts.types.operands, index, self.ty()?),
             Piece::Type(Slot::Operands(_)) if !self.cursor.sees(")") => {
-                parts.types.operands.extend(self.commas(Self::ty)?.into_iter().map(Some));
+                parts
+                    .types
+                    .operands
+                    .extend(self.commas(Self::ty)?.into_iter().map(Some));
             }
             Piece::Type(Slot::Result) => parts.types.results.push(self.ty()?),
             Piece::Type(Slot::Results) => parts.types.results = self.commas(Self::ty)?,
@@ -131,7 +157,12 @@ impl<'a> Parser<'a> {
             None if style == Style::Int => int(self)?,
             None => self.attr()?,
         };
-        op.attrs.push(Attribute { name: name.into(), value, inherent: true, at });
+        op.attrs.push(Attribute {
+            name: name.into(),
+            value,
+            inherent: true,
+            at,
+        });
         Ok(())
     }
 
@@ -167,8 +198,14 @@ impl<'a> Parser<'a> {
             literals.push(self.bits(literal, signless)?);
         }
         if !literals.is_empty() {
-            let ty = self.tables.terms.ty(Type::Vector(literals.len() as u32, selector));
-            op.set("literals", self.tables.terms.attr(Attr::Dense(literals, ty)));
+            let ty = self
+                .tables
+                .terms
+                .ty(Type::Vector(literals.len() as u32, selector));
+            op.set(
+                "literals",
+                self.tables.terms.attr(Attr::Dense(literals, ty)),
+            );
         }
         Ok(())
     }
@@ -176,7 +213,10 @@ impl<'a> Parser<'a> {
     /// A value, then its type unless the value states it.
     fn constant(&mut self, op: &mut Op) -> Result<TypeId> {
         self.styled(op, "value", Style::Any)?;
-        match op.attr("value").and_then(|value| self.tables.terms.stated_type(value)) {
+        match op
+            .attr("value")
+            .and_then(|value| self.tables.terms.stated_type(value))
+        {
             Some(ty) if !self.cursor.sees(":") => Ok(ty),
             _ => self.cursor.expect(":").and_then(|()| self.ty()),
         }
@@ -186,7 +226,11 @@ impl<'a> Parser<'a> {
     fn signature(&mut self, op: &mut Op) -> Result<Arguments<'a>> {
         let (mut arguments, mut dicts) = (Vec::new(), Vec::new());
         let inputs = self.list("(", ")", |this| {
-            let name = this.cursor.sees("%").then(|| this.value_use()).transpose()?;
+            let name = this
+                .cursor
+                .sees("%")
+                .then(|| this.value_use())
+                .transpose()?;
             if name.is_some() {
                 this.cursor.expect(":")?;
             }
@@ -218,10 +262,20 @@ impl<'a> Parser<'a> {
     /// One op in generic form, which becomes a region that yields its result.
     fn wrapped(&mut self, op: &mut Op) -> Result<Vec<TypeId>> {
         let inner = self.wrapped_op()?;
-        let types = inner.results.iter().map(|&result| self.tables.type_of(result)).collect();
+        let types = inner
+            .results
+            .iter()
+            .map(|&result| self.tables.type_of(result))
+            .collect();
         op.location = inner.location;
-        let last = Op { operands: inner.results.clone(), ..Op::new("mlir.yield") };
-        op.region = Some(alloc::vec![Block { ops: alloc::vec![inner, last], ..Block::new(self.tables.new_block()) }]);
+        let last = Op {
+            operands: inner.results.clone(),
+            ..Op::new("mlir.yield")
+        };
+        op.region = Some(alloc::vec![Block {
+            ops: alloc::vec![inner, last],
+            ..Block::new(self.tables.new_block())
+        }]);
         Ok(types)
     }
 }

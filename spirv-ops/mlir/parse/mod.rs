@@ -55,7 +55,10 @@ pub(super) fn parse(text: &str, start: usize, limits: &Limits) -> Result<Documen
     };
     let module = parser.file()?;
     parser.resolve_mentions()?;
-    Ok(Document { tables: parser.tables, module })
+    Ok(Document {
+        tables: parser.tables,
+        module,
+    })
 }
 
 /// The fault for the prefix that MLIR gave up in version 16, if `name` has it.
@@ -63,7 +66,9 @@ fn old_prefix(at: usize, sigil: &str, name: &str) -> Option<Fault> {
     let rest = name.strip_prefix("spv.")?;
     Some(Fault::new(
         at,
-        format!("the dialect's prefix is now `spirv`: write `{sigil}spirv.{rest}` for `{sigil}{name}`"),
+        format!(
+            "the dialect's prefix is now `spirv`: write `{sigil}spirv.{rest}` for `{sigil}{name}`"
+        ),
     ))
 }
 
@@ -91,17 +96,29 @@ impl<'a> Parser<'a> {
                     open_modules += 1;
                 }
                 (_, "spirv.module") if found.is_some() => {
-                    return Err(Fault::new(at, "a second `spirv.module`: a binary holds only one"));
+                    return Err(Fault::new(
+                        at,
+                        "a second `spirv.module`: a binary holds only one",
+                    ));
                 }
                 (_, "spirv.module") => found = Some(self.op()?),
                 (_, name) if name.starts_with("spirv.") => {
-                    return Err(Fault::new(at, format!("`{name}` is outside a `spirv.module`")));
+                    return Err(Fault::new(
+                        at,
+                        format!("`{name}` is outside a `spirv.module`"),
+                    ));
                 }
                 (_, name) if name.contains('.') || next == b'%' || self.cursor.sees("{-#") => {
                     old_prefix(at, "", name).map_or(Ok(()), Err)?;
                     self.cursor.skip_line()?;
                 }
-                _ => return self.cursor.expected(if found.is_some() { "nothing more" } else { "`spirv.module`" }),
+                _ => {
+                    return self.cursor.expected(if found.is_some() {
+                        "nothing more"
+                    } else {
+                        "`spirv.module`"
+                    });
+                }
             }
         }
         if open_modules > 0 {
@@ -134,7 +151,9 @@ impl<'a> Parser<'a> {
 
     fn alias(&mut self) -> Result<()> {
         let (at, is_type) = (self.cursor.at, self.cursor.sees("!"));
-        let name = self.cursor.name(if is_type { b'!' } else { b'#' }, "an alias's name")?;
+        let name = self
+            .cursor
+            .name(if is_type { b'!' } else { b'#' }, "an alias's name")?;
         self.cursor.expect("=")?;
         let is_new = if !is_type {
             let attr = self.attr()?;
@@ -144,20 +163,38 @@ impl<'a> Parser<'a> {
             self.type_aliases.insert(name, ty).is_none()
         } else {
             self.cursor.skip_line()?;
-            self.type_aliases.insert(name, self.tables.terms.ty(Type::Foreign)).is_none()
+            self.type_aliases
+                .insert(name, self.tables.terms.ty(Type::Foreign))
+                .is_none()
         };
-        if is_new { Ok(()) } else { Err(Fault::new(at, format!("the alias `{name}` is already defined"))) }
+        if is_new {
+            Ok(())
+        } else {
+            Err(Fault::new(
+                at,
+                format!("the alias `{name}` is already defined"),
+            ))
+        }
     }
 
     fn resolve_mentions(&mut self) -> Result<()> {
         let terms = &mut self.tables.terms;
         for &(name, at) in &self.forwards {
-            let defined = self.attr_aliases.get(name).filter(|&&attr| matches!(terms[attr], Attr::Location(_)));
-            let &defined = defined.ok_or_else(|| Fault::new(at, format!("the location `#{name}` is never defined")))?;
+            let defined = self
+                .attr_aliases
+                .get(name)
+                .filter(|&&attr| matches!(terms[attr], Attr::Location(_)));
+            let &defined = defined.ok_or_else(|| {
+                Fault::new(at, format!("the location `#{name}` is never defined"))
+            })?;
             let forward = terms.attr(Attr::Forward(name.into()));
             terms.forwards.insert(forward, defined);
         }
-        match self.mentioned_structs.iter().find(|(ty, _)| !terms.bodies.contains_key(ty)) {
+        match self
+            .mentioned_structs
+            .iter()
+            .find(|(ty, _)| !terms.bodies.contains_key(ty))
+        {
             Some(&(_, at)) => Err(Fault::new(at, "no struct of this name is defined")),
             None => Ok(()),
         }
@@ -173,16 +210,26 @@ impl<'a> Parser<'a> {
     }
 
     /// Any number of items between brackets.
-    fn list<T>(&mut self, open: &str, close: &str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.cursor.expect(open)?;
-        let items = if self.cursor.sees(close) { Vec::new() } else { self.commas(item)? };
+        let items = if self.cursor.sees(close) {
+            Vec::new()
+        } else {
+            self.commas(item)?
+        };
         self.cursor.expect(close)?;
         Ok(items)
     }
 
     /// Reads a type or an attribute one level further in.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.terms_depth.enter(self.cursor.at, "types or attributes")?;
+        self.terms_depth
+            .enter(self.cursor.at, "types or attributes")?;
         let result = read(self);
         self.terms_depth.leave();
         result

@@ -12,7 +12,12 @@ use crate::mlir::terms::{Attr, AttrId, IMAGE_FIELDS, Member, Sign, Struct, Type,
 use crate::spec::DecorationKind;
 
 fn scalar(word: &str) -> Option<Type> {
-    let int = |prefix, sign| word.strip_prefix(prefix)?.parse().ok().map(|width| Type::Int(width, sign));
+    let int = |prefix, sign| {
+        word.strip_prefix(prefix)?
+            .parse()
+            .ok()
+            .map(|width| Type::Int(width, sign))
+    };
     match word {
         "none" => Some(Type::Void),
         "i1" => Some(Type::Bool),
@@ -20,7 +25,12 @@ fn scalar(word: &str) -> Option<Type> {
             .or_else(|| int("si", Sign::Signed))
             .or_else(|| int("ui", Sign::Unsigned))
             .filter(|int| !matches!(int, Type::Int(0, _)))
-            .or_else(|| Float::ALL.into_iter().find(|format| format.name == word).map(Type::Float)),
+            .or_else(|| {
+                Float::ALL
+                    .into_iter()
+                    .find(|format| format.name == word)
+                    .map(Type::Float)
+            }),
     }
 }
 
@@ -30,8 +40,11 @@ impl Parser<'_> {
         if let Some(word) = self.cursor.peek_word() {
             return matches!(word, "vector" | "tensor") || scalar(word).is_some();
         }
-        let is_ours = |name: &str| !name.contains('.') || name.starts_with("spirv.") || name.starts_with("spv.");
-        self.cursor.sees("(") || self.cursor.sees("!") && { self.cursor }.name(b'!', "").is_ok_and(is_ours)
+        let is_ours = |name: &str| {
+            !name.contains('.') || name.starts_with("spirv.") || name.starts_with("spv.")
+        };
+        self.cursor.sees("(")
+            || self.cursor.sees("!") && { self.cursor }.name(b'!', "").is_ok_and(is_ours)
     }
 
     pub(super) fn ty(&mut self) -> Result<TypeId> {
@@ -59,7 +72,10 @@ impl Parser<'_> {
 
     fn type_alias(&self, at: usize, name: &str) -> Result<TypeId> {
         let ty = self.type_aliases.get(name).copied();
-        ty.ok_or_else(|| old_prefix(at, "!", name).unwrap_or_else(|| Fault::new(at, format!("unknown type `!{name}`"))))
+        ty.ok_or_else(|| {
+            old_prefix(at, "!", name)
+                .unwrap_or_else(|| Fault::new(at, format!("unknown type `!{name}`")))
+        })
     }
 
     pub(super) fn function_type(&mut self) -> Result<(Vec<TypeId>, Vec<TypeId>)> {
@@ -70,12 +86,19 @@ impl Parser<'_> {
 
     /// One type, or any number in parentheses.
     pub(super) fn result_types(&mut self) -> Result<Vec<TypeId>> {
-        if self.cursor.sees("(") { self.list("(", ")", Self::ty) } else { Ok(alloc::vec![self.ty()?]) }
+        if self.cursor.sees("(") {
+            self.list("(", ")", Self::ty)
+        } else {
+            Ok(alloc::vec![self.ty()?])
+        }
     }
 
     fn builtin_type(&mut self) -> Result<Type> {
         let word = self.cursor.peek_word().unwrap_or_default();
-        let Some(ty) = scalar(word).map(Some).or(matches!(word, "vector" | "tensor").then_some(None)) else {
+        let Some(ty) = scalar(word)
+            .map(Some)
+            .or(matches!(word, "vector" | "tensor").then_some(None))
+        else {
             return self.cursor.expected("a SPIR-V type");
         };
         self.cursor.expect(word)?;
@@ -97,7 +120,11 @@ impl Parser<'_> {
         let at = self.cursor.at;
         let extent = self.cursor.dimension()?;
         self.cursor.expect_times()?;
-        if extent == 0 { Err(Fault::new(at, "a length must be at least 1")) } else { Ok(extent) }
+        if extent == 0 {
+            Err(Fault::new(at, "a length must be at least 1"))
+        } else {
+            Ok(extent)
+        }
     }
 
     fn shape(&mut self) -> Result<Vec<u32>> {
@@ -119,10 +146,25 @@ impl Parser<'_> {
 
     fn dialect_type(&mut self, at: usize, name: &str) -> Result<Type> {
         let body: fn(&mut Self) -> Result<Type> = match name {
-            "array" => |this| Ok(Type::Array { length: this.length()?, element: this.ty()?, stride: this.stride()? }),
-            "rtarray" => |this| Ok(Type::RuntimeArray { element: this.ty()?, stride: this.stride()? }),
+            "array" => |this| {
+                Ok(Type::Array {
+                    length: this.length()?,
+                    element: this.ty()?,
+                    stride: this.stride()?,
+                })
+            },
+            "rtarray" => |this| {
+                Ok(Type::RuntimeArray {
+                    element: this.ty()?,
+                    stride: this.stride()?,
+                })
+            },
             "ptr" => |this| {
-                Ok(Type::Pointer { pointee: this.ty()?, class: this.field("StorageClass")?, stride: this.stride()? })
+                Ok(Type::Pointer {
+                    pointee: this.ty()?,
+                    class: this.field("StorageClass")?,
+                    stride: this.stride()?,
+                })
             },
             "matrix" => |this| Ok(Type::Matrix(this.extent()?, this.ty()?)),
             "sampled_image" => |this| Ok(Type::SampledImage(this.ty()?)),
@@ -136,11 +178,20 @@ impl Parser<'_> {
             "coopmatrix" => |this| {
                 let (rows, columns, element) = (this.extent()?, this.extent()?, this.ty()?);
                 let (scope, usage) = (this.field("Scope")?, this.field("CooperativeMatrixUse")?);
-                Ok(Type::CoopMatrix { rows, columns, element, scope, usage })
+                Ok(Type::CoopMatrix {
+                    rows,
+                    columns,
+                    element,
+                    scope,
+                    usage,
+                })
             },
             "arm.tensor" => |this| {
-                let shape =
-                    if this.cursor.eat("*") { this.cursor.expect_times().map(|()| None)? } else { Some(this.shape()?) };
+                let shape = if this.cursor.eat("*") {
+                    this.cursor.expect_times().map(|()| None)?
+                } else {
+                    Some(this.shape()?)
+                };
                 Ok(Type::ArmTensor(shape, this.ty()?))
             },
             _ => return Err(Fault::new(at, format!("unknown type `!spirv.{name}`"))),
@@ -186,13 +237,21 @@ impl Parser<'_> {
     }
 
     fn generic_type(&mut self, name: &str) -> Result<Type> {
-        let mut operands = if self.cursor.sees("<") { self.list("<", ">", Self::attr)? } else { Vec::new() };
+        let mut operands = if self.cursor.sees("<") {
+            self.list("<", ">", Self::attr)?
+        } else {
+            Vec::new()
+        };
         let mut attrs = Vec::new();
         if let Some(Attr::Dict(dict)) = operands.last().map(|&last| &self.tables.terms[last]) {
             attrs.clone_from(dict);
             operands.pop();
         }
-        Ok(Type::Generic { name: name.into(), operands, attrs })
+        Ok(Type::Generic {
+            name: name.into(),
+            operands,
+            attrs,
+        })
     }
 
     fn struct_type(&mut self, at: usize) -> Result<TypeId> {
@@ -212,24 +271,50 @@ impl Parser<'_> {
         self.open_structs.push(ty);
         let body = self.struct_body(at)?;
         self.open_structs.pop();
-        if self.tables.terms.bodies.insert(ty, body).is_some_and(|earlier| earlier != body) {
-            return Err(Fault::new(at, format!("the struct `{name}` is already defined with other members")));
+        if self
+            .tables
+            .terms
+            .bodies
+            .insert(ty, body)
+            .is_some_and(|earlier| earlier != body)
+        {
+            return Err(Fault::new(
+                at,
+                format!("the struct `{name}` is already defined with other members"),
+            ));
         }
         Ok(ty)
     }
 
     fn struct_body(&mut self, at: usize) -> Result<TypeId> {
         let members = self.list("(", ")", Self::member)?;
-        if members.iter().any(|member| member.offset.is_some() != members[0].offset.is_some()) {
-            return Err(Fault::new(at, "either every member has an offset or none has"));
+        if members
+            .iter()
+            .any(|member| member.offset.is_some() != members[0].offset.is_some())
+        {
+            return Err(Fault::new(
+                at,
+                "either every member has an offset or none has",
+            ));
         }
-        let decorations = if self.cursor.eat(",") { self.commas(Self::decoration)? } else { Vec::new() };
+        let decorations = if self.cursor.eat(",") {
+            self.commas(Self::decoration)?
+        } else {
+            Vec::new()
+        };
         self.cursor.expect(">")?;
-        Ok(self.tables.terms.ty(Type::Struct(Struct { members, decorations })))
+        Ok(self.tables.terms.ty(Type::Struct(Struct {
+            members,
+            decorations,
+        })))
     }
 
     fn member(&mut self) -> Result<Member> {
-        let mut member = Member { ty: self.ty()?, offset: None, decorations: Vec::new() };
+        let mut member = Member {
+            ty: self.ty()?,
+            offset: None,
+            decorations: Vec::new(),
+        };
         if self.cursor.eat("[") {
             if self.cursor.sees_number() {
                 member.offset = Some(self.int()?);
@@ -244,7 +329,11 @@ impl Parser<'_> {
 
     fn decoration(&mut self) -> Result<(DecorationKind, AttrId)> {
         let kind = DecorationKind::new(self.enumerant("Decoration")?);
-        let value = if self.cursor.eat("=") { self.attr()? } else { self.tables.terms.attr(Attr::Unit) };
+        let value = if self.cursor.eat("=") {
+            self.attr()?
+        } else {
+            self.tables.terms.attr(Attr::Unit)
+        };
         Ok((kind, value))
     }
 }

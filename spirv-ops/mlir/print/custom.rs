@@ -28,7 +28,9 @@ impl Plan {
 
 impl Printer<'_> {
     fn pointer(&self, op: &Op, index: usize) -> Option<(TypeId, u32)> {
-        self.tables.terms.pointer(self.tables.type_of(*op.operands.get(index)?))
+        self.tables
+            .terms
+            .pointer(self.tables.type_of(*op.operands.get(index)?))
     }
 
     /// Whether leaving the attribute out says the same.
@@ -44,16 +46,21 @@ impl Printer<'_> {
     /// Whether the op has what a piece shows.
     fn has(&self, op: &Op, piece: &Piece) -> bool {
         let terms = &self.tables.terms;
-        let is_i32 =
-            |&attr: &AttrId| matches!(terms[attr], Attr::Scalar(_, ty) if terms[ty] == Type::Int(32, Sign::Signless));
+        let is_i32 = |&attr: &AttrId| matches!(terms[attr], Attr::Scalar(_, ty) if terms[ty] == Type::Int(32, Sign::Signless));
         match *piece {
             Piece::Operand(index) | Piece::Type(Slot::Operand(index)) => index < op.operands.len(),
             Piece::Type(Slot::Result) | Piece::Constant => op.results.len() == 1,
-            Piece::Class(index) => self.pointer(op, index).is_some_and(|(_, class)| storage_class(class).is_some()),
+            Piece::Class(index) => self
+                .pointer(op, index)
+                .is_some_and(|(_, class)| storage_class(class).is_some()),
             Piece::Attr(name, style) => op.attr(name).is_some_and(|value| match style {
-                Style::Word | Style::Control | Style::Quoted | Style::Angled => terms.enumerant(value).is_some(),
+                Style::Word | Style::Control | Style::Quoted | Style::Angled => {
+                    terms.enumerant(value).is_some()
+                }
                 Style::Int => is_i32(&value),
-                Style::Ints => matches!(&terms[value], Attr::Array(items) if items.iter().all(is_i32)),
+                Style::Ints => {
+                    matches!(&terms[value], Attr::Array(items) if items.iter().all(is_i32))
+                }
                 Style::Any | Style::Symbol | Style::List | Style::Implied => true,
             }),
             _ => true,
@@ -66,7 +73,9 @@ impl Printer<'_> {
             && match *piece {
                 Piece::Operands(from) => from < op.operands.len(),
                 Piece::Type(Slot::Results) => !op.results.is_empty(),
-                Piece::Attr(name, style) => op.attr(name).is_some_and(|value| !self.is_default(value, style)),
+                Piece::Attr(name, style) => op
+                    .attr(name)
+                    .is_some_and(|value| !self.is_default(value, style)),
                 Piece::Region => !op.blocks().is_empty(),
                 _ => true,
             }
@@ -85,10 +94,15 @@ impl Printer<'_> {
                 Piece::Optional(group) if self.is_group_needed(op, group) => {
                     self.choose(op, group, plan)?;
                 }
-                Piece::Optional(group) => plan.shown.extend(group.iter().filter_map(|piece| match *piece {
-                    Piece::Attr(name, style) if self.is_default(op.attr(name)?, style) => Some(name),
-                    _ => None,
-                })),
+                Piece::Optional(group) => {
+                    plan.shown
+                        .extend(group.iter().filter_map(|piece| match *piece {
+                            Piece::Attr(name, style) if self.is_default(op.attr(name)?, style) => {
+                                Some(name)
+                            }
+                            _ => None,
+                        }))
+                }
                 _ if !self.has(op, piece) => return None,
                 _ => plan.pieces.push(piece),
             }
@@ -108,7 +122,10 @@ impl Printer<'_> {
         let (family, mut plan) = (op.syntax?.family, Plan::default());
         self.choose(op, family.pieces, &mut plan)?;
         let (operands, results) = (self.types_of(&op.operands), self.types_of(&op.results));
-        let mut stated = Types { operands: alloc::vec![None; operands.len()], ..Types::default() };
+        let mut stated = Types {
+            operands: alloc::vec![None; operands.len()],
+            ..Types::default()
+        };
         let (mut listed, mut has_dict) = (0, false);
         for piece in &plan.pieces {
             match **piece {
@@ -116,7 +133,8 @@ impl Printer<'_> {
                 Piece::Operands(from) => listed += operands.len().saturating_sub(from),
                 Piece::Type(Slot::Operand(index)) => stated.operands[index] = Some(operands[index]),
                 Piece::Type(Slot::Operands(from)) => {
-                    (from..operands.len()).for_each(|index| stated.operands[index] = Some(operands[index]));
+                    (from..operands.len())
+                        .for_each(|index| stated.operands[index] = Some(operands[index]));
                 }
                 Piece::Type(Slot::Pointee) => stated.pointee = Some(self.pointer(op, 0)?.0),
                 Piece::Type(_) | Piece::ResultOrUnit | Piece::Constant | Piece::Wrapped => {
@@ -129,9 +147,16 @@ impl Printer<'_> {
         }
         stated.infer(family, op, &mut self.tables.terms).ok()?;
         let fits = listed == operands.len()
-            && stated.operands.into_iter().eq(operands.into_iter().map(Some))
+            && stated
+                .operands
+                .into_iter()
+                .eq(operands.into_iter().map(Some))
             && stated.results == results
-            && (has_dict || op.attrs.iter().all(|attr| plan.shown.contains(&&*attr.name)));
+            && (has_dict
+                || op
+                    .attrs
+                    .iter()
+                    .all(|attr| plan.shown.contains(&&*attr.name)));
         fits.then_some(plan)
     }
 
@@ -139,12 +164,18 @@ impl Printer<'_> {
     pub(super) fn custom(&mut self, op: &Op, plan: &Plan) -> Result<()> {
         put!(self.out, "spirv.{}", op.name);
         let mut successors = op.successors.iter();
-        let others = || op.attrs.iter().filter(|attr| !plan.shown.contains(&&*attr.name));
+        let others = || {
+            op.attrs
+                .iter()
+                .filter(|attr| !plan.shown.contains(&&*attr.name))
+        };
         for &piece in &plan.pieces {
             match piece {
                 Piece::Attrs => self.dict(" ", others(), "")?,
                 Piece::KeywordAttrs => self.dict(" attributes ", others(), "")?,
-                Piece::Successor => successors.next().map_or(Ok(()), |successor| self.successor(successor))?,
+                Piece::Successor => successors
+                    .next()
+                    .map_or(Ok(()), |successor| self.successor(successor))?,
                 _ => self.piece(op, piece)?,
             }
         }
@@ -160,17 +191,26 @@ impl Printer<'_> {
             Piece::Type(Slot::Operand(index)) => self.value_types(&op.operands[index..=index])?,
             Piece::Type(Slot::Operands(index)) => self.value_types(from(index))?,
             Piece::Type(Slot::Result | Slot::Results) => self.value_types(&op.results)?,
-            Piece::Type(Slot::Pointee) => self.pointer(op, 0).map_or(Ok(()), |(pointee, _)| self.ty(pointee))?,
+            Piece::Type(Slot::Pointee) => self
+                .pointer(op, 0)
+                .map_or(Ok(()), |(pointee, _)| self.ty(pointee))?,
             Piece::Class(index) => {
-                let class = self.pointer(op, index).and_then(|(_, class)| storage_class(class));
+                let class = self
+                    .pointer(op, index)
+                    .and_then(|(_, class)| storage_class(class));
                 put!(self.out, "\"{}\"", class.unwrap_or_default());
             }
             Piece::ResultOrUnit => {
                 let results = self.types_of(&op.results);
-                self.speller.results(&mut self.out, &self.tables.terms, &results)?;
+                self.speller
+                    .results(&mut self.out, &self.tables.terms, &results)?;
             }
-            Piece::Attr(name, style) => op.attr(name).map_or(Ok(()), |value| self.styled(value, style))?,
-            Piece::Constant => op.attr("value").map_or(Ok(()), |value| self.constant(op, value))?,
+            Piece::Attr(name, style) => op
+                .attr(name)
+                .map_or(Ok(()), |value| self.styled(value, style))?,
+            Piece::Constant => op
+                .attr("value")
+                .map_or(Ok(()), |value| self.constant(op, value))?,
             Piece::Cases => self.cases(op)?,
             Piece::Signature => self.signature(op)?,
             Piece::Wrapped => {
@@ -179,7 +219,11 @@ impl Printer<'_> {
                     self.generic_tail(inner)?;
                 }
             }
-            Piece::Optional(_) | Piece::Region | Piece::Attrs | Piece::KeywordAttrs | Piece::Successor => {}
+            Piece::Optional(_)
+            | Piece::Region
+            | Piece::Attrs
+            | Piece::KeywordAttrs
+            | Piece::Successor => {}
         }
         Ok(())
     }
@@ -196,10 +240,13 @@ impl Printer<'_> {
                 out.push('@');
                 terms::name(out, name);
             }
-            (Style::Int | Style::Ints, _) => self.speller.commas(out, terms.items(value), |_, out, item| {
-                put!(out, "{}", terms.word(item).unwrap_or_default() as i32);
-                Ok(())
-            })?,
+            (Style::Int | Style::Ints, _) => {
+                self.speller
+                    .commas(out, terms.items(value), |_, out, item| {
+                        put!(out, "{}", terms.word(item).unwrap_or_default() as i32);
+                        Ok(())
+                    })?
+            }
             (Style::List, Attr::Array(items)) => self.speller.attrs(out, terms, items)?,
             _ => self.attr(value)?,
         }
@@ -228,13 +275,21 @@ impl Printer<'_> {
     }
 
     fn cases(&mut self, op: &Op) -> Result<()> {
-        let literals = match op.attr("literals").map(|literals| &self.tables.terms[literals]) {
+        let literals = match op
+            .attr("literals")
+            .map(|literals| &self.tables.terms[literals])
+        {
             Some(Attr::Dense(literals, _)) => literals.clone(),
             _ => Vec::new(),
         };
         let selector = self.tables.type_of(op.operands[0]);
-        for (literal, successor) in [None].into_iter().chain(literals.into_iter().map(Some)).zip(&op.successors) {
-            self.out.push_str(if literal.is_some() { ",\n" } else { "\n" });
+        for (literal, successor) in [None]
+            .into_iter()
+            .chain(literals.into_iter().map(Some))
+            .zip(&op.successors)
+        {
+            self.out
+                .push_str(if literal.is_some() { ",\n" } else { "\n" });
             self.start_line(self.indent + 1);
             match literal {
                 Some(bits) => terms::literal(&mut self.out, &self.tables.terms, bits, selector),
@@ -250,9 +305,16 @@ impl Printer<'_> {
 
     fn signature(&mut self, op: &Op) -> Result<()> {
         let terms = &self.tables.terms;
-        let Some(&Attr::Type(ty)) = op.attr("function_type").map(|ty| &terms[ty]) else { return Ok(()) };
-        let Type::Function(inputs, results) = terms[ty].clone() else { return Ok(()) };
-        let dicts = op.attr("arg_attrs").map(|dicts| terms.items(dicts)).unwrap_or_default();
+        let Some(&Attr::Type(ty)) = op.attr("function_type").map(|ty| &terms[ty]) else {
+            return Ok(());
+        };
+        let Type::Function(inputs, results) = terms[ty].clone() else {
+            return Ok(());
+        };
+        let dicts = op
+            .attr("arg_attrs")
+            .map(|dicts| terms.items(dicts))
+            .unwrap_or_default();
         self.out.push('(');
         for (index, ty) in inputs.into_iter().enumerate() {
             self.out.push_str(if index == 0 { "" } else { ", " });
@@ -266,13 +328,18 @@ impl Printer<'_> {
                 && !dict.is_empty()
             {
                 self.out.push(' ');
-                self.speller.dict(&mut self.out, terms, dict.iter().map(|(name, value)| (name.as_str(), *value)))?;
+                self.speller.dict(
+                    &mut self.out,
+                    terms,
+                    dict.iter().map(|(name, value)| (name.as_str(), *value)),
+                )?;
             }
         }
         self.out.push(')');
         if !results.is_empty() {
             self.out.push_str(" -> ");
-            self.speller.results(&mut self.out, &self.tables.terms, &results)?;
+            self.speller
+                .results(&mut self.out, &self.tables.terms, &results)?;
         }
         Ok(())
     }

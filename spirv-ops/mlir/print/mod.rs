@@ -52,8 +52,20 @@ pub(super) fn print(document: Document, options: &PrintOptions, depth: Depth) ->
     let Document { tables, module } = document;
     let mut speller = Speller::new(depth);
     speller.define_recursive(&tables.terms)?;
-    let (names, labels) = (alloc::vec![String::new(); tables.values.len()], alloc::vec![0; tables.blocks]);
-    let mut printer = Printer { out: String::new(), tables, speller, options, names, named: 0, labels, indent: 0 };
+    let (names, labels) = (
+        alloc::vec![String::new(); tables.values.len()],
+        alloc::vec![0; tables.blocks],
+    );
+    let mut printer = Printer {
+        out: String::new(),
+        tables,
+        speller,
+        options,
+        names,
+        named: 0,
+        labels,
+        indent: 0,
+    };
     let mut steps = alloc::vec![Step::Op(&module)];
     while let Some(step) = steps.pop() {
         printer.step(step, &mut steps)?;
@@ -69,7 +81,11 @@ pub(super) fn describe(terms: &Terms, ty: TypeId) -> String {
 
 /// The generic form lists block arguments among the operands.
 fn all_operands(op: &Op) -> Vec<Value> {
-    op.operands.iter().chain(op.successors.iter().flat_map(|successor| &successor.args)).copied().collect()
+    op.operands
+        .iter()
+        .chain(op.successors.iter().flat_map(|successor| &successor.args))
+        .copied()
+        .collect()
 }
 
 impl Printer<'_> {
@@ -101,7 +117,10 @@ impl Printer<'_> {
     }
 
     fn types_of(&self, values: &[Value]) -> Vec<TypeId> {
-        values.iter().map(|&value| self.tables.type_of(value)).collect()
+        values
+            .iter()
+            .map(|&value| self.tables.type_of(value))
+            .collect()
     }
 
     fn value_types(&mut self, values: &[Value]) -> Result<()> {
@@ -114,11 +133,17 @@ impl Printer<'_> {
     }
 
     /// The attributes between `open` and `close`, or nothing if there are none.
-    fn dict<'o>(&mut self, open: &str, attrs: impl Iterator<Item = &'o Attribute>, close: &str) -> Result<()> {
+    fn dict<'o>(
+        &mut self,
+        open: &str,
+        attrs: impl Iterator<Item = &'o Attribute>,
+        close: &str,
+    ) -> Result<()> {
         let mut attrs = attrs.map(|attr| (&*attr.name, attr.value)).peekable();
         if attrs.peek().is_some() {
             self.out.push_str(open);
-            self.speller.dict(&mut self.out, &self.tables.terms, attrs)?;
+            self.speller
+                .dict(&mut self.out, &self.tables.terms, attrs)?;
             self.out.push_str(close);
         }
         Ok(())
@@ -127,7 +152,9 @@ impl Printer<'_> {
     /// The readable part of a result's name.
     fn stem(&self, op: &Op) -> String {
         match op.attr("variable").map(|symbol| &self.tables.terms[symbol]) {
-            Some(Attr::Symbol(name)) if is_bare(name) => format!("{}_addr_", String::from_utf8_lossy(name)),
+            Some(Attr::Symbol(name)) if is_bare(name) => {
+                format!("{}_addr_", String::from_utf8_lossy(name))
+            }
             _ if op.name == "Constant" => "cst_".into(),
             _ => String::new(),
         }
@@ -155,7 +182,11 @@ impl Printer<'_> {
             self.values(&op.results, &self.stem(op));
             self.out.push_str(" = ");
         }
-        let plan = if self.options.generic { None } else { self.plan(op) };
+        let plan = if self.options.generic {
+            None
+        } else {
+            self.plan(op)
+        };
         let is_generic = plan.is_none();
         match &plan {
             Some(plan) => self.custom(op, plan)?,
@@ -184,7 +215,9 @@ impl Printer<'_> {
         }
         if self.options.locations {
             self.out.push(' ');
-            let location = op.location.unwrap_or_else(|| self.tables.terms.attr(Attr::Location(None)));
+            let location = op
+                .location
+                .unwrap_or_else(|| self.tables.terms.attr(Attr::Location(None)));
             self.attr(location)?;
         }
         self.out.push('\n');
@@ -195,7 +228,8 @@ impl Printer<'_> {
         self.dict(" ", op.attrs.iter().filter(|attr| !attr.inherent), "")?;
         self.out.push_str(" : ");
         let (inputs, results) = (self.types_of(&all_operands(op)), self.types_of(&op.results));
-        self.speller.function(&mut self.out, &self.tables.terms, &inputs, &results)
+        self.speller
+            .function(&mut self.out, &self.tables.terms, &inputs, &results)
     }
 
     /// The name, operands, successors and properties.
@@ -207,10 +241,17 @@ impl Printer<'_> {
             self.out.push_str(if index == 0 { "[" } else { ", " });
             self.label(successor.block);
         }
-        self.out.push_str(if op.successors.is_empty() { "" } else { "]" });
-        let counts: Vec<_> = op.successors.iter().map(|successor| successor.args.len() as u32).collect();
+        self.out
+            .push_str(if op.successors.is_empty() { "" } else { "]" });
+        let counts: Vec<_> = op
+            .successors
+            .iter()
+            .map(|successor| successor.args.len() as u32)
+            .collect();
         let mut segments = Op::default();
-        let mut set = |name, sizes: &[u32]| segments.set(name, self.tables.terms.attr(Attr::Sizes(sizes.to_vec())));
+        let mut set = |name, sizes: &[u32]| {
+            segments.set(name, self.tables.terms.attr(Attr::Sizes(sizes.to_vec())))
+        };
         match (&*op.name, &counts[..]) {
             ("BranchConditional", &[yes, no]) => set("operandSegmentSizes", &[1, yes, no]),
             ("Switch", [default, cases @ ..]) => {
@@ -219,7 +260,14 @@ impl Printer<'_> {
             }
             _ => {}
         }
-        self.dict(" <", op.attrs.iter().filter(|attr| attr.inherent).chain(&segments.attrs), ">")
+        self.dict(
+            " <",
+            op.attrs
+                .iter()
+                .filter(|attr| attr.inherent)
+                .chain(&segments.attrs),
+            ">",
+        )
     }
 
     fn block_head(&mut self, block: &Block, stem: &str) -> Result<()> {
@@ -231,7 +279,8 @@ impl Printer<'_> {
             self.out.push_str(": ");
             self.ty(self.tables.type_of(argument))?;
         }
-        self.out.push_str(if block.args.is_empty() { ":\n" } else { "):\n" });
+        self.out
+            .push_str(if block.args.is_empty() { ":\n" } else { "):\n" });
         Ok(())
     }
 }

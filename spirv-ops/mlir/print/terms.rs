@@ -10,7 +10,9 @@ use hashbrown::{HashMap, HashSet};
 use super::put;
 use crate::mlir::enums::Enumeration;
 use crate::mlir::fault::{Depth, Fault, Result};
-use crate::mlir::terms::{Attr, AttrId, IMAGE_FIELDS, Sign, Struct, Terms, Type, TypeId, sign_extend};
+use crate::mlir::terms::{
+    Attr, AttrId, IMAGE_FIELDS, Sign, Struct, Terms, Type, TypeId, sign_extend,
+};
 use crate::spec::DecorationKind;
 
 /// The longest spelling that is repeated in place.
@@ -34,8 +36,11 @@ pub(super) struct Speller {
 }
 
 pub(in crate::mlir) fn is_bare(name: &[u8]) -> bool {
-    name.first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'_')
-        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte))
+    name.first()
+        .is_some_and(|first| first.is_ascii_alphabetic() || *first == b'_')
+        && name
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte))
 }
 
 pub(super) fn string(out: &mut String, bytes: &[u8]) {
@@ -52,7 +57,11 @@ pub(super) fn string(out: &mut String, bytes: &[u8]) {
 
 /// Bare if it can be, else quoted.
 pub(super) fn name(out: &mut String, bytes: &[u8]) {
-    if is_bare(bytes) { out.extend(bytes.iter().map(|&byte| char::from(byte))) } else { string(out, bytes) }
+    if is_bare(bytes) {
+        out.extend(bytes.iter().map(|&byte| char::from(byte)))
+    } else {
+        string(out, bytes)
+    }
 }
 
 /// A scalar without its type.
@@ -60,7 +69,9 @@ pub(super) fn literal(out: &mut String, terms: &Terms, bits: u64, ty: TypeId) {
     match terms[ty] {
         Type::Bool => put!(out, "{}", bits != 0),
         Type::Float(format) => out.push_str(&format.spell(bits)),
-        Type::Int(width, Sign::Signed | Sign::Signless) => put!(out, "{}", sign_extend(bits, width)),
+        Type::Int(width, Sign::Signed | Sign::Signless) => {
+            put!(out, "{}", sign_extend(bits, width))
+        }
         _ => put!(out, "{bits}"),
     }
 }
@@ -74,7 +85,11 @@ fn enumerant(out: &mut String, kind: &'static str, value: u32) {
 
 fn shape(out: &mut String, shape: &[u32]) {
     for &length in shape {
-        if length == 0 { out.push_str("?x") } else { put!(out, "{length}x") }
+        if length == 0 {
+            out.push_str("?x")
+        } else {
+            put!(out, "{length}x")
+        }
     }
 }
 
@@ -86,23 +101,44 @@ fn dense(out: &mut String, terms: &Terms, values: &[u64], shape: &[u32], element
     }
     for (index, &bits) in values.iter().enumerate() {
         out.push_str(if index == 0 { "" } else { ", " });
-        out.extend(sizes.iter().take_while(|&size| index % size == 0).map(|_| '['));
+        out.extend(
+            sizes
+                .iter()
+                .take_while(|&size| index % size == 0)
+                .map(|_| '['),
+        );
         literal(out, terms, bits, element);
-        out.extend(sizes.iter().take_while(|&size| (index + 1) % size == 0).map(|_| ']'));
+        out.extend(
+            sizes
+                .iter()
+                .take_while(|&size| (index + 1) % size == 0)
+                .map(|_| ']'),
+        );
     }
 }
 
 impl Speller {
     pub fn new(depth: Depth) -> Self {
         let (types, attrs, seen) = Default::default();
-        Self { aliases: String::new(), alias_count: 0, types, attrs, seen, unfolding: None, met_others: false, depth }
+        Self {
+            aliases: String::new(),
+            alias_count: 0,
+            types,
+            attrs,
+            seen,
+            unfolding: None,
+            met_others: false,
+            depth,
+        }
     }
 
     /// Settles how each recursive struct is written, so that no later spelling meets a cycle.
     pub fn define_recursive(&mut self, terms: &Terms) -> Result<()> {
         let mut tangled = Vec::new();
         for ty in terms.types().filter(|ty| terms.recursive.contains(ty)) {
-            let Type::Named(name) = &terms[ty] else { continue };
+            let Type::Named(name) = &terms[ty] else {
+                continue;
+            };
             let mut text = String::new();
             (self.unfolding, self.met_others) = (Some((Vec::new(), RECURSIVE_PARTS)), false);
             let fits = self.ty(&mut text, terms, ty).is_ok();
@@ -125,7 +161,11 @@ impl Speller {
     }
 
     fn alias(&mut self, sigil: char, text: &str) -> String {
-        let name = format!("{sigil}{}{}", if sigil == '!' { "type" } else { "value" }, self.alias_count);
+        let name = format!(
+            "{sigil}{}{}",
+            if sigil == '!' { "type" } else { "value" },
+            self.alias_count
+        );
         self.alias_count += 1;
         put!(self.aliases, "{name} = {text}\n");
         name
@@ -133,7 +173,9 @@ impl Speller {
 
     fn nested(&mut self, spell: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if let Some((_, parts)) = &mut self.unfolding {
-            *parts = parts.checked_sub(1).ok_or_else(|| Fault::new(0, "too many parts"))?;
+            *parts = parts
+                .checked_sub(1)
+                .ok_or_else(|| Fault::new(0, "too many parts"))?;
         }
         self.depth.enter(0, "types or constants")?;
         let result = spell(self);
@@ -153,7 +195,12 @@ impl Speller {
         })
     }
 
-    pub fn types(&mut self, out: &mut String, terms: &Terms, types: impl IntoIterator<Item = TypeId>) -> Result<()> {
+    pub fn types(
+        &mut self,
+        out: &mut String,
+        terms: &Terms,
+        types: impl IntoIterator<Item = TypeId>,
+    ) -> Result<()> {
         self.commas(out, types, |this, out, ty| this.ty(out, terms, ty))
     }
 
@@ -174,7 +221,13 @@ impl Speller {
         Ok(())
     }
 
-    pub fn function(&mut self, out: &mut String, terms: &Terms, inputs: &[TypeId], results: &[TypeId]) -> Result<()> {
+    pub fn function(
+        &mut self,
+        out: &mut String,
+        terms: &Terms,
+        inputs: &[TypeId],
+        results: &[TypeId],
+    ) -> Result<()> {
         out.push('(');
         self.types(out, terms, inputs.iter().copied())?;
         out.push_str(") -> ");
@@ -188,7 +241,11 @@ impl Speller {
         if !self.types.contains_key(&ty) {
             let mut text = String::new();
             self.nested(|this| this.spell_type(&mut text, terms, ty))?;
-            let text = if text.len() > INLINE { self.alias('!', &text) } else { text };
+            let text = if text.len() > INLINE {
+                self.alias('!', &text)
+            } else {
+                text
+            };
             self.types.insert(ty, text);
         }
         out.push_str(&self.types[&ty]);
@@ -206,7 +263,9 @@ impl Speller {
     }
 
     fn spell_type(&mut self, out: &mut String, terms: &Terms, ty: TypeId) -> Result<()> {
-        let Some(element) = self.open_type(out, terms, ty)? else { return Ok(()) };
+        let Some(element) = self.open_type(out, terms, ty)? else {
+            return Ok(());
+        };
         self.ty(out, terms, element)?;
         let mut field = |kind, value| {
             out.push_str(", ");
@@ -214,7 +273,10 @@ impl Speller {
         };
         match terms[ty] {
             Type::Pointer { class, .. } => field("StorageClass", class),
-            Type::Image(_, values) => IMAGE_FIELDS.into_iter().zip(values).for_each(|(kind, value)| field(kind, value)),
+            Type::Image(_, values) => IMAGE_FIELDS
+                .into_iter()
+                .zip(values)
+                .for_each(|(kind, value)| field(kind, value)),
             Type::CoopMatrix { scope, usage, .. } => {
                 field("Scope", scope);
                 field("CooperativeMatrixUse", usage);
@@ -243,10 +305,16 @@ impl Speller {
             Type::Pointer { .. } => out.push_str("!spirv.ptr<"),
             Type::Image(..) => out.push_str("!spirv.image<"),
             Type::SampledImage(_) => out.push_str("!spirv.sampled_image<"),
-            Type::CoopMatrix { rows, columns, .. } => put!(out, "!spirv.coopmatrix<{rows}x{columns}x"),
+            Type::CoopMatrix { rows, columns, .. } => {
+                put!(out, "!spirv.coopmatrix<{rows}x{columns}x")
+            }
             Type::ArmTensor(None, _) => out.push_str("!spirv.arm.tensor<*x"),
             Type::ArmTensor(Some(lengths), _) | Type::Tensor(lengths, _) => {
-                out.push_str(if matches!(terms[ty], Type::Tensor(..)) { "tensor<" } else { "!spirv.arm.tensor<" });
+                out.push_str(if matches!(terms[ty], Type::Tensor(..)) {
+                    "tensor<"
+                } else {
+                    "!spirv.arm.tensor<"
+                });
                 shape(out, lengths);
             }
             Type::Array { length, .. } => match terms[*length] {
@@ -261,14 +329,22 @@ impl Speller {
             },
             Type::Struct(_) | Type::Named(_) => self.struct_type(out, terms, ty)?,
             Type::Function(inputs, results) => self.function(out, terms, inputs, results)?,
-            Type::Generic { name, operands, attrs } => {
+            Type::Generic {
+                name,
+                operands,
+                attrs,
+            } => {
                 put!(out, "!spirv.{name}");
                 if operands.len() + attrs.len() > 0 {
                     out.push('<');
                     self.attrs(out, terms, operands)?;
                     if !attrs.is_empty() {
                         out.push_str(if operands.is_empty() { "" } else { ", " });
-                        self.dict(out, terms, attrs.iter().map(|(name, value)| (name.as_str(), *value)))?;
+                        self.dict(
+                            out,
+                            terms,
+                            attrs.iter().map(|(name, value)| (name.as_str(), *value)),
+                        )?;
                     }
                     out.push('>');
                 }
@@ -279,15 +355,24 @@ impl Speller {
 
     fn struct_type(&mut self, out: &mut String, terms: &Terms, ty: TypeId) -> Result<()> {
         out.push_str("!spirv.struct<");
-        let is_open = self.unfolding.as_ref().is_some_and(|(around, _)| around.contains(&ty));
+        let is_open = self
+            .unfolding
+            .as_ref()
+            .is_some_and(|(around, _)| around.contains(&ty));
         let mut body = terms.body(ty);
         if let Type::Named(name) = &terms[ty] {
             body = body.filter(|_| !is_open);
-            self.met_others |= !is_open && self.unfolding.as_ref().is_some_and(|(around, _)| !around.is_empty());
+            self.met_others |= !is_open
+                && self
+                    .unfolding
+                    .as_ref()
+                    .is_some_and(|(around, _)| !around.is_empty());
             put!(out, "{name}{}", if body.is_some() { ", " } else { "" });
         }
         if let Some(body) = body {
-            self.unfolding.iter_mut().for_each(|(around, _)| around.push(ty));
+            self.unfolding
+                .iter_mut()
+                .for_each(|(around, _)| around.push(ty));
             self.struct_body(out, terms, body)?;
             self.unfolding.as_mut().map(|(around, _)| around.pop());
         }
@@ -318,7 +403,11 @@ impl Speller {
         follows: bool,
         list: &[(DecorationKind, AttrId)],
     ) -> Result<()> {
-        out.push_str(if follows && !list.is_empty() { ", " } else { "" });
+        out.push_str(if follows && !list.is_empty() {
+            ", "
+        } else {
+            ""
+        });
         self.commas(out, list, |this, out, &(kind, value)| {
             enumerant(out, "Decoration", kind.get());
             if terms[value] == Attr::Unit {
@@ -387,13 +476,18 @@ impl Speller {
             }
             Attr::Dense(values, ty) => {
                 out.push_str("dense<");
-                terms.shape(*ty).inspect(|(shape, element)| dense(out, terms, values, shape, *element));
+                terms
+                    .shape(*ty)
+                    .inspect(|(shape, element)| dense(out, terms, values, shape, *element));
                 out.push_str("> : ");
                 self.ty(out, terms, *ty)?;
             }
             Attr::Sizes(sizes) => {
                 out.push_str("array<i32");
-                sizes.iter().enumerate().for_each(|(at, size)| put!(out, "{} {size}", if at == 0 { ':' } else { ',' }));
+                sizes
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, size)| put!(out, "{} {size}", if at == 0 { ':' } else { ',' }));
                 out.push('>');
             }
             Attr::String(bytes) => string(out, bytes),
@@ -407,10 +501,18 @@ impl Speller {
                 self.attrs(out, terms, items)?;
                 out.push(']');
             }
-            Attr::Dict(dict) => self.dict(out, terms, dict.iter().map(|(key, value)| (key.as_str(), *value)))?,
+            Attr::Dict(dict) => self.dict(
+                out,
+                terms,
+                dict.iter().map(|(key, value)| (key.as_str(), *value)),
+            )?,
             Attr::Word(word) => out.push_str(word),
             Attr::Dialect(name, values) => {
-                put!(out, "{}{name}", if name.is_empty() { "" } else { "#spirv." });
+                put!(
+                    out,
+                    "{}{name}",
+                    if name.is_empty() { "" } else { "#spirv." }
+                );
                 if !values.is_empty() {
                     out.push('<');
                     self.commas(out, values, |this, out, (key, value)| {

@@ -6,8 +6,13 @@ fn depths(dot: &str) -> Vec<(&str, usize)> {
     let (mut depth, mut found) = (0, Vec::new());
     for line in dot.lines().map(str::trim) {
         depth = depth + usize::from(line.contains('{')) - usize::from(line == "}");
-        let name = line.split_once("[label=\"%").map(|(_, rest)| rest.trim_end_matches("\"]"));
-        found.extend(name.filter(|name| name.starts_with(char::is_alphabetic)).map(|name| (name, depth - 1)));
+        let name = line
+            .split_once("[label=\"%")
+            .map(|(_, rest)| rest.trim_end_matches("\"]"));
+        found.extend(
+            name.filter(|name| name.starts_with(char::is_alphabetic))
+                .map(|name| (name, depth - 1)),
+        );
     }
     assert_eq!(depth, 0);
     found
@@ -15,10 +20,31 @@ fn depths(dot: &str) -> Vec<(&str, usize)> {
 
 #[test]
 fn regions_are_nested_clusters() {
-    let dot = Module::from_assembly(FLOW).unwrap().to_dot(&DotOptions::default());
-    assert_eq!(depths(&dot), [("dead", 1), ("done", 1), ("loop", 2), ("next", 2), ("body", 3), ("then", 4)]);
-    assert_eq!((dot.matches("label=loop").count(), dot.matches("label=selection").count()), (1, 2));
-    assert_eq!((dot.matches("dashed").count(), dot.matches("dotted").count()), (3, 1));
+    let dot = Module::from_assembly(FLOW)
+        .unwrap()
+        .to_dot(&DotOptions::default());
+    assert_eq!(
+        depths(&dot),
+        [
+            ("dead", 1),
+            ("done", 1),
+            ("loop", 2),
+            ("next", 2),
+            ("body", 3),
+            ("then", 4)
+        ]
+    );
+    assert_eq!(
+        (
+            dot.matches("label=loop").count(),
+            dot.matches("label=selection").count()
+        ),
+        (1, 2)
+    );
+    assert_eq!(
+        (dot.matches("dashed").count(), dot.matches("dotted").count()),
+        (3, 1)
+    );
     for label in ["true", "false", "default", "-1", "2, 3"] {
         assert!(dot.contains(&format!("[label=\"{label}\"]")), "{label}");
     }
@@ -29,15 +55,23 @@ fn clusters_stop_at_the_limit() {
     let (mut module, mut limits) = (Module::from_assembly(FLOW).unwrap(), Limits::default());
     limits.max_region_nesting = 1;
     module.set_limits(limits);
-    assert_eq!(depths(&module.to_dot(&DotOptions::default())).last(), Some(&("then", 2)));
+    assert_eq!(
+        depths(&module.to_dot(&DotOptions::default())).last(),
+        Some(&("then", 2))
+    );
 }
 
 #[test]
 fn a_modules_own_text_stays_text() {
-    let source = FLOW.replace("\"then\"", "\"\\\"]; }\"").replace("OpReturn", "%s = OpString \"\\\"&\n\"\nOpReturn");
+    let source = FLOW
+        .replace("\"then\"", "\"\\\"]; }\"")
+        .replace("OpReturn", "%s = OpString \"\\\"&\n\"\nOpReturn");
     let mut options = DotOptions::default();
     options.instructions = true;
     let dot = Module::from_assembly(&source).unwrap().to_dot(&options);
     assert!(dot.contains("[label=\"%_____:\\l\""), "{dot}");
-    assert!(dot.contains("OpString \\\"\\\\\\\"&amp;\u{fffd}\\\"\\l"), "{dot}");
+    assert!(
+        dot.contains("OpString \\\"\\\\\\\"&amp;\u{fffd}\\\"\\l"),
+        "{dot}"
+    );
 }

@@ -26,14 +26,18 @@ fn equal_names_are_numbered_without_a_search() {
 
 #[test]
 fn names_stop_at_the_depth_limit() {
-    let names = friendly(&lines(5000, |id| format!("%{} = OpTypeVector %{id} 2", id + 1)));
+    let names = friendly(&lines(5000, |id| {
+        format!("%{} = OpTypeVector %{id} 2", id + 1)
+    }));
     assert!(names.contains(&format!("\n%257 = OpTypeVector %{}1 2\n", "v2".repeat(255))));
     assert!(names.ends_with("%5001 = OpTypeVector %5000 2\n"));
 }
 
 #[test]
 fn names_that_double_stop_at_the_length_limit() {
-    let names = friendly(&lines(100, |id| format!("%{} = OpTypeArray %{id} %{id}", id + 1)));
+    let names = friendly(&lines(100, |id| {
+        format!("%{} = OpTypeArray %{id} %{id}", id + 1)
+    }));
     assert!(names.len() < 50_000 && names.ends_with("%101 = OpTypeArray %100 %100\n"));
     assert!(friendly(&format!("OpName %1 \"{}\"", "x".repeat(5000))).starts_with("OpName %1 "));
 }
@@ -47,9 +51,16 @@ fn all_names_together_are_bounded() {
 
 #[test]
 fn indentation_stops_at_the_nesting_limit() {
-    let source = lines(20_000, |id| format!("%{id} = OpLabel\nOpBranchConditional %0 %{} %{id}", id + 1));
-    let nested = text(&binary(&source), |it| (it.nested_indent, it.limits.max_region_nesting) = (true, 2));
-    assert_eq!(nested.lines().last().unwrap().find("Op"), Some(15 + 2 * 4 + 2));
+    let source = lines(20_000, |id| {
+        format!("%{id} = OpLabel\nOpBranchConditional %0 %{} %{id}", id + 1)
+    });
+    let nested = text(&binary(&source), |it| {
+        (it.nested_indent, it.limits.max_region_nesting) = (true, 2)
+    });
+    assert_eq!(
+        nested.lines().last().unwrap().find("Op"),
+        Some(15 + 2 * 4 + 2)
+    );
 }
 
 proptest! {

@@ -8,7 +8,10 @@ fn constant(ty: &str, literal: &str) -> String {
 fn bits(ty: &str, literal: &str) -> u128 {
     let words = binary(&constant(ty, literal));
     let value = &words[5 + (words[5] >> 16) as usize + 3..];
-    value.iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word))
+    value
+        .iter()
+        .rev()
+        .fold(0, |bits, &word| bits << 32 | u128::from(word))
 }
 
 #[test]
@@ -19,7 +22,11 @@ fn each_form_is_read_and_written() {
         ("Int 32 0", "4294967295", 0xffff_ffff),
         ("Int 48 1", "-2", 0xffff_ffff_ffff_fffe),
         ("Int 64 1", "-9223372036854775808", 1 << 63),
-        ("Int 128 0", "340282366920938463463374607431768211455", u128::MAX),
+        (
+            "Int 128 0",
+            "340282366920938463463374607431768211455",
+            u128::MAX,
+        ),
         ("Int 96 1", "-1", (1 << 96) - 1),
         ("Float 32", "-0", 0x8000_0000),
         ("Float 32", "0.100000001", 0x3dcc_cccd),
@@ -42,7 +49,10 @@ fn each_form_is_read_and_written() {
         ("Float 128", "!1 !0 !0 !2", 2 << 96 | 1),
     ] {
         assert_eq!(bits(ty, literal), wanted, "{ty} {literal}");
-        assert_eq!(text(&binary(&constant(ty, literal)), raw), constant(ty, literal));
+        assert_eq!(
+            text(&binary(&constant(ty, literal)), raw),
+            constant(ty, literal)
+        );
     }
 }
 
@@ -79,7 +89,11 @@ fn what_does_not_fit_is_refused() {
         ("Int 8 1", "128", "does not fit in a signed 8-bit"),
         ("Int 8 1", "-129", "does not fit"),
         ("Int 8 0", "0x100", "does not fit"),
-        ("Int 128 0", "340282366920938463463374607431768211456", "does not fit"),
+        (
+            "Int 128 0",
+            "340282366920938463463374607431768211456",
+            "does not fit",
+        ),
         ("Int 32 0", "-0", "is negative"),
         ("Int 32 0", "09", "expected an unsigned 32-bit integer"),
         ("Int 32 0", "1.0", "expected an unsigned 32-bit integer"),
@@ -103,10 +117,17 @@ fn what_does_not_fit_is_refused() {
 
 #[test]
 fn every_small_float_survives_its_text() {
-    let formats = [("16", 16, 7), ("16 BFloat16KHR", 16, 7), ("8 Float8E4M3EXT", 8, 1), ("8 Float8E5M2EXT", 8, 1)];
+    let formats = [
+        ("16", 16, 7),
+        ("16 BFloat16KHR", 16, 7),
+        ("8 Float8E4M3EXT", 8, 1),
+        ("8 Float8E5M2EXT", 8, 1),
+    ];
     for (ty, width, step) in formats {
-        let constants: String =
-            (0..1 << width).step_by(step).map(|bits| format!("%2 = OpConstant %1 !{bits}\n")).collect();
+        let constants: String = (0..1 << width)
+            .step_by(step)
+            .map(|bits| format!("%2 = OpConstant %1 !{bits}\n"))
+            .collect();
         let words = binary(&format!("%1 = OpTypeFloat {ty}\n{constants}"));
         assert!(binary(&text(&words, raw)) == words, "{ty}");
     }

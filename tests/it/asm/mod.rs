@@ -41,5 +41,9 @@ fn text(words: &[u32], change: impl FnOnce(&mut DisassembleOptions)) -> String {
 
 /// Options for the text that keeps the most.
 fn raw(options: &mut DisassembleOptions) {
-    (options.raw_ids, options.indent, options.handle_unknown_opcodes) = (true, false, true);
+    (
+        options.raw_ids,
+        options.indent,
+        options.handle_unknown_opcodes,
+    ) = (true, false, true);
 }

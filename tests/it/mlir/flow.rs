@@ -42,14 +42,21 @@ impl Program {
     fn branch(&mut self, from: usize, targets: &[usize]) {
         let edge = |&to: &usize| {
             let other = self.choose(self.labels.len());
-            let to = if self.is_wild && self.choose(6) == 1 { self.labels[other] } else { to };
+            let to = if self.is_wild && self.choose(6) == 1 {
+                self.labels[other]
+            } else {
+                to
+            };
             format!("^b{to}(%v{from} : i32)")
         };
         let edges: Vec<_> = targets.iter().map(edge).collect();
         self.text += &match &edges[..] {
             [only] => format!("spirv.Branch {only}\n"),
             [yes, no] => format!("spirv.BranchConditional %c{from}, {yes}, {no}\n"),
-            all => format!("spirv.Switch %s{from} : i32, [default: {}, 1: {}, 2: {}]\n", all[0], all[1], all[2]),
+            all => format!(
+                "spirv.Switch %s{from} : i32, [default: {}, 1: {}, 2: {}]\n",
+                all[0], all[1], all[2]
+            ),
         };
     }
 
@@ -74,12 +81,18 @@ impl Program {
         if self.choose(3) == 1 {
             targets[1] = merge;
         }
-        self.text += &format!("\"spirv.SelectionMerge\"()[^b{merge}] {{selection_control = 0}} : () -> ()\n");
+        self.text += &format!(
+            "\"spirv.SelectionMerge\"()[^b{merge}] {{selection_control = 0}} : () -> ()\n"
+        );
         self.branch(header, &targets);
         // An arm that nothing branches to is dead code.
         for arm in arms {
             self.start(arm, header);
-            if targets.contains(&arm) { self.sequence(arm, merge, exits) } else { self.branch(arm, &[merge]) }
+            if targets.contains(&arm) {
+                self.sequence(arm, merge, exits)
+            } else {
+                self.branch(arm, &[merge])
+            }
         }
         self.start(merge, header);
         merge
@@ -89,9 +102,19 @@ impl Program {
         let (header, merge) = (self.label(), self.label());
         self.branch(before, &[header]);
         self.start(header, before);
-        let latch = if self.choose(4) == 1 { header } else { self.label() };
-        self.text += &format!("\"spirv.LoopMerge\"()[^b{merge}, ^b{latch}] {{loop_control = 0}} : () -> ()\n");
-        let body = if latch == header { header } else { self.label() };
+        let latch = if self.choose(4) == 1 {
+            header
+        } else {
+            self.label()
+        };
+        self.text += &format!(
+            "\"spirv.LoopMerge\"()[^b{merge}, ^b{latch}] {{loop_control = 0}} : () -> ()\n"
+        );
+        let body = if latch == header {
+            header
+        } else {
+            self.label()
+        };
         self.branch(header, &[body, merge]);
         if latch != header {
             self.start(body, header);
@@ -104,7 +127,13 @@ impl Program {
     }
 
     fn write(choices: Vec<u8>, is_wild: bool) -> String {
-        let mut program = Self { choices: choices.into_iter(), text: String::new(), count: 0, is_wild, labels: vec![] };
+        let mut program = Self {
+            choices: choices.into_iter(),
+            text: String::new(),
+            count: 0,
+            is_wild,
+            labels: vec![],
+        };
         let (first, last) = (program.label(), program.label());
         program.start(first, 0);
         program.sequence(first, last, &[]);
@@ -121,9 +150,13 @@ impl Program {
 /// The first few hundred products that the function computes, and then its result.
 fn trace(module: &Module, input: u32) -> Vec<u32> {
     let code = instructions(module);
-    let labels = code.iter().enumerate().filter(|(_, (opcode, _))| *opcode == Opcode::Label);
+    let labels = code
+        .iter()
+        .enumerate()
+        .filter(|(_, (opcode, _))| *opcode == Opcode::Label);
     let labels: HashMap<_, _> = labels.map(|(at, (_, words))| (words[0], at)).collect();
-    let (mut values, mut seen, mut at, mut block, mut previous) = (HashMap::new(), Vec::new(), 0, 0, 0);
+    let (mut values, mut seen, mut at, mut block, mut previous) =
+        (HashMap::new(), Vec::new(), 0, 0, 0);
     while seen.len() < 300 {
         let (opcode, words) = &code[at];
         let value = |index: usize| -> u32 { values[&words[index]] };
@@ -131,9 +164,14 @@ fn trace(module: &Module, input: u32) -> Vec<u32> {
         let result = match *opcode {
             Opcode::Constant => Some(words[2]),
             Opcode::FunctionParameter => Some(input),
-            Opcode::Phi => words[2..].chunks(2).find(|pair| pair[1] == previous).map(|pair| values[&pair[0]]),
+            Opcode::Phi => words[2..]
+                .chunks(2)
+                .find(|pair| pair[1] == previous)
+                .map(|pair| values[&pair[0]]),
             Opcode::IAdd => Some(value(2).wrapping_add(value(3))),
-            Opcode::IMul => Some(value(2).wrapping_mul(value(3))).inspect(|&product| seen.push(product)),
+            Opcode::IMul => {
+                Some(value(2).wrapping_mul(value(3))).inspect(|&product| seen.push(product))
+            }
             Opcode::UMod => Some(value(2) % value(3)),
             Opcode::ULessThan => Some((value(2) < value(3)).into()),
             _ => None,
@@ -143,7 +181,10 @@ fn trace(module: &Module, input: u32) -> Vec<u32> {
             Opcode::Branch => at = labels[&words[0]],
             Opcode::BranchConditional => at = labels[&words[2 - value(0) as usize]],
             Opcode::Switch => {
-                at = labels[&words[2..].chunks(2).find(|it| it[0] == value(0)).map_or(words[1], |it| it[1])]
+                at = labels[&words[2..]
+                    .chunks(2)
+                    .find(|it| it[0] == value(0))
+                    .map_or(words[1], |it| it[1])]
             }
             Opcode::ReturnValue => return [seen, vec![value(0)]].concat(),
             _ => values.extend(result.map(|result| (words[1], result))),

@@ -13,16 +13,22 @@ fn selections(depth: usize) -> String {
 }
 
 fn variable(ty: &str) -> String {
-    in_module(&format!("spirv.GlobalVariable @g : !spirv.ptr<{ty}, Private>"))
+    in_module(&format!(
+        "spirv.GlobalVariable @g : !spirv.ptr<{ty}, Private>"
+    ))
 }
 
 /// `!t0` to `!t{count}`, each made from the name of the one before.
 fn aliases(count: usize, make: impl Fn(&str) -> String) -> String {
-    (0..count).fold("!t0 = f32\n".to_owned(), |all, at| all + &format!("!t{} = {}\n", at + 1, make(&format!("!t{at}"))))
+    (0..count).fold("!t0 = f32\n".to_owned(), |all, at| {
+        all + &format!("!t{} = {}\n", at + 1, make(&format!("!t{at}")))
+    })
 }
 
 fn refusal(text: &str) -> String {
-    mlir::parse(text).unwrap_err().errors()[0].message().to_owned()
+    mlir::parse(text).unwrap_err().errors()[0]
+        .message()
+        .to_owned()
 }
 
 #[test]
@@ -32,7 +38,10 @@ fn regions_nest_to_the_limit_and_no_further() {
     for text in [mlir::print(&module).unwrap(), print_generic(&module)] {
         assert_eq!(all_of(&parse(&text), Opcode::SelectionMerge).len(), limit);
     }
-    assert_eq!(refusal(&selections(limit + 1)), "regions nested deeper than the limit of 1023");
+    assert_eq!(
+        refusal(&selections(limit + 1)),
+        "regions nested deeper than the limit of 1023"
+    );
 }
 
 #[test]
@@ -58,28 +67,48 @@ fn types_nest_to_the_limit_and_no_further() {
         assert_eq!(reprint(&text), text);
         assert!(refusal(&(aliases(300, make) + &variable("!t300"))).ends_with("limit of 255"));
     }
-    let deepest = reprint(&variable(&format!("{}f32{}", "!spirv.array<1 x ".repeat(254), ">".repeat(254))));
+    let deepest = reprint(&variable(&format!(
+        "{}f32{}",
+        "!spirv.array<1 x ".repeat(254),
+        ">".repeat(254)
+    )));
     assert_eq!(all_of(&parse(&deepest), Opcode::TypeArray).len(), 254);
-    for open in ["!spirv.array<1 x ", "(", "!spirv.Array<[", "!spirv.struct<(f32 [Location={a = "] {
-        assert!(refusal(&variable(&open.repeat(10_000))).ends_with("limit of 255"), "{open}");
+    for open in [
+        "!spirv.array<1 x ",
+        "(",
+        "!spirv.Array<[",
+        "!spirv.struct<(f32 [Location={a = ",
+    ] {
+        assert!(
+            refusal(&variable(&open.repeat(10_000))).ends_with("limit of 255"),
+            "{open}"
+        );
     }
 }
 
 #[test]
 fn shared_parts_do_not_multiply() {
     let types = aliases(60, |inner| format!("!spirv.struct<({inner}, {inner})>"));
-    let values: String = (0..60).map(|at| format!("#v{} = [#v{at}, #v{at}]\n", at + 1)).collect();
+    let values: String = (0..60)
+        .map(|at| format!("#v{} = [#v{at}, #v{at}]\n", at + 1))
+        .collect();
     let ops = "%k = spirv.Constant #v60 : !t60\nspirv.CompositeExtract %k[0 : i32] : !t60";
-    let text = reprint(&format!("{types}#v0 = 1.0 : f32\n{values}{}", in_function(ops)));
+    let text = reprint(&format!(
+        "{types}#v0 = 1.0 : f32\n{values}{}",
+        in_function(ops)
+    ));
     assert!(text.len() < 50_000, "{}", text.len());
     assert_eq!(all_of(&parse(&text), Opcode::ConstantComposite).len(), 60);
 }
 
 #[test]
 fn structs_that_all_point_at_each_other_stay_small() {
-    let pointers: Vec<_> = (0..30).map(|at| format!("!spirv.ptr<!spirv.struct<S{at}>, CrossWorkgroup>")).collect();
-    let structs: String =
-        (0..30).map(|at| format!("!s{at} = !spirv.struct<S{at}, ({})>\n", pointers.join(", "))).collect();
+    let pointers: Vec<_> = (0..30)
+        .map(|at| format!("!spirv.ptr<!spirv.struct<S{at}>, CrossWorkgroup>"))
+        .collect();
+    let structs: String = (0..30)
+        .map(|at| format!("!s{at} = !spirv.struct<S{at}, ({})>\n", pointers.join(", ")))
+        .collect();
     let text = reprint(&(structs + &variable("!s0")));
     assert!(text.len() < 100_000, "{}", text.len());
     assert_eq!(all_of(&parse(&text), Opcode::TypeStruct).len(), 30);
@@ -87,11 +116,21 @@ fn structs_that_all_point_at_each_other_stay_small() {
 
 #[test]
 fn a_splat_cannot_outgrow_the_limits() {
-    let splat = |length| format!("spirv.Constant dense<1> : tensor<{length}xi32> : !spirv.array<{length} x i32>\n");
-    assert!(refusal(&in_function(&splat(4_000_000_000_u32))).contains("does not fit an instruction"));
+    let splat = |length| {
+        format!("spirv.Constant dense<1> : tensor<{length}xi32> : !spirv.array<{length} x i32>\n")
+    };
+    assert!(
+        refusal(&in_function(&splat(4_000_000_000_u32))).contains("does not fit an instruction")
+    );
     let mut options = ParseOptions::default();
     options.limits.max_module_bytes = 100_000;
-    let errors =
-        mlir::parse_with(&in_function(&(20_000..20_100).map(splat).collect::<String>()), &options).unwrap_err();
-    assert!(errors.errors()[0].line() < 6 && errors.to_string().contains("limit of 100000"), "{errors}");
+    let errors = mlir::parse_with(
+        &in_function(&(20_000..20_100).map(splat).collect::<String>()),
+        &options,
+    )
+    .unwrap_err();
+    assert!(
+        errors.errors()[0].line() < 6 && errors.to_string().contains("limit of 100000"),
+        "{errors}"
+    );
 }

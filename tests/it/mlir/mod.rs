@@ -18,9 +18,15 @@ use spirv_ops::{
 use std::{fs, path::PathBuf};
 
 fn fixtures(folder: &str) -> Vec<(PathBuf, String)> {
-    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/mlir").join(folder);
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> = paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/mlir")
+        .join(folder);
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut found: Vec<_> = paths
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect();
     assert!(!found.is_empty());
     found.sort();
     found
@@ -48,12 +54,16 @@ fn print_generic(module: &Module) -> String {
 
 /// A module of these ops, which start on line 2.
 fn in_module(ops: &str) -> String {
-    format!("spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{\n{ops}\n}}\n")
+    format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{\n{ops}\n}}\n"
+    )
 }
 
 /// A function of these ops, which start on line 3, and a return.
 fn in_function(ops: &str) -> String {
-    in_module(&format!("spirv.func @f(%i: i32, %x: f32, %c: i1) \"None\" {{\n{ops}\nspirv.Return\n}}"))
+    in_module(&format!(
+        "spirv.func @f(%i: i32, %x: f32, %c: i1) \"None\" {{\n{ops}\nspirv.Return\n}}"
+    ))
 }
 
 fn instructions(module: &Module) -> Vec<(Opcode, Vec<u32>)> {
@@ -69,7 +79,11 @@ fn instructions(module: &Module) -> Vec<(Opcode, Vec<u32>)> {
 
 /// The words after the first of each instruction with this opcode.
 fn all_of(module: &Module, opcode: Opcode) -> Vec<Vec<u32>> {
-    instructions(module).into_iter().filter(|(own, _)| *own == opcode).map(|(_, words)| words).collect()
+    instructions(module)
+        .into_iter()
+        .filter(|(own, _)| *own == opcode)
+        .map(|(_, words)| words)
+        .collect()
 }
 
 #[test]
@@ -84,7 +98,9 @@ fn the_generic_form_says_the_same() {
     for (path, text) in all_fixtures() {
         let generic = print_generic(&parse(&text));
         assert!(
-            generic.lines().all(|line| !line.trim_start().starts_with("spirv.") && !line.contains("= spirv.")),
+            generic
+                .lines()
+                .all(|line| !line.trim_start().starts_with("spirv.") && !line.contains("= spirv.")),
             "{generic}"
         );
         assert_eq!(reprint(&generic), text, "{path:?}");
@@ -105,7 +121,10 @@ fn locating_every_op_changes_nothing_else() {
 #[test]
 fn text_reads_the_same_however_it_was_saved() {
     for (path, text) in all_fixtures() {
-        let saved = format!("\u{feff}{}", text.replace("  ", "\t").replace('\n', " // note\r\n\r\n"));
+        let saved = format!(
+            "\u{feff}{}",
+            text.replace("  ", "\t").replace('\n', " // note\r\n\r\n")
+        );
         assert_eq!(reprint(saved.trim_end()), text, "{path:?}");
     }
 }

@@ -22,7 +22,11 @@ fn literals_have_the_right_words() {
     ];
     for (literal, words) in cases {
         let module = parse(&in_function(&format!("%k = spirv.Constant {literal}")));
-        assert_eq!(all_of(&module, Opcode::Constant)[0][2..], *words, "{literal}");
+        assert_eq!(
+            all_of(&module, Opcode::Constant)[0][2..],
+            *words,
+            "{literal}"
+        );
     }
 }
 
@@ -30,30 +34,46 @@ fn literals_have_the_right_words() {
 fn dense_arrays_read_like_lists() {
     let read = |value: &str| {
         let ty = "!spirv.array<2 x !spirv.array<2 x i16>>";
-        reprint(&in_function(&format!("%k = spirv.Constant {value} : {ty}\nspirv.CompositeExtract %k[0 : i32] : {ty}")))
+        reprint(&in_function(&format!(
+            "%k = spirv.Constant {value} : {ty}\nspirv.CompositeExtract %k[0 : i32] : {ty}"
+        )))
     };
     let listed = read("[[1 : i16, 2 : i16], [3 : i16, 260 : i16]]");
     assert_eq!(read("dense<[[1, 2], [3, 260]]> : tensor<2x2xi16>"), listed);
     assert_eq!(read("dense<[1, 2, 3, 260]> : tensor<4xi16>"), listed);
-    assert_eq!(read("dense<\"0x0100020003000401\"> : tensor<4xi16>"), listed);
+    assert_eq!(
+        read("dense<\"0x0100020003000401\"> : tensor<4xi16>"),
+        listed
+    );
 }
 
 #[test]
 fn undefs_of_a_type_are_one_and_an_unused_one_goes() {
-    let text =
-        in_function("%a = spirv.Undef : f32\n%b = spirv.Undef : f32\nspirv.FAdd %a, %b : f32\nspirv.Undef : i32");
-    let opcodes: Vec<_> = instructions(&parse(&text)).into_iter().map(|(opcode, _)| opcode).collect();
+    let text = in_function(
+        "%a = spirv.Undef : f32\n%b = spirv.Undef : f32\nspirv.FAdd %a, %b : f32\nspirv.Undef : i32",
+    );
+    let opcodes: Vec<_> = instructions(&parse(&text))
+        .into_iter()
+        .map(|(opcode, _)| opcode)
+        .collect();
     let wanted = [Opcode::Undef, Opcode::Function];
-    let order: Vec<_> = opcodes.into_iter().filter(|opcode| wanted.contains(opcode)).collect();
+    let order: Vec<_> = opcodes
+        .into_iter()
+        .filter(|opcode| wanted.contains(opcode))
+        .collect();
     assert_eq!(order, [Opcode::Undef, Opcode::Undef, Opcode::Function]);
     assert_eq!(all_of(&parse(&reprint(&text)), Opcode::Undef).len(), 1);
 }
 
 #[test]
 fn unsigned_and_signless_are_one_type() {
-    let module =
-        parse(&in_function("spirv.Constant dense<1> : vector<2xui32>\nspirv.Constant dense<1> : vector<2xi32>"));
-    assert_eq!([Opcode::TypeInt, Opcode::TypeVector].map(|opcode| all_of(&module, opcode).len()), [1, 1]);
+    let module = parse(&in_function(
+        "spirv.Constant dense<1> : vector<2xui32>\nspirv.Constant dense<1> : vector<2xi32>",
+    ));
+    assert_eq!(
+        [Opcode::TypeInt, Opcode::TypeVector].map(|opcode| all_of(&module, opcode).len()),
+        [1, 1]
+    );
 }
 
 #[test]
@@ -65,7 +85,10 @@ fn a_struct_in_a_buffer_is_a_block_unless_it_is_inside_one() {
     ));
     let module = parse(&text);
     let outer = all_of(&module, Opcode::TypeStruct)[1][0];
-    assert_eq!(all_of(&module, Opcode::Decorate), [[outer, DecorationKind::Block.get()]]);
+    assert_eq!(
+        all_of(&module, Opcode::Decorate),
+        [[outer, DecorationKind::Block.get()]]
+    );
     let explicit = text.replacen("> {", "> attributes {implied_blocks = []} {", 1);
     assert!(all_of(&parse(&explicit), Opcode::Decorate).is_empty());
 }
@@ -83,7 +106,9 @@ fn variables_move_to_the_start_and_blocks_follow_their_dominators() {
         ^end:",
     );
     let wanted = [Opcode::Variable, Opcode::Kill, Opcode::IAdd, Opcode::Store];
-    let opcodes = instructions(&parse(&text)).into_iter().map(|(opcode, _)| opcode);
+    let opcodes = instructions(&parse(&text))
+        .into_iter()
+        .map(|(opcode, _)| opcode);
     let order: Vec<_> = opcodes.filter(|opcode| wanted.contains(opcode)).collect();
     assert_eq!(order, [Opcode::Variable, Opcode::IAdd, Opcode::Store]);
 }
@@ -93,16 +118,27 @@ fn two_edges_to_one_block_keep_their_own_arguments() {
     let text = in_function(
         "%k = spirv.Constant 1 : i32\nspirv.BranchConditional %c, ^b(%i : i32), ^b(%k : i32)\n^b(%v: i32):",
     );
-    let [_, _, first, first_from, second, second_from] = all_of(&parse(&text), Opcode::Phi)[0][..] else { panic!() };
+    let [_, _, first, first_from, second, second_from] = all_of(&parse(&text), Opcode::Phi)[0][..]
+    else {
+        panic!()
+    };
     assert!(first != second && first_from != second_from);
-    assert_eq!(all_of(&parse(&text.replace("(%k :", "(%i :")), Opcode::Phi)[0].len(), 4);
+    assert_eq!(
+        all_of(&parse(&text.replace("(%k :", "(%i :")), Opcode::Phi)[0].len(),
+        4
+    );
 }
 
 #[test]
 fn a_symbol_may_be_used_before_it_is_defined() {
-    let (array, length) =
-        ("spirv.GlobalVariable @a : !spirv.ptr<!spirv.array<(@n) x f32>, Private>", "spirv.SpecConstant @n = 2 : i32");
-    assert_eq!(reprint(&in_module(&format!("{array}\n{length}"))), reprint(&in_module(&format!("{length}\n{array}"))));
+    let (array, length) = (
+        "spirv.GlobalVariable @a : !spirv.ptr<!spirv.array<(@n) x f32>, Private>",
+        "spirv.SpecConstant @n = 2 : i32",
+    );
+    assert_eq!(
+        reprint(&in_module(&format!("{array}\n{length}"))),
+        reprint(&in_module(&format!("{length}\n{array}")))
+    );
 }
 
 #[test]
@@ -136,16 +172,37 @@ fn locations_become_lines_on_request() {
     let (mut reading, mut writing) = (ParseOptions::default(), PrintOptions::default());
     (reading.lines, writing.locations) = (true, true);
     let printed = mlir::print_with(&mlir::parse_with(&text, &reading).unwrap(), &writing).unwrap();
-    let found: Vec<_> = printed.lines().filter_map(|line| line.split_once("SNegate %arg0 : i32 loc")).collect();
-    let wanted = ["(\"a.comp\":3:4)", "(unknown)", "(\"a.comp\":7:8)", "(\"b.inc\":5:6)", "(\"a.comp\":9:1)"];
-    assert_eq!(found.into_iter().map(|(_, location)| location).collect::<Vec<_>>(), wanted);
+    let found: Vec<_> = printed
+        .lines()
+        .filter_map(|line| line.split_once("SNegate %arg0 : i32 loc"))
+        .collect();
+    let wanted = [
+        "(\"a.comp\":3:4)",
+        "(unknown)",
+        "(\"a.comp\":7:8)",
+        "(\"b.inc\":5:6)",
+        "(\"a.comp\":9:1)",
+    ];
+    assert_eq!(
+        found
+            .into_iter()
+            .map(|(_, location)| location)
+            .collect::<Vec<_>>(),
+        wanted
+    );
 }
 
 #[test]
 fn split_parts_are_read_alone_and_counted_together() {
-    let text = format!("// heading\n// -----\n{}// -----\n{}// -----\n", in_module(""), in_module("oops"));
+    let text = format!(
+        "// heading\n// -----\n{}// -----\n{}// -----\n",
+        in_module(""),
+        in_module("oops")
+    );
     let parts: Vec<_> = mlir::parse_split(&text, &ParseOptions::default()).collect();
-    let [Ok(_), Err(errors)] = &parts[..] else { panic!("{parts:?}") };
+    let [Ok(_), Err(errors)] = &parts[..] else {
+        panic!("{parts:?}")
+    };
     assert_eq!(errors.errors()[0].line(), 8);
 }
 
@@ -161,7 +218,10 @@ fn a_missing_triple_is_deduced() {
         spirv.ExecutionMode @main "LocalSize", 1, 1, 1
     }"#;
     let printed = reprint(text);
-    assert!(printed.contains("#spirv.vce<v1.3, [Shader, Float64, GroupNonUniformArithmetic], []>"), "{printed}");
+    assert!(
+        printed.contains("#spirv.vce<v1.3, [Shader, Float64, GroupNonUniformArithmetic], []>"),
+        "{printed}"
+    );
 }
 
 #[test]

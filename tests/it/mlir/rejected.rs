@@ -12,8 +12,13 @@ fn check(wrap: fn(&str) -> String, cases: &[(&str, &str)]) {
     for (marked, message) in cases {
         let marked = wrap(marked);
         let (before, after) = marked.split_once('§').unwrap();
-        let errors = mlir::parse(&[before, after].concat()).err().unwrap_or_else(|| panic!("accepted: {marked}"));
-        let place = (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap().chars().count() + 1);
+        let errors = mlir::parse(&[before, after].concat())
+            .err()
+            .unwrap_or_else(|| panic!("accepted: {marked}"));
+        let place = (
+            before.matches('\n').count() + 1,
+            before.rsplit('\n').next().unwrap().chars().count() + 1,
+        );
         let error = &errors.errors()[0];
         assert!(error.message().contains(message), "{message}\n{errors}");
         assert_eq!((error.line(), error.column()), place, "{errors}");
@@ -28,15 +33,33 @@ fn around_the_module() {
             ("§", "no `spirv.module`"),
             ("§module {}", "no `spirv.module`"),
             ("§hello", "expected `spirv.module`, found `hello`"),
-            ("spirv.module Logical Simple {}\n§spirv.module Logical Simple {}", "a second `spirv.module`"),
+            (
+                "spirv.module Logical Simple {}\n§spirv.module Logical Simple {}",
+                "a second `spirv.module`",
+            ),
             ("module { spirv.module Logical Simple {}§", "expected `}`"),
             ("§spirv.func @f() \"None\"", "outside a `spirv.module`"),
-            ("§spv.module Logical GLSL450 {}", "write `spirv.module` for `spv.module`"),
-            ("spirv.module Logical Simple requires §#spv.vce<v1.0, [], []> {}", "write `#spirv.vce`"),
+            (
+                "§spv.module Logical GLSL450 {}",
+                "write `spirv.module` for `spv.module`",
+            ),
+            (
+                "spirv.module Logical Simple requires §#spv.vce<v1.0, [], []> {}",
+                "write `#spirv.vce`",
+            ),
             ("spirv.module §Logicl Simple {}", "did you mean `Logical`?"),
-            ("spirv.module Logical Simple requires §#spirv.vce<v1.0, [Shadr], []> {}", "unknown Capability `Shadr`"),
-            ("spirv.module Logical Simple requires §#spirv.vce<v9.0, [], []> {}", "unknown version 9.0"),
-            ("spirv.module Logical Simple {} loc(§#nowhere)", "never defined"),
+            (
+                "spirv.module Logical Simple requires §#spirv.vce<v1.0, [Shadr], []> {}",
+                "unknown Capability `Shadr`",
+            ),
+            (
+                "spirv.module Logical Simple requires §#spirv.vce<v9.0, [], []> {}",
+                "unknown version 9.0",
+            ),
+            (
+                "spirv.module Logical Simple {} loc(§#nowhere)",
+                "never defined",
+            ),
             ("!a = i32\n§!a = f32", "already defined"),
         ],
     );
@@ -47,22 +70,58 @@ fn in_symbols() {
     check(
         in_module,
         &[
-            ("spirv.SpecConstant @a = true\n§spirv.SpecConstant @a = true", "`@a` is already defined"),
-            ("§spirv.EntryPoint \"Vertex\" @main", "`@main` is not defined"),
-            ("spirv.SpecConstant @a = true\n§spirv.EntryPoint \"Vertex\" @a", "cannot refer to a `spirv.SpecConstant`"),
+            (
+                "spirv.SpecConstant @a = true\n§spirv.SpecConstant @a = true",
+                "`@a` is already defined",
+            ),
+            (
+                "§spirv.EntryPoint \"Vertex\" @main",
+                "`@main` is not defined",
+            ),
+            (
+                "spirv.SpecConstant @a = true\n§spirv.EntryPoint \"Vertex\" @a",
+                "cannot refer to a `spirv.SpecConstant`",
+            ),
             ("§spirv.GlobalVariable @a : f32", "is a `!spirv.ptr`"),
-            ("§spirv.GlobalVariable @a initializer(@a) : !spirv.ptr<f32, Private>", "in terms of itself"),
-            ("§spirv.GlobalVariable @a initializer(true) : !spirv.ptr<f32, Private>", "does not fit the type `f32`"),
-            ("spirv.GlobalVariable @a {§flatt} : !spirv.ptr<f32, Input>", "`flatt` is neither"),
-            ("spirv.GlobalVariable @a {§location} : !spirv.ptr<f32, Input>", "Location needs the operand"),
-            ("spirv.GlobalVariable @a bind(0, 1) {§binding = 2} : !spirv.ptr<f32, Input>", "given twice"),
+            (
+                "§spirv.GlobalVariable @a initializer(@a) : !spirv.ptr<f32, Private>",
+                "in terms of itself",
+            ),
+            (
+                "§spirv.GlobalVariable @a initializer(true) : !spirv.ptr<f32, Private>",
+                "does not fit the type `f32`",
+            ),
+            (
+                "spirv.GlobalVariable @a {§flatt} : !spirv.ptr<f32, Input>",
+                "`flatt` is neither",
+            ),
+            (
+                "spirv.GlobalVariable @a {§location} : !spirv.ptr<f32, Input>",
+                "Location needs the operand",
+            ),
+            (
+                "spirv.GlobalVariable @a bind(0, 1) {§binding = 2} : !spirv.ptr<f32, Input>",
+                "given twice",
+            ),
             ("§spirv.SpecConstant @\"a\\00\" = true", "holds a NUL"),
             ("spirv.SpecConstant @§\"a = true", "not closed"),
-            ("§spirv.SpecConstant @a = dense<1> : vector<2xi32>", "default value must be"),
-            ("§spirv.SpecConstantComposite @a (true) : vector<2xi1>", "expected 2 constituents"),
+            (
+                "§spirv.SpecConstant @a = dense<1> : vector<2xi32>",
+                "default value must be",
+            ),
+            (
+                "§spirv.SpecConstantComposite @a (true) : vector<2xi1>",
+                "expected 2 constituents",
+            ),
             ("§spirv.Return", "only stand in a function"),
-            ("§spirv.func @f() -> (i32, i32) \"None\"", "at most one value"),
-            ("§spirv.func @f(i32) \"None\" { spirv.Return }", "do not match the signature"),
+            (
+                "§spirv.func @f() -> (i32, i32) \"None\"",
+                "at most one value",
+            ),
+            (
+                "§spirv.func @f(i32) \"None\" { spirv.Return }",
+                "do not match the signature",
+            ),
         ],
     );
 }
@@ -77,9 +136,18 @@ fn in_types() {
             ("§memref<4xf32>", "expected a SPIR-V type"),
             ("!spirv.ptr<f32, §Inpt>", "did you mean `Input`?"),
             ("!spirv.array<§0 x f32>", "at least 1"),
-            ("§!spirv.struct<(f32 [0], f32)>", "every member has an offset"),
-            ("!spirv.ptr<§!spirv.struct<Other>, Input>", "no struct of this name"),
-            ("!spirv.struct<(!spirv.struct<A, (f32)>, §!spirv.struct<A, (i32)>)>", "with other members"),
+            (
+                "§!spirv.struct<(f32 [0], f32)>",
+                "every member has an offset",
+            ),
+            (
+                "!spirv.ptr<§!spirv.struct<Other>, Input>",
+                "no struct of this name",
+            ),
+            (
+                "!spirv.struct<(!spirv.struct<A, (f32)>, §!spirv.struct<A, (i32)>)>",
+                "with other members",
+            ),
         ],
     );
 }
@@ -90,7 +158,10 @@ fn in_ops() {
         in_function,
         &[
             ("§spv.IAdd %i, %i : i32", "write `spirv.IAdd`"),
-            ("§arith.addi %i, %i : i32", "not an op of the `spirv` dialect"),
+            (
+                "§arith.addi %i, %i : i32",
+                "not an op of the `spirv` dialect",
+            ),
             ("§spirv.Addd %i, %i : i32", "unknown op"),
             ("§spirv.DPdx %x : f32", "only the generic form"),
             ("spirv.IAdd %i, §%j : i32", "`%j` is not defined"),
@@ -104,15 +175,39 @@ fn in_ops() {
             ("spirv.Constant §256 : i8", "out of range"),
             ("spirv.Constant §-1 : ui32", "out of range"),
             ("spirv.Constant §1 : f32", "decimal point"),
-            ("spirv.Constant dense<§[1, 2, 3]> : vector<2xi32>", "expected 2 elements"),
-            ("§spirv.Constant [1 : i32] : !spirv.array<2 x i32>", "does not fit"),
+            (
+                "spirv.Constant dense<§[1, 2, 3]> : vector<2xi32>",
+                "expected 2 elements",
+            ),
+            (
+                "§spirv.Constant [1 : i32] : !spirv.array<2 x i32>",
+                "does not fit",
+            ),
             ("§spirv.Undef : !spirv.Samplr", "unknown type"),
-            ("§spirv.Undef : !spirv.struct<A, (!spirv.struct<A>)>", "only through a pointer"),
-            ("%v = spirv.Undef : vector<2xi1>\n§spirv.CompositeExtract %v[2 : i32] : vector<2xi1>", "indices within"),
-            ("spirv.MemoryBarrier §<Devise>, <None>", "did you mean `Device`?"),
-            ("§spirv.FunctionCall @f(%i) : (i32) -> ()", "not a function of this type"),
-            ("§spirv.mlir.addressof @f : !spirv.ptr<f32, Input>", "cannot refer to a `spirv.func`"),
-            ("§spirv.SpecConstantOperation wraps \"spirv.Not\"(%i) : (i32) -> i32", "must be constants"),
+            (
+                "§spirv.Undef : !spirv.struct<A, (!spirv.struct<A>)>",
+                "only through a pointer",
+            ),
+            (
+                "%v = spirv.Undef : vector<2xi1>\n§spirv.CompositeExtract %v[2 : i32] : vector<2xi1>",
+                "indices within",
+            ),
+            (
+                "spirv.MemoryBarrier §<Devise>, <None>",
+                "did you mean `Device`?",
+            ),
+            (
+                "§spirv.FunctionCall @f(%i) : (i32) -> ()",
+                "not a function of this type",
+            ),
+            (
+                "§spirv.mlir.addressof @f : !spirv.ptr<f32, Input>",
+                "cannot refer to a `spirv.func`",
+            ),
+            (
+                "§spirv.SpecConstantOperation wraps \"spirv.Not\"(%i) : (i32) -> i32",
+                "must be constants",
+            ),
             ("§\"spirv.Label\"() : () -> ()", "not written as an op"),
         ],
     );
@@ -125,14 +220,29 @@ fn in_control_flow() {
         &[
             ("spirv.Branch §^nowhere\n^b:", "no block `^nowhere`"),
             ("spirv.Branch ^b\n^b: spirv.Return\n§^b:", "already defined"),
-            ("§spirv.Branch ^b(%x : f32)\n^b(%v: i32):", "arguments do not match"),
+            (
+                "§spirv.Branch ^b(%x : f32)\n^b(%v: i32):",
+                "arguments do not match",
+            ),
             ("§spirv.Not %i : i32\n^b:", "must end with a terminator"),
             ("§spirv.Return", "must be the last op"),
-            ("§spirv.ReturnValue %i : i32\n^b:", "what the signature says"),
+            (
+                "§spirv.ReturnValue %i : i32\n^b:",
+                "what the signature says",
+            ),
             ("§spirv.mlir.merge\n^b:", "stands alone"),
-            ("§spirv.mlir.selection { spirv.Return }", "needs a header block"),
-            ("§spirv.mlir.selection -> i32 { spirv.Branch ^m ^m: spirv.mlir.merge }", "results do not match"),
-            ("§spirv.mlir.loop { spirv.Branch ^h ^h: spirv.Branch ^m ^m: spirv.mlir.merge }", "branch to its second"),
+            (
+                "§spirv.mlir.selection { spirv.Return }",
+                "needs a header block",
+            ),
+            (
+                "§spirv.mlir.selection -> i32 { spirv.Branch ^m ^m: spirv.mlir.merge }",
+                "results do not match",
+            ),
+            (
+                "§spirv.mlir.loop { spirv.Branch ^h ^h: spirv.Branch ^m ^m: spirv.mlir.merge }",
+                "branch to its second",
+            ),
             (
                 "spirv.mlir.selection { spirv.Branch §^out ^m: spirv.mlir.merge }\nspirv.Return\n^out:",
                 "no block `^out`",
@@ -147,8 +257,13 @@ fn in_control_flow() {
 
 #[test]
 fn an_error_shows_the_line_and_a_caret() {
-    let errors = mlir::parse(&in_function("  spirv.Not %j : i32")).unwrap_err().in_file("a.mlir");
-    assert_eq!(errors.to_string(), "a.mlir:3:13: error: `%j` is not defined here\n  spirv.Not %j : i32\n            ^");
+    let errors = mlir::parse(&in_function("  spirv.Not %j : i32"))
+        .unwrap_err()
+        .in_file("a.mlir");
+    assert_eq!(
+        errors.to_string(),
+        "a.mlir:3:13: error: `%j` is not defined here\n  spirv.Not %j : i32\n            ^"
+    );
 }
 
 proptest! {

@@ -36,7 +36,11 @@ fn hole(text: &str) -> Option<TokenStream> {
         }
         ("", _) if name.starts_with('%') => {
             let (index, rest) = operand(name)?;
-            return Some(if rest { quote!(Piece::Operands(#index)) } else { quote!(Piece::Operand(#index)) });
+            return Some(if rest {
+                quote!(Piece::Operands(#index))
+            } else {
+                quote!(Piece::Operand(#index))
+            });
         }
         ("type", _) => return slot(name).map(|slot| quote!(Piece::Type(#slot))),
         ("class", _) => return operand(name).map(|(index, _)| quote!(Piece::Class(#index))),
@@ -59,21 +63,37 @@ pub(super) fn pieces(node: &Node) -> Result<TokenStream> {
             outer.push(std::mem::take(&mut pieces));
             rest = after;
         } else if let Some(after) = rest.strip_prefix("?}") {
-            let group = std::mem::replace(&mut pieces, outer.pop().ok_or_else(|| node.error("`?}` closes nothing"))?);
+            let group = std::mem::replace(
+                &mut pieces,
+                outer
+                    .pop()
+                    .ok_or_else(|| node.error("`?}` closes nothing"))?,
+            );
             pieces.push(quote!(Piece::Optional(&[#(#group),*])));
             rest = after;
         } else if let Some(after) = rest.strip_prefix('{') {
-            let (text, after) = after.split_once('}').ok_or_else(|| node.error("`{` is not closed"))?;
-            pieces.push(hole(text).ok_or_else(|| node.error(format!("unknown hole `{{{text}}}`")))?);
+            let (text, after) = after
+                .split_once('}')
+                .ok_or_else(|| node.error("`{` is not closed"))?;
+            pieces
+                .push(hole(text).ok_or_else(|| node.error(format!("unknown hole `{{{text}}}`")))?);
             rest = after;
         } else {
-            let end = [rest.find('{'), rest.find("?}")].into_iter().flatten().min().unwrap_or(rest.len());
+            let end = [rest.find('{'), rest.find("?}")]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap_or(rest.len());
             let text;
             (text, rest) = rest.split_at(end);
             pieces.push(quote!(Piece::Text(#text)));
         }
     }
-    if outer.is_empty() { Ok(quote!(&[#(#pieces),*])) } else { Err(node.error("`{?` is not closed")) }
+    if outer.is_empty() {
+        Ok(quote!(&[#(#pieces),*]))
+    } else {
+        Err(node.error("`{?` is not closed"))
+    }
 }
 
 /// `target = source`, `target = function source` or `target = i1`.
@@ -83,7 +103,10 @@ pub(super) fn rule(node: &Node) -> Result<TokenStream> {
         let derive = match source.split_once(' ').unwrap_or(("same", source)) {
             ("same", "i1") => quote!(Derive::I1),
             ("same", "i32") => quote!(Derive::I32),
-            (function @ ("same" | "bool" | "element" | "indexed" | "pointee" | "pointer"), source) => {
+            (
+                function @ ("same" | "bool" | "element" | "indexed" | "pointee" | "pointer"),
+                source,
+            ) => {
                 let (function, source) = (names::ident(&names::camel(function)), slot(source)?);
                 quote!(Derive::#function(#source))
             }
@@ -101,7 +124,10 @@ pub(super) fn binding(node: &Node) -> Result<TokenStream> {
     let (text, form) = text.split_once(": ").unwrap_or((text, ""));
     let (name, parameter) = text.split_once(" / ").unwrap_or((text, ""));
     let name = if name == "%" { "" } else { name };
-    if ![name, parameter, form].iter().all(|part| part.is_empty() || names::is_identifier(part)) {
+    if ![name, parameter, form]
+        .iter()
+        .all(|part| part.is_empty() || names::is_identifier(part))
+    {
         return Err(node.error("expected \"%\", \"name\", \"name / parameter\" or \"name: form\""));
     }
     let form = match form {
@@ -120,19 +146,29 @@ mod tests {
 
     fn read(with: fn(&Node) -> Result<TokenStream>, text: &str) -> String {
         let root = definitions::parse("a.toml", &format!("\nkey = '{text}'"), false).unwrap();
-        with(root.require("key").unwrap()).map_or_else(|error| error.to_string(), |tokens| tokens.to_string())
+        with(root.require("key").unwrap())
+            .map_or_else(|error| error.to_string(), |tokens| tokens.to_string())
     }
 
     #[test]
     fn groups_nest_and_text_is_kept() {
-        let inner = quote!(Piece::Text(", "), Piece::Optional(&[Piece::Attr("n", Style::Int)]));
+        let inner = quote!(
+            Piece::Text(", "),
+            Piece::Optional(&[Piece::Attr("n", Style::Int)])
+        );
         let wanted = quote!(&[Piece::Operands(1usize), Piece::Optional(&[#inner])]);
-        assert_eq!(read(pieces, "{%1..}{?, {?{int n}?}?}").replace(' ', ""), wanted.to_string().replace(' ', ""));
+        assert_eq!(
+            read(pieces, "{%1..}{?, {?{int n}?}?}").replace(' ', ""),
+            wanted.to_string().replace(' ', "")
+        );
     }
 
     #[test]
     fn mistakes_name_their_line() {
-        assert_eq!(read(pieces, "{typ %0}"), "a.toml:2: unknown hole `{typ %0}`");
+        assert_eq!(
+            read(pieces, "{typ %0}"),
+            "a.toml:2: unknown hole `{typ %0}`"
+        );
         assert_eq!(read(pieces, "{%0"), "a.toml:2: `{` is not closed");
         assert_eq!(read(pieces, "{? {%0}"), "a.toml:2: `{?` is not closed");
         assert_eq!(read(pieces, "{%0}?}"), "a.toml:2: `?}` closes nothing");
