@@ -190,7 +190,7 @@ impl Builder {
 
     /// Local variables open a function's first block.
     fn local_anchor(&mut self) -> Result<u32> {
-        let function = self.module.place_after(self.cursor).function;
+        let function = self.module.parents_after(self.cursor).function;
         if function != 0 && self.last_local.0 == function {
             return Ok(self.last_local.1);
         }
@@ -206,7 +206,7 @@ impl Builder {
 
     fn block_anchor(&mut self, opcode: Opcode) -> Result<u32> {
         let module = &self.module;
-        if self.cursor == 0 || module.place_after(self.cursor).block == 0 {
+        if self.cursor == 0 || module.parents_after(self.cursor).block == 0 {
             return Err(Error::from(invalid(
                 "there is no insertion point in a block",
             )));
@@ -239,7 +239,7 @@ impl Builder {
         }
         let view = self.module.op_at(op);
         if info.is(Trait::Variable) && !view.is_global() {
-            self.last_local = (view.place().function, op);
+            self.last_local = (view.parents().function, op);
         } else if self.global_limit != 0 && view.is_global() {
             let mut needed = Vec::new();
             view.for_each_id(|at, _| needed.push(view.words()[at]));

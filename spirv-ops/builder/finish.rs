@@ -60,7 +60,8 @@ impl Builder {
     pub(super) fn check_complete(&mut self) -> Result<()> {
         self.error.take().map_or(Ok(()), Err)?;
         let is_mentioned = |&&id: &&u32| {
-            self.module.uses(Id(id)).next().is_some() || self.module.all_notes(id).next().is_some()
+            self.module.uses(Id(id)).next().is_some()
+                || self.module.all_annotations(id).next().is_some()
         };
         match self.promised.iter().find(is_mentioned) {
             Some(id) => Err(invalid(format_args!(

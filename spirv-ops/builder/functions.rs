@@ -134,7 +134,7 @@ impl Builder {
     pub fn current_block(&self) -> Option<Block> {
         let label = self
             .module
-            .ops_from(self.module.place_after(self.cursor).block)
+            .ops_from(self.module.parents_after(self.cursor).block)
             .next()?;
         Some(Block(label.words()[1]))
     }
@@ -192,7 +192,7 @@ impl Builder {
     }
 
     fn position_past(&mut self, anchor: u32) -> Result<u32> {
-        if self.module.place_after(anchor).function == 0 {
+        if self.module.parents_after(anchor).function == 0 {
             return Err(invalid("the insertion point must be in a function").into());
         }
         let last = self.module.op_at(self.module.skip_locations_back(anchor));

@@ -71,8 +71,8 @@ impl<'m> Session<'m> {
         } else {
             b.module.before(op.0)
         };
-        if b.module.place_after(anchor).function != 0 {
-            b.line = view.place().line;
+        if b.module.parents_after(anchor).function != 0 {
+            b.line = view.parents().line;
             if is_after {
                 b.position_after(op)
             } else {
@@ -186,9 +186,9 @@ impl<'m> Session<'m> {
         let merge = self.merge_of(old);
         let is_placed =
             |op: &OpRef| op.section() == Some(Section::Function) || op.opcode().is_ext_inst();
-        let function = view.place().function;
+        let function = view.parents().function;
         let placed = self.own_ops().filter(|op| {
-            is_placed(op) && op.opcode() != Opcode::Label && op.place().function == function
+            is_placed(op) && op.opcode() != Opcode::Label && op.parents().function == function
         });
         let placed: Vec<u32> = placed.map(|op| op.index()).collect();
         self.keep();
@@ -234,7 +234,10 @@ fn is_carried(module: &Module, new: Id, member: Option<u32>, note: OpRef) -> boo
         return false;
     }
     if note.section() == Some(Section::Name) {
-        return module.notes(new.0, member, Section::Name).next().is_none();
+        return module
+            .annotations(new.0, member, Section::Name)
+            .next()
+            .is_none();
     }
     let Some(&kind) = note
         .payload(member.is_some())
@@ -335,7 +338,7 @@ impl Module {
         {
             return Err(old.error(invalid("this op cannot be replaced")));
         }
-        let (result, line, old) = (old.result(), old.place().line, old.handle());
+        let (result, line, old) = (old.result(), old.parents().line, old.handle());
         let mut session = self.session_at(old, false);
         let replacement = build(&mut session.builder);
         let new = replacement.result();

@@ -152,7 +152,7 @@ impl Module {
 
     fn rename(&mut self, target: Target, name: Option<&str>) -> Result<()> {
         let mut old: Vec<u32> = self
-            .notes(target.0, target.1, Section::Name)
+            .annotations(target.0, target.1, Section::Name)
             .map(|op| op.index)
             .collect();
         if let Some(name) = name {
@@ -187,7 +187,7 @@ impl Module {
             return Ok(());
         }
         let mut own = self
-            .notes(target.0, target.1, Section::Annotation)
+            .annotations(target.0, target.1, Section::Annotation)
             .filter(|op| op.applied_group().is_none());
         let kept = own
             .find(|op| op.payload(target.1.is_some())[0] == kind.get())
@@ -209,12 +209,12 @@ impl Module {
     }
 
     fn undecorate(&mut self, target: Target, kind: DecorationKind, except: Option<u32>) -> bool {
-        let notes: Vec<u32> = self
-            .notes(target.0, target.1, Section::Annotation)
+        let annotations: Vec<u32> = self
+            .annotations(target.0, target.1, Section::Annotation)
             .map(|op| op.index)
             .collect();
         let mut found = false;
-        for op in notes.into_iter().filter(|&op| Some(op) != except) {
+        for op in annotations.into_iter().filter(|&op| Some(op) != except) {
             let view = self.op_at(op);
             let Some(group) = view.applied_group() else {
                 if view.payload(target.1.is_some())[0] == kind.get() {
@@ -271,20 +271,20 @@ impl Module {
 
     /// Removes the names and decorations of an id and of its members.
     pub(crate) fn drop_notes(&mut self, id: u32) {
-        let mut notes: Vec<_> = self.all_notes(id).map(|(_, op)| op.index).collect();
-        notes.sort_unstable();
-        notes.dedup();
-        notes
+        let mut annotations: Vec<_> = self.all_annotations(id).map(|(_, op)| op.index).collect();
+        annotations.sort_unstable();
+        annotations.dedup();
+        annotations
             .into_iter()
             .for_each(|op| self.detach(op, |(target, _)| target == id));
     }
 
     /// As [`Module::drop_notes`] for many ids, in one pass, so that a group's long list is rewritten once.
     pub(crate) fn drop_notes_of(&mut self, is_gone: impl Fn(u32) -> bool) {
-        let notes = self
+        let annotations = self
             .ops()
             .filter(|op| matches!(op.section(), Some(Section::Name | Section::Annotation)));
-        for op in notes.map(|op| op.index).collect::<Vec<_>>() {
+        for op in annotations.map(|op| op.index).collect::<Vec<_>>() {
             self.detach(op, |(target, _)| is_gone(target));
         }
     }
@@ -296,10 +296,10 @@ impl Module {
         new: u32,
         is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
     ) {
-        let notes = self
-            .all_notes(old)
+        let annotations = self
+            .all_annotations(old)
             .filter(|&(member, op)| is_wanted(self, member, op));
-        for (op, member) in notes
+        for (op, member) in annotations
             .map(|(member, op)| (op.index, member))
             .collect::<Vec<_>>()
         {
@@ -358,7 +358,7 @@ impl Module {
     /// `line` is the operands of an `OpLine`, or zeros for none.
     pub(crate) fn set_line(&mut self, op: u32, line: [u32; 3]) {
         let view = self.op_at(op);
-        let old = view.place().line;
+        let old = view.parents().line;
         if old == line {
             return;
         }
@@ -385,7 +385,7 @@ impl Module {
             self.insert_line(last.index, old);
         }
         stale.into_iter().for_each(|op| self.remove(op));
-        if self.op_at(first).place().line != line {
+        if self.op_at(first).parents().line != line {
             self.insert_line(self.before(first), line);
         }
     }

@@ -41,7 +41,7 @@ impl<'m> Location<'m> {
 impl<'m> OpRef<'m> {
     /// Where it is in the source. An `OpLine` holds until the next one, an `OpNoLine` or the end of the block.
     pub fn location(&self) -> Option<Location<'m>> {
-        let [file, line, column] = self.place().line;
+        let [file, line, column] = self.parents().line;
         let file = self.module.def(file)?.cast::<op::String>()?.string();
         Some(Location { file, line, column })
     }
@@ -93,7 +93,7 @@ impl Module {
     }
 
     fn name_of(&self, id: u32, member: Option<u32>) -> Option<Cow<'_, str>> {
-        let name = self.notes(id, member, Section::Name).next()?;
+        let name = self.annotations(id, member, Section::Name).next()?;
         Some(Cow::decode(&mut name.payload(member.is_some())))
     }
 
@@ -107,7 +107,7 @@ impl Module {
     }
 
     pub(crate) fn layout_of(&self, id: u32) -> Layout {
-        let mut members: Vec<_> = self.all_notes(id).map(|(member, _)| member).collect();
+        let mut members: Vec<_> = self.all_annotations(id).map(|(member, _)| member).collect();
         members.dedup();
         let of_member = |member| {
             self.decoration_words(id, member)
@@ -124,12 +124,12 @@ impl Module {
         id: u32,
         member: Option<u32>,
     ) -> impl Iterator<Item = &[u32]> {
-        self.notes(id, member, Section::Annotation)
+        self.annotations(id, member, Section::Annotation)
             .flat_map(move |op| {
                 let group = op.applied_group();
                 let through_group = group
                     .into_iter()
-                    .flat_map(|group| self.notes(group, None, Section::Annotation));
+                    .flat_map(|group| self.annotations(group, None, Section::Annotation));
                 let own = group.is_none().then(|| op.payload(member.is_some()));
                 // Groups do not nest.
                 own.into_iter().chain(

@@ -82,7 +82,7 @@ impl Module {
     /// Whether an op put after this one would be in a block, and before its terminator.
     pub(crate) fn is_in_open_block(&self, anchor: u32) -> bool {
         let mut back = core::iter::successors(self.ops_from(anchor).next(), OpRef::previous);
-        self.place_after(anchor).block != 0
+        self.parents_after(anchor).block != 0
             && back
                 .find(|op| !op.is_bystander())
                 .is_some_and(|op| !op.is_terminator())

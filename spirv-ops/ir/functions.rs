@@ -79,7 +79,7 @@ impl<'m> OpRef<'m> {
     /// The function that it is in, or that it starts or ends.
     pub fn parent_function(&self) -> Option<FunctionRef<'m>> {
         self.module
-            .ops_from(self.place().function)
+            .ops_from(self.parents().function)
             .next()?
             .cast()
             .map(FunctionRef)
@@ -88,7 +88,7 @@ impl<'m> OpRef<'m> {
     /// The block that it is in, or that it starts.
     pub fn parent_block(&self) -> Option<BlockRef<'m>> {
         self.module
-            .ops_from(self.place().block)
+            .ops_from(self.parents().block)
             .next()?
             .cast()
             .map(BlockRef)

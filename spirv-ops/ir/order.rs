@@ -59,7 +59,7 @@ impl OpRef<'_> {
     /// Whether it is a type, a constant, a variable or the like, outside any function.
     pub(crate) fn is_global(&self) -> bool {
         self.section() == Some(Section::Global)
-            && (!self.is(Trait::Local) || self.place().function == 0)
+            && (!self.is(Trait::Local) || self.parents().function == 0)
     }
 }
 
@@ -109,7 +109,7 @@ impl Module {
         let next = self
             .ops_from(self.after(previous))
             .find(|it| !it.is(Trait::Location));
-        if self.place_after(previous).function == 0 {
+        if self.parents_after(previous).function == 0 {
             let before = self.ops_from(self.skip_locations_back(previous)).next();
             return op.fits_between(
                 before.and_then(|it| it.section()),

@@ -284,7 +284,7 @@ impl Module {
             self.store(op, instruction);
         }
         self.index_operands(op);
-        self.refresh_places(op);
+        self.refresh_parents(op);
     }
 
     /// Moves an op to just after another.

@@ -47,7 +47,7 @@ impl Module {
             let is_wanted = |module: &Self, member: Option<u32>, note: OpRef| {
                 note.section() == Some(Section::Name)
                     && module
-                        .notes(survivor, member, Section::Name)
+                        .annotations(survivor, member, Section::Name)
                         .next()
                         .is_none()
             };
@@ -99,7 +99,7 @@ impl Module {
         // Only a hash and an id are kept of each op, since whole keys would push the table out of the cache.
         let (mut first, mut merged) = (HashTable::<(u64, u32)>::new(), Vec::new());
         let hasher = DefaultHashBuilder::default();
-        // An op may have many notes and many duplicates, so its key is made again at most once.
+        // An op may have many annotations and many duplicates, so its key is made again at most once.
         let mut matched = HashMap::new();
         for op in self.ops().filter(is_candidate) {
             let Some(id) = op
@@ -142,13 +142,13 @@ impl Module {
                 .map_or(note.payload(member.is_some()), |_| &note.words()[1..2]);
             (member, note.opcode(), words)
         };
-        let mut notes: Vec<_> = self
-            .all_notes(id)
+        let mut annotations: Vec<_> = self
+            .all_annotations(id)
             .filter(|(_, note)| counts(note))
             .map(describe)
             .collect();
-        notes.sort_unstable();
-        (words, notes)
+        annotations.sort_unstable();
+        (words, annotations)
     }
 
     /// Each type has one undefined value left. It goes if it is unused, and else to module level.

@@ -137,7 +137,7 @@ impl Findings {
                 )
             });
             let location = op.and_then(|op| {
-                let [file, line, column] = op.place().line;
+                let [file, line, column] = op.parents().line;
                 let file = files
                     .entry(file)
                     .or_insert_with(|| op.location().map(|it| quote(it.file)))

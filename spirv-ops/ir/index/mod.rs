@@ -1,8 +1,8 @@
 //! Indexes over a module. Each is built when it is first needed, and edits then keep it up to date.
 
+mod annotations;
 mod interned;
-mod notes;
-mod places;
+mod parents;
 mod sections;
 pub(super) mod uses;
 
@@ -13,8 +13,8 @@ use once_cell::race::OnceBox;
 #[derive(Clone, Default)]
 pub(super) struct Indexes {
     uses: Lazy<uses::Uses>,
-    notes: Lazy<notes::Notes>,
-    places: Lazy<places::Places>,
+    annotations: Lazy<annotations::Annotations>,
+    parents: Lazy<parents::ParentIndex>,
     sections: Lazy<sections::Sections>,
     interned: Lazy<interned::Interned>,
 }
@@ -70,8 +70,8 @@ impl Module {
             |uses, module| uses.add(module.op_at(op)),
         );
         self.update(
-            |all| &mut all.notes,
-            |notes, module| notes.add(module.op_at(op)),
+            |all| &mut all.annotations,
+            |annotations, module| annotations.add(module.op_at(op)),
         );
         self.update(
             |all| &mut all.interned,
@@ -85,8 +85,8 @@ impl Module {
             |uses, module| uses.remove(module.op_at(op)),
         );
         self.update(
-            |all| &mut all.notes,
-            |notes, module| notes.remove(module.op_at(op)),
+            |all| &mut all.annotations,
+            |annotations, module| annotations.remove(module.op_at(op)),
         );
         self.update(
             |all| &mut all.interned,
@@ -94,10 +94,10 @@ impl Module {
         );
     }
 
-    pub(super) fn refresh_places(&mut self, from: u32) {
+    pub(super) fn refresh_parents(&mut self, from: u32) {
         self.update(
-            |all| &mut all.places,
-            |places, module| places.refresh(module, from),
+            |all| &mut all.parents,
+            |parents, module| parents.refresh(module, from),
         );
     }
 
@@ -106,7 +106,7 @@ impl Module {
             |all| &mut all.sections,
             |sections, module| sections.linked(module.op_at(op), previous),
         );
-        self.refresh_places(op);
+        self.refresh_parents(op);
     }
 
     pub(super) fn note_unlinked(&mut self, op: u32, previous: u32) {
@@ -114,7 +114,7 @@ impl Module {
             |all| &mut all.sections,
             |sections, _| sections.unlinked(op, previous),
         );
-        self.refresh_places(self.after(previous));
+        self.refresh_parents(self.after(previous));
     }
 
     /// Drops every index, before so many edits that building them anew is cheaper than keeping them.

@@ -6,7 +6,7 @@ use crate::{
 };
 use alloc::{collections::BTreeSet, vec::Vec};
 
-/// Ordered so that an id's notes, and among them a member's names or decorations, are each one range.
+/// Ordered so that an id's annotations, and among them a member's names or decorations, are each one range.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Note {
     id: u32,
@@ -16,7 +16,7 @@ struct Note {
 }
 
 #[derive(Clone)]
-pub(super) struct Notes(BTreeSet<Note>);
+pub(super) struct Annotations(BTreeSet<Note>);
 
 fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
     let Some(section @ (Section::Name | Section::Annotation)) = op.section() else {
@@ -39,13 +39,13 @@ fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
     });
 }
 
-impl Notes {
+impl Annotations {
     fn build(module: &Module) -> Self {
-        let mut notes = Vec::new();
+        let mut annotations = Vec::new();
         module
             .ops()
-            .for_each(|op| for_each_note(op, |note| notes.push(note)));
-        Self(notes.into_iter().collect())
+            .for_each(|op| for_each_note(op, |note| annotations.push(note)));
+        Self(annotations.into_iter().collect())
     }
 
     pub fn add(&mut self, op: OpRef) {
@@ -59,11 +59,11 @@ impl Notes {
 
 impl Module {
     fn note_index(&self) -> &BTreeSet<Note> {
-        &self.indexes.notes.get(|| Notes::build(self)).0
+        &self.indexes.annotations.get(|| Annotations::build(self)).0
     }
 
     /// The ops of the name section, or of the annotation section, that describe an id or one of its members.
-    pub(crate) fn notes(
+    pub(crate) fn annotations(
         &self,
         id: u32,
         member: Option<u32>,
@@ -81,7 +81,10 @@ impl Module {
     }
 
     /// Every op that describes the id or any of its members, each with the member.
-    pub(crate) fn all_notes(&self, id: u32) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
+    pub(crate) fn all_annotations(
+        &self,
+        id: u32,
+    ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
         let own = self.note_index().range(
             Note {
                 id,
@@ -96,7 +99,7 @@ impl Module {
 
     /// Whether the id or any of its members has a decoration.
     pub(crate) fn is_decorated(&self, id: u32) -> bool {
-        self.all_notes(id)
+        self.all_annotations(id)
             .any(|(_, op)| op.section() == Some(Section::Annotation))
     }
 }

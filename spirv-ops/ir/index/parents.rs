@@ -7,7 +7,7 @@ use crate::{
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct Parents {
     /// The index of the `OpFunction`, or 0.
     pub function: u32,
     /// The index of the `OpLabel`, or 0.
@@ -16,7 +16,7 @@ pub(crate) struct Place {
     pub line: [u32; 3],
 }
 
-impl Place {
+impl Parents {
     /// What an op at this place leaves for the next.
     fn past(self, op: OpRef) -> Self {
         match op.opcode() {
@@ -56,21 +56,21 @@ impl Place {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Places(Vec<Place>);
+pub(super) struct ParentIndex(Vec<Parents>);
 
-impl Places {
+impl ParentIndex {
     fn build(module: &Module) -> Self {
-        let mut places = alloc::vec![Place::default(); module.op_capacity()];
-        module.ops().fold(Place::default(), |place, op| {
-            places[op.index as usize] = place.with(op);
+        let mut parents = alloc::vec![Parents::default(); module.op_capacity()];
+        module.ops().fold(Parents::default(), |place, op| {
+            parents[op.index as usize] = place.with(op);
             place.with(op).past(op)
         });
-        Self(places)
+        Self(parents)
     }
 
     /// Recomputes from one op on, as far as anything changes.
     pub fn refresh(&mut self, module: &Module, from: u32) {
-        self.0.resize(module.op_capacity(), Place::default());
+        self.0.resize(module.op_capacity(), Parents::default());
         let mut place = self.past(module, module.before(from));
         for op in module.ops_from(from) {
             let own = place.with(op);
@@ -81,30 +81,30 @@ impl Places {
         }
     }
 
-    fn past(&self, module: &Module, op: u32) -> Place {
+    fn past(&self, module: &Module, op: u32) -> Parents {
         module
             .ops_from(op)
             .next()
-            .map_or(Place::default(), |op| self.0[op.index as usize].past(op))
+            .map_or(Parents::default(), |op| self.0[op.index as usize].past(op))
     }
 }
 
 impl Module {
     /// The place that an op inserted after this one, or first if it is 0, would have.
-    pub(crate) fn place_after(&self, op: u32) -> Place {
+    pub(crate) fn parents_after(&self, op: u32) -> Parents {
         self.indexes
-            .places
-            .get(|| Places::build(self))
+            .parents
+            .get(|| ParentIndex::build(self))
             .past(self, op)
     }
 }
 
 impl OpRef<'_> {
-    pub(crate) fn place(&self) -> Place {
+    pub(crate) fn parents(&self) -> Parents {
         self.module
             .indexes
-            .places
-            .get(|| Places::build(self.module))
+            .parents
+            .get(|| ParentIndex::build(self.module))
             .0[self.index as usize]
     }
 }
