@@ -30,8 +30,13 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 #![cfg_attr(
-    not(all(feature = "asm", feature = "mlir")),
-    allow(dead_code, reason = "the text forms use parts of the core")
+    not(all(
+        feature = "asm",
+        feature = "mlir",
+        feature = "reflect",
+        feature = "transform"
+    )),
+    allow(dead_code, reason = "the optional features use parts of the core")
 )]
 
 extern crate alloc;
@@ -49,6 +54,8 @@ mod limits;
 #[cfg(feature = "mlir")]
 pub mod mlir;
 pub mod passes;
+#[cfg(feature = "reflect")]
+pub mod reflect;
 pub mod spec;
 pub mod verify;
 

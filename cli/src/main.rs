@@ -9,8 +9,10 @@ mod completions;
 mod dis;
 mod explain;
 mod io;
+mod link;
 mod opt;
 mod read;
+mod reflect;
 mod roundtrip;
 mod translate;
 mod vce;
@@ -39,6 +41,8 @@ struct Cli {
 enum Command {
     Roundtrip(roundtrip::Args),
     Opt(opt::Args),
+    Reflect(reflect::Args),
+    Link(link::Args),
     Translate(translate::Args),
     Verify(verify::Args),
     Vce(vce::Args),
@@ -53,6 +57,8 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
+        Command::Reflect(args) => reflect::run(&args),
+        Command::Link(args) => link::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Vce(args) => vce::run(&args),

@@ -2,9 +2,12 @@
 //! an edit.
 
 mod cfg;
+pub(crate) mod constants;
 mod dominators;
 mod global_uses;
 pub(crate) mod graph;
+pub(crate) mod interface;
+pub(crate) mod layout;
 mod regions;
 pub(crate) mod requirements;
 
@@ -14,3 +17,5 @@ pub use dominators::Dominators;
 pub(crate) use global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};
+#[allow(unused_imports)]
+pub use {constants::*, layout::*};

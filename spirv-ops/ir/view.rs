@@ -21,16 +21,32 @@ pub struct View<'m, R, Shape, const KEY: u32> {
 }
 
 /// A typed view: any alias in [`op`].
-pub trait OpView<'m>: Copy + sealed::Sealed {
+pub trait OpView<'m>: Copy + sealed::Sealed<'m> {
     /// The view of the op, if it is of this kind.
     fn cast(op: OpRef<'m>) -> Option<Self>;
 }
 
-mod sealed {
-    pub trait Sealed {}
+pub(crate) mod sealed {
+    pub trait Sealed<'m> {
+        /// The [`OpInfo::key`](crate::spec::OpInfo::key) of the op.
+        const KEY: u32;
+
+        /// The view of an op that is known to have its operands.
+        fn assume(op: super::OpRef<'m>) -> Self;
+    }
 }
 
-impl<R, Shape, const KEY: u32> sealed::Sealed for View<'_, R, Shape, KEY> {}
+impl<'m, R, Shape, const KEY: u32> sealed::Sealed<'m> for View<'m, R, Shape, KEY> {
+    const KEY: u32 = KEY;
+
+    #[inline]
+    fn assume(op: OpRef<'m>) -> Self {
+        Self {
+            op,
+            kind: PhantomData,
+        }
+    }
+}
 
 impl<'m, R, Shape, const KEY: u32> OpView<'m> for View<'m, R, Shape, KEY> {
     #[inline]

@@ -13,6 +13,8 @@ mod modules;
 mod passes;
 mod properties;
 mod read;
+mod reflect;
+mod transform;
 #[cfg(feature = "asm")]
 mod vce;
 #[cfg(feature = "asm")]

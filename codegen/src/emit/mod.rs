@@ -6,9 +6,11 @@ mod clashes;
 mod constraints;
 pub(crate) mod deserializers;
 mod dialect;
+mod effects;
 mod enums;
 pub(crate) mod op_tests;
 mod opcodes;
+mod pipeline;
 mod requirements;
 pub(crate) mod rust;
 mod tables;
@@ -62,6 +64,18 @@ pub(crate) const EMITTERS: &[Emitter] = &[
         emit: constraints::emit,
         feature: None,
         keys: constraints::KEYS,
+    },
+    Emitter {
+        name: "effects",
+        emit: effects::emit,
+        feature: None,
+        keys: effects::KEYS,
+    },
+    Emitter {
+        name: "pipeline",
+        emit: pipeline::emit,
+        feature: None,
+        keys: pipeline::KEYS,
     },
     Emitter {
         name: "views",

@@ -1,0 +1,11 @@
+//! Which ops have effects.
+
+use super::{Keys, Options};
+use crate::{error::Result, model::Model};
+use proc_macro2::TokenStream;
+
+pub(super) const KEYS: Keys = Keys::NONE;
+
+pub(crate) fn emit(_: &Model, _: &Options) -> Result<TokenStream> {
+    Ok(TokenStream::new())
+}

@@ -1,0 +1,1 @@
+//! Explicit layout: sizes, alignments and offsets.

@@ -1,0 +1,1 @@
+//! What a pipeline needs to know of a module.
