@@ -68,6 +68,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let text = args.limits.bytes(&args.input)?;
     let words =
         assemble_with(&text, &options).map_err(|errors| errors.in_file(io::label(&args.input)))?;
-    io::write(&args.output, bytemuck::cast_slice(&words))?;
+    io::write_binary(&args.output, bytemuck::cast_slice(&words))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,11 @@
 //! Input, output and messages, the same for every command.
 
 use anyhow::{Context, Result, bail};
-use spirv_ops::diagnostic::TextErrors;
+use spirv_ops::diagnostic::{Escaped, TextErrors};
 use std::{
     fmt::Display,
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, BufWriter, IsTerminal, Read, Write},
     path::Path,
 };
 
@@ -24,14 +24,7 @@ pub fn label(path: &Path) -> String {
 
 /// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
 pub fn inert(text: impl Display) -> String {
-    let spell = |c: char| {
-        if c.is_control() {
-            c.escape_debug().to_string()
-        } else {
-            c.into()
-        }
-    };
-    text.to_string().chars().map(spell).collect()
+    Escaped(text).to_string()
 }
 
 /// The whole of a file or of standard input. More than `limit` bytes are refused before they are all read.
@@ -63,11 +56,24 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     stream(path, |out| out.write_all(bytes).map(Ok))
 }
 
+/// [`write()`] for a binary module, which would garble a terminal.
+pub fn write_binary(path: &Path, bytes: &[u8]) -> Result<()> {
+    if is_stdio(path) && io::stdout().is_terminal() {
+        bail!("a binary is not written to a terminal; name a file with -o, or pipe it to `dis`");
+    }
+    write(path, bytes)
+}
+
 /// [`write()`] for output that is made piece by piece. If the job ends in an error of its own, no file is replaced.
 pub fn stream(
     path: &Path,
     job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
 ) -> Result<()> {
+    let job = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        let outcome = job(&mut out)?;
+        out.flush().map(|()| outcome)
+    };
     if is_stdio(path) {
         return stream_to(io::stdout().lock(), job).context("cannot write the output")?;
     }

@@ -4,6 +4,7 @@
 mod cfg;
 pub(crate) mod constants;
 mod dominators;
+mod environment;
 mod global_uses;
 pub(crate) mod graph;
 pub(crate) mod interface;
@@ -14,6 +15,7 @@ pub(crate) mod requirements;
 pub use cfg::Cfg;
 pub(crate) use dominators::DominatorTree;
 pub use dominators::Dominators;
+pub use environment::{Environment, UnknownEnvironment};
 pub(crate) use global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};

@@ -8,7 +8,7 @@ pub use cause::Cause;
 pub(crate) use handlers::Handlers;
 pub use handlers::{Diagnostic, Handling, Severity};
 pub(crate) use text::suggest;
-pub use text::{TextError, TextErrors};
+pub use text::{Escaped, TextError, TextErrors};
 
 use alloc::boxed::Box;
 use core::fmt;

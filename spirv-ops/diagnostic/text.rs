@@ -65,25 +65,65 @@ impl TextError {
     }
 }
 
-/// Writes text so that a terminal shows it and does not act on it.
-fn write_inert(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    text.chars().try_for_each(|c| {
-        f.write_char(if c.is_control() && c != '\t' {
+/// Shows text from a module or a file so that a terminal prints it and does not act on it.
+///
+/// Control characters, line separators and the marks that reorder text are spelt as in Rust. Escaping
+/// twice changes nothing.
+///
+/// ```
+/// use spirv_ops::diagnostic::Escaped;
+///
+/// assert_eq!(Escaped("main\n\x1b[2J").to_string(), r"main\n\u{1b}[2J");
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Escaped<T>(pub T);
+
+impl<T: fmt::Display> fmt::Display for Escaped<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.width().is_some() {
+            return f.pad(&Escaped(&self.0).to_string());
+        }
+        write!(Escaping(f), "{}", self.0)
+    }
+}
+
+struct Escaping<'a, 'f>(&'a mut fmt::Formatter<'f>);
+
+impl Write for Escaping<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut written = 0;
+        for (at, active) in text.match_indices(is_active) {
+            write!(self.0, "{}{}", &text[written..at], active.escape_default())?;
+            written = at + active.len();
+        }
+        self.0.write_str(&text[written..])
+    }
+}
+
+/// Whether a terminal or a viewer of logs acts on the character.
+pub(crate) fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Writes a line of source with one character for each of its own, so that the caret lines up.
+fn write_excerpt(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    let shown = |c| {
+        if is_active(c) && c != '\t' {
             '\u{fffd}'
         } else {
             c
-        })
-    })
+        }
+    };
+    text.chars().try_for_each(|c| f.write_char(shown(c)))
 }
 
 impl fmt::Display for TextError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}: error: ", self.line, self.column)?;
         let (head, tail) = &self.excerpt;
-        write_inert(f, &self.message)?;
-        f.write_char('\n')?;
-        write_inert(f, head)?;
-        write_inert(f, tail)?;
+        writeln!(f, "{}", Escaped(&self.message))?;
+        write_excerpt(f, head)?;
+        write_excerpt(f, tail)?;
         f.write_char('\n')?;
         head.chars()
             .try_for_each(|c| f.write_char(if c == '\t' { '\t' } else { ' ' }))?;
@@ -133,8 +173,7 @@ impl fmt::Display for TextErrors {
                 f.write_char('\n')?;
             }
             if let Some(file) = &self.file {
-                write_inert(f, file)?;
-                f.write_char(':')?;
+                write!(f, "{}:", Escaped(file))?;
             }
             error.fmt(f)?;
         }

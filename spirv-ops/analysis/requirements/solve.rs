@@ -81,11 +81,12 @@ pub(super) fn deduce<'m>(
         .copied()
         .collect();
     let keeps_all = requirements.has_unknowns
+        || target.keeps_declared
         || declarations(module)
             .any(|(op, _)| !matches!(op.opcode(), Opcode::Capability | Opcode::Extension));
 
     let mut ceiling = target
-        .max_version
+        .highest_version()
         .unwrap_or(Version::NEWEST.max(declared.version()));
     let start = if target.lowest_version {
         Version::new(1, 0)
@@ -235,7 +236,11 @@ impl<'m> Solver<'_, 'm> {
     }
 
     fn refuse(&self, need: &Need) -> Error {
-        let is_in_target = |version| self.target.max_version.is_none_or(|max| version <= max);
+        let is_in_target = |version| {
+            self.target
+                .highest_version()
+                .is_none_or(|max| version <= max)
+        };
         let by_extension = need
             .extensions()
             .iter()

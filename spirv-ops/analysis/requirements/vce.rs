@@ -2,6 +2,7 @@
 
 use crate::{
     Module,
+    analysis::environment::Environment,
     spec::{Capability, Opcode, Section, Version, words::Decode},
 };
 use alloc::{borrow::Cow, collections::BTreeSet, string::String, vec};
@@ -118,11 +119,38 @@ impl fmt::Display for Vce {
 pub struct Target {
     pub(super) max_version: Option<Version>,
     pub(super) lowest_version: bool,
+    pub(crate) environment: Environment,
+    pub(super) keeps_declared: bool,
     capabilities: Option<Vce>,
     extensions: Option<BTreeSet<String>>,
 }
 
 impl Target {
+    /// Allows only what the environment takes. The builder's `finish_for` also verifies for it.
+    #[must_use]
+    pub fn environment(self, environment: Environment) -> Self {
+        Self {
+            environment,
+            ..self
+        }
+    }
+
+    /// Keeps every capability and extension that the module declares, used or not.
+    #[must_use]
+    pub fn keep_declared(self, keeps_declared: bool) -> Self {
+        Self {
+            keeps_declared,
+            ..self
+        }
+    }
+
+    /// The highest version allowed, if the target sets one.
+    pub(crate) fn highest_version(&self) -> Option<Version> {
+        let is_bounded = self.environment != Environment::UNIVERSAL;
+        let of_environment = is_bounded.then(|| self.environment.max_version());
+        self.max_version.into_iter().chain(of_environment).min()
+    }
+
     /// Allows no later version. A module of a later version is lowered to this one.
     #[must_use]
     pub fn max_version(self, version: Version) -> Self {
@@ -179,6 +207,13 @@ impl From<Vce> for Target {
             .max_version(vce.version)
             .capabilities(vce.capabilities)
             .extensions(vce.extensions)
+    }
+}
+
+/// The target that allows what the environment takes.
+impl From<Environment> for Target {
+    fn from(environment: Environment) -> Self {
+        Self::default().environment(environment)
     }
 }
 
