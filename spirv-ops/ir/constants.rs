@@ -4,6 +4,7 @@ use super::{Module, OpRef};
 use crate::{
     Value,
     diagnostic::{Cause, Error},
+    op,
     spec::{
         DecorationKind, Opcode, Trait,
         number::{NumberType, extend, literal_bits},
@@ -59,24 +60,24 @@ impl Constant {
     }
 
     fn of_literal(number: NumberType, words: &[u32]) -> Self {
-        let bits = literal_bits(words);
+        if number.width() > u128::BITS {
+            return Self::Words(words.to_vec());
+        }
+        Self::of_bits(number, literal_bits(words))
+    }
+
+    /// A number of at most 128 bits.
+    pub(crate) fn of_bits(number: NumberType, bits: u128) -> Self {
+        let width = number.width();
         match (number, number.float_format()) {
             (_, Some(format)) => Self::Float(format.decode(bits as u64)),
-            (
-                NumberType::Int {
-                    width: width @ ..=128,
-                    signed: false,
-                },
-                _,
-            ) => Self::Unsigned(extend(bits, width, false)),
-            (
-                NumberType::Int {
-                    width: width @ ..=128,
-                    signed: true,
-                },
-                _,
-            ) => Self::Signed(extend(bits, width, true).cast_signed()),
-            _ => Self::Words(words.to_vec()),
+            (NumberType::Int { signed: false, .. }, _) => {
+                Self::Unsigned(extend(bits, width, false))
+            }
+            (NumberType::Int { signed: true, .. }, _) => {
+                Self::Signed(extend(bits, width, true).cast_signed())
+            }
+            _ => Self::Words(words_of(bits, number)),
         }
     }
 
@@ -103,12 +104,14 @@ impl Constant {
             }
             _ => return None,
         };
-        Some(
-            (0..number.words())
-                .map(|word| (bits >> (32 * word)) as u32)
-                .collect(),
-        )
+        Some(words_of(bits, number))
     }
+}
+
+/// The literal of a number of at most 128 bits.
+fn words_of(bits: u128, number: NumberType) -> Vec<u32> {
+    let word = |index| (bits >> (32 * index)) as u32;
+    (0..number.words()).map(word).collect()
 }
 
 /// A specialization constant that a client can set.
@@ -163,28 +166,33 @@ impl Module {
         constant: Value,
         default: impl Into<Constant>,
     ) -> Result<(), Error> {
-        let (op, default) = (self.op(constant)?, default.into());
-        let (opcode, literal) = match (op.opcode(), &default) {
-            (Opcode::SpecConstantTrue | Opcode::SpecConstantFalse, &Constant::Bool(is_set)) => (
-                if is_set {
-                    Opcode::SpecConstantTrue
-                } else {
-                    Opcode::SpecConstantFalse
-                },
-                Some(Vec::new()),
-            ),
-            (Opcode::SpecConstant, _) => (
-                Opcode::SpecConstant,
-                self.number_type(op.words[1])
-                    .and_then(|number| default.literal(number)),
-            ),
-            (other, _) => (other, None),
+        let op = self.op(constant)?;
+        let default = default.into();
+        let refusal = || {
+            let reason =
+                format!("{constant} is not a specialization constant that can hold {default:?}");
+            op.error(Cause::InvalidEdit { reason })
         };
-        let reason =
-            || format!("{constant} is not a specialization constant that can hold {default:?}");
-        let literal = literal.ok_or_else(|| op.error(Cause::InvalidEdit { reason: reason() }))?;
-        let instruction =
-            Words::of(&[&opcode, &op.words[1], &constant, &literal]).into_instruction()?;
+        let ty = op.result_type().ok_or_else(refusal)?;
+        let is_bool = matches!(
+            op.opcode(),
+            Opcode::SpecConstantTrue | Opcode::SpecConstantFalse
+        );
+        let instruction = match default {
+            Constant::Bool(true) if is_bool => {
+                Words::of(&[&Opcode::SpecConstantTrue, &ty, &constant])
+            }
+            Constant::Bool(false) if is_bool => {
+                Words::of(&[&Opcode::SpecConstantFalse, &ty, &constant])
+            }
+            _ if op.opcode() == Opcode::SpecConstant => {
+                let number = self.number_type(ty.0).ok_or_else(refusal)?;
+                let literal = default.literal(number).ok_or_else(refusal)?;
+                Words::of(&[&Opcode::SpecConstant, &ty, &constant, &literal])
+            }
+            _ => return Err(refusal()),
+        };
+        let instruction = instruction.into_instruction()?;
         self.rewrite(op.index, &instruction);
         Ok(())
     }
@@ -200,21 +208,24 @@ impl Module {
 
 impl OpRef<'_> {
     fn constant(&self) -> Option<Constant> {
-        let number = || self.module.number_type(self.words[1]);
+        let ty = self.result_type()?;
+        let number = || self.module.number_type(ty.0);
         Some(match self.opcode() {
             Opcode::ConstantTrue | Opcode::SpecConstantTrue => Constant::Bool(true),
             Opcode::ConstantFalse | Opcode::SpecConstantFalse => Constant::Bool(false),
-            Opcode::Constant | Opcode::SpecConstant => {
-                Constant::of_literal(number()?, &self.words[3..])
+            Opcode::Constant => {
+                Constant::of_literal(number()?, self.cast::<op::Constant>()?.value())
+            }
+            Opcode::SpecConstant => {
+                Constant::of_literal(number()?, self.cast::<op::SpecConstant>()?.value())
             }
             Opcode::ConstantComposite | Opcode::SpecConstantComposite => {
                 Constant::Composite(self.continued_ids().map(Value).collect())
             }
-            Opcode::ConstantNull => match number().map(|number| Constant::of_literal(number, &[0]))
-            {
+            Opcode::ConstantNull => match number().map(|it| Constant::of_literal(it, &[0])) {
                 Some(Constant::Words(_)) => Constant::Null,
                 Some(zero) => zero,
-                None if self.module.def(self.words[1])?.opcode() == Opcode::TypeBool => {
+                None if self.module.def(ty.0)?.opcode() == Opcode::TypeBool => {
                     Constant::Bool(false)
                 }
                 None => Constant::Null,

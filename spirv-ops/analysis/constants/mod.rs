@@ -1,1 +1,15 @@
-//! The values of constants, with or without specialization.
+//! The values of constants: integers read where they stand, and specialization constants evaluated.
+
+mod error;
+mod evaluate;
+mod integer;
+mod operation;
+mod scalar;
+mod specialization;
+mod store;
+
+pub use error::{ConstantError, ConstantProblem};
+pub use evaluate::{Constants, Evaluated};
+#[allow(unused_imports, reason = "its users are on their way")]
+pub(crate) use integer::Integer;
+pub use specialization::{ParseSpecValueError, SpecValue, Specialization};
