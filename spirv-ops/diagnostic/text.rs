@@ -80,11 +80,15 @@ pub struct Escaped<T>(pub T);
 
 impl<T: fmt::Display> fmt::Display for Escaped<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() {
-            return f.pad(&Escaped(&self.0).to_string());
-        }
-        write!(Escaping(f), "{}", self.0)
+        write_escaped(f, &self.0)
     }
+}
+
+fn write_escaped(f: &mut fmt::Formatter<'_>, text: &dyn fmt::Display) -> fmt::Result {
+    if f.width().is_some() {
+        return f.pad(&Escaped(text).to_string());
+    }
+    write!(Escaping(f), "{text}")
 }
 
 struct Escaping<'a, 'f>(&'a mut fmt::Formatter<'f>);
