@@ -1,13 +1,19 @@
 //! Running one job over files and folders, in parallel.
 
 use crate::io;
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
+use std::{
+    collections::HashSet,
+    fmt::Display,
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+use walkdir::{DirEntry, WalkDir};
 
-/// Runs the job on each file named and each `.spv` file under a folder named. The outcomes keep that order.
+/// Runs the job on each file named and each `.spv` file under a folder named, in that order.
 pub fn run<T: Send>(
     paths: &[PathBuf],
     job: impl Fn(&Path) -> Result<T> + Sync,
@@ -33,33 +39,54 @@ pub fn run<T: Send>(
     outcomes
 }
 
+/// A file that is named is opened whatever it is. In a folder, only regular files are.
 fn expand(path: &Path) -> Vec<(PathBuf, Result<()>)> {
     if io::is_stdio(path) || !path.is_dir() {
         return vec![(path.to_owned(), Ok(()))];
     }
-    let is_module = |file: &Path| {
-        file.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("spv"))
-            && !file.is_dir()
+    let mut visited = HashSet::new();
+    let is_new = |entry: &DirEntry| {
+        !entry.file_type().is_dir()
+            || fs::canonicalize(entry.path()).map_or(true, |folder| visited.insert(folder))
     };
-    let entries = WalkDir::new(path)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_map(|entry| match entry {
-            Ok(entry) => is_module(entry.path()).then(|| (entry.into_path(), Ok(()))),
-            Err(error) => Some((
-                error.path().unwrap_or(path).to_owned(),
-                Err(anyhow!("{error}")),
-            )),
-        });
-    let found: Vec<_> = entries.collect();
-    if found.is_empty() {
-        vec![(path.to_owned(), no_modules(path))]
-    } else {
-        found
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+    let mut found = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_new) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() || !is_module(entry.path()) => {}
+            Ok(entry) if entry.file_type().is_file() => found.push((entry.into_path(), Ok(()))),
+            Ok(entry) => found.push(refusal(entry.path(), "not a regular file")),
+            Err(error) => {
+                let place = error.path().unwrap_or(path);
+                // Only a link to a folder that is being read has no I/O error.
+                let Some(cause) = error.io_error() else {
+                    continue;
+                };
+                if cause.kind() == ErrorKind::NotFound && !is_module(place) {
+                    io::report(format_args!(
+                        "warning: {}: the link is broken",
+                        io::label(place)
+                    ));
+                } else {
+                    found.push(refusal(place, cause));
+                }
+            }
+        }
     }
+    if found.is_empty() {
+        found.push(refusal(path, "the folder holds no .spv file"));
+    }
+    found
 }
 
-fn no_modules(folder: &Path) -> Result<()> {
-    bail!("{}: the folder holds no .spv file", io::label(folder))
+fn is_module(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("spv"))
+}
+
+fn refusal(path: &Path, reason: impl Display) -> (PathBuf, Result<()>) {
+    (
+        path.to_owned(),
+        Err(anyhow!("{}: {reason}", io::label(path))),
+    )
 }

@@ -1,8 +1,8 @@
 //! `spirv-ops cfg`.
 
 use crate::{io, read::ReadArgs};
-use anyhow::{Context, Result};
-use spirv_ops::{Function, Module, asm::DotOptions};
+use anyhow::{Result, ensure};
+use spirv_ops::asm::DotOptions;
 use std::{path::PathBuf, process::ExitCode};
 
 /// Draw each function's control flow as Graphviz DOT, with selections and loops as clusters
@@ -18,7 +18,7 @@ pub struct Args {
     /// Write the graph here
     #[arg(short, long, default_value = "-", value_name = "OUT")]
     output: PathBuf,
-    /// Draw one function, given by its name, its entry point's name or its id
+    /// Draw the functions of this name or entry point; `%NAME` is one id, as the graph shows it
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// List each block's instructions
@@ -37,34 +37,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     options.raw_ids = args.raw_id;
     options.instructions = args.instructions;
     if let Some(name) = &args.function {
-        let missing = || {
-            format!(
-                "{}: no function with a body is called {name:?}",
-                io::label(&args.input)
-            )
-        };
-        options.function = Some(find(&module, name.trim_start_matches('%')).with_context(missing)?);
+        options.functions = module.functions_called(name, &options);
+        ensure!(
+            !options.functions.is_empty(),
+            "{}: no function with a body is called {name:?}",
+            io::label(&args.input)
+        );
     }
     io::write(&args.output, module.to_dot(&options).as_bytes())?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn find(module: &Module, wanted: &str) -> Option<Function> {
-    let entry = module
-        .entry_points()
-        .find(|entry| entry.name() == wanted)
-        .map(|entry| entry.entry_point());
-    // GLSL compilers put the signature after the name, and friendly names have `_` for such punctuation.
-    let is_like = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") == wanted;
-    let is_name =
-        |name: &str| name == wanted || name.split('(').next() == Some(wanted) || is_like(name);
-    module
-        .functions()
-        .filter(|it| it.blocks().next().is_some())
-        .map(|it| it.id())
-        .find(|&id| {
-            entry == Some(id)
-                || id.to_string().trim_start_matches('%') == wanted
-                || module.name(id).is_some_and(|it| is_name(&it))
-        })
 }

@@ -8,9 +8,8 @@ use std::process::ExitCode;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  spirv-ops completions bash > ~/.local/share/bash-completion/completions/spirv-ops"
-)]
+#[command(after_help = "Examples:\n  \
+    spirv-ops completions bash > ~/.local/share/bash-completion/completions/spirv-ops")]
 pub struct Args {
     /// The shell to complete in
     shell: Shell,

@@ -1,20 +1,22 @@
 //! `spirv-ops dis`.
 
-use crate::{io, read::LimitArgs};
-use anyhow::{Context, Result, anyhow};
+use crate::{flags, io, read::LimitArgs};
+use anyhow::{Result, anyhow};
 use spirv_ops::{
     Error,
-    asm::{DisassembleOptions, disassemble_to},
+    asm::{DisassembleOptions, disassemble_into},
     diagnostic::Cause,
 };
-use std::{io::IsTerminal, ops::ControlFlow, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 /// Disassemble a binary into Khronos assembly, as spirv-dis does
 #[derive(clap::Args)]
 #[command(
     args_override_self = true,
-    after_help = "Examples:\n  spirv-ops dis shader.spv\n  spirv-ops dis --nested-indent --comment shader.spv -o shader.spvasm"
+    after_help = "Examples:\n  spirv-ops dis shader.spv\n  \
+    spirv-ops dis --nested-indent --comment shader.spv -o shader.spvasm"
 )]
+#[command(mut_args = flags::with_optional_value)]
 pub struct Args {
     /// The binary module
     #[arg(default_value = "-", value_name = "IN")]
@@ -57,8 +59,7 @@ pub struct Args {
 }
 
 impl Args {
-    fn options(&self) -> DisassembleOptions {
-        let is_terminal = io::is_stdio(&self.output) && std::io::stdout().is_terminal();
+    fn options(&self, is_terminal: bool) -> DisassembleOptions {
         let is_refused =
             self.no_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let mut options = DisassembleOptions::default();
@@ -78,35 +79,21 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let bytes = args.limits.bytes(&args.input)?;
-    io::stream(&args.output, |out| {
-        let mut written = Ok(());
-        let outcome = disassemble_to(&bytes, &args.options(), |lines| {
-            written = out.write_all(lines);
-            if written.is_ok() {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        });
-        written.map(|()| {
-            outcome
-                .map_err(|error| explain(error, &bytes))
-                .with_context(|| io::label(&args.input))
-        })
+    let bytes = args.limits.binary(&args.input)?;
+    let output = io::Output::new(&args.output)?;
+    let options = args.options(output.is_terminal());
+    output.stream(|out| match disassemble_into(&bytes, &options, out) {
+        Ok(()) => Ok(Ok(())),
+        Err(error) => {
+            let error = with_advice(error.downcast()?);
+            Ok(Err(error.context(io::label(&args.input))))
+        }
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Adds what the user can do about it.
-fn explain(error: Error, bytes: &[u8]) -> anyhow::Error {
-    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+fn with_advice(error: Error) -> anyhow::Error {
     match error.cause() {
-        Cause::NoHeader { bytes: 1.. } | Cause::WrongMagic { .. }
-            if bytes.iter().take(256).all(is_text) =>
-        {
-            anyhow!("this is text, not a SPIR-V binary; `as` turns assembly text into a binary")
-        }
         Cause::NoHeader { .. }
         | Cause::WrongMagic { .. }
         | Cause::PartialWord { .. }

@@ -1,11 +1,12 @@
 //! Input, output and messages, the same for every command.
 
+use crate::output::Destination;
 use anyhow::{Context, Result, bail};
-use spirv_ops::diagnostic::{Escaped, TextErrors};
+use spirv_ops::diagnostic::{Cause, Escaped, TextErrors};
 use std::{
     fmt::Display,
-    fs::{self, File},
-    io::{self, BufWriter, IsTerminal, Read, Write},
+    fs::File,
+    io::{self, Read, Write},
     path::Path,
 };
 
@@ -22,12 +23,12 @@ pub fn label(path: &Path) -> String {
     }
 }
 
-/// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
+/// The text as a terminal may be given it.
 pub fn inert(text: impl Display) -> String {
     Escaped(text).to_string()
 }
 
-/// The whole of a file or of standard input. More than `limit` bytes are refused before they are all read.
+/// The whole of a file or of standard input. More than `limit` bytes are refused unread.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let read = || {
         let mut bytes = Vec::new();
@@ -51,79 +52,66 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     read().with_context(|| label(path))
 }
 
-/// Writes to standard output, or replaces a file in one step, so that it is never seen half written.
+/// An output that `-o` names.
+pub struct Output<'a> {
+    path: &'a Path,
+    destination: Destination,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(path: &'a Path) -> Result<Self> {
+        let destination = if is_stdio(path) {
+            Destination::Stdout
+        } else {
+            Destination::new(path).with_context(|| cannot_write(path))?
+        };
+        Ok(Self { path, destination })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.destination.is_terminal()
+    }
+
+    /// Writes what the job makes piece by piece. If that fails, a file stays as it was.
+    pub fn stream(self, job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>) -> Result<()> {
+        let written = self.destination.write(job);
+        written.with_context(|| cannot_write(self.path))?
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    if is_stdio(path) {
+        "cannot write the output".into()
+    } else {
+        format!("cannot write {}", label(path))
+    }
+}
+
+/// Writes text to standard output, or to a file that is never seen half written.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     stream(path, |out| out.write_all(bytes).map(Ok))
 }
 
 /// [`write()`] for a binary module, which would garble a terminal.
 pub fn write_binary(path: &Path, bytes: &[u8]) -> Result<()> {
-    if is_stdio(path) && io::stdout().is_terminal() {
+    let output = Output::new(path)?;
+    if output.is_terminal() {
         bail!("a binary is not written to a terminal; name a file with -o, or pipe it to `dis`");
     }
-    write(path, bytes)
+    output.stream(|out| out.write_all(bytes).map(Ok))
 }
 
-/// [`write()`] for output that is made piece by piece. If the job ends in an error of its own, no file is replaced.
+/// [`write()`] for output that is made piece by piece.
 pub fn stream(
     path: &Path,
     job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
 ) -> Result<()> {
-    let job = |out: &mut dyn Write| {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        let outcome = job(&mut out)?;
-        out.flush().map(|()| outcome)
-    };
-    if is_stdio(path) {
-        return stream_to(io::stdout().lock(), job).context("cannot write the output")?;
-    }
-    replace(path, job).with_context(|| format!("cannot write {}", label(path)))?
+    Output::new(path)?.stream(job)
 }
 
 /// Writes to standard output. A reader that has gone away, as `head` does, is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     write(Path::new("-"), bytes.as_ref())
-}
-
-fn stream_to(
-    mut out: impl Write,
-    job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
-) -> io::Result<Result<()>> {
-    match job(&mut out).and_then(|outcome| out.flush().map(|()| outcome)) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Ok(())),
-        other => other,
-    }
-}
-
-fn replace(
-    path: &Path,
-    job: impl FnOnce(&mut dyn Write) -> io::Result<Result<()>>,
-) -> io::Result<Result<()>> {
-    let existing = fs::metadata(path).ok();
-    // A device or a pipe, such as /dev/null, must be written to and not replaced.
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
-        return stream_to(File::create(path)?, job);
-    }
-    // Through a link, it is the file that is replaced.
-    let target = if existing.is_some() {
-        fs::canonicalize(path)?
-    } else {
-        std::path::absolute(path)?
-    };
-    let folder = target.parent().unwrap_or(&target);
-    // Created as any file is, so that the user's umask counts.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Err(error) = job(&mut file)? {
-        return Ok(Err(error));
-    }
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(target)?;
-    Ok(Ok(()))
 }
 
 /// Writes a line to standard error, which may be closed.
@@ -135,8 +123,18 @@ pub fn report(line: impl Display) {
 pub fn describe(error: &anyhow::Error) -> String {
     match error.downcast_ref::<TextErrors>() {
         Some(errors) => errors.to_string(),
-        None => format!("error: {}", inert(format_args!("{error:#}"))),
+        None => format!("error: {}", inert(message(error))),
     }
+}
+
+/// The error with its causes, and with the flag that raises the limit that it is about.
+pub fn message(error: &anyhow::Error) -> String {
+    let flag = match error.downcast_ref().map(spirv_ops::Error::cause) {
+        Some(Cause::Limit { what: "an id", .. }) => "--max-id",
+        Some(Cause::Limit { what, .. }) if what.ends_with("in bytes") => "--max-bytes",
+        _ => return format!("{error:#}"),
+    };
+    format!("{error:#}; {flag} raises it")
 }
 
 pub fn report_error(error: &anyhow::Error) {

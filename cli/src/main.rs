@@ -8,9 +8,12 @@ mod cfg;
 mod completions;
 mod dis;
 mod explain;
+mod flags;
+mod hex;
 mod io;
 mod link;
 mod opt;
+mod output;
 mod read;
 mod reflect;
 mod roundtrip;
@@ -31,7 +34,7 @@ Examples:
 
 /// Reads, writes, checks and transforms SPIR-V modules.
 #[derive(Parser)]
-#[command(name = "spirv-ops", version, after_help = AFTER_HELP)]
+#[command(name = "spirv-ops", version, propagate_version = true, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,9 +1,9 @@
 //! The flags that say how input is read, and reading a module with them.
 
-use crate::io;
-use anyhow::{Context, Result};
+use crate::{hex, io};
+use anyhow::{Context, Result, bail};
 use spirv_ops::{Limits, Module, binary::Deserializer};
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -36,6 +36,15 @@ impl LimitArgs {
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
         io::read(path, self.max_bytes)
     }
+
+    /// The binary that a file holds, as it is or written out as numbers.
+    pub fn binary(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = self.bytes(path)?;
+        Ok(match binary_in(path, &bytes)? {
+            Cow::Owned(decoded) => decoded,
+            Cow::Borrowed(_) => bytes,
+        })
+    }
 }
 
 #[derive(clap::Args)]
@@ -59,14 +68,31 @@ impl ReadArgs {
         let mut reader = Deserializer::new()
             .strict(self.strict)
             .limits(self.limits.limits());
-        reader.deserialize(bytes).with_context(|| io::label(path))
+        let binary = binary_in(path, bytes)?;
+        reader.deserialize(&binary).with_context(|| io::label(path))
     }
+}
+
+fn binary_in<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+    let binary = hex::decode(bytes).with_context(|| io::label(path))?;
+    let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    if !binary.is_empty() && binary.iter().take(256).all(is_text) {
+        bail!(
+            "{}: this is text, not a SPIR-V binary or a list of its words; \
+             `as` reads assembly, and `translate` MLIR",
+            io::label(path)
+        );
+    }
+    Ok(binary)
 }
 
 /// One line a warning.
 pub fn warnings(path: &Path, module: &Module) -> impl Iterator<Item = String> {
-    module
-        .warnings()
-        .iter()
-        .map(|warning| format!("warning: {}: {}", io::label(path), warning.error()))
+    module.warnings().iter().map(|warning| {
+        format!(
+            "warning: {}: {}",
+            io::label(path),
+            io::inert(warning.error())
+        )
+    })
 }

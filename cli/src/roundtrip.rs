@@ -13,9 +13,8 @@ use std::{
 
 /// Read modules into the IR, write them back, and check that no byte changed
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  spirv-ops roundtrip shaders/ extra.spv\n  spirv-ops roundtrip in.spv -o out.spv"
-)]
+#[command(after_help = "Examples:\n  spirv-ops roundtrip shaders/ extra.spv\n  \
+    spirv-ops roundtrip in.spv -o out.spv")]
 pub struct Args {
     /// Binary modules, or folders to search for .spv files
     #[arg(required = true, value_name = "PATH")]
@@ -35,22 +34,25 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         if input.is_dir() && !io::is_stdio(input) {
             crate::usage_error("-o takes one input file, not a folder");
         }
-        io::write(output, &args.read.module(input)?.serialize()?)?;
+        io::write_binary(output, &args.read.module(input)?.serialize()?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let start = Instant::now();
     let outcomes = batch::run(&args.paths, |path| check(path, &args.read));
-    let (mut same, mut bytes) = (0, 0);
+    let mut same = 0;
+    let mut bytes = 0;
     for (_, outcome) in &outcomes {
         match outcome {
             Ok((size, warnings)) => {
                 warnings.iter().for_each(io::report);
-                (same, bytes) = (same + 1, bytes + size);
+                same += 1;
+                bytes += size;
             }
             Err(error) => io::report_error(error),
         }
     }
-    let (total, elapsed) = (outcomes.len(), start.elapsed());
+    let total = outcomes.len();
+    let elapsed = start.elapsed();
     io::print(format!(
         "{same} of {total} modules came back byte for byte ({bytes} bytes in {elapsed:.1?})\n"
     ))?;
@@ -63,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 /// The module's size and its warnings.
 fn check(path: &Path, read: &ReadArgs) -> Result<(usize, Vec<String>)> {
-    let bytes = read.limits.bytes(path)?;
+    let bytes = read.limits.binary(path)?;
     let module = read.deserialize(path, &bytes)?;
     let written = module.serialize().with_context(|| io::label(path))?;
     ensure!(

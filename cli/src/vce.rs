@@ -1,19 +1,18 @@
 //! `spirv-ops vce`, and the flags that describe a target.
 
-use crate::{io, read::ReadArgs};
+use crate::{flags, io, read::ReadArgs};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use spirv_ops::{
-    analysis::{Deduction, Need, Requirements, Target, Vce},
+    analysis::{Deduction, Environment, Need, Requirements, Target, Vce},
     spec::{Capability, Version, nearest_name},
 };
 use std::{collections::BTreeSet, path::PathBuf, process::ExitCode};
 
-/// Show the version, capabilities and extensions that a module declares, against those that it needs
+/// Show the version, capabilities and extensions that a module declares, and those that it needs
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  spirv-ops vce shader.spv\n  spirv-ops vce --max-version 1.3 --json shader.spv"
-)]
+#[command(after_help = "Examples:\n  spirv-ops vce shader.spv\n  \
+    spirv-ops vce --max-version 1.3 --json shader.spv")]
 pub struct Args {
     /// A binary module
     #[arg(value_name = "IN")]
@@ -30,6 +29,12 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
 pub struct TargetArgs {
+    /// Allow only what this environment takes
+    #[arg(long, value_name = "ENV", value_parser = flags::environment())]
+    target_env: Option<Environment>,
+    /// Keep every capability and extension that is declared, used or not
+    #[arg(long)]
+    keep_declared: bool,
     /// The highest version, such as 1.3; a later module is lowered to it
     #[arg(long, value_name = "X.Y", value_parser = version)]
     max_version: Option<Version>,
@@ -46,7 +51,9 @@ pub struct TargetArgs {
 
 impl TargetArgs {
     pub fn target(&self) -> Target {
-        let mut target = Target::default().lowest_version(self.lowest_version);
+        let mut target = Target::from(self.target_env.unwrap_or_default())
+            .lowest_version(self.lowest_version)
+            .keep_declared(self.keep_declared);
         if let Some(version) = self.max_version {
             target = target.max_version(version);
         }
@@ -116,7 +123,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let deduction = Requirements::new(&module)
         .deduce(&args.target.target())
         .with_context(|| io::label(&args.input))?;
-    let (declared, needed) = (module.vce(), deduction.vce());
+    let declared = module.vce();
+    let needed = deduction.vce();
     let [capabilities, extensions] = rows(&declared, &deduction);
     if args.json {
         let report = json!({

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     binary::{Binary, Instruction},
-    diagnostic::{Cause, Error},
+    diagnostic::{Cause, Error, is_active},
     ir::Header,
     spec::{
         Count, OpInfo, Opcode,
@@ -53,7 +53,7 @@ impl Style for Ink {
 
     fn string(&self, out: &mut Vec<u8>, text: &[u8]) {
         if self.is_inert {
-            let acts = |c: char| c.is_control() && !matches!(c, '\t' | '\n');
+            let acts = |c: char| is_active(c) && !matches!(c, '\t' | '\n');
             let text = String::from_utf8_lossy(text)
                 .replace("\r\n", "\n")
                 .replace(acts, "\u{fffd}");

@@ -4,6 +4,7 @@ use super::names::Names;
 use crate::{
     Function, Module, OpRef,
     analysis::{Cfg, RegionKind, Regions},
+    diagnostic::is_active,
     ir::{BlockRef, FunctionRef},
     spec::{
         Opcode, OperandKind, Role,
@@ -12,7 +13,12 @@ use crate::{
     },
 };
 use alloc::{string::String, vec, vec::Vec};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+
+/// Labels wrap at about this many characters: Graphviz refuses long strings and wide drawings.
+const LABEL_WIDTH: usize = 120;
+/// Graphviz joins quoted strings that have `+` between them.
+const NEXT_STRING: &str = "\"\n      + \"";
 
 /// What [`Module::to_dot`] draws.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,6 +30,8 @@ pub struct DotOptions {
     pub instructions: bool,
     /// Only this function, in place of all that have a body.
     pub function: Option<Function>,
+    /// Only these functions, beside `function`.
+    pub functions: Vec<Function>,
 }
 
 impl Module {
@@ -32,31 +40,71 @@ impl Module {
     /// Branches are solid. A dashed line leads from a header to its merge block, and a dotted one to its continue
     /// target.
     pub fn to_dot(&self, options: &DotOptions) -> String {
-        let words = self.ops().map(|op| op.words());
-        let word_count = words.clone().map(<[u32]>::len).sum();
-        let names = match options.raw_ids {
-            true => Names::none(),
-            false => Names::new(words, word_count, self.limits()),
-        };
         // Starting in proportion to the input keeps what doubling wastes in proportion too.
         let mut graph = Graph {
             module: self,
             options,
-            names,
-            out: Vec::with_capacity(word_count),
+            names: names(self, options),
+            out: Vec::with_capacity(self.op_capacity() * 4),
         };
         graph.text("digraph {\n  graph [fontname=monospace, labeljust=l]\n");
         graph.text("  node [fontname=monospace, shape=box, style=filled, fillcolor=white]\n");
         graph.text("  edge [fontname=monospace, fontsize=11]\n");
-        let is_wanted =
-            |it: &FunctionRef<'_>| options.function.is_none_or(|wanted| wanted == it.id());
-        self.functions()
-            .filter(is_wanted)
-            .filter(|it| it.blocks().next().is_some())
-            .for_each(|it| graph.function(it));
+        let wanted: HashSet<_> = options.functions.iter().chain(&options.function).collect();
+        for function in definitions(self) {
+            if wanted.is_empty() || wanted.contains(&function.id()) {
+                graph.function(function);
+            }
+        }
         graph.text("}\n");
         super::into_string(graph.out)
     }
+
+    /// The functions with a body that a user means by a name, for [`DotOptions::functions`].
+    ///
+    /// The name that the graph shows comes first, and with `%` before it means that one function.
+    /// Without, its overloads come with it. Then come an id's number, and the names of entry
+    /// points and functions, with or without a signature after them.
+    pub fn functions_called(&self, name: &str, options: &DotOptions) -> Vec<Function> {
+        let all = || definitions(self).map(|function| function.id());
+        let plain = name.trim_start_matches('%');
+        let shown_as = |names: Names| {
+            let mut shown = Vec::new();
+            all().find(|function| {
+                shown.clear();
+                names.name(&mut shown, function.0);
+                shown == plain.as_bytes()
+            })
+        };
+        let is_overload = |function: &Function| {
+            self.name(*function)
+                .is_some_and(|own| own == plain || own.split('(').next() == Some(plain))
+        };
+        let shown = shown_as(names(self, options))
+            .or_else(|| shown_as(Names::none()))
+            .or_else(|| shown_as(names(self, &DotOptions::default())));
+        if let Some(function) = shown.filter(|it| plain != name || !is_overload(it)) {
+            return vec![function];
+        }
+        let entry_points = self.entry_points().filter(|entry| entry.name() == plain);
+        let entered: HashSet<_> = entry_points.map(|entry| entry.entry_point()).collect();
+        all()
+            .filter(|it| entered.contains(it) || is_overload(it))
+            .collect()
+    }
+}
+
+fn definitions(module: &Module) -> impl Iterator<Item = FunctionRef<'_>> {
+    module.functions().filter(|it| it.blocks().next().is_some())
+}
+
+fn names(module: &Module, options: &DotOptions) -> Names {
+    if options.raw_ids {
+        return Names::none();
+    }
+    let words = module.ops().map(|op| op.words());
+    let word_count = words.clone().map(<[u32]>::len).sum();
+    Names::new(words, word_count, module.limits())
 }
 
 struct Graph<'a> {
@@ -127,8 +175,7 @@ impl Graph<'_> {
             for op in block.ops().filter(|op| op.opcode() != Opcode::Label) {
                 line.clear();
                 print::instruction(&mut line, op.words(), self.module, &self.names);
-                // Graphviz limits the length of a quoted string, and joins those with `+` between them.
-                self.text("\"\n      + \"");
+                self.text(NEXT_STRING);
                 self.escaped(&String::from_utf8_lossy(&line));
                 self.text("\\l");
             }
@@ -137,12 +184,19 @@ impl Graph<'_> {
     }
 
     fn escaped(&mut self, text: &str) {
+        let mut column = 0;
         for c in text.chars() {
+            column += 1;
+            if column > LABEL_WIDTH && c == ' ' || column > 2 * LABEL_WIDTH {
+                self.text("\\l");
+                self.text(NEXT_STRING);
+                column = 0;
+            }
             match c {
                 '"' => self.text("\\\""),
                 '\\' => self.text("\\\\"),
                 '&' => self.text("&amp;"),
-                _ if c.is_control() => self.text("\u{fffd}"),
+                _ if is_active(c) => self.text("\u{fffd}"),
                 _ => self.text(c.encode_utf8(&mut [0; 4])),
             }
         }
@@ -155,7 +209,7 @@ impl Graph<'_> {
             formatted(&mut self.out, format_args!("    {from} -> {}", to.0));
             if let Some(label) = labels.get(&to.0) {
                 self.text(" [label=\"");
-                self.out.extend_from_slice(label);
+                self.escaped(&String::from_utf8_lossy(label));
                 self.text("\"]");
             }
             self.text("\n");
@@ -182,7 +236,8 @@ fn edge_labels(terminator: OpRef<'_>) -> HashMap<u32, Vec<u8>> {
         Opcode::Switch => ["default"].iter(),
         _ => return labels,
     };
-    let (mut slots, mut case) = (terminator.slots(), &[][..]);
+    let mut slots = terminator.slots();
+    let mut case = &[][..];
     while let Some(slot) = slots.next() {
         let operand = &terminator.words()[slot.at..][..slot.len];
         if slot.kind == OperandKind::Id(Role::Block) {

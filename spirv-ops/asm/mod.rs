@@ -187,6 +187,30 @@ pub fn disassemble_to(
     Ok(())
 }
 
+/// Writes the text as it is made. Strings keep their exact bytes.
+///
+/// # Errors
+///
+/// That of the writer, or else one of the kind `InvalidData` that holds the [`Error`] of
+/// [`disassemble`]. By then the text of all that came before the fault is written.
+#[cfg(feature = "std")]
+pub fn disassemble_into(
+    bytes: &[u8],
+    options: &DisassembleOptions,
+    mut out: impl std::io::Write,
+) -> std::io::Result<()> {
+    let mut written = Ok(());
+    let read = disassemble_to(bytes, options, |lines| {
+        written = out.write_all(lines);
+        match written {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        }
+    });
+    written?;
+    read.map_err(|error| std::io::Error::new(std::io::ErrorKind::InvalidData, error))
+}
+
 fn into_string(text: Vec<u8>) -> String {
     String::from_utf8(text)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())

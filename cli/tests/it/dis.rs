@@ -177,3 +177,52 @@ fn opaque_modules_survive_their_text() {
         );
     }
 }
+
+#[test]
+fn switches_take_true_and_false() {
+    let text = |flags: &[&str]| success(run(&[&["dis"], flags].concat(), assembled(FLOW)));
+    assert_eq!(text(&["--raw-id=true"]), text(&["--raw-id", "-"]));
+    assert_eq!(text(&["--raw-id=false"]), text(&[]));
+    assert_ne!(text(&["--raw-id=true"]), text(&[]));
+    assert!(success(run(&["dis", "--version"], "")).starts_with(b"spirv-ops"));
+}
+
+#[test]
+fn a_binary_may_be_written_out_as_numbers() {
+    let binary = assembled(FLOW);
+    let (words, _) = binary.as_chunks::<4>();
+    let words = |spell: fn(u32) -> String| -> String {
+        words
+            .iter()
+            .map(|&it| spell(u32::from_le_bytes(it)))
+            .collect()
+    };
+    let bytes = |spell: fn(&u8) -> String| -> String { binary.iter().map(spell).collect() };
+    let hexadecimal = words(|it| format!("{it:#x}u, /* a word */\r\n"));
+    for text in [
+        words(|it| format!("{it:08x} ")),
+        words(|it| format!("{:08X}\n", it.swap_bytes())),
+        words(|it| format!("{it},")),
+        bytes(|it| format!("{it:02x}")),
+        bytes(|it| format!("x{it:x}\t")),
+        format!("const A: &[u8] = &[{}];", bytes(|it| format!("{it}, "))),
+        format!("\u{feff}// {{\n#pragma once\nconst uint32_t a[] = {{{hexadecimal}}};\nint n = 3;"),
+    ] {
+        let again = success(run(&["roundtrip", "-", "-o", "-"], &text[..]));
+        assert!(again == binary, "{text}");
+    }
+    assert_eq!(
+        success(run(&["dis"], &hexadecimal[..])),
+        success(run(&["dis"], binary))
+    );
+    for (text, wanted) in [
+        (
+            "0x07230203,\n0x1zz",
+            "line 2: expected a word of 32 bits, found `0x1zz`",
+        ),
+        ("03 02 23 07 01", "5 bytes"),
+        ("{0x07230203}\n{0x07230203}", "line 2: a second module"),
+    ] {
+        assert!(refusal(run(&["dis"], text)).contains(wanted), "{text}");
+    }
+}

@@ -121,3 +121,108 @@ fn it_tells_its_version_shows_examples_and_completes() {
     }
     assert!(text("completions bash").contains("--strip-debug"));
 }
+
+#[cfg(unix)]
+mod files {
+    use super::*;
+    use std::{
+        fs::{File, Permissions},
+        os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink},
+        process::Command,
+    };
+
+    fn command(folder: &Folder, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spirv-ops"));
+        command.current_dir(folder.path("")).args(line.split(' '));
+        command
+    }
+
+    #[test]
+    fn dev_stdout_adds_to_a_redirected_log() {
+        let folder = Folder::new();
+        folder.write("log", b"before\n");
+        let log = File::options().append(true).open(folder.path("log"));
+        let mut command = command(&folder, "dis a.spv -o /dev/stdout");
+        assert!(command.stdout(log.unwrap()).status().unwrap().success());
+        assert!(folder.read("log").starts_with(b"before\n; SPIR-V\n"));
+    }
+
+    #[test]
+    fn a_read_only_file_is_refused() {
+        let folder = Folder::new();
+        folder.write("b.spv", b"old");
+        fs::set_permissions(folder.path("b.spv"), Permissions::from_mode(0o444)).unwrap();
+        let outcome = folder.run("roundtrip a.spv -o b.spv", b"");
+        assert!(outcome.status == 1 && outcome.stderr.contains("read-only"));
+        assert_eq!(folder.read("b.spv"), b"old");
+    }
+
+    #[test]
+    fn a_file_in_a_read_only_folder_is_written() {
+        let folder = Folder::new();
+        folder.write("fixed/b.spv", &[7; 5000]);
+        let set_mode =
+            |mode| fs::set_permissions(folder.path("fixed"), Permissions::from_mode(mode));
+        set_mode(0o555).unwrap();
+        let outcome = folder.run("roundtrip a.spv -o fixed/b.spv", b"");
+        set_mode(0o755).unwrap();
+        assert!(outcome.status == 0 && folder.read("fixed/b.spv") == SHADER);
+    }
+
+    #[test]
+    fn links_of_both_kinds_and_the_owner_stay() {
+        let folder = Folder::new();
+        symlink("new.spv", folder.path("dangling.spv")).unwrap();
+        folder.write("first.spv", &[7; 5000]);
+        fs::hard_link(folder.path("first.spv"), folder.path("second.spv")).unwrap();
+        folder.write("owned.spv", b"old");
+        // Only root can give a file away. For others, it is their own that must stay.
+        let _ = chown(folder.path("owned.spv"), Some(1234), Some(1234));
+        let owner = || fs::metadata(folder.path("owned.spv")).unwrap().uid();
+        let before = owner();
+        for name in ["dangling", "first", "owned"] {
+            folder.run(&format!("roundtrip a.spv -o {name}.spv"), b"");
+        }
+        assert!(folder.path("dangling.spv").is_symlink() && owner() == before);
+        for name in ["new.spv", "second.spv", "owned.spv"] {
+            assert_eq!(folder.read(name), SHADER, "{name}");
+        }
+    }
+
+    #[test]
+    fn linked_folders_are_read_once_and_only_regular_files_are_opened() {
+        let folder = Folder::new();
+        folder.write("elsewhere/b.spv", SHADER);
+        folder.write("top/c.spv", SHADER);
+        symlink("../elsewhere", folder.path("top/one")).unwrap();
+        symlink("../elsewhere", folder.path("top/two")).unwrap();
+        symlink(".", folder.path("top/circle")).unwrap();
+        assert!(
+            folder
+                .run("roundtrip top", b"")
+                .stdout
+                .starts_with(b"2 of 2")
+        );
+
+        let made = Command::new("mkfifo")
+            .arg(folder.path("top/x.spv"))
+            .status();
+        assert!(made.unwrap().success());
+        symlink("gone", folder.path("top/y.spv")).unwrap();
+        let outcome = folder.run("roundtrip top", b"");
+        assert!(outcome.status == 1 && outcome.stdout.starts_with(b"2 of 4"));
+        assert!(outcome.stderr.contains("x.spv: not a regular file"));
+    }
+
+    /// The master side of a new pseudo-terminal is a terminal too.
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_binary_is_not_written_to_a_terminal() {
+        let terminal = File::options().write(true).open("/dev/ptmx").unwrap();
+        let folder = Folder::new();
+        let mut command = command(&folder, "roundtrip a.spv -o -");
+        let output = command.stdout(terminal).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("name a file with -o"));
+    }
+}
