@@ -31,6 +31,15 @@ impl Default for Limits {
     }
 }
 
+/// The command's flag and the field of [`Limits`] that raise the limit on what a message names.
+pub(crate) fn setting_for(what: &str) -> Option<(&'static str, &'static str)> {
+    match what {
+        "the module's size in bytes" => Some(("--max-bytes", "max_module_bytes")),
+        "an id" => Some(("--max-id", "max_id")),
+        _ => None,
+    }
+}
+
 /// The format gives an instruction's length 16 bits.
 pub(crate) const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 

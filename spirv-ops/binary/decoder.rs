@@ -2,9 +2,9 @@
 
 use super::{Binary, dispatch, reader::bad_length, structure::Nesting};
 use crate::{
-    Limits, Module,
+    Id, Limits, Module,
     diagnostic::{Cause, Diagnostic, Error, Handling, Severity},
-    ir::{Definition, Parts, instruction_at},
+    ir::{Definition, IdTable, Parts, instruction_at},
     limits::MAX_KEPT_WARNINGS,
     spec::{
         HEADER_WORDS, Import, Opcode,
@@ -12,7 +12,7 @@ use crate::{
         walk::{Context, Walker},
     },
 };
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 /// Why a body stopped. It is one byte, so that the bodies stay small; the loop puts it into words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub(super) struct Decoder<'a> {
     pub words: &'a [u32],
     /// Where each op read so far starts. The last is the one being read, and the first is the header.
     pub starts: Vec<u32>,
-    pub ids: Vec<Definition>,
+    pub ids: IdTable<Definition>,
     pub imports: BTreeMap<u32, Import>,
     pub nesting: Nesting,
     /// Ops to look at again at the end, because something they depend on comes later or is opaque.
@@ -59,15 +59,15 @@ pub(super) fn decode(
         is_big_endian,
     } = binary;
     let words = words.into_owned();
-    // The bound is only a hint, and may be anything: each definition takes at least two words.
+    // The bound is only a hint, and may be anything. Ids past the array are hashed.
     let id_count = (words[3] as usize)
-        .min(words.len() / 2)
+        .min(words.len() + 1024)
         .min(limits.max_id as usize)
         + 1;
     let mut decoder = Decoder {
         words: &words,
         starts: Vec::with_capacity(words.len() / 3 + 1),
-        ids: vec![Definition::NONE; id_count],
+        ids: IdTable::with_dense(id_count),
         imports: BTreeMap::new(),
         nesting: Nesting::default(),
         postponed: Vec::new(),
@@ -81,7 +81,7 @@ pub(super) fn decode(
         report,
     };
     decoder.starts.push(0);
-    decoder.ids[0] = Definition::RESERVED;
+    decoder.ids[Id(0)] = Definition::RESERVED;
     decoder.run()?;
     decoder.finish()?;
     let Decoder {
@@ -203,10 +203,7 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     pub fn definition(&self, id: u32) -> Definition {
-        self.ids
-            .get(id as usize)
-            .copied()
-            .unwrap_or(Definition::NONE)
+        self.ids[Id(id)]
     }
 
     /// The instruction that defines the id, if it was read.

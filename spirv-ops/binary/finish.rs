@@ -5,6 +5,7 @@ use super::{
     handwritten::{constant_literal, switch_cases},
 };
 use crate::{
+    Id,
     diagnostic::{Cause, Error},
     ir::instruction_at,
     spec::{
@@ -30,10 +31,10 @@ impl Decoder<'_> {
             }
         }
         // No early exit, so that the scan is vectorised.
-        if self.ids[0].is_used()
+        if self.ids[Id(0)].is_used()
             || self
                 .ids
-                .iter()
+                .values()
                 .fold(false, |found, entry| found | entry.is_dangling())
         {
             self.report_undefined()?;

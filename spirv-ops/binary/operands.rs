@@ -2,6 +2,7 @@
 
 use super::decoder::{Decoder, Outcome, Stop};
 use crate::{
+    Id,
     diagnostic::Cause,
     ir::Definition,
     spec::{
@@ -206,8 +207,8 @@ impl Decoder<'_> {
 
     #[inline]
     fn entry(&mut self, id: u32) -> Outcome<&mut Definition> {
-        if (id as usize) < self.ids.len() {
-            Ok(&mut self.ids[id as usize])
+        if (id as usize) < self.ids.dense_len() {
+            Ok(&mut self.ids[Id(id)])
         } else {
             self.grow(id)
         }
@@ -222,8 +223,7 @@ impl Decoder<'_> {
                 limit,
             }));
         }
-        self.ids.resize(id as usize + 1, Definition::NONE);
-        Ok(&mut self.ids[id as usize])
+        Ok(&mut self.ids[Id(id)])
     }
 
     /// Has the current op looked at again once `id` may be known.

@@ -2,11 +2,13 @@
 
 use super::{Module, OpRef};
 use crate::{
+    Type,
     diagnostic::{Cause, Error, Result},
-    spec::{Opcode, OperandKind, Role, Trait, number::NumberType, walk::Walker},
+    op,
+    spec::{Opcode, OperandKind, Role, Section, Trait, number::NumberType, walk::Walker},
 };
 use alloc::string::ToString;
-use core::fmt::Display;
+use core::{fmt::Display, iter::successors};
 
 /// The cause for an edit or a build step that cannot be done.
 pub(crate) fn invalid(reason: impl Display) -> Cause {
@@ -24,7 +26,8 @@ impl Module {
     ) -> Result<()> {
         let error = |cause| Error::from(cause).in_op(Opcode::of(words[0]).name());
         self.reserve(words.len())?;
-        let (mut walker, mut is_opaque) = (Walker::new(words, self), false);
+        let mut walker = Walker::new(words, self);
+        let mut is_opaque = false;
         for slot in walker.by_ref() {
             is_opaque |= slot.kind == OperandKind::Opaque;
             let role = match slot.kind {
@@ -42,6 +45,15 @@ impl Module {
         }
         self.has_opaque |= is_opaque;
         Ok(())
+    }
+
+    /// Checks an instruction's operands, where any id may still be defined later.
+    pub(super) fn check_form(&mut self, words: &[u32]) -> Result<()> {
+        if Opcode::of(words[0]).info().is_none() {
+            self.has_opaque = true;
+            return self.reserve(words.len());
+        }
+        self.check_instruction(words, |_| true)
     }
 
     pub(crate) fn check_role(&self, id: u32, role: Role) -> Result<(), Cause> {
@@ -98,6 +110,123 @@ impl Module {
 }
 
 impl OpRef<'_> {
+    /// Checks what [`Module::check_form`] left open: the ids that the op uses, and its place.
+    pub(super) fn check_complete(&self) -> Result<()> {
+        let mut checked = Ok(());
+        self.for_each_id(|at, role| {
+            if checked.is_ok() {
+                checked = self.module.check_role(self.words[at], role);
+            }
+        });
+        checked
+            .and_then(|()| self.check_place())
+            .map_err(|cause| self.error(cause))
+    }
+
+    fn check_place(&self) -> Result<(), Cause> {
+        let module = self.module;
+        let previous = module.before(self.index);
+        let around = module.parents_after(previous);
+        let is_frame = |op: &OpRef| matches!(op.opcode(), Opcode::Function | Opcode::FunctionEnd);
+        let following = || module.ops_from(module.after(self.index));
+        let fits = match self.opcode() {
+            _ if self.info().is_none() || self.is(Trait::Location) => true,
+            _ if around.function == 0 => self.fits_outside_functions(),
+            Opcode::Function => false,
+            Opcode::FunctionParameter => {
+                module.op_at(around.function).check_signature()?;
+                around.block == 0
+            }
+            Opcode::FunctionEnd => following()
+                .find(is_frame)
+                .is_none_or(|op| op.opcode() == Opcode::Function),
+            Opcode::Label => following()
+                .find(|op| !op.is_bystander())
+                .is_some_and(|op| op.opcode() != Opcode::FunctionParameter),
+            _ if self.is_bystander() => true,
+            _ if self.section() != Some(Section::Function) && !self.is(Trait::Local) => false,
+            _ => {
+                module.is_in_open_block(previous)
+                    && (!self.is_terminator() || module.is_block_end(self.index))
+            }
+        };
+        if !fits {
+            return Err(invalid("the op cannot stand at that place"));
+        }
+        if let Some(function) = self.cast::<op::Function>() {
+            if following().find(is_frame).map(|op| op.opcode()) != Some(Opcode::FunctionEnd) {
+                let function = function.result().0;
+                return Err(Cause::MissingFunctionEnd { function });
+            }
+            self.check_signature()?;
+        }
+        Ok(())
+    }
+
+    fn fits_outside_functions(&self) -> bool {
+        let is_placed = |op: &OpRef| !op.is(Trait::Location);
+        let before = successors(self.previous(), OpRef::previous).find(is_placed);
+        let after = successors(self.next(), OpRef::next).find(is_placed);
+        let section = |op: Option<OpRef>| op.and_then(|op| op.section());
+        let is_in_graph = || {
+            let mut earlier = successors(before, OpRef::previous);
+            let frame =
+                earlier.find(|op| op.section() >= Some(Section::Function) && !op.is_value());
+            section(frame) == Some(Section::Graph) || section(before) == Some(Section::Graph)
+        };
+        match self.opcode() {
+            // What follows is its own body.
+            Opcode::Function => section(before) <= Some(Section::Function),
+            _ => self.fits_between(section(before), section(after)) || is_in_graph(),
+        }
+    }
+
+    fn is_value(&self) -> bool {
+        self.result_type().is_some() && self.section() != Some(Section::Graph)
+    }
+
+    /// Checks that an `OpFunction` has as many parameters as its type.
+    fn check_signature(&self) -> Result<(), Cause> {
+        let Some(function) = self.result().and_then(|id| self.module.function(id)) else {
+            return Ok(());
+        };
+        let ty = function.op().function_type();
+        let Some(ty) = self
+            .module
+            .def(ty.0)
+            .and_then(OpRef::cast::<op::TypeFunction>)
+        else {
+            let expected = "a function type";
+            return Err(Cause::WrongId { id: ty.0, expected });
+        };
+        let wanted = ty.parameters().count();
+        match wanted.checked_sub(function.parameters().count()) {
+            Some(0) => Ok(()),
+            Some(missing) => Err(Cause::MissingParameter { missing }),
+            None => Err(Cause::ExtraParameter),
+        }
+    }
+
+    /// Checks that the ops which use the result would be read the same way with another type.
+    pub(super) fn check_result_type(&self, new: Type) -> Result<()> {
+        let module = self.module;
+        let (Some(old), Some(result)) = (self.result_type(), self.result()) else {
+            return Err(self.error(invalid("the op has no result type")));
+        };
+        let is_alike = module.def(old.0).is_none_or(|old| {
+            let new = module.def(new.0);
+            new.is_some_and(|new| reads_alike(old.words, new.words))
+        });
+        if !is_alike
+            && module
+                .uses(result)
+                .any(|it| it.op().opcode() == Opcode::Switch)
+        {
+            return Err(self.error(invalid("a switch has cases as wide as the old type")));
+        }
+        Ok(())
+    }
+
     /// Whether it may stand between blocks.
     pub(crate) fn is_bystander(&self) -> bool {
         self.is(Trait::Location) || self.import().is_some_and(|import| import.is_advisory())

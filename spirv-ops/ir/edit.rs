@@ -103,21 +103,9 @@ impl Module {
     /// If the op has no typed result, or holds or selects a literal of another width.
     pub fn set_result_type(&mut self, what: impl Locate, ty: Type) -> Result<(), Error> {
         let op = self.op(what)?;
-        let old = op
-            .result_type()
-            .ok_or_else(|| op.error(invalid("the op has no result type")))?;
-        let is_alike = self.def(old.0).is_none_or(|old| {
-            self.def(ty.0)
-                .is_some_and(|it| reads_alike(old.words, it.words))
-        });
-        if !is_alike
-            && self
-                .uses(Id(op.words[2]))
-                .any(|it| it.op().opcode() == Opcode::Switch)
-        {
-            return Err(op.error(invalid("a switch has cases as wide as the old type")));
-        }
-        self.change(op.index, Words::of(&[&op.words[0], &ty, &&op.words[2..]]))
+        op.check_result_type(ty)?;
+        let words = Words::of(&[&op.opcode(), &ty, &op.result(), &op.operand_words()]);
+        self.change(op.index, words)
     }
 
     /// Gives an entry point another name. Its function's debug name stays.

@@ -1,9 +1,11 @@
 //! The module, and the ways to reach its ops.
 
 use super::{
-    Header, Op, OpRef, OpView, Ops,
+    Header, IdTable, Op, OpRef, OpView, Ops,
     index::Indexes,
-    store::{Definition, ERASED, Link, Parts, instruction_at},
+    lineage::Lineage,
+    store::{Definition, Link, Parts, instruction_at},
+    transaction::Journal,
 };
 use crate::{
     Block, Function, Id, Limits, Type, Value,
@@ -20,7 +22,9 @@ pub struct Module {
     pub(super) starts: Vec<u32>,
     /// Empty until the first edit.
     pub(super) links: Vec<Link>,
-    pub(super) ids: Vec<Definition>,
+    pub(super) ids: IdTable<Definition>,
+    /// The highest id that was seen or handed out.
+    pub(super) highest_id: u32,
     pub(super) imports: BTreeMap<u32, Import>,
     /// The words of the header and of the ops that are not erased.
     pub(super) word_count: usize,
@@ -30,16 +34,20 @@ pub struct Module {
     pub(super) limits: Limits,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) indexes: Indexes,
+    pub(super) journal: Journal,
+    pub(super) lineage: Lineage,
     pub(super) name: Option<String>,
 }
 
 impl Module {
     /// A module with no ops.
     pub fn new(version: Version) -> Self {
+        let mut ids = IdTable::default();
+        ids[Id(0)] = Definition::RESERVED;
         Self::from_parts(Parts {
             words: vec![MAGIC, version.word(), GENERATOR, 1, 0],
             starts: vec![0],
-            ids: vec![Definition::RESERVED],
+            ids,
             imports: BTreeMap::new(),
             is_big_endian: false,
             has_opaque: false,
@@ -127,7 +135,7 @@ impl Module {
     /// The op that defines an id.
     #[inline]
     pub(crate) fn def(&self, id: u32) -> Option<OpRef<'_>> {
-        Some(self.op_at(self.ids.get(id as usize)?.op()?))
+        Some(self.op_at(self.ids[Id(id)].op()?))
     }
 
     /// The op with an index that is known to be live.
@@ -138,6 +146,12 @@ impl Module {
             index,
             words: instruction_at(&self.words, self.starts[index as usize]),
         }
+    }
+
+    /// The op with an index, unless it was erased.
+    #[inline]
+    pub(crate) fn live_op(&self, index: u32) -> Option<OpRef<'_>> {
+        self.is_live(index).then(|| self.op_at(index))
     }
 
     /// The op with this index and all after it.
@@ -154,15 +168,20 @@ impl Module {
         self.imports.keys().copied()
     }
 
-    /// The first op with words that may hide ids.
+    /// The first op with words that the grammar does not describe, and that may so hide ids.
     pub(crate) fn first_opaque(&self) -> Option<OpRef<'_>> {
         self.has_opaque
             .then(|| self.ops().find(OpRef::is_opaque))
             .flatten()
     }
 
-    /// Refuses a module in which not every id can be found.
-    pub(crate) fn refuse_opaque(&self, action: &'static str) -> Result<(), Error> {
+    /// Refuses a module in which not every id can be found. `action` starts the message, as in
+    /// "renumbering ids".
+    ///
+    /// # Errors
+    ///
+    /// Names the first op with words that the grammar does not describe.
+    pub fn refuse_opaque(&self, action: &'static str) -> Result<(), Error> {
         self.first_opaque()
             .map_or(Ok(()), |op| Err(op.error(Cause::Opaque { action })))
     }
@@ -211,15 +230,8 @@ impl Locate for Op {}
 
 impl sealed::Locate for Op {
     fn locate(self, module: &Module) -> Result<OpRef<'_>, Cause> {
-        let is_live = module
-            .starts
-            .get(self.0 as usize)
-            .is_some_and(|&start| start != ERASED);
-        if is_live {
-            Ok(module.op_at(self.0))
-        } else {
-            Err(Cause::Erased)
-        }
+        let op = module.live_op(self.0);
+        op.ok_or(Cause::Erased)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
 use core::fmt;
 
 /// A handle to an op. It outlives edits, and once its op is erased it is an error, never another op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Op(pub(crate) u32);
 
 /// An op in a module. [`OpRef::cast`] gives its typed view.
@@ -90,6 +90,12 @@ impl<'m> OpRef<'m> {
     #[inline]
     pub fn words(&self) -> &'m [u32] {
         self.words
+    }
+
+    /// The words of its operands after the result.
+    #[inline]
+    pub(crate) fn operand_words(&self) -> &'m [u32] {
+        &self.words[1 + self.info().map_or(0, |info| info.defines.words())..]
     }
 
     /// Whether it ends a block.

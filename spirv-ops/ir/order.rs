@@ -37,7 +37,7 @@ impl OpRef<'_> {
     }
 
     /// Whether it can stand outside functions, between ops of these sections.
-    fn fits_between(&self, before: Option<Section>, after: Option<Section>) -> bool {
+    pub(super) fn fits_between(&self, before: Option<Section>, after: Option<Section>) -> bool {
         let Some(own) = self.section() else {
             return true;
         };

@@ -4,9 +4,9 @@
 //! the module's order is that of the indexes; then it is a ring of links through op 0. The primitives check nothing,
 //! and keep the id table and every index that exists up to date.
 
-use super::{Header, Module, Op, index::Indexes};
+use super::{Header, IdTable, Module, Op, index::Indexes, lineage::Lineage, transaction::Journal};
 use crate::{
-    Limits,
+    Id, Limits,
     diagnostic::{Cause, Diagnostic, Result},
     limits::{MAX_INSTRUCTION_WORDS, MAX_POOL_WORDS},
     spec::{
@@ -17,7 +17,7 @@ use crate::{
 use alloc::{borrow::Cow, collections::BTreeMap, vec::Vec};
 
 /// The start of an op that was erased.
-pub(super) const ERASED: u32 = u32::MAX;
+const ERASED: u32 = u32::MAX;
 
 /// The instruction that starts at a word of the pool.
 #[inline]
@@ -27,7 +27,7 @@ pub(crate) fn instruction_at(words: &[u32], start: u32) -> &[u32] {
 }
 
 /// An entry of the id table: the op that defines the id, and what the deserializer's hot path asks about it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Definition(u32);
 
 impl Definition {
@@ -80,11 +80,20 @@ pub(super) struct Link {
     pub next: u32,
 }
 
+/// One primitive change, with what it takes to undo it.
+pub(super) enum Change {
+    Inserted { op: u32 },
+    Removed { op: u32, start: u32, previous: u32 },
+    Rewritten { op: u32, start: u32 },
+    Moved { op: u32, previous: u32 },
+    UseSet { op: u32, at: u16, id: u32 },
+}
+
 /// What the deserializer hands over.
 pub(crate) struct Parts {
     pub words: Vec<u32>,
     pub starts: Vec<u32>,
-    pub ids: Vec<Definition>,
+    pub ids: IdTable<Definition>,
     pub imports: BTreeMap<u32, Import>,
     pub is_big_endian: bool,
     pub has_opaque: bool,
@@ -124,24 +133,23 @@ impl Module {
             limits,
             warnings,
         } = parts;
-        ids.truncate(
-            ids.iter()
-                .rposition(|entry| *entry != Definition::NONE)
-                .map_or(1, |last| last + 1),
-        );
-        let (word_count, links, indexes) = (words.len(), Vec::new(), Indexes::default());
+        let highest_id = ids.trim().unwrap_or(0);
+        let word_count = words.len();
         Self {
             words,
             starts,
-            links,
+            links: Vec::new(),
             ids,
+            highest_id,
             imports,
             word_count,
             is_big_endian,
             has_opaque,
             limits,
             warnings,
-            indexes,
+            indexes: Indexes::default(),
+            journal: Journal::default(),
+            lineage: Lineage::new(),
             name: None,
         }
     }
@@ -172,7 +180,7 @@ impl Module {
 
     /// One more than the highest id seen, to size tables that are indexed by id.
     pub(crate) fn id_capacity(&self) -> usize {
-        self.ids.len()
+        self.highest_id as usize + 1
     }
 
     pub(crate) fn checked_word_count(&self) -> Result<usize> {
@@ -205,14 +213,15 @@ impl Module {
 
     /// An id that nothing defines or uses. The header's bound grows to hold it.
     pub(crate) fn fresh_id(&mut self) -> Result<u32> {
-        let (bound, limit) = (self.words[Header::BOUND], self.limits.max_id);
+        let bound = self.words[Header::BOUND];
+        let limit = self.limits.max_id;
         // Opaque words may hold ids that the table has not seen, and then only the bound tells.
         let floor = if self.has_opaque && bound <= limit {
             bound
         } else {
             0
         };
-        let id = (self.ids.len() as u32).max(floor);
+        let id = self.highest_id.saturating_add(1).max(floor);
         if id > limit || id == u32::MAX {
             return Err(Cause::Limit {
                 what: "an id",
@@ -220,9 +229,21 @@ impl Module {
             }
             .into());
         }
-        self.ids.resize(id as usize + 1, Definition::NONE);
+        self.highest_id = id;
+        self.ids[Id(id)] = Definition::NONE;
         self.words[Header::BOUND] = bound.max(id + 1);
         Ok(id)
+    }
+
+    /// Whether the id was handed out or seen, and nothing defines it.
+    pub(super) fn is_reserved(&self, id: u32) -> bool {
+        id < self.words[Header::BOUND] && id <= self.highest_id && self.ids[Id(id)].is_free()
+    }
+
+    #[inline]
+    pub(super) fn is_live(&self, op: u32) -> bool {
+        let start = self.starts.get(op as usize);
+        start.is_some_and(|&start| start != ERASED)
     }
 
     pub(crate) fn set_bound(&mut self, bound: u32) {
@@ -245,6 +266,8 @@ impl Module {
     pub(crate) fn insert_after_op(&mut self, anchor: u32, instruction: &[u32]) -> Op {
         self.start_editing();
         let op = self.starts.len() as u32;
+        self.lineage.claim(op);
+        self.journal.record(Change::Inserted { op });
         self.starts.push(ERASED);
         self.links.push(Link {
             previous: op,
@@ -253,7 +276,7 @@ impl Module {
         self.store(op, instruction);
         self.link(op, anchor);
         self.index_operands(op);
-        Op(op)
+        self.op_at(op).handle()
     }
 
     /// Adds a well-formed instruction at the end of a section that comes before the functions.
@@ -265,6 +288,11 @@ impl Module {
     /// Takes an op out, whatever refers to it.
     pub(crate) fn remove(&mut self, op: u32) {
         self.start_editing();
+        self.journal.record(Change::Removed {
+            op,
+            start: self.starts[op as usize],
+            previous: self.before(op),
+        });
         self.unindex_operands(op);
         self.unlink(op);
         self.release(op);
@@ -274,8 +302,11 @@ impl Module {
     pub(crate) fn rewrite(&mut self, op: u32, instruction: &[u32]) {
         self.start_editing();
         self.unindex_operands(op);
-        let start = self.starts[op as usize] as usize;
-        if self.op_at(op).words().len() == instruction.len() {
+        let start = self.starts[op as usize];
+        self.journal.record(Change::Rewritten { op, start });
+        let start = start as usize;
+        // A transaction needs the old words to go back to.
+        if !self.journal.is_open() && self.op_at(op).words().len() == instruction.len() {
             self.release(op);
             self.words[start..][..instruction.len()].copy_from_slice(instruction);
             self.adopt(op, start);
@@ -291,8 +322,56 @@ impl Module {
     pub(crate) fn relink(&mut self, op: u32, anchor: u32) {
         self.start_editing();
         if op != anchor {
+            let previous = self.before(op);
+            self.journal.record(Change::Moved { op, previous });
             self.unlink(op);
             self.link(op, anchor);
+        }
+    }
+
+    /// Points one use at another id. A use in a long op costs no more than any other.
+    pub(crate) fn set_use(&mut self, op: u32, at: usize, id: u32) {
+        let view = self.op_at(op);
+        // The other indexes go by the words of these ops.
+        let is_indexed = view.info().is_some_and(|info| info.is_shareable());
+        if is_indexed || view.opcode() == Opcode::Line {
+            let mut words = view.words.to_vec();
+            words[at] = id;
+            return self.rewrite(op, &words);
+        }
+        self.overwrite_use(op, at, id);
+    }
+
+    fn overwrite_use(&mut self, op: u32, at: usize, id: u32) {
+        let word = self.starts[op as usize] + at as u32;
+        let old = core::mem::replace(&mut self.words[word as usize], id);
+        let at = at as u16;
+        self.journal.record(Change::UseSet { op, at, id: old });
+        self.note_use_set(op, word, old);
+    }
+
+    /// Takes back the last change that is not yet undone.
+    pub(super) fn undo(&mut self, change: Change) {
+        match change {
+            Change::Inserted { op } => self.remove(op),
+            Change::Removed {
+                op,
+                start,
+                previous,
+            } => {
+                self.adopt(op, start as usize);
+                self.link(op, previous);
+                self.index_operands(op);
+            }
+            Change::Rewritten { op, start } => {
+                self.unindex_operands(op);
+                self.release(op);
+                self.adopt(op, start as usize);
+                self.index_operands(op);
+                self.refresh_parents(op);
+            }
+            Change::Moved { op, previous } => self.relink(op, previous),
+            Change::UseSet { op, at, id } => self.overwrite_use(op, at.into(), id),
         }
     }
 
@@ -318,18 +397,15 @@ impl Module {
     fn adopt(&mut self, op: u32, start: usize) {
         self.starts[op as usize] = start as u32;
         let view = self.op_at(op);
-        let (length, is_type) = (
-            view.words().len(),
-            view.info()
-                .is_some_and(|info| info.defines == Defines::Type),
-        );
+        let length = view.words().len();
+        let is_type = view
+            .info()
+            .is_some_and(|info| info.defines == Defines::Type);
         let import = (view.opcode() == Opcode::ExtInstImport)
-            .then(|| Import::named(&Cow::decode(&mut &view.words()[2..])));
+            .then(|| Import::named(&Cow::decode(&mut view.operand_words())));
         if let Some(id) = view.result().map(|id| id.0) {
-            if id as usize >= self.ids.len() {
-                self.ids.resize(id as usize + 1, Definition::NONE);
-            }
-            self.ids[id as usize] = Definition::new(op, is_type);
+            self.highest_id = self.highest_id.max(id);
+            self.ids[Id(id)] = Definition::new(op, is_type);
             self.imports.extend(import.map(|import| (id, import)));
         }
         self.word_count += length;
@@ -337,13 +413,14 @@ impl Module {
 
     fn release(&mut self, op: u32) {
         let view = self.op_at(op);
-        let (length, result) = (view.words().len(), view.result());
+        let length = view.words().len();
+        let result = view.result();
         // Another op may have taken the id over.
         if let Some(id) = result
             .map(|id| id.0)
-            .filter(|&id| self.ids[id as usize].op() == Some(op))
+            .filter(|&id| self.ids[Id(id)].op() == Some(op))
         {
-            self.ids[id as usize] = Definition::NONE;
+            self.ids[Id(id)] = Definition::NONE;
             self.imports.remove(&id);
         }
         self.word_count -= length;

@@ -6,4 +6,4 @@ mod compact_ids;
 mod strip_debug;
 mod update_vce;
 
-pub use compact_ids::IdMap;
+pub use crate::ir::IdMap;

@@ -23,7 +23,7 @@ pub(super) struct Indexes {
 #[derive(Clone)]
 struct Lazy<T> {
     shared: OnceBox<T>,
-    owned: Option<T>,
+    owned: Option<Box<T>>,
 }
 
 impl<T> Default for Lazy<T> {
@@ -39,20 +39,30 @@ impl<T: Clone> Lazy<T> {
     #[inline]
     fn get(&self, build: impl FnOnce() -> T) -> &T {
         self.owned
-            .as_ref()
+            .as_deref()
             .unwrap_or_else(|| self.shared.get_or_init(|| Box::new(build())))
     }
 
-    /// Takes the value out, if it was built. A `OnceBox` cannot give its value up, so the first time copies it.
-    fn take(&mut self) -> Option<T> {
-        self.owned
-            .take()
-            .or_else(|| core::mem::take(&mut self.shared).get().cloned())
+    /// The value, if it was built. A `OnceBox` cannot give its value up, so the first time copies it.
+    #[inline]
+    fn get_mut(&mut self) -> Option<&mut T> {
+        if self.owned.is_none() {
+            self.owned = Some(Box::new(self.shared.get()?.clone()));
+            self.shared = OnceBox::new();
+        }
+        self.owned.as_deref_mut()
+    }
+
+    #[inline]
+    fn take(&mut self) -> Option<Box<T>> {
+        self.get_mut()?;
+        self.owned.take()
     }
 }
 
 impl Module {
     /// Changes an index, if it exists, with the rest of the module at hand.
+    #[inline]
     fn update<T: Clone>(
         &mut self,
         pick: fn(&mut Indexes) -> &mut Lazy<T>,

@@ -2,7 +2,7 @@
 
 use crate::{
     Id,
-    ir::{Module, OpRef},
+    ir::{IdTable, Module, OpRef},
     spec::OperandKind,
 };
 use alloc::vec::Vec;
@@ -18,13 +18,16 @@ struct Node {
 
 #[derive(Clone, Default)]
 pub(super) struct Uses {
-    first: Vec<u32>,
+    first: IdTable<u32>,
     nodes: Vec<Node>,
 }
 
 impl Uses {
     fn build(module: &Module) -> Self {
-        let mut uses = Self::default();
+        let mut uses = Self {
+            first: IdTable::new(module),
+            nodes: Vec::new(),
+        };
         // Each use goes to the front of its list, so going backwards leaves the lists in module order.
         let ops = core::iter::successors(Some(module.before(0)), |&op| Some(module.before(op)));
         ops.take_while(|&op| op != 0)
@@ -34,7 +37,6 @@ impl Uses {
 
     pub fn add(&mut self, op: OpRef) {
         let module = op.module;
-        self.first.resize(module.ids.len(), 0);
         self.nodes.resize(module.words.len(), Node::default());
         let start = module.starts[op.index as usize] as usize;
         let mut link = |at: usize| self.link(op.words[at], (start + at) as u32, op.index);
@@ -48,6 +50,7 @@ impl Uses {
             let opaque = op.slots().filter(|slot| slot.kind == OperandKind::Opaque);
             opaque
                 .flat_map(|slot| slot.at..slot.at + slot.len)
+                .filter(|&at| op.words[at] <= module.highest_id)
                 .for_each(link);
         }
     }
@@ -60,10 +63,7 @@ impl Uses {
     }
 
     fn link(&mut self, id: u32, word: u32, op: u32) {
-        let Some(first) = self.first.get_mut(id as usize) else {
-            return;
-        };
-        let next = core::mem::replace(first, word);
+        let next = core::mem::replace(&mut self.first[Id(id)], word);
         self.nodes[next as usize].previous = word;
         self.nodes[word as usize] = Node {
             previous: 0,
@@ -77,7 +77,7 @@ impl Uses {
         if op != 0 {
             self.nodes[next as usize].previous = previous;
             *if previous == 0 {
-                &mut self.first[id as usize]
+                &mut self.first[Id(id)]
             } else {
                 &mut self.nodes[previous as usize].next
             } = next;
@@ -112,7 +112,7 @@ impl Module {
     /// Every use of an id. Its own names and decorations are not uses. The order is the module's until it is edited.
     pub fn uses(&self, id: impl Into<Id>) -> impl Iterator<Item = Use<'_>> + Clone {
         let index = self.indexes.uses.get(|| Uses::build(self));
-        let first = index.first.get(id.into().0 as usize).copied();
+        let first = Some(index.first[id]);
         let words = core::iter::successors(first, |&word| {
             index.nodes.get(word as usize).map(|node| node.next)
         });
@@ -125,26 +125,22 @@ impl Module {
         })
     }
 
-    /// Points one use at another id. A use in a long op costs no more than any other.
-    pub(crate) fn set_use(&mut self, op: u32, at: usize, id: u32) {
-        let view = self.op_at(op);
-        if view
-            .section()
-            .is_some_and(|section| section == crate::spec::Section::Global)
-        {
-            let mut words = view.words.to_vec();
-            words[at] = id;
-            return self.rewrite(op, &words);
+    /// Moves a word of the pool, which held `old`, to the list of the id that it holds now.
+    pub(in crate::ir) fn note_use_set(&mut self, op: u32, word: u32, old: u32) {
+        if let Some(uses) = self.indexes.uses.get_mut() {
+            uses.unlink(old, word);
+            uses.link(self.words[word as usize], word, op);
         }
-        let word = self.starts[op as usize] + at as u32;
-        let old = core::mem::replace(&mut self.words[word as usize], id);
-        self.update(
-            |all| &mut all.uses,
-            |uses, module| {
-                uses.first.resize(module.ids.len(), 0);
-                uses.unlink(old, word);
-                uses.link(id, word, op);
-            },
-        );
+    }
+}
+
+impl OpRef<'_> {
+    /// Whether anything uses its result.
+    pub(crate) fn is_used(&self) -> bool {
+        let mut uses = self
+            .result()
+            .into_iter()
+            .flat_map(|id| self.module.uses(id));
+        uses.next().is_some()
     }
 }
