@@ -1,70 +1,82 @@
 //! `spirv-ops verify`.
 
+mod flags;
+
 use crate::{
     batch, io,
     read::{ReadArgs, warnings},
 };
 use anyhow::Result;
+use flags::RuleArgs;
 use serde_json::{Value, json};
-use spirv_ops::verify::Finding;
+use spirv_ops::{diagnostic::Severity, verify::Finding};
 use std::{
     fmt::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-/// Check the structure, the types and the declared requirements of modules
+const EXAMPLES: &str = "\
+Examples:
+  spirv-ops verify --target-env vulkan1.3 shader.spv
+  spirv-ops verify --json shaders/";
+
+/// Check modules against the rules of SPIR-V and of Vulkan, OpenCL or OpenGL
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  spirv-ops verify shader.spv\n  spirv-ops verify --json shaders/"
-)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Args {
     /// Binary modules, or folders to search for .spv files
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
     /// Print JSON: a list with one object a module
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     read: ReadArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
 }
 
 /// What was found in a module that could be read.
 struct Verdict {
-    findings: Vec<Finding>,
+    errors: Vec<Finding>,
+    /// Findings that only `--pedantic` makes errors.
+    advice: Vec<Finding>,
+    /// From reading.
     warnings: Vec<String>,
 }
 
 fn is_valid(outcome: &Result<Verdict>) -> bool {
     outcome
         .as_ref()
-        .is_ok_and(|verdict| verdict.findings.is_empty())
+        .is_ok_and(|verdict| verdict.errors.is_empty())
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    let options = args.rules.options();
     let outcomes = batch::run(&args.paths, |path| {
         let module = args
             .read
             .deserialize(path, &args.read.limits.bytes(path)?)?;
-        let findings = module.verify().err().into_iter().flatten().collect();
+        let is_error = |finding: &Finding| finding.severity() == Severity::Error;
+        let (errors, advice) = module.findings(&options).into_iter().partition(is_error);
+        let warnings = warnings(path, &module).collect();
         Ok(Verdict {
-            findings,
-            warnings: warnings(path, &module).collect(),
+            errors,
+            advice,
+            warnings,
         })
     });
-    let (valid, total) = (
-        outcomes
-            .iter()
-            .filter(|(_, outcome)| is_valid(outcome))
-            .count(),
-        outcomes.len(),
-    );
+    let valid = outcomes
+        .iter()
+        .filter(|(_, outcome)| is_valid(outcome))
+        .count();
+    let total = outcomes.len();
     if args.json {
-        let report: Value = outcomes
+        let modules = outcomes
             .iter()
-            .map(|(path, outcome)| module_json(path, outcome))
-            .collect();
-        io::print(format!("{report:#}\n"))?;
+            .map(|(path, outcome)| module_json(path, outcome));
+        io::print(format!("{:#}\n", modules.collect::<Value>()))?;
     } else {
         outcomes
             .iter()
@@ -85,9 +97,15 @@ fn report(path: &Path, outcome: &Result<Verdict>) {
     };
     verdict.warnings.iter().for_each(io::report);
     // Standard error has no buffer, and there may be very many findings.
-    let (label, mut text) = (io::label(path), String::new());
-    for finding in &verdict.findings {
-        let _ = writeln!(text, "error: {label}: {finding}");
+    let label = io::label(path);
+    let mut text = String::new();
+    for (level, findings) in [("error", &verdict.errors), ("warning", &verdict.advice)] {
+        for finding in findings {
+            let rule = finding.rule().id();
+            let _ = write!(text, "{level}: {label}: {finding}\n  rule {rule}");
+            text.extend(finding.vuid().into_iter().flat_map(|vuid| [", ", vuid]));
+            text.push('\n');
+        }
     }
     if !text.is_empty() {
         io::report(text.trim_end());
@@ -96,21 +114,41 @@ fn report(path: &Path, outcome: &Result<Verdict>) {
 
 fn module_json(path: &Path, outcome: &Result<Verdict>) -> Value {
     let verdict = outcome.as_ref().ok();
+    let list = |pick: fn(&Verdict) -> &Vec<Finding>| -> Value {
+        verdict
+            .into_iter()
+            .flat_map(pick)
+            .map(finding_json)
+            .collect()
+    };
     json!({
         "path": path.to_string_lossy(),
         "valid": is_valid(outcome),
         "error": outcome.as_ref().err().map(|error| format!("{error:#}")),
         "warnings": verdict.map_or(&[][..], |verdict| &verdict.warnings),
-        "findings": verdict.iter().flat_map(|verdict| &verdict.findings).map(finding_json).collect::<Value>(),
+        "findings": list(|verdict| &verdict.errors),
+        "pedantic": list(|verdict| &verdict.advice),
     })
 }
 
 fn finding_json(finding: &Finding) -> Value {
+    let named =
+        |id: spirv_ops::Id, name: Option<&str>| json!({ "id": id.to_string(), "name": name });
+    let names = finding.names().map(|(id, name)| named(id, Some(name)));
+    let call_path = finding
+        .call_path()
+        .map(|(function, name)| named(function.id(), name));
+    let location = finding.location();
     json!({
+        "rule": finding.rule().id(),
+        "vuid": finding.vuid(),
         "category": finding.category().to_string(),
         "message": finding.message(),
         "op": finding.assembly(),
-        "function": finding.function().map(|id| json!({ "id": id.to_string(), "name": finding.function_name() })),
-        "location": finding.location().map(|at| json!({ "file": at.file, "line": at.line, "column": at.column })),
+        "names": names.collect::<Value>(),
+        "function": finding.function().map(|it| named(it.id(), finding.function_name())),
+        "location": location.map(|at| json!({ "file": at.file, "line": at.line, "column": at.column })),
+        "entry_point": finding.entry_point(),
+        "call_path": call_path.collect::<Value>(),
     })
 }

@@ -1,90 +1,117 @@
 //! The control-flow graph.
 
-use super::graph::{Graph, NONE};
+use super::graph::{Graph, Node, NodeMap};
 use crate::{
-    Block,
+    Block, Op, OpRef,
     ir::FunctionRef,
+    op,
     spec::{Opcode, Trait},
 };
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use hashbrown::HashMap;
 
-/// Which blocks of a function branch to which. A branch to something that is no block of the function is left out.
+/// Which blocks of a function branch to which. A branch to something that is no block of the
+/// function is left out.
 #[derive(Clone, Debug)]
 pub struct Cfg {
-    /// In the function's order; a block's place here is its node in the graphs.
-    pub(crate) nodes: Vec<Node>,
-    numbers: HashMap<u32, u32>,
+    /// In the function's order.
+    pub(crate) outlines: NodeMap<Outline>,
     pub(crate) forward: Graph,
     pub(crate) backward: Graph,
     blocks: Vec<Block>,
+    nodes: HashMap<Block, Node>,
 }
 
-/// A block's ops that matter to control flow, as op indexes, and the nodes that its merge op names.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub label: u32,
-    pub merge_op: Option<u32>,
-    pub terminator: Option<u32>,
-    /// [`NONE`] if there is none.
-    pub merge: u32,
-    /// [`NONE`] if there is none.
-    pub continue_target: u32,
+/// What matters to control flow in one block.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outline {
+    pub merge_op: Option<Op>,
+    pub terminator: Option<Op>,
+    pub merge: Option<Node>,
+    pub continue_target: Option<Node>,
+    pub ends_in_switch: bool,
+}
+
+/// A block with its merge op and its terminator.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockEnds<'m> {
+    pub block: Block,
+    pub merge_op: Option<OpRef<'m>>,
+    pub terminator: Option<OpRef<'m>>,
+}
+
+impl<'m> BlockEnds<'m> {
+    /// Takes note of the next op of a function.
+    #[inline]
+    pub fn gather(blocks: &mut Vec<Self>, op: OpRef<'m>) {
+        if let Some(label) = op.cast::<op::Label>() {
+            blocks.push(Self {
+                block: label.result(),
+                merge_op: None,
+                terminator: None,
+            });
+        } else if let (Some(block), Some(info)) = (blocks.last_mut(), op.info()) {
+            if info.is(Trait::Terminator) {
+                block.terminator.get_or_insert(op);
+            } else if info.is(Trait::Merge) {
+                block.merge_op = Some(op);
+            }
+        }
+    }
 }
 
 impl Cfg {
     /// The graph of a function.
     pub fn new(function: FunctionRef<'_>) -> Self {
-        let module = function.op().module();
-        let (mut nodes, mut blocks) = (Vec::new(), Vec::new());
-        for op in function.ops() {
-            if op.opcode() == Opcode::Label {
-                let label = op.index();
-                nodes.push(Node {
-                    label,
-                    merge_op: None,
-                    terminator: None,
-                    merge: NONE,
-                    continue_target: NONE,
-                });
-                blocks.push(Block(op.words()[1]));
-            } else if let (Some(node), Some(info)) = (nodes.last_mut(), op.info()) {
-                if info.is(Trait::Terminator) {
-                    node.terminator.get_or_insert(op.index());
-                } else if info.is(Trait::Merge) {
-                    node.merge_op = Some(op.index());
-                }
-            }
-        }
-        let numbers: HashMap<u32, u32> = blocks.iter().map(|block| block.0).zip(0..).collect();
-        let number = |block: Block| numbers.get(&block.0).copied();
-        let (mut edges, mut last_source) = (Vec::new(), vec![NONE; nodes.len()]);
-        for (node, from) in nodes.iter_mut().zip(0..) {
-            if let Some(op) = node.terminator {
-                module.op_at(op).for_each_block(|block| {
-                    let is_new =
-                        |&to: &u32| core::mem::replace(&mut last_source[to as usize], from) != from;
-                    edges.extend(number(block).filter(is_new).map(|to| (from, to)));
+        let mut blocks = Vec::new();
+        function
+            .ops()
+            .for_each(|op| BlockEnds::gather(&mut blocks, op));
+        Self::of_blocks(&blocks)
+    }
+
+    pub(crate) fn of_blocks(ends: &[BlockEnds]) -> Self {
+        let blocks: Vec<_> = ends.iter().map(|ends| ends.block).collect();
+        let nodes: HashMap<_, _> = blocks
+            .iter()
+            .copied()
+            .zip((0..ends.len()).map(Node::new))
+            .collect();
+        let node_of = |block: Block| nodes.get(&block).copied();
+        let mut outlines = NodeMap::filled(Outline::default(), ends.len());
+        let mut latest_source = NodeMap::filled(None, ends.len());
+        let mut edges = Vec::with_capacity(2 * ends.len());
+        for (from, ends) in outlines.nodes().zip(ends) {
+            let outline = &mut outlines[from];
+            if let Some(terminator) = ends.terminator {
+                outline.terminator = Some(terminator.handle());
+                outline.ends_in_switch = terminator.opcode() == Opcode::Switch;
+                terminator.for_each_block(|block| {
+                    let is_new = |&to: &Node| latest_source[to].replace(from) != Some(from);
+                    edges.extend(node_of(block).filter(is_new).map(|to| (from, to)));
                 });
             }
-            if let Some(op) = node.merge_op {
-                let mut fields = [&mut node.merge, &mut node.continue_target].into_iter();
-                module.op_at(op).for_each_block(|block| {
-                    fields
-                        .next()
-                        .into_iter()
-                        .for_each(|field| *field = number(block).unwrap_or(NONE));
+            if let Some(merge_op) = ends.merge_op {
+                outline.merge_op = Some(merge_op.handle());
+                let mut fields = [&mut outline.merge, &mut outline.continue_target].into_iter();
+                merge_op.for_each_block(|block| {
+                    if let Some(field) = fields.next() {
+                        *field = node_of(block);
+                    }
                 });
             }
         }
-        let forward = Graph::new(nodes.len(), edges.iter().copied());
-        let backward = Graph::new(nodes.len(), edges.iter().map(|&(from, to)| (to, from)));
+        let forward = Graph::new(ends.len(), &edges);
+        edges
+            .iter_mut()
+            .for_each(|(from, to)| core::mem::swap(from, to));
+        let backward = Graph::new(ends.len(), &edges);
         Self {
-            nodes,
-            numbers,
+            outlines,
             forward,
             backward,
             blocks,
+            nodes,
         }
     }
 
@@ -105,11 +132,12 @@ impl Cfg {
 
     /// The reachable blocks, each before those that it branches to, but for back edges.
     pub fn reverse_post_order(&self) -> Vec<Block> {
-        let mut order = Vec::new();
-        self.forward
-            .depth_first(0, |_, _| {}, |node| order.push(self.block(node)));
-        order.reverse();
+        let order = self.forward.post_order(&[Node::FIRST]);
         order
+            .into_iter()
+            .rev()
+            .map(|node| self.block(node))
+            .collect()
     }
 
     fn neighbours<'a>(
@@ -117,35 +145,32 @@ impl Cfg {
         graph: &'a Graph,
         block: Block,
     ) -> impl Iterator<Item = Block> + Clone {
-        self.number(block)
-            .map_or(&[][..], |node| graph.targets(node))
-            .iter()
-            .map(|&node| self.block(node))
-    }
-
-    /// A block's node.
-    #[inline]
-    pub(crate) fn number(&self, block: Block) -> Option<u32> {
-        self.numbers.get(&block.0).copied()
+        let nodes = self.node(block).map_or(&[][..], |node| graph.targets(node));
+        nodes.iter().map(|&node| self.block(node))
     }
 
     #[inline]
-    pub(crate) fn block(&self, node: u32) -> Block {
-        self.blocks[node as usize]
+    pub(crate) fn node(&self, block: Block) -> Option<Node> {
+        self.nodes.get(&block).copied()
+    }
+
+    pub(crate) fn number(&self, block: Block) -> Option<usize> {
+        self.node(block).map(Node::index)
+    }
+
+    #[inline]
+    pub(crate) fn block(&self, node: Node) -> Block {
+        self.blocks[node.index()]
     }
 
     /// The branches, and an edge from each header to its merge block and its continue target.
     pub(crate) fn structural(&self) -> Graph {
-        let declared = self
-            .nodes
-            .iter()
-            .zip(0..)
-            .flat_map(|(it, from)| [(from, it.merge), (from, it.continue_target)]);
-        Graph::new(
-            self.nodes.len(),
-            self.forward
-                .edges()
-                .chain(declared.filter(|&(_, to)| to != NONE)),
-        )
+        let mut edges: Vec<_> = self.forward.edges().collect();
+        for from in self.outlines.nodes() {
+            let outline = &self.outlines[from];
+            let declared = outline.merge.into_iter().chain(outline.continue_target);
+            edges.extend(declared.map(|to| (from, to)));
+        }
+        Graph::new(self.outlines.len(), &edges)
     }
 }

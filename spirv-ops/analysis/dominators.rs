@@ -1,11 +1,12 @@
 //! Dominators, by the algorithm of Lengauer and Tarjan, which stays near linear on any graph.
 
 use super::{
-    Cfg,
-    graph::{Graph, NONE},
+    cfg::Cfg,
+    graph::{Graph, Node, NodeMap, Step},
 };
 use crate::Block;
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
+use core::ops::Range;
 
 /// Which blocks lie on every path from the entry to a block.
 #[derive(Clone, Debug)]
@@ -17,201 +18,189 @@ pub struct Dominators<'c> {
 impl<'c> Dominators<'c> {
     /// The dominators of a function's blocks.
     pub fn new(cfg: &'c Cfg) -> Self {
-        Self {
-            cfg,
-            tree: DominatorTree::new(&cfg.forward, &cfg.backward, 0),
-        }
+        let tree = DominatorTree::new(&cfg.forward, &cfg.backward, Node::FIRST);
+        Self { cfg, tree }
     }
 
     /// Whether some path leads from the entry to the block.
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.cfg
-            .number(block)
-            .is_some_and(|node| self.tree.is_reachable(node))
+        let node = self.cfg.node(block);
+        node.is_some_and(|node| self.tree.is_reachable(node))
     }
 
     /// The nearest dominator but for the block itself. The entry and unreachable blocks have none.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
-        self.tree
-            .parent(self.cfg.number(block)?)
-            .map(|node| self.cfg.block(node))
+        let parent = self.tree.parent(self.cfg.node(block)?)?;
+        Some(self.cfg.block(parent))
     }
 
-    /// Whether `block` is reachable, and only through `dominator`. A reachable block dominates itself.
+    /// Whether `block` is reachable, and only through `dominator`. A reachable block dominates
+    /// itself.
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        self.cfg
-            .number(dominator)
-            .zip(self.cfg.number(block))
-            .is_some_and(|(a, b)| self.tree.dominates(a, b))
+        let nodes = self.cfg.node(dominator).zip(self.cfg.node(block));
+        nodes.is_some_and(|(dominator, node)| self.tree.dominates(dominator, node))
     }
 }
 
 /// The dominator tree of any graph.
 #[derive(Clone, Debug)]
 pub(crate) struct DominatorTree {
-    parents: Vec<u32>,
-    /// For each node, the positions that its subtree takes in a walk of the tree; empty if it is unreachable.
-    spans: Vec<(u32, u32)>,
+    nodes: NodeMap<TreeNode>,
     /// The reachable nodes, each after its dominators.
-    pub order: Vec<u32>,
+    pub order: Vec<Node>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct TreeNode {
+    parent: Option<Node>,
+    /// The positions that its subtree takes in a walk of the tree; empty if it is unreachable.
+    span: Range<u32>,
 }
 
 impl DominatorTree {
-    pub fn new(forward: &Graph, backward: &Graph, root: u32) -> Self {
-        // Below, nodes go by their number in the depth-first walk.
-        let (mut order, mut numbers, mut links) =
-            (Vec::new(), vec![NONE; forward.len()], Vec::new());
-        let enter = |node: u32, from: u32| {
-            numbers[node as usize] = order.len() as u32;
-            links.push(Link::new(
-                order.len() as u32,
-                numbers.get(from as usize).copied().unwrap_or(NONE),
-            ));
-            order.push(node);
-        };
-        forward.depth_first(root, enter, |_| {});
+    pub fn new(forward: &Graph, backward: &Graph, root: Node) -> Self {
+        // The forest numbers its nodes in the order of a depth-first walk.
+        let mut order = Vec::with_capacity(forward.len());
+        let mut numbers = NodeMap::filled(None, forward.len());
         let mut forest = Forest {
-            links,
+            links: NodeMap::new(),
             path: Vec::new(),
         };
-        for node in (1..order.len() as u32).rev() {
-            let sources = backward
-                .targets(order[node as usize])
-                .iter()
-                .map(|&source| numbers[source as usize]);
-            forest.settle(node, sources.filter(|&source| source != NONE));
+        forward.depth_first(&[root], |step| {
+            let Step::Enter { node, from } = step else {
+                return;
+            };
+            let number = Node::new(order.len());
+            let parent = from.and_then(|from| numbers[from]).unwrap_or(number);
+            forest.links.push(Link::new(number, parent));
+            numbers[node] = Some(number);
+            order.push(node);
+        });
+        let below_root = (1..order.len()).map(Node::new);
+        for number in below_root.clone().rev() {
+            let sources = backward.targets(order[number.index()]);
+            forest.settle(number, sources.iter().filter_map(|&source| numbers[source]));
         }
-
         let mut links = forest.links;
-        let (mut parents, mut sizes) = (vec![NONE; forward.len()], vec![1; order.len()]);
-        for node in 1..order.len() {
-            if links[node].dominator != links[node].semi {
-                links[node].dominator = links[links[node].dominator as usize].dominator;
+        let mut nodes = NodeMap::filled(TreeNode::default(), forward.len());
+        for number in below_root {
+            if links[number].dominator != links[number].semi {
+                links[number].dominator = links[links[number].dominator].dominator;
             }
-            parents[order[node] as usize] = order[links[node].dominator as usize];
+            nodes[order[number.index()]].parent = Some(order[links[number].dominator.index()]);
         }
-        for node in (1..order.len()).rev() {
-            sizes[links[node].dominator as usize] += sizes[node];
-        }
-        let (mut spans, mut next_child) = (vec![(0, 0); forward.len()], vec![0; order.len()]);
-        for (node, link) in links.iter().enumerate() {
-            let start = next_child
-                .get(link.dominator as usize)
-                .copied()
-                .unwrap_or(0);
-            if let Some(next) = next_child.get_mut(link.dominator as usize) {
-                *next += sizes[node];
+        let mut tree = Self { nodes, order };
+        tree.number_subtrees();
+        tree
+    }
+
+    fn number_subtrees(&mut self) {
+        let mut sizes = NodeMap::filled(1, self.nodes.len());
+        for &node in self.order.iter().rev() {
+            if let Some(parent) = self.nodes[node].parent {
+                sizes[parent] += sizes[node];
             }
-            next_child[node] = start + 1;
-            spans[order[node] as usize] = (start, start + sizes[node]);
         }
-        Self {
-            parents,
-            spans,
-            order,
+        // Children are placed from the end of their parent's span, which leaves its start free.
+        for &node in &self.order {
+            let size = sizes[node];
+            let start = self.nodes[node].parent.map_or(0, |parent| {
+                sizes[parent] -= size;
+                self.nodes[parent].span.start + sizes[parent]
+            });
+            self.nodes[node].span = start..start + size;
         }
     }
 
     #[inline]
-    pub fn is_reachable(&self, node: u32) -> bool {
-        self.spans[node as usize].1 != 0
-    }
-
-    pub fn parent(&self, node: u32) -> Option<u32> {
-        Some(self.parents[node as usize]).filter(|&parent| parent != NONE)
+    pub fn is_reachable(&self, node: Node) -> bool {
+        !self.nodes[node].span.is_empty()
     }
 
     #[inline]
-    pub fn dominates(&self, dominator: u32, node: u32) -> bool {
-        let (start, end) = self.spans[dominator as usize];
-        self.is_reachable(node) && (start..end).contains(&self.spans[node as usize].0)
+    pub fn parent(&self, node: Node) -> Option<Node> {
+        self.nodes[node].parent
+    }
+
+    #[inline]
+    pub fn dominates(&self, dominator: Node, node: Node) -> bool {
+        let position = self.nodes[node].span.start;
+        self.is_reachable(node) && self.nodes[dominator].span.contains(&position)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Link {
-    /// In the depth-first tree.
-    parent: u32,
-    semi: u32,
-    dominator: u32,
+    /// In the depth-first tree. The root is its own.
+    parent: Node,
+    semi: Node,
+    dominator: Node,
     /// In the forest of settled nodes, which is compressed as it is searched.
-    ancestor: u32,
+    ancestor: Option<Node>,
     /// The node with the lowest semidominator on the way up to `ancestor`.
-    best: u32,
-    /// The first node whose semidominator this is, and the next that shares this one's.
-    first_waiting: u32,
-    next_waiting: u32,
+    best: Node,
+    /// The first node whose semidominator this is.
+    first_waiting: Option<Node>,
+    /// The next node that shares this one's semidominator.
+    next_waiting: Option<Node>,
 }
 
 impl Link {
-    fn new(node: u32, parent: u32) -> Self {
+    fn new(node: Node, parent: Node) -> Self {
         Self {
             parent,
             semi: node,
-            dominator: NONE,
-            ancestor: NONE,
+            dominator: parent,
+            ancestor: None,
             best: node,
-            first_waiting: NONE,
-            next_waiting: NONE,
+            first_waiting: None,
+            next_waiting: None,
         }
     }
 }
 
 struct Forest {
-    links: Vec<Link>,
-    path: Vec<u32>,
+    links: NodeMap<Link>,
+    path: Vec<Node>,
 }
 
 impl Forest {
-    fn at(&mut self, node: u32) -> &mut Link {
-        &mut self.links[node as usize]
-    }
-
-    fn settle(&mut self, node: u32, sources: impl Iterator<Item = u32>) {
+    fn settle(&mut self, node: Node, sources: impl Iterator<Item = Node>) {
         let mut semi = node;
         for source in sources {
             let best = self.best_above(source);
-            semi = semi.min(self.at(best).semi);
+            semi = semi.min(self.links[best].semi);
         }
-        let (parent, next_waiting) = (
-            self.at(node).parent,
-            core::mem::replace(&mut self.at(semi).first_waiting, node),
-        );
-        *self.at(node) = Link {
-            semi,
-            next_waiting,
-            ancestor: parent,
-            ..*self.at(node)
-        };
-        let mut waiting = core::mem::replace(&mut self.at(parent).first_waiting, NONE);
-        while waiting != NONE {
+        let parent = self.links[node].parent;
+        self.links[node].next_waiting = self.links[semi].first_waiting.replace(node);
+        self.links[node].semi = semi;
+        self.links[node].ancestor = Some(parent);
+        let mut next = self.links[parent].first_waiting.take();
+        while let Some(waiting) = next {
             let best = self.best_above(waiting);
-            self.at(waiting).dominator = if self.at(best).semi < self.at(waiting).semi {
-                best
-            } else {
-                parent
-            };
-            waiting = self.at(waiting).next_waiting;
+            let is_bypassed = self.links[best].semi < self.links[waiting].semi;
+            self.links[waiting].dominator = if is_bypassed { best } else { parent };
+            next = self.links[waiting].next_waiting;
         }
     }
 
-    fn best_above(&mut self, node: u32) -> u32 {
+    fn best_above(&mut self, node: Node) -> Node {
         let mut top = node;
-        while let Some(above) = self.links.get(self.links[top as usize].ancestor as usize)
-            && above.ancestor != NONE
+        while let Some(above) = self.links[top].ancestor
+            && self.links[above].ancestor.is_some()
         {
             self.path.push(top);
-            top = self.links[top as usize].ancestor;
+            top = above;
         }
         while let Some(below) = self.path.pop() {
-            let (above, own_best) = (*self.at(top), self.at(below).best);
-            if self.at(above.best).semi < self.at(own_best).semi {
-                self.at(below).best = above.best;
+            let above = self.links[top];
+            if self.links[above.best].semi < self.links[self.links[below].best].semi {
+                self.links[below].best = above.best;
             }
-            self.at(below).ancestor = above.ancestor;
+            self.links[below].ancestor = above.ancestor;
             top = below;
         }
-        self.at(node).best
+        self.links[node].best
     }
 }
 
@@ -220,34 +209,52 @@ mod tests {
     use super::*;
     use proptest::{collection, prelude::*, test_runner::RngSeed};
 
-    const NODES: u32 = 12;
+    const NODES: usize = 12;
 
-    fn reached_without(edges: &[(u32, u32)], avoided: u32) -> Vec<u32> {
-        let mut reached = Vec::new();
-        let graph = Graph::new(
-            NODES as usize,
-            edges.iter().copied().filter(|&(_, to)| to != avoided),
-        );
-        graph.depth_first(
-            if avoided == 0 { NONE } else { 0 },
-            |node, _| reached.push(node),
-            |_| {},
-        );
-        reached
+    fn edges() -> impl Strategy<Value = Vec<(Node, Node)>> {
+        let node = || (0..NODES).prop_map(Node::new);
+        collection::vec((node(), node()), 0..30)
+    }
+
+    fn reached_without(edges: &[(Node, Node)], avoided: Node) -> Vec<Node> {
+        if avoided == Node::FIRST {
+            return Vec::new();
+        }
+        let left: Vec<_> = edges
+            .iter()
+            .copied()
+            .filter(|&(_, to)| to != avoided)
+            .collect();
+        Graph::new(NODES, &left).post_order(&[Node::FIRST])
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn a_node_dominates_what_is_lost_without_it(edges in collection::vec((0..NODES, 0..NODES), 0..30)) {
-            let graph = Graph::new(NODES as usize, edges.iter().copied());
-            let (tree, reachable) = (DominatorTree::new(&graph, &graph.reversed(), 0), reached_without(&edges, NONE));
-            for dominator in 0..NODES {
+        fn a_node_dominates_what_is_lost_without_it(edges in edges()) {
+            let graph = Graph::new(NODES, &edges);
+            let tree = DominatorTree::new(&graph, &graph.reversed(), Node::FIRST);
+            let reachable = graph.post_order(&[Node::FIRST]);
+            for dominator in graph.nodes() {
                 let left = reached_without(&edges, dominator);
-                for node in 0..NODES {
-                    prop_assert_eq!(tree.dominates(dominator, node), reachable.contains(&node) && !left.contains(&node));
+                for node in graph.nodes() {
+                    let is_lost = reachable.contains(&node) && !left.contains(&node);
+                    prop_assert_eq!(tree.dominates(dominator, node), is_lost);
                 }
+            }
+        }
+
+        #[test]
+        fn a_node_is_on_a_cycle_if_its_targets_lead_to_it(edges in edges()) {
+            let graph = Graph::new(NODES, &edges);
+            let cycles = graph.cycles();
+            for node in graph.nodes() {
+                let reached = graph.post_order(graph.targets(node));
+                prop_assert_eq!(cycles[node], reached.contains(&node));
             }
         }
     }

@@ -1,23 +1,53 @@
-//! Analyses of a function's control flow and of a module's requirements. They are snapshots: make them again after
-//! an edit.
+//! What a module means: its types, constants, calls, control flow, layout and requirements.
+//!
+//! Analyses are snapshots: make them again after an edit.
 
+mod calls;
 mod cfg;
+mod class;
+mod closures;
 pub(crate) mod constants;
+mod constructs;
+mod decorations;
 mod dominators;
+mod entry_points;
 mod environment;
 mod global_uses;
-pub(crate) mod graph;
+mod graph;
 pub(crate) mod interface;
 pub(crate) mod layout;
+mod part;
+mod quote;
 mod regions;
 pub(crate) mod requirements;
+mod ty;
+mod types;
+mod variable;
 
+pub use calls::Calls;
 pub use cfg::Cfg;
-pub(crate) use dominators::DominatorTree;
 pub use dominators::Dominators;
 pub use environment::{Environment, UnknownEnvironment};
-pub(crate) use global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};
 #[allow(unused_imports)]
 pub use {constants::*, layout::*};
+
+#[allow(unused_imports)]
+pub(crate) use {
+    crate::ir::IdTable,
+    calls::Reach,
+    cfg::{BlockEnds, Outline},
+    class::Class,
+    constructs::{Construct, ConstructIndex, ConstructKind, Constructs, Nesting},
+    decorations::{Applied, Decorations},
+    dominators::DominatorTree,
+    entry_points::{EntryPoint, EntryPoints, Mode},
+    global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface},
+    graph::{Graph, Node, NodeMap, Step},
+    part::Part,
+    quote::quote,
+    ty::Ty,
+    types::{Holds, TypeIndex, Types},
+    variable::Variable,
+};

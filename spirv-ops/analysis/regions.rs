@@ -1,10 +1,12 @@
-//! The tree of selection and loop regions.
+//! The tree of selection and loop regions: the public face of the nesting of constructs.
 //!
-//! A region holds the blocks that its header dominates and its merge block does not. Dominance here is structural: a
-//! header counts as branching to its merge block and its continue target, so those have their place even if no branch
-//! reaches them.
+//! A region holds the blocks that its header dominates and its merge block does not.
 
-use super::{Cfg, DominatorTree, graph::NONE};
+use super::{
+    cfg::Cfg,
+    constructs::{Construct, ConstructIndex, ConstructKind, Constructs},
+    graph::Node,
+};
 use crate::Block;
 use alloc::{vec, vec::Vec};
 
@@ -12,19 +14,15 @@ use alloc::{vec, vec::Vec};
 #[derive(Clone, Debug)]
 pub struct Regions<'c> {
     cfg: &'c Cfg,
-    /// The function itself, then each region after its parent.
-    entries: Vec<Entry>,
-    /// For each node, its innermost entry.
-    innermost: Vec<u32>,
+    constructs: Constructs,
+    /// For each construct. What a continue construct holds is listed with its loop.
+    contents: Vec<Contents>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Entry {
-    header: u32,
-    parent: u32,
-    depth: usize,
-    children: Vec<u32>,
-    nodes: Vec<u32>,
+struct Contents {
+    children: Vec<ConstructIndex>,
+    nodes: Vec<Node>,
 }
 
 /// What a region is.
@@ -42,58 +40,41 @@ pub enum RegionKind {
 impl<'c> Regions<'c> {
     /// The regions of a function. Blocks that nothing leads to belong to the root.
     pub fn new(cfg: &'c Cfg) -> Self {
-        let graph = cfg.structural();
-        let tree = DominatorTree::new(&graph, &graph.reversed(), 0);
-        let (mut entries, mut innermost) = (vec![Entry::default()], vec![0; cfg.nodes.len()]);
-        for &node in &tree.order {
-            let mut region = 0;
-            if let Some(dominator) = tree.parent(node) {
-                region = innermost[dominator as usize];
-                if cfg.nodes[dominator as usize].merge == node {
-                    region = entries[region as usize].parent;
-                }
-            }
-            if cfg.nodes[node as usize].merge != NONE {
-                let depth = entries[region as usize].depth + 1;
-                entries.push(Entry {
-                    header: node,
-                    parent: region,
-                    depth,
-                    ..Entry::default()
-                });
-                region = entries.len() as u32 - 1;
-            }
-            innermost[node as usize] = region;
-        }
-        for (&region, node) in innermost.iter().zip(0..) {
-            let entry = &mut entries[region as usize];
-            entry.nodes.push(node);
-            if region != 0 && entry.header == node {
-                let parent = entry.parent;
-                entries[parent as usize].children.push(region);
+        let constructs = Constructs::new(cfg);
+        let mut contents = vec![Contents::default(); constructs.len()];
+        for node in cfg.outlines.nodes() {
+            let nesting = constructs.nesting[node];
+            contents[constructs.region(nesting.inner).index()]
+                .nodes
+                .push(node);
+            if nesting.inner != nesting.outer {
+                let parent = constructs.region(nesting.outer);
+                contents[parent.index()].children.push(nesting.inner);
             }
         }
         Self {
             cfg,
-            entries,
-            innermost,
+            constructs,
+            contents,
         }
     }
 
     /// The function as a region.
     pub fn root(&self) -> Region<'_> {
-        self.region(0)
+        self.region(ConstructIndex::ROOT)
     }
 
-    /// The innermost region that holds the block. A header is in its own region, and a merge block is not.
+    /// The innermost region that holds the block. A header is in its own region, and a merge block
+    /// is not.
     pub fn innermost(&self, block: Block) -> Option<Region<'_>> {
-        Some(self.region(self.innermost[self.cfg.number(block)? as usize]))
+        let node = self.cfg.node(block)?;
+        Some(self.region(self.constructs.nesting[node].inner))
     }
 
-    fn region(&self, index: u32) -> Region<'_> {
+    fn region(&self, index: ConstructIndex) -> Region<'_> {
         Region {
             regions: self,
-            index,
+            index: self.constructs.region(index),
         }
     }
 }
@@ -102,48 +83,49 @@ impl<'c> Regions<'c> {
 #[derive(Clone, Copy)]
 pub struct Region<'r> {
     regions: &'r Regions<'r>,
-    index: u32,
+    index: ConstructIndex,
 }
 
 impl<'r> Region<'r> {
     /// What it is.
     pub fn kind(&self) -> RegionKind {
-        match (self.index, self.continue_target()) {
-            (0, _) => RegionKind::Function,
-            (_, None) => RegionKind::Selection,
-            (_, Some(_)) => RegionKind::Loop,
+        match self.construct().kind {
+            ConstructKind::Function => RegionKind::Function,
+            ConstructKind::If | ConstructKind::Switch => RegionKind::Selection,
+            ConstructKind::Loop | ConstructKind::Continue => RegionKind::Loop,
         }
     }
 
     /// The block that declares it. The root has none.
     pub fn header(&self) -> Option<Block> {
-        self.named(|_| self.entry().header)
+        Some(self.regions.cfg.block(self.header_node()?))
     }
 
     /// The block where control goes on after it. The root has none.
     pub fn merge(&self) -> Option<Block> {
-        self.named(|header| header.merge)
+        Some(self.regions.cfg.block(self.construct().merge?))
     }
 
     /// A loop's continue target.
     pub fn continue_target(&self) -> Option<Block> {
-        self.named(|header| header.continue_target)
+        let cfg = self.regions.cfg;
+        Some(cfg.block(cfg.outlines[self.header_node()?].continue_target?))
     }
 
     /// The region around it.
     pub fn parent(&self) -> Option<Self> {
-        (self.index != 0).then(|| self.regions.region(self.entry().parent))
+        Some(self.regions.region(self.construct().parent?))
     }
 
     /// How many regions are around it, the root among them.
     pub fn depth(&self) -> usize {
-        self.entry().depth
+        self.construct().depth as usize
     }
 
     /// The regions directly in it, in the order of their headers.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + use<'r> {
         let regions = self.regions;
-        self.entry()
+        self.contents()
             .children
             .iter()
             .map(|&index| regions.region(index))
@@ -152,17 +134,19 @@ impl<'r> Region<'r> {
     /// The blocks in it and in no child, in the function's order.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<'r> {
         let cfg = self.regions.cfg;
-        self.entry().nodes.iter().map(|&node| cfg.block(node))
+        self.contents().nodes.iter().map(|&node| cfg.block(node))
     }
 
-    fn entry(&self) -> &'r Entry {
-        &self.regions.entries[self.index as usize]
+    fn construct(&self) -> &'r Construct {
+        &self.regions.constructs[self.index]
     }
 
-    fn named(&self, pick: impl Fn(&super::cfg::Node) -> u32) -> Option<Block> {
-        let cfg = self.regions.cfg;
-        let node = (self.index != 0).then(|| pick(&cfg.nodes[self.entry().header as usize]))?;
-        (node != NONE).then(|| cfg.block(node))
+    fn contents(&self) -> &'r Contents {
+        &self.regions.contents[self.index.index()]
+    }
+
+    fn header_node(&self) -> Option<Node> {
+        (self.index != ConstructIndex::ROOT).then(|| self.construct().start)
     }
 }
 

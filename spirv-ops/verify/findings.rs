@@ -1,55 +1,69 @@
 //! What the verifier reports.
 
-use crate::{Function, Module, Op, OpRef, ir::Location, limits::MAX_QUOTED_BYTES};
-use alloc::{borrow::Cow, string::String, vec, vec::Vec};
-use core::fmt::{self, Display, Write};
-use hashbrown::HashMap;
+use super::{category::Category, rule::Rule};
+use crate::{
+    Function, Id, Op,
+    diagnostic::{Escaped, Severity},
+    ir::Location,
+};
+use alloc::{string::String, vec, vec::Vec};
+use core::{
+    fmt::{self, Display},
+    panic,
+};
 
-/// The kind of rule that a [`Finding`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Category {
-    /// Where ops stand in the module, a function or a block.
-    Layout,
-    /// What an id refers to, and whether its definition reaches the use.
-    Ids,
-    /// The types of results and operands.
-    Types,
-    /// Branches, phis and structured control flow.
-    ControlFlow,
-    /// Entry points, their modes and their interfaces.
-    EntryPoints,
-    /// The version, capabilities and extensions.
-    Requirements,
+/// An id with its debug name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Named<T> {
+    pub id: T,
+    pub name: Option<String>,
 }
 
-impl Display for Category {
+impl<T: Display> Display for Named<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Layout => "layout",
-            Self::Ids => "ids",
-            Self::Types => "types",
-            Self::ControlFlow => "control-flow",
-            Self::EntryPoints => "entry-points",
-            Self::Requirements => "requirements",
-        })
+        self.id.fmt(f)?;
+        match &self.name {
+            Some(name) => write!(f, " \"{}\"", Escaped(name)),
+            None => Ok(()),
+        }
     }
 }
 
 /// One broken rule. Very long ops and names are cut short in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    category: Category,
-    message: String,
-    op: Option<(Op, String)>,
-    function: Option<(Function, Option<String>)>,
-    location: Option<Location<'static>>,
+    pub(super) rule: &'static Rule,
+    pub(super) severity: Severity,
+    pub(super) vuid: Option<&'static str>,
+    pub(super) message: String,
+    pub(super) op: Option<(Op, String)>,
+    pub(super) names: Vec<(Id, String)>,
+    pub(super) function: Option<Named<Function>>,
+    pub(super) location: Option<Location<'static>>,
+    pub(super) entry_point: Option<String>,
+    pub(super) call_path: Vec<Named<Function>>,
+    pub(super) call: Option<&'static panic::Location<'static>>,
 }
 
 impl Finding {
+    /// The rule.
+    pub fn rule(&self) -> &'static Rule {
+        self.rule
+    }
+
     /// The kind of rule.
     pub fn category(&self) -> Category {
-        self.category
+        self.rule.category()
+    }
+
+    /// Whether it makes the module invalid.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// Vulkan's valid usage id, if the environment is Vulkan and it has one for this.
+    pub fn vuid(&self) -> Option<&'static str> {
+        self.vuid
     }
 
     /// What is wrong.
@@ -67,96 +81,98 @@ impl Finding {
         self.op.as_ref().map(|(_, text)| text.as_str())
     }
 
+    /// The debug names of the first few ids that the message and the op mention.
+    pub fn names(&self) -> impl Iterator<Item = (Id, &str)> {
+        self.names.iter().map(|(id, name)| (*id, name.as_str()))
+    }
+
     /// The function that the op is in.
     pub fn function(&self) -> Option<Function> {
-        self.function.as_ref().map(|(function, _)| *function)
+        self.function.as_ref().map(|function| function.id)
     }
 
     /// That function's debug name, or else its name as an entry point.
     pub fn function_name(&self) -> Option<&str> {
-        self.function.as_ref()?.1.as_deref()
+        self.function.as_ref()?.name.as_deref()
     }
 
-    /// Where the op is in the source, if an `OpLine` tells.
+    /// Where the op is in the source, if an `OpLine` or a `DebugLine` tells.
     pub fn location(&self) -> Option<&Location<'static>> {
         self.location.as_ref()
     }
-}
 
-/// The message, and then an indented line each for the op and for its place.
-impl Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.assembly()
-            .map_or(Ok(()), |text| write!(f, "\n  {text}"))?;
-        if let Some((function, name)) = &self.function {
-            write!(f, "\n  in function {function}")?;
-            name.as_ref()
-                .map_or(Ok(()), |name| write!(f, " {name:?}"))?;
-        }
-        let Some(Location { file, line, column }) = &self.location else {
-            return Ok(());
-        };
-        write!(f, "\n  at {}:{line}:{column}", file.escape_debug())
+    /// The name of the entry point whose stage or interface makes this a fault.
+    pub fn entry_point(&self) -> Option<&str> {
+        self.entry_point.as_deref()
+    }
+
+    /// The functions from that entry point down to the op, with their names. Of a long path, only
+    /// the first and the last 16 are kept.
+    pub fn call_path(&self) -> impl Iterator<Item = (Function, Option<&str>)> {
+        self.call_path.iter().map(|it| (it.id, it.name.as_deref()))
+    }
+
+    /// The call of the [`Builder`](crate::Builder) that added the op, if `finish` found this.
+    pub fn call(&self) -> Option<&'static panic::Location<'static>> {
+        self.call
     }
 }
 
-/// Everything that [`Module::verify`] found, in the module's order. It is never empty.
+/// The message, and then an indented line each for the op and for what is known of its place.
+impl Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Escaped(&self.message).fmt(f)?;
+        if let Some(assembly) = self.assembly() {
+            write!(f, "\n  {}", Escaped(assembly))?;
+        }
+        for (at, (id, name)) in self.names().enumerate() {
+            let lead = if at == 0 { "\n  where" } else { "," };
+            write!(f, "{lead} {id} is \"{}\"", Escaped(name))?;
+        }
+        if let Some(function) = &self.function {
+            write!(f, "\n  in function {function}")?;
+        }
+        if let Some(Location { file, line, column }) = &self.location {
+            write!(f, "\n  at {}:{line}:{column}", Escaped(file))?;
+        }
+        if let Some(name) = &self.entry_point {
+            write!(f, "\n  for entry point \"{}\"", Escaped(name))?;
+        }
+        for (at, function) in self.call_path.iter().enumerate().skip(1) {
+            write!(
+                f,
+                "{} calls {function}",
+                if at == 1 { ", which" } else { ", which then" }
+            )?;
+        }
+        self.call
+            .map_or(Ok(()), |call| write!(f, "\n  built at {call}"))
+    }
+}
+
+/// Everything that [`Module::verify`](crate::Module::verify) found, in the module's order. It is
+/// never empty.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Findings(Vec<Finding>);
 
 impl Findings {
-    #[cold]
-    pub(super) fn new(module: &Module, mut found: Vec<(Option<OpRef>, Category, String)>) -> Self {
-        let mut order = vec![0; module.op_capacity()];
-        module
-            .ops()
-            .zip(1u32..)
-            .for_each(|(op, at)| order[op.index() as usize] = at);
-        found.sort_by_key(|(op, ..)| op.map_or(0, |op| order[op.index() as usize]));
-        // A name may be long, and shared by very many findings.
-        let mut names: HashMap<u32, Option<String>> = HashMap::new();
-        for entry in module.entry_points() {
-            let function = entry.entry_point();
-            names
-                .entry(function.0)
-                .or_insert_with(|| Some(quote(module.name(function).unwrap_or(entry.name()))));
+    /// Tells each finding which call added its op.
+    pub(crate) fn with_calls(
+        mut self,
+        call_of: impl Fn(Op) -> Option<&'static panic::Location<'static>>,
+    ) -> Self {
+        for finding in &mut self.0 {
+            finding.call = finding.op().and_then(&call_of);
         }
-        let mut files: HashMap<u32, Option<String>> = HashMap::new();
-        let finding = |(op, category, message): (Option<OpRef>, _, _)| {
-            let function = op
-                .and_then(|op| op.parent_function())
-                .map(|function| function.id());
-            let function = function.map(|id| {
-                (
-                    id,
-                    names
-                        .entry(id.0)
-                        .or_insert_with(|| module.name(id).map(quote))
-                        .clone(),
-                )
-            });
-            let location = op.and_then(|op| {
-                let [file, line, column] = op.parents().line;
-                let file = files
-                    .entry(file)
-                    .or_insert_with(|| op.location().map(|it| quote(it.file)))
-                    .clone()?;
-                Some(Location {
-                    file: Cow::Owned(file),
-                    line,
-                    column,
-                })
-            });
-            Finding {
-                category,
-                message,
-                op: op.map(|op| (op.handle(), quote(op))),
-                function,
-                location,
-            }
-        };
-        Self(found.into_iter().map(finding).collect())
+        self
+    }
+
+    pub(super) fn of(findings: Vec<Finding>) -> Result<(), Self> {
+        if findings.is_empty() {
+            Ok(())
+        } else {
+            Err(Self(findings))
+        }
     }
 }
 
@@ -188,9 +204,10 @@ impl<'a> IntoIterator for &'a Findings {
 
 impl Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter()
-            .zip(0..)
-            .try_for_each(|(finding, at)| write!(f, "{}{finding}", if at == 0 { "" } else { "\n" }))
+        for (at, finding) in self.iter().enumerate() {
+            write!(f, "{}{finding}", if at == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
     }
 }
 
@@ -202,27 +219,3 @@ impl fmt::Debug for Findings {
 }
 
 impl core::error::Error for Findings {}
-
-/// The text, cut short if it is very long.
-pub(super) fn quote(text: impl Display) -> String {
-    struct Short(String);
-
-    impl Write for Short {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().try_for_each(|c| {
-                self.0.push(c);
-                if self.0.len() < MAX_QUOTED_BYTES {
-                    Ok(())
-                } else {
-                    Err(fmt::Error)
-                }
-            })
-        }
-    }
-
-    let mut short = Short(String::new());
-    if write!(short, "{text}").is_err() {
-        short.0.push_str("...");
-    }
-    short.0
-}

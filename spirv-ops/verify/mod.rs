@@ -1,125 +1,82 @@
-//! The verifier: [`Module::verify`] and what it finds.
+//! The verifier: [`Module::verify`], [`Module::verify_with`], their [`Rule`]s and what they find.
 //!
-//! It checks the rules of the core specification that hold in every environment, and accepts whatever it is not sure
-//! of. It knows nothing of Vulkan's or OpenCL's own rules.
+//! Each folder holds the rules of a group of subjects, a file a subject. The files here are the
+//! frame that runs them.
 
-mod composites;
-mod constraints;
-mod declarations;
-mod entry_points;
+mod category;
+mod context;
+mod definitions;
+mod driver;
+mod fault;
 mod findings;
-mod functions;
-mod ids;
-mod images;
-mod layout;
+mod likeness;
 mod memory;
-mod structure;
-mod types;
+mod module;
+mod operands;
+mod options;
+mod pipeline;
+mod place;
+mod prelude;
+mod registry;
+mod report;
+mod rows;
+mod rule;
+mod stages;
+mod subject;
+mod values;
 
-pub use findings::{Category, Finding, Findings};
+pub use category::Category;
+pub use findings::{Finding, Findings};
+pub use options::{Options, UniversalLimits};
+pub use rule::Rule;
 
-use crate::{
-    Module, OpRef,
-    analysis::{Vce, requirements},
-    spec::Capability,
-};
-use alloc::{format, string::String, vec::Vec};
-
-/// The message of a finding, if a check fails.
-type Checked = Result<(), String>;
-
-/// Fails a check with a formatted message, unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
-            return Err(alloc::format!($($message)+));
-        }
-    };
-}
-use require;
+use crate::Module;
+use alloc::vec::Vec;
+use context::Context;
 
 impl Module {
-    /// Checks the module's structure, its types, and that it declares what it needs.
+    /// Checks the rules that hold in every environment.
     ///
-    /// Words that the grammar does not describe are accepted, and turn off the checks that they could upset.
+    /// Words that the grammar does not describe are accepted, and turn off the checks that they
+    /// could upset.
     ///
     /// ```
     /// use spirv_ops::{Module, spec::Version};
     ///
     /// let findings = Module::new(Version::new(1, 3)).verify().unwrap_err();
     /// assert_eq!(findings.to_string(), "the module has no OpMemoryModel");
+    /// assert_eq!(findings[0].rule().id(), "one_memory_model");
     /// ```
     ///
     /// # Errors
     ///
     /// Lists every finding, in the module's order.
     pub fn verify(&self) -> Result<(), Findings> {
-        let (verifier, mut report) = (Verifier::new(self), Report::default());
-        verifier.layout(&mut report);
-        verifier.declarations(&mut report);
-        verifier.functions(&mut report);
-        verifier.entry_points(&mut report);
-        // A capability that the grammar lacks may imply any other.
-        if verifier
-            .declared
-            .capabilities()
-            .all(|capability| capability.info().is_some())
-        {
-            for need in requirements::unmet(self, &verifier.declared) {
-                report.add(need.op(), Category::Requirements, format!("{need}"));
-            }
-        }
-        if report.0.is_empty() {
-            Ok(())
-        } else {
-            Err(Findings::new(self, report.0))
-        }
-    }
-}
-
-/// What the checks share.
-struct Verifier<'m> {
-    module: &'m Module,
-    declared: Vce,
-    is_shader: bool,
-    ids: ids::Ids,
-    types: types::Types,
-}
-
-impl<'m> Verifier<'m> {
-    fn new(module: &'m Module) -> Self {
-        let declared = module.vce();
-        let is_shader = declared.enables(Capability::Shader);
-        Self {
-            module,
-            declared,
-            is_shader,
-            ids: ids::Ids::new(module),
-            types: types::Types::new(module),
-        }
-    }
-}
-
-/// The findings so far. Each check gives an op at most one, which keeps the report linear in the module.
-#[derive(Default)]
-struct Report<'m>(Vec<(Option<OpRef<'m>>, Category, String)>);
-
-impl<'m> Report<'m> {
-    #[cold]
-    fn add(&mut self, op: OpRef<'m>, category: Category, message: impl Into<String>) {
-        self.0.push((Some(op), category, message.into()));
+        self.verify_with(&Options::default())
     }
 
-    #[cold]
-    fn add_to_module(&mut self, category: Category, message: impl Into<String>) {
-        self.0.push((None, category, message.into()));
+    /// Checks the rules of an environment as well.
+    ///
+    /// ```
+    /// use spirv_ops::{analysis::Environment, verify::Options};
+    ///
+    /// let module = spirv_ops::deserialize(&std::fs::read("examples/shaders/tint.spv")?)?;
+    /// let mut options = Options::from(Environment::VULKAN_1_3);
+    /// options.scalar_block_layout = true;
+    /// module.verify_with(&options)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Lists every error, in the module's order. [`Module::findings`] gives warnings too.
+    pub fn verify_with(&self, options: &Options) -> Result<(), Findings> {
+        let report = driver::run(&Context::new(self, options), options.pedantic);
+        Findings::of(report.into_findings(self, options))
     }
 
-    /// Whether the check passed.
-    #[inline]
-    fn check(&mut self, op: OpRef<'m>, category: Category, checked: Checked) -> bool {
-        checked
-            .map_err(|message| self.add(op, category, message))
-            .is_ok()
+    /// Every error and every warning, in the module's order.
+    pub fn findings(&self, options: &Options) -> Vec<Finding> {
+        driver::run(&Context::new(self, options), true).into_findings(self, options)
     }
 }

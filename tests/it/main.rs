@@ -14,6 +14,7 @@ mod passes;
 mod properties;
 mod read;
 mod reflect;
+mod rules;
 mod transform;
 #[cfg(feature = "asm")]
 mod vce;

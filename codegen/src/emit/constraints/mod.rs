@@ -1,0 +1,255 @@
+//! The verifier's `types` rows. Ops whose rows come to the same words share one.
+
+pub(super) mod places;
+
+use super::{Keys, Options, rust::number};
+use crate::{
+    definitions::Node,
+    error::Result,
+    model::{Model, Op, short_name},
+    names::ident,
+};
+use places::{Place, word_among};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::BTreeMap;
+
+pub(super) const KEYS: Keys = Keys {
+    ops: &["types", "check"],
+    ..Keys::NONE
+};
+
+/// Each is the constant of the library's `Class` with that name in capitals.
+const CLASSES: &[&str] = &[
+    "void",
+    "bool",
+    "int",
+    "float",
+    "pointer",
+    "bool_vector",
+    "int_vector",
+    "float_vector",
+    "pointer_vector",
+    "int_cooperative",
+    "float_cooperative",
+    "matrix",
+    "array",
+    "runtime_array",
+    "struct",
+    "image",
+    "sampler",
+    "sampled_image",
+    "acceleration_structure",
+    "ray_query",
+    "function",
+    "opaque",
+    "bools",
+    "ints",
+    "floats",
+    "pointers",
+    "vector",
+    "cooperative",
+    "object",
+];
+
+/// The words that compare with another place, and the library's name for each.
+const RELATIONS: &[(&str, &str)] = &[
+    ("type", "SameType"),
+    ("component", "SameComponent"),
+    ("width", "SameWidth"),
+    ("count", "SameCount"),
+    ("class", "SameClass"),
+    ("broadcast", "Broadcast"),
+    ("converts", "Converts"),
+];
+
+/// The values of `check`, each with the rules that it lends to an op.
+const CHECKS: &[(&str, &[&str])] = &[
+    ("access_chain", &[]),
+    ("array_length", &[]),
+    ("array_type", &[]),
+    ("bitcast", &[]),
+    ("call", &[]),
+    ("construct", &[]),
+    ("copy_logical", &[]),
+    ("extract", &[]),
+    ("function", &[]),
+    ("image_access", &[]),
+    ("image_projection", &[]),
+    ("image_query_lod", &[]),
+    ("image_query_size", &[]),
+    ("image_sample", &[]),
+    ("insert", &[]),
+    ("int_type", &[]),
+    ("member", &[]),
+    ("phi", &[]),
+    ("return", &[]),
+    ("sampled_image", &[]),
+    ("shuffle", &[]),
+    ("texel_pointer", &[]),
+    ("variable", &[]),
+    ("weights", &[]),
+    ("write", &[]),
+];
+
+pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
+    let mut rows: Vec<(TokenStream, Vec<&Op>)> = Vec::new();
+    let mut numbers = BTreeMap::new();
+    for op in model.ops() {
+        let Some(row) = row(model, op)? else { continue };
+        let number = *numbers.entry(row.to_string()).or_insert(rows.len());
+        if number == rows.len() {
+            rows.push((row, Vec::new()));
+        }
+        rows[number].1.push(op);
+    }
+    let mut statics = TokenStream::new();
+    let mut arms = TokenStream::new();
+    for (row, ops) in rows {
+        let name = ident(&model.function_name(ops[0], &ops[0].name).to_uppercase());
+        let keys = ops.iter().map(|op| number(op.key()));
+        statics.extend(quote!(static #name: Row = #row;));
+        arms.extend(quote!(#(#keys)|* => &#name,));
+    }
+    Ok(quote! {
+        #statics
+        #[allow(clippy::manual_range_patterns)]
+        pub(super) fn row_of(key: u32) -> Option<&'static Row> {
+            Some(match key { #arms _ => return None })
+        }
+    })
+}
+
+fn row(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
+    let mut clauses = Vec::new();
+    for list in op.definitions.all("types") {
+        for node in list.list()? {
+            clauses.extend(Line { model, op, node }.clauses()?);
+        }
+    }
+    let row = quote!(row(&[#(#clauses),*]));
+    let Some(check) = op.definitions.one("check")? else {
+        return Ok((!clauses.is_empty()).then_some(row));
+    };
+    let names: Vec<_> = CHECKS.iter().map(|(name, _)| *name).collect();
+    let name = check.choice("check", &names)?;
+    let rules = CHECKS
+        .iter()
+        .filter(|(own, _)| *own == name)
+        .flat_map(|(_, rules)| *rules);
+    Ok(Some(quote!(Row { borrowed: &[#(#rules),*], ..#row })))
+}
+
+/// One string of `types`, such as `base, insert: type result`, read for one op.
+struct Line<'a> {
+    model: &'a Model,
+    op: &'a Op,
+    node: &'a Node,
+}
+
+impl Line<'_> {
+    fn clauses(&self) -> Result<Vec<TokenStream>> {
+        let Some((subjects, demands)) = self.node.str()?.split_once(':') else {
+            let form = "expected `OPERANDS: RULES`, such as `result: ints, width 32`";
+            return Err(self.node.error(form));
+        };
+        let mut clauses = Vec::new();
+        for subject in subjects.split(',') {
+            for place in self.places(subject.trim())? {
+                for demand in demands.split(',') {
+                    let demand = self.demand(demand.trim())?;
+                    clauses.extend(demand.map(|demand| quote!((#place, #demand))));
+                }
+            }
+        }
+        Ok(clauses)
+    }
+
+    fn places(&self, text: &str) -> Result<Vec<TokenStream>> {
+        let places = places::parse(self.model, self.op, self.node, text)?;
+        Ok(places.iter().map(spell).collect())
+    }
+
+    /// `None` if it names what only another grammar has.
+    fn demand(&self, text: &str) -> Result<Option<TokenStream>> {
+        let Some((verb, argument)) = text.split_once(' ') else {
+            return Ok(Some(match text {
+                "unsigned" => quote!(Unsigned),
+                "constant" => quote!(Constant),
+                "any" => quote!(AnyId),
+                _ => self.classes(text)?,
+            }));
+        };
+        let numbers: Option<Vec<u32>> = argument.split('|').map(|it| it.parse().ok()).collect();
+        let numbers = numbers.map(|numbers| numbers.into_iter().map(number));
+        Ok(match (verb, numbers) {
+            ("width", Some(widths)) => Some(quote!(Width(&[#(#widths),*]))),
+            ("count", Some(counts)) => Some(quote!(Count(&[#(#counts),*]))),
+            ("from", _) => {
+                let names = self.ops(argument)?;
+                (!names.is_empty()).then(|| quote!(From(&[#(#names),*])))
+            }
+            ("is", _) => {
+                let names = self.ops(argument)?;
+                let opcodes = names.iter().map(|name| ident(short_name(name)));
+                (!names.is_empty()).then(|| quote!(DeclaredBy(&[#(Opcode::#opcodes),*])))
+            }
+            _ => {
+                let relation = self.relation(verb)?;
+                let other = self.places(argument)?.into_iter().next();
+                other.map(|other| quote!(#relation(#other)))
+            }
+        })
+    }
+
+    fn relation(&self, verb: &str) -> Result<proc_macro2::Ident> {
+        let verbs: Vec<_> = RELATIONS.iter().map(|(verb, _)| *verb).collect();
+        let verb = word_among(self.node, "rule", verb, &verbs)?;
+        let names = RELATIONS.iter().filter(|(own, _)| *own == verb);
+        Ok(ident(&names.map(|(_, name)| *name).collect::<String>()))
+    }
+
+    fn classes(&self, text: &str) -> Result<TokenStream> {
+        let mut union = TokenStream::new();
+        for name in text.split('|') {
+            let name = word_among(self.node, "class of types", name, CLASSES)?;
+            let name = ident(&name.to_uppercase());
+            union = if union.is_empty() {
+                quote!(Class::#name)
+            } else {
+                quote!(#union.or(Class::#name))
+            };
+        }
+        Ok(quote!(Is(#union)))
+    }
+
+    /// The names of core ops, and of ops of the op's own set.
+    fn ops(&self, text: &str) -> Result<Vec<&str>> {
+        let ops = || {
+            self.model.sets[self.op.set]
+                .ops
+                .iter()
+                .chain(&self.model.sets[0].ops)
+        };
+        let mut names = Vec::new();
+        for name in text.split('|') {
+            match ops().find(|op| op.names().any(|own| own == name)) {
+                Some(op) => names.push(op.name.as_str()),
+                None => self.node.unknown("op", name)?,
+            }
+        }
+        Ok(names)
+    }
+}
+
+/// Such as `operand("pointer", 3).pointee()`.
+fn spell(place: &Place) -> TokenStream {
+    let whole = place.operand.as_ref().map_or(quote!(RESULT), |operand| {
+        let name = operand.name;
+        let word = number(operand.word);
+        let each = operand.repeats.then(|| quote!(.each()));
+        quote!(operand(#name, #word) #each)
+    });
+    let part = place.part.map(ident).map(|part| quote!(.#part()));
+    quote!(#whole #part)
+}

@@ -1,0 +1,436 @@
+//! What a type is. This is the one place that decodes type declarations.
+
+use super::{class::Class, constants::Integer};
+use crate::{
+    Module, OpRef, Type, Value, match_op, op,
+    spec::{FPEncoding, Opcode, StorageClass, Trait},
+};
+use core::fmt;
+
+/// A type, with the answers to the commonest questions at hand. It needs no snapshot.
+///
+/// An id that is no type gives a `Ty` of no class, for which every test fails.
+#[derive(Clone, Copy)]
+pub(crate) struct Ty<'m> {
+    module: &'m Module,
+    id: Type,
+    class: Class,
+    /// The op that declares it; `OpNop` if it is not known.
+    opcode: Opcode,
+    is_signed: bool,
+    /// Of the numbers in a scalar, a vector or a matrix.
+    width: Option<u32>,
+    count: Option<u32>,
+    /// The component, column, element, pointee or image; an image's sampled type.
+    inner: Option<Type>,
+    storage_class: Option<StorageClass>,
+}
+
+impl<'m> Ty<'m> {
+    pub fn new(module: &'m Module, id: Type) -> Self {
+        let Some(op) = module.def(id.0).filter(|op| op.is(Trait::Type)) else {
+            return Self::unknown(module, id);
+        };
+        let plain = Self {
+            opcode: op.opcode(),
+            ..Self::unknown(module, id)
+        };
+        plain.as_scalar(op).unwrap_or_else(|| plain.as_other(op))
+    }
+
+    /// The type of a value.
+    pub fn of(module: &'m Module, value: Value) -> Self {
+        match module.type_of(value) {
+            Some(id) => Self::new(module, id),
+            None => Self::unknown(module, Type(value.0)),
+        }
+    }
+
+    pub(super) fn unknown(module: &'m Module, id: Type) -> Self {
+        Self {
+            module,
+            id,
+            class: Class::UNKNOWN,
+            opcode: Opcode::Nop,
+            is_signed: false,
+            width: None,
+            count: None,
+            inner: None,
+            storage_class: None,
+        }
+    }
+
+    fn as_scalar(self, op: OpRef) -> Option<Self> {
+        let scalar = |class| Self {
+            class,
+            count: Some(1),
+            ..self
+        };
+        Some(match_op!(op {
+            int: op::TypeInt => Self {
+                width: Some(int.width()),
+                is_signed: int.signedness() != 0,
+                ..scalar(Class::INT)
+            },
+            float: op::TypeFloat => Self { width: Some(float.width()), ..scalar(Class::FLOAT) },
+            pointer: op::TypePointer => Self {
+                inner: Some(pointer.pointee()),
+                storage_class: Some(pointer.storage_class()),
+                ..scalar(Class::POINTER)
+            },
+            pointer: op::TypeUntypedPointerKHR => Self {
+                storage_class: Some(pointer.storage_class()),
+                ..scalar(Class::POINTER)
+            },
+            _bool: op::TypeBool => scalar(Class::BOOL),
+            _ => return None,
+        }))
+    }
+
+    fn as_other(self, op: OpRef) -> Self {
+        let around = |class, inner| Self {
+            class,
+            inner: Some(inner),
+            ..self
+        };
+        let count_of = |value: Value| Integer::of(self.module, value)?.to::<u32>();
+        match_op!(op {
+            it: op::TypeVector => self.as_vector(it.component_type(), Some(it.component_count())),
+            it: op::TypeVectorIdEXT => {
+                self.as_vector(it.component_type(), count_of(it.component_count()))
+            },
+            it: op::TypeMatrix => self.as_matrix(it),
+            it: op::TypeArray => Self {
+                count: count_of(it.length()),
+                ..around(Class::ARRAY, it.element_type())
+            },
+            it: op::TypeRuntimeArray => around(Class::RUNTIME_ARRAY, it.element_type()),
+            it: op::TypeNodePayloadArrayAMDX => around(Class::RUNTIME_ARRAY, it.payload_type()),
+            it: op::TypeStruct => Self {
+                class: Class::STRUCT,
+                count: Some(member_count(*it)),
+                ..self
+            },
+            it: op::TypeImage => around(Class::IMAGE, it.sampled_type()),
+            it: op::TypeSampledImage => around(Class::SAMPLED_IMAGE, it.image_type()),
+            it: op::TypeCooperativeMatrixKHR => self.as_cooperative(it.component_type()),
+            it: op::TypeCooperativeMatrixNV => self.as_cooperative(it.component_type()),
+            it: op::TypeTensorARM => around(Class::OPAQUE, it.element_type()),
+            _ => Self { class: class_without_parts(op.opcode()), ..self },
+        })
+    }
+
+    /// Looks one level down only, so that a type which holds itself cannot recurse.
+    fn scalar(self, id: Type) -> Self {
+        let unknown = Self::unknown(self.module, id);
+        let op = self.module.def(id.0);
+        op.and_then(|op| unknown.as_scalar(op)).unwrap_or(unknown)
+    }
+
+    fn holding(self, class: Class, inner: Type, scalar: Self) -> Self {
+        Self {
+            class,
+            inner: Some(inner),
+            width: scalar.width,
+            is_signed: scalar.is_signed,
+            ..self
+        }
+    }
+
+    fn as_vector(self, component: Type, count: Option<u32>) -> Self {
+        let scalar = self.scalar(component);
+        let class = match scalar.class {
+            Class::BOOL => Class::BOOL_VECTOR,
+            Class::INT => Class::INT_VECTOR,
+            Class::FLOAT => Class::FLOAT_VECTOR,
+            Class::POINTER => Class::POINTER_VECTOR,
+            _ => Class::UNKNOWN,
+        };
+        Self {
+            count,
+            ..self.holding(class, component, scalar)
+        }
+    }
+
+    fn as_matrix(self, matrix: op::TypeMatrix) -> Self {
+        let column = matrix.column_type();
+        let vector = self
+            .module
+            .def(column.0)
+            .and_then(OpRef::cast::<op::TypeVector>);
+        let scalar = self.scalar(vector.map_or(column, |it| it.component_type()));
+        Self {
+            count: Some(matrix.column_count()),
+            ..self.holding(Class::MATRIX, column, scalar)
+        }
+    }
+
+    fn as_cooperative(self, component: Type) -> Self {
+        let scalar = self.scalar(component);
+        let class = match scalar.class {
+            Class::INT => Class::INT_COOPERATIVE,
+            Class::FLOAT => Class::FLOAT_COOPERATIVE,
+            _ => Class::UNKNOWN,
+        };
+        self.holding(class, component, scalar)
+    }
+
+    #[inline]
+    pub fn id(&self) -> Type {
+        self.id
+    }
+
+    /// The opcode of its declaration.
+    #[inline]
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// Its declaration.
+    pub fn op(&self) -> Option<OpRef<'m>> {
+        self.module.def(self.id.0).filter(|op| op.is(Trait::Type))
+    }
+
+    /// The view of its declaration, if that is of this kind.
+    pub fn cast<V: crate::ir::OpView<'m>>(&self) -> Option<V> {
+        self.module.def(self.id.0)?.cast()
+    }
+
+    #[inline]
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    /// Whether it is of one of the classes.
+    #[inline]
+    pub fn is(&self, classes: Class) -> bool {
+        self.class.meets(classes)
+    }
+
+    #[inline]
+    pub fn is_known(&self) -> bool {
+        self.class != Class::UNKNOWN
+    }
+
+    /// Whether it is an integer scalar of this width.
+    pub fn is_int_of(&self, width: u32) -> bool {
+        self.is_int() && self.has_width(width)
+    }
+
+    /// Whether it is a float scalar of this width.
+    pub fn is_float_of(&self, width: u32) -> bool {
+        self.is_float() && self.has_width(width)
+    }
+
+    /// Whether it is a signed integer, or a vector or a cooperative matrix of them.
+    #[inline]
+    pub fn is_signed(&self) -> bool {
+        self.is_signed
+    }
+
+    /// Whether it is an unsigned integer, or a vector or a cooperative matrix of them.
+    pub fn is_unsigned(&self) -> bool {
+        self.is(Class::INTS | Class::INT_COOPERATIVE) && !self.is_signed
+    }
+
+    /// Whether it is a vector whose length is an id, as that of a cooperative vector is.
+    pub fn is_cooperative_vector(&self) -> bool {
+        self.opcode == Opcode::TypeVectorIdEXT
+    }
+
+    pub fn is_untyped_pointer(&self) -> bool {
+        self.opcode == Opcode::TypeUntypedPointerKHR
+    }
+
+    /// The bits of each number in a scalar, a vector, a matrix or a cooperative matrix.
+    #[inline]
+    pub fn width(&self) -> Option<u32> {
+        self.width
+    }
+
+    #[inline]
+    pub fn has_width(&self, width: u32) -> bool {
+        self.width == Some(width)
+    }
+
+    /// The encoding of its floats, unless that is IEEE 754's.
+    pub fn encoding(&self) -> Option<FPEncoding> {
+        let float = self.component().cast::<op::TypeFloat>()?;
+        float.floating_point_encoding()
+    }
+
+    /// How many components, columns, elements or members it has; 1 for a scalar. A length that
+    /// can be specialized gives none.
+    #[inline]
+    pub fn count(&self) -> Option<u32> {
+        self.count
+    }
+
+    /// The id that gives the length of an array.
+    pub fn length(&self) -> Option<Value> {
+        Some(self.cast::<op::TypeArray>()?.length())
+    }
+
+    #[inline]
+    pub fn storage_class(&self) -> Option<StorageClass> {
+        self.storage_class
+    }
+
+    /// The id of its component, column, element, pointee or image, or of an image's sampled type.
+    #[inline]
+    pub fn inner_id(&self) -> Option<Type> {
+        self.inner
+    }
+
+    fn inner_of(&self, classes: Class) -> Option<Self> {
+        let inner = self.inner.filter(|_| self.is(classes))?;
+        Some(Self::new(self.module, inner))
+    }
+
+    /// The scalar in a vector, a matrix or a cooperative matrix. Any other type is its own.
+    pub fn component(&self) -> Self {
+        let column = self.column().unwrap_or(*self);
+        column
+            .inner_of(Class::VECTOR | Class::COOPERATIVE)
+            .unwrap_or(column)
+    }
+
+    /// The column of a matrix.
+    pub fn column(&self) -> Option<Self> {
+        self.inner_of(Class::MATRIX)
+    }
+
+    /// The element of an array, a runtime array or a tensor.
+    pub fn element(&self) -> Option<Self> {
+        self.inner_of(Class::ARRAYS | Class::OPAQUE)
+    }
+
+    /// What a typed pointer points at.
+    pub fn pointee(&self) -> Option<Self> {
+        self.inner_of(Class::POINTER)
+    }
+
+    /// The image type of an image or a sampled image.
+    pub fn image(&self) -> Option<op::TypeImage<'m>> {
+        self.inner_of(Class::SAMPLED_IMAGE).unwrap_or(*self).cast()
+    }
+
+    /// The sampled type of an image or a sampled image.
+    pub fn sampled_type(&self) -> Option<Self> {
+        Some(Self::new(self.module, self.image()?.sampled_type()))
+    }
+
+    /// The ids of a struct's members, with those of its continuations.
+    pub fn member_ids(&self) -> impl Iterator<Item = Type> + use<'m> {
+        let structure = self.op().filter(|_| self.is_struct());
+        structure
+            .into_iter()
+            .flat_map(|op| op.continued_ids())
+            .map(Type)
+    }
+
+    /// The members of a struct.
+    pub fn members(&self) -> impl Iterator<Item = Self> + use<'m> {
+        let module = self.module;
+        self.member_ids().map(move |id| Self::new(module, id))
+    }
+
+    /// The id of one member of a struct, found without passing the others.
+    pub fn member_id(&self, index: u32) -> Option<Type> {
+        let structure = self.op().filter(|_| self.is_struct())?;
+        let mut index = index as usize;
+        for part in core::iter::once(structure).chain(structure.continuations()) {
+            let own = operand_words(part);
+            match own.get(index) {
+                Some(&member) => return Some(Type(member)),
+                None => index -= own.len(),
+            }
+        }
+        None
+    }
+
+    pub fn member(&self, index: u32) -> Option<Self> {
+        Some(Self::new(self.module, self.member_id(index)?))
+    }
+
+    /// The type one level down in a composite. Only a struct needs the index.
+    pub fn constituent(&self, index: Option<u32>) -> Option<Self> {
+        match self.class {
+            Class::STRUCT => self.member(index?),
+            _ => self.inner_of(Class::COMPOSITE),
+        }
+    }
+}
+
+macro_rules! class_tests {
+    ($($name:ident: $class:ident,)*) => {
+        impl Ty<'_> {$(
+            #[inline]
+            pub fn $name(&self) -> bool {
+                self.is(Class::$class)
+            }
+        )*}
+    };
+}
+
+class_tests! {
+    is_void: VOID,
+    is_bool: BOOL,
+    is_int: INT,
+    is_float: FLOAT,
+    is_pointer: POINTER,
+    is_vector: VECTOR,
+    is_matrix: MATRIX,
+    is_array: ARRAY,
+    is_runtime_array: RUNTIME_ARRAY,
+    is_struct: STRUCT,
+    is_cooperative_matrix: COOPERATIVE,
+}
+
+fn class_without_parts(opcode: Opcode) -> Class {
+    match opcode {
+        Opcode::TypeVoid => Class::VOID,
+        Opcode::TypeSampler => Class::SAMPLER,
+        Opcode::TypeAccelerationStructureKHR => Class::ACCELERATION_STRUCTURE,
+        Opcode::TypeRayQueryKHR => Class::RAY_QUERY,
+        Opcode::TypeFunction => Class::FUNCTION,
+        _ => Class::OPAQUE,
+    }
+}
+
+/// The words after the result.
+fn operand_words(op: OpRef<'_>) -> &[u32] {
+    let results = op.info().map_or(0, |info| info.defines.words());
+    op.words().split_at(1 + results).1
+}
+
+fn member_count(structure: OpRef) -> u32 {
+    let parts = core::iter::once(structure).chain(structure.continuations());
+    parts.map(|part| operand_words(part).len() as u32).sum()
+}
+
+/// Types are equal if their ids are.
+impl PartialEq for Ty<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Ty<'_> {}
+
+/// Its declaration between backticks, for a message.
+impl fmt::Display for Ty<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.op() {
+            Some(op) => write!(f, "`{}`", super::quote::quote(op)),
+            None => f.write_str("an unknown type"),
+        }
+    }
+}
+
+impl fmt::Debug for Ty<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,72 @@
+//! When two types count as alike. What specialization may still make equal is taken to be equal.
+
+use super::context::Context;
+use crate::{Value, analysis::Ty, match_op, op};
+
+/// Whether two facts are equal, or one of them is not known.
+#[inline]
+pub(super) fn agree<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
+    one.zip(other).is_none_or(|(one, other)| one == other)
+}
+
+/// The operands of a cooperative matrix type, where they are plain constants.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MatrixShape {
+    pub scope: Option<u64>,
+    pub rows: Option<u64>,
+    pub columns: Option<u64>,
+    pub usage: Option<u64>,
+}
+
+impl Context<'_> {
+    pub fn matrix_shape(&self, ty: &Ty) -> MatrixShape {
+        let shape = |scope: Value, rows: Value, columns: Value, usage: Option<Value>| MatrixShape {
+            scope: self.integer(scope),
+            rows: self.integer(rows),
+            columns: self.integer(columns),
+            usage: usage.and_then(|usage| self.integer(usage)),
+        };
+        let Some(op) = ty.op() else {
+            return MatrixShape::default();
+        };
+        match_op!(op {
+            it: op::TypeCooperativeMatrixKHR => {
+                shape(it.scope(), it.rows(), it.columns(), Some(it.use_()))
+            },
+            it: op::TypeCooperativeMatrixNV => shape(it.execution(), it.rows(), it.columns(), None),
+            _ => MatrixShape::default(),
+        })
+    }
+
+    /// Whether they have as many components, in the same arrangement.
+    #[inline]
+    pub fn are_same_shape(&self, one: &Ty, other: &Ty) -> bool {
+        if !one.is_cooperative_matrix() && !other.is_cooperative_matrix() {
+            return agree(one.count(), other.count());
+        }
+        one.opcode() == other.opcode() && self.are_same_matrix_shape(one, other)
+    }
+
+    fn are_same_matrix_shape(&self, one: &Ty, other: &Ty) -> bool {
+        let (one, other) = (self.matrix_shape(one), self.matrix_shape(other));
+        agree(one.scope, other.scope)
+            && agree(one.rows, other.rows)
+            && agree(one.columns, other.columns)
+    }
+
+    /// Whether they are one type. Types whose shape is given by ids may be so with different ids.
+    #[inline]
+    pub fn are_same_type(&self, one: &Ty, other: &Ty) -> bool {
+        one == other || self.may_become_same_type(one, other)
+    }
+
+    #[cold]
+    fn may_become_same_type(&self, one: &Ty, other: &Ty) -> bool {
+        let is_loose = |ty: &Ty| ty.is_cooperative_matrix() || ty.is_cooperative_vector();
+        (is_loose(one) || is_loose(other))
+            && one.class() == other.class()
+            && one.inner_id() == other.inner_id()
+            && self.are_same_shape(one, other)
+            && agree(self.matrix_shape(one).usage, self.matrix_shape(other).usage)
+    }
+}

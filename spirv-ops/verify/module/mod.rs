@@ -1,0 +1,23 @@
+//! The rules about a module's structure: where ops stand, declarations, functions and control flow.
+
+mod flow;
+mod layout;
+mod requirements;
+mod structure;
+
+pub(super) use flow::Flow;
+pub(super) use layout::Layout;
+
+use super::prelude::*;
+
+pub(super) static FILES: &[&[&Rule]] = &[
+    layout::CITED,
+    requirements::CITED,
+    flow::CITED,
+    structure::CITED,
+];
+
+/// Checks the rules that are about no single op.
+pub(super) fn check_whole(cx: &Context, report: &mut Report) {
+    requirements::check(cx, report);
+}

@@ -1,0 +1,226 @@
+//! The verifier's rules. Each file under `tests/rules` is a module with one op a line, and with the
+//! findings that it must get written beside them:
+//!
+//! ```text
+//! ; verify: --target-env vulkan1.2 --relax-block-layout
+//! %x = OpLoad %float %nothing ; error: id_is_defined
+//! ```
+//!
+//! A finding about the whole module stands alone on a line. `RULES=text` runs only the files whose
+//! path holds that text.
+
+use spirv_ops::{
+    Module,
+    diagnostic::Severity,
+    spec::Version,
+    verify::{Finding, Options, Rule},
+};
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+/// A finding as a file states it: the line of the op, the severity and the rule.
+type Mark = (Option<usize>, Severity, String);
+
+struct Case {
+    path: PathBuf,
+    text: String,
+}
+
+fn cases() -> Vec<Case> {
+    let filter = std::env::var("RULES").unwrap_or_default();
+    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rules");
+    let mut paths: Vec<_> = entries(&root).flat_map(|folder| entries(&folder)).collect();
+    paths.retain(|path| path.to_string_lossy().contains(&filter));
+    paths.sort();
+    assert!(!paths.is_empty(), "no file matches {filter:?}");
+    let read = |path: PathBuf| Case {
+        text: fs::read_to_string(&path).unwrap(),
+        path,
+    };
+    paths.into_iter().map(read).collect()
+}
+
+fn is_op(line: &str) -> bool {
+    line.trim_start().starts_with(['%', 'O', '!'])
+}
+
+impl Case {
+    fn directive(&self, prefix: &str) -> Option<&str> {
+        self.text.lines().find_map(|line| line.strip_prefix(prefix))
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &str> {
+        self.directive("; verify:")
+            .unwrap_or_default()
+            .split_whitespace()
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        let mut flags = self.flags();
+        while let Some(flag) = flags.next() {
+            let mut value = || flags.next().unwrap();
+            let limits = &mut options.limits;
+            match flag.trim_start_matches('-') {
+                "target-env" => options.environment = value().parse().unwrap(),
+                "pedantic" => options.pedantic = true,
+                "relax-logical-pointer" => options.relax_logical_pointer = true,
+                "relax-block-layout" => options.relax_block_layout = true,
+                "uniform-buffer-standard-layout" => options.uniform_buffer_standard_layout = true,
+                "scalar-block-layout" => options.scalar_block_layout = true,
+                "workgroup-scalar-block-layout" => options.workgroup_scalar_block_layout = true,
+                "skip-block-layout" => options.skip_block_layout = true,
+                "relax-struct-store" => options.relax_struct_store = true,
+                "allow-localsizeid" => options.allow_local_size_id = true,
+                "allow-offset-texture-operand" => options.allow_offset_texture_operand = true,
+                "allow-vulkan-32-bit-bitwise" => options.allow_vulkan_32_bit_bitwise = true,
+                "before-hlsl-legalization" => options.before_hlsl_legalization = true,
+                limit => {
+                    let field = match limit {
+                        "max-struct-members" => &mut limits.max_struct_members,
+                        "max-struct-depth" => &mut limits.max_struct_depth,
+                        "max-local-variables" => &mut limits.max_local_variables,
+                        "max-global-variables" => &mut limits.max_global_variables,
+                        "max-switch-branches" => &mut limits.max_switch_branches,
+                        "max-function-args" => &mut limits.max_function_args,
+                        "max-control-flow-nesting-depth" => {
+                            &mut limits.max_control_flow_nesting_depth
+                        }
+                        "max-access-chain-indexes" => &mut limits.max_access_chain_indexes,
+                        "max-id-bound" => &mut limits.max_id_bound,
+                        _ => panic!("{}: unknown flag {flag}", self.path.display()),
+                    };
+                    *field = value().parse().unwrap();
+                }
+            }
+        }
+        options
+    }
+
+    /// Its version is that of a `; Version: 1.N` line, or else the highest of its environment.
+    fn module(&self) -> Module {
+        let assembled = Module::from_assembly(&self.text);
+        let mut module = assembled.unwrap_or_else(|it| panic!("{}: {it}", self.path.display()));
+        let stated = self.directive("; Version: 1.");
+        let stated = stated.map(|minor| Version::new(1, minor.trim().parse().unwrap()));
+        module.set_version(stated.unwrap_or(self.options().environment.max_version()));
+        module
+    }
+
+    fn expected(&self) -> BTreeSet<Mark> {
+        let mut marks = BTreeSet::new();
+        for (line, number) in self.text.lines().zip(1..) {
+            for comment in line.split(';').skip(1) {
+                let (severity, rules) = match comment.trim().split_once(": ") {
+                    Some(("error", rules)) => (Severity::Error, rules),
+                    Some(("warning", rules)) => (Severity::Warning, rules),
+                    _ => continue,
+                };
+                let place = is_op(line).then_some(number);
+                marks.extend(
+                    rules
+                        .split(", ")
+                        .map(|rule| (place, severity, rule.to_owned())),
+                );
+            }
+        }
+        marks
+    }
+
+    fn mark(&self, module: &Module, finding: &Finding) -> Mark {
+        let lines = self.text.lines().zip(1..).filter(|(line, _)| is_op(line));
+        let mut ops = module.ops().zip(lines);
+        let place = ops.find(|(op, _)| Some(op.handle()) == finding.op());
+        let line = place.map(|(_, (_, number))| number);
+        (line, finding.severity(), finding.rule().id().to_owned())
+    }
+
+    fn is_accepted_by_spirv_val(&self) -> bool {
+        let mut command = Command::new("spirv-val");
+        command
+            .args(self.flags().filter(|flag| *flag != "--pedantic"))
+            .arg("-");
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let binary = self.module().serialize().unwrap();
+        // It may refuse a flag and leave before it reads.
+        let _ = child.stdin.take().unwrap().write_all(&binary);
+        child.wait().unwrap().success()
+    }
+}
+
+#[test]
+fn each_file_gets_the_findings_that_it_states() {
+    let mut failures = String::new();
+    for case in cases() {
+        let module = case.module();
+        let findings = module.findings(&case.options());
+        let found: BTreeSet<_> = findings.iter().map(|it| case.mark(&module, it)).collect();
+        let expected = case.expected();
+        let path = case.path.display();
+        for missing in expected.difference(&found) {
+            failures += &format!("{path}: missing {missing:?}\n");
+        }
+        for finding in &findings {
+            let mark = case.mark(&module, finding);
+            if !expected.contains(&mark) {
+                failures += &format!("{path}: unexpected {mark:?}: {}\n", finding.message());
+            }
+        }
+    }
+    assert!(failures.is_empty(), "\n{failures}");
+}
+
+#[test]
+fn every_rule_fires_in_a_file_of_its_name() {
+    let cases = cases();
+    let fires = |rule: &Rule, case: &Case| {
+        case.path.file_stem().is_some_and(|stem| stem == rule.id())
+            && case.expected().iter().any(|(_, _, id)| id == rule.id())
+    };
+    let silent = Rule::all().filter(|rule| !cases.iter().any(|case| fires(rule, case)));
+    let silent: Vec<_> = silent.collect();
+    assert!(silent.is_empty(), "rules without a test file: {silent:?}");
+}
+
+#[test]
+fn rules_have_distinct_ids_and_one_sentence() {
+    let mut ids = BTreeSet::new();
+    for rule in Rule::all() {
+        assert!(ids.insert(rule.id()), "{rule:?} is declared twice");
+        assert!(rule.statement().ends_with('.'), "{rule:?} has no full stop");
+        assert!(
+            rule.vuids().all(|vuid| vuid.starts_with("VUID-")),
+            "{rule:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn spirv_val_gives_each_file_the_same_verdict() {
+    let differs = |case: &Case| {
+        let is_valid = case
+            .expected()
+            .iter()
+            .all(|(_, severity, _)| *severity != Severity::Error);
+        let is_exception = case.directive("; spirv-val accepts this").is_some()
+            || case.directive("; spirv-val refuses this").is_some();
+        case.is_accepted_by_spirv_val() != (is_valid != is_exception)
+    };
+    let different: Vec<_> = cases()
+        .into_iter()
+        .filter(differs)
+        .map(|case| case.path)
+        .collect();
+    assert!(different.is_empty(), "{different:#?}");
+}
