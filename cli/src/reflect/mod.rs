@@ -1,0 +1,186 @@
+//! `spirv-ops reflect`.
+
+mod entry_point;
+mod members;
+mod pipeline;
+mod report;
+mod table;
+mod text;
+
+use crate::{
+    batch, io,
+    read::{ReadArgs, warnings},
+};
+use anyhow::{Context, Result, bail};
+use pipeline::PipelineReport;
+use report::ModuleReport;
+use serde::Serialize;
+use spirv_ops::{
+    analysis::{SpecValue, Specialization},
+    reflect::Reflection,
+};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+const AFTER_HELP: &str = "\
+Examples:
+  spirv-ops reflect shader.spv
+  spirv-ops reflect --json --spec 4=5 shaders/
+  spirv-ops reflect --pipeline mesh.vert.spv mesh.frag.spv";
+
+/// List the descriptors, push constants, inputs, outputs and workgroups of modules
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// Binary modules, or folders to search for .spv files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print JSON: a list with one object a module, or with --pipeline one object
+    #[arg(long)]
+    json: bool,
+    /// Give the specialization constant with this id a value; may be repeated
+    #[arg(long, value_name = "ID=VALUE")]
+    spec: Vec<SpecValue>,
+    /// Keep only the entry points of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    entry: Vec<String>,
+    /// Merge all entry points into one pipeline layout, and fail if they do not fit together
+    #[arg(long)]
+    pipeline: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+struct Reflected {
+    reflection: Reflection,
+    warnings: Vec<String>,
+}
+
+type Outcomes = [(PathBuf, Result<Reflected>)];
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let specialization: Specialization = args.spec.iter().cloned().collect();
+    let outcomes = batch::run(&args.paths, |path| reflect(args, &specialization, path));
+    let modules: Vec<_> = outcomes
+        .iter()
+        .filter_map(|(path, outcome)| Some((path.as_path(), &outcome.as_ref().ok()?.reflection)))
+        .collect();
+    let is_all_read = modules.len() == outcomes.len();
+    if is_all_read {
+        check_selection(args, &specialization, &modules)?;
+    }
+    let is_fine = if args.pipeline {
+        outcomes.iter().for_each(|(_, it)| report_messages(it));
+        is_all_read && print_pipeline(args, &modules)?
+    } else {
+        print_modules(args, &outcomes)?
+    };
+    Ok(if is_fine {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn reflect(args: &Args, specialization: &Specialization, path: &Path) -> Result<Reflected> {
+    let bytes = args.read.limits.bytes(path)?;
+    let module = args.read.deserialize(path, &bytes)?;
+    let reflection = module.reflect_with(specialization);
+    let mut reflection = reflection.with_context(|| io::label(path))?;
+    if !args.entry.is_empty() {
+        let entry_points = &mut reflection.entry_points;
+        entry_points.retain(|entry| args.entry.contains(&entry.name));
+    }
+    Ok(Reflected {
+        reflection,
+        warnings: warnings(path, &module).collect(),
+    })
+}
+
+/// A name or a spec id that no module has is most likely mistyped.
+fn check_selection(
+    args: &Args,
+    specialization: &Specialization,
+    modules: &[(&Path, &Reflection)],
+) -> Result<()> {
+    let reflections = || modules.iter().map(|&(_, reflection)| reflection);
+    for name in &args.entry {
+        if reflections().all(|it| it.entry_point(name).is_none()) {
+            bail!("no module has an entry point named \"{name}\"");
+        }
+    }
+    for id in specialization.spec_ids() {
+        if !reflections()
+            .flat_map(|it| &it.spec_constants)
+            .any(|it| it.spec_id == id)
+        {
+            io::report(format_args!("warning: no module has the spec id {id}"));
+        }
+    }
+    Ok(())
+}
+
+fn report_messages(outcome: &Result<Reflected>) {
+    match outcome {
+        Ok(reflected) => reflected.warnings.iter().for_each(io::report),
+        Err(error) => io::report_error(error),
+    }
+}
+
+/// Whether every module had an answer.
+fn print_modules(args: &Args, outcomes: &Outcomes) -> Result<bool> {
+    let max_nesting = args.read.limits.limits().max_type_nesting;
+    let reports = outcomes.iter().map(|(path, outcome)| match outcome {
+        Ok(it) => ModuleReport::new(path, &it.reflection, &it.warnings, max_nesting)
+            .with_context(|| io::label(path))
+            .unwrap_or_else(|error| ModuleReport::failed(path, &error)),
+        Err(error) => ModuleReport::failed(path, error),
+    });
+    let reports: Vec<_> = reports.collect();
+    if args.json {
+        print_json(&reports)?;
+    } else {
+        print_tables(&reports)?;
+    }
+    Ok(reports.iter().all(|report| report.error.is_none()))
+}
+
+fn print_tables(reports: &[ModuleReport]) -> Result<()> {
+    let mut separator = "";
+    for report in reports {
+        report.warnings.iter().for_each(io::report);
+        if let Some(error) = &report.error {
+            io::report(format_args!("error: {}", io::inert(error)));
+            continue;
+        }
+        io::print(format!("{separator}{}", text::module(report)))?;
+        separator = "\n";
+    }
+    Ok(())
+}
+
+/// Whether the stages fit together.
+fn print_pipeline(args: &Args, modules: &[(&Path, &Reflection)]) -> Result<bool> {
+    let report = PipelineReport::new(modules);
+    if report.stages.is_empty() {
+        bail!("a pipeline needs an entry point, and the modules have none");
+    }
+    if args.json {
+        print_json(&report)?;
+    } else {
+        io::print(text::pipeline(&report))?;
+        for problem in &report.problems {
+            io::report(format_args!("error: {}", io::inert(&problem.message)));
+        }
+    }
+    Ok(report.problems.is_empty())
+}
+
+fn print_json(report: &impl Serialize) -> Result<()> {
+    io::stream(Path::new("-"), |out| {
+        serde_json::to_writer_pretty(&mut *out, report)?;
+        writeln!(out).map(Ok)
+    })
+}

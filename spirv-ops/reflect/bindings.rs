@@ -1,0 +1,273 @@
+//! Descriptors, push constants and shader records.
+
+use super::{
+    context::{Context, Outcome},
+    data::{DataType, Scalar},
+    describe::{BufferTypes, scalar_of},
+    error::Cause,
+    vulkan::DescriptorType,
+};
+use crate::{
+    Type, Value,
+    analysis::{Class, Ty, Variable},
+    op,
+    spec::{DecorationKind, Dim, ImageFormat, Opcode, StorageClass},
+};
+use alloc::{string::String, vec::Vec};
+use hashbrown::HashMap;
+
+/// A variable with a `Binding`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The variable.
+    pub variable: Value,
+    /// Its debug name. A GLSL block without an instance name has only that of its struct.
+    pub name: Option<String>,
+    /// Its `DescriptorSet`, or 0 where it has none, as in OpenGL.
+    pub set: u32,
+    /// Its `Binding`.
+    pub binding: u32,
+    /// None for what Vulkan has no descriptor for, such as an atomic counter of OpenGL.
+    pub descriptor_type: Option<DescriptorType>,
+    /// The product of the array lengths: 1 for no array, and none for a runtime array.
+    pub count: Option<u32>,
+    /// What the variable holds. An untyped variable may leave that open.
+    pub data: Option<DataType>,
+    /// For a buffer, the [`size`](super::Struct::size) of its block.
+    pub size: Option<u64>,
+    /// For an image, a texel buffer or an input attachment.
+    pub image: Option<Image>,
+    /// For an input attachment.
+    pub input_attachment_index: Option<u32>,
+    /// Whether it, or each member of its block, is declared `NonWritable`.
+    pub is_read_only: bool,
+    /// Whether it, or each member of its block, is declared `NonReadable`.
+    pub is_write_only: bool,
+    /// Whether another variable has the same set and binding.
+    pub is_aliased: bool,
+    /// The variable that holds the counter of an HLSL structured buffer.
+    pub counter: Option<Value>,
+    /// Its type in the source language, from `UserTypeGOOGLE`.
+    pub user_type: Option<String>,
+}
+
+/// The properties of an image type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// The `OpTypeImage`.
+    pub ty: Type,
+    /// Its dimensions.
+    pub dim: Dim,
+    /// Whether it is a depth image, if the module says.
+    pub is_depth: Option<bool>,
+    /// Whether it has layers.
+    pub is_arrayed: bool,
+    /// Whether it has several samples for each texel.
+    pub is_multisampled: bool,
+    /// [`Format::of_image`](super::Format::of_image) gives Vulkan's.
+    pub format: ImageFormat,
+    /// The components that reading it gives.
+    pub sampled_type: Option<Scalar>,
+}
+
+/// A block that has no descriptor: push constants, or a shader record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BufferBlock {
+    /// The variable.
+    pub variable: Value,
+    /// Its debug name.
+    pub name: Option<String>,
+    /// What it holds.
+    pub data: DataType,
+    /// The lowest offset of a member.
+    pub offset: u32,
+    /// From there to the end.
+    pub size: u32,
+}
+
+/// What a block's members have in common.
+#[derive(Clone, Copy, Default)]
+struct BlockSummary {
+    start: u32,
+    is_read_only: bool,
+    is_write_only: bool,
+}
+
+/// Describes variables, and keeps the types that they lead to.
+pub(super) struct Resources<'c> {
+    cx: &'c Context<'c>,
+    pub types: BufferTypes,
+    summaries: HashMap<Type, BlockSummary>,
+}
+
+/// Above this many members, the summary of a block is kept for the next variable of its type.
+const WIDE_BLOCK: usize = 32;
+
+impl<'c> Resources<'c> {
+    pub fn new(cx: &'c Context<'c>) -> Self {
+        Self {
+            cx,
+            types: BufferTypes::default(),
+            summaries: HashMap::new(),
+        }
+    }
+
+    pub fn binding(&mut self, variable: &Variable, binding: u32) -> Outcome<Binding> {
+        let cx = self.cx;
+        let find = |kind| cx.decorations.find(variable.result, kind);
+        let literal = |kind| cx.decorations.literal(variable.result, kind);
+        let data = variable.data_type.map(|ty| cx.data_type(ty)).transpose()?;
+        let element = data.as_ref().map(|data| cx.types.get(data.element));
+        let descriptor_type = descriptor_type(cx, variable.storage_class, element);
+        let block = element.filter(|ty| ty.is_struct() && descriptor_type.is_some());
+        let summary = block.map(|ty| self.add_block(ty.id())).transpose()?;
+        let summary = summary.unwrap_or_default();
+        let size = block.map(|ty| cx.layouts.size(ty.id(), Default::default()));
+        Ok(Binding {
+            variable: variable.result,
+            name: cx.name(variable.result, None)?,
+            set: literal(DecorationKind::DescriptorSet).unwrap_or(0),
+            binding,
+            descriptor_type,
+            count: data.as_ref().map_or(Ok(Some(1)), descriptor_count)?,
+            data,
+            size: size.transpose()?,
+            image: element
+                .and_then(|ty| ty.image())
+                .map(|it| describe_image(cx, it)),
+            input_attachment_index: literal(DecorationKind::InputAttachmentIndex),
+            is_read_only: summary.is_read_only || find(DecorationKind::NonWritable).is_some(),
+            is_write_only: summary.is_write_only || find(DecorationKind::NonReadable).is_some(),
+            is_aliased: false,
+            counter: find(DecorationKind::CounterBuffer).and_then(|it| it.parameter()),
+            user_type: cx.text(find(DecorationKind::UserTypeGOOGLE))?,
+        })
+    }
+
+    pub fn block(&mut self, variable: &Variable, ty: Type) -> Outcome<BufferBlock> {
+        let data = self.cx.data_type(ty)?;
+        let offset = self.add_block(data.element)?.start;
+        let end = self.cx.layouts.size(data.element, Default::default())?;
+        let end = u32::try_from(end).map_err(|_| Cause::Overflow("the size of the block"))?;
+        Ok(BufferBlock {
+            variable: variable.result,
+            name: self.cx.name(variable.result, None)?,
+            data,
+            offset,
+            size: end - offset,
+        })
+    }
+
+    fn add_block(&mut self, block: Type) -> Outcome<BlockSummary> {
+        self.types.add(self.cx, block)?;
+        let members = self
+            .types
+            .structs
+            .get(&block)
+            .map_or(&[][..], |it| &it.members);
+        let summarize = || BlockSummary {
+            start: members.iter().map(|it| it.offset).min().unwrap_or(0),
+            is_read_only: !members.is_empty() && members.iter().all(|it| it.is_read_only),
+            is_write_only: !members.is_empty() && members.iter().all(|it| it.is_write_only),
+        };
+        if members.len() > WIDE_BLOCK {
+            return Ok(*self.summaries.entry(block).or_insert_with(summarize));
+        }
+        Ok(summarize())
+    }
+}
+
+fn descriptor_count(data: &DataType) -> Outcome<Option<u32>> {
+    let mut count = 1u64;
+    for dimension in &data.dimensions {
+        let Some(length) = dimension.length else {
+            return Ok(None);
+        };
+        count = count.saturating_mul(length);
+    }
+    let count = u32::try_from(count).map_err(|_| Cause::Overflow("the number of descriptors"))?;
+    Ok(Some(count))
+}
+
+fn descriptor_type(cx: &Context, class: StorageClass, ty: Option<Ty>) -> Option<DescriptorType> {
+    let has = |kind| ty.is_some_and(|ty| cx.decorations.has(ty.id(), kind));
+    let is_block = ty.is_none_or(|ty| !ty.is_struct()) || has(DecorationKind::Block);
+    match class {
+        StorageClass::Uniform | StorageClass::StorageBuffer if has(DecorationKind::BufferBlock) => {
+            Some(DescriptorType::StorageBuffer)
+        }
+        StorageClass::StorageBuffer if is_block => Some(DescriptorType::StorageBuffer),
+        StorageClass::Uniform if is_block => Some(DescriptorType::UniformBuffer),
+        StorageClass::UniformConstant | StorageClass::TileAttachmentQCOM => handle_type(ty?),
+        _ => None,
+    }
+}
+
+fn handle_type(ty: Ty) -> Option<DescriptorType> {
+    let Some(image) = ty.image() else {
+        return match ty.opcode() {
+            Opcode::TypeSampler => Some(DescriptorType::Sampler),
+            Opcode::TypeAccelerationStructureKHR => Some(DescriptorType::AccelerationStructure),
+            Opcode::TypeTensorARM => Some(DescriptorType::Tensor),
+            _ => None,
+        };
+    };
+    let is_storage = image.sampled() == 2;
+    Some(match image.dim() {
+        Dim::SubpassData => DescriptorType::InputAttachment,
+        Dim::Buffer if is_storage => DescriptorType::StorageTexelBuffer,
+        Dim::Buffer => DescriptorType::UniformTexelBuffer,
+        _ if ty.is(Class::SAMPLED_IMAGE) => DescriptorType::CombinedImageSampler,
+        _ if is_storage => DescriptorType::StorageImage,
+        _ => DescriptorType::SampledImage,
+    })
+}
+
+fn describe_image(cx: &Context, image: op::TypeImage) -> Image {
+    Image {
+        ty: image.result(),
+        dim: image.dim(),
+        is_depth: (image.depth() <= 1).then_some(image.depth() == 1),
+        is_arrayed: image.arrayed() != 0,
+        is_multisampled: image.ms() != 0,
+        format: image.image_format(),
+        sampled_type: scalar_of(cx.types.get(image.sampled_type())),
+    }
+}
+
+/// Sorts by set and binding, and relates the bindings to each other.
+pub(super) fn arrange(bindings: &mut [Binding]) {
+    bindings.sort_by_key(|it| (it.set, it.binding));
+    for same in bindings.chunk_by_mut(|a, b| (a.set, a.binding) == (b.set, b.binding)) {
+        let is_aliased = same.len() > 1;
+        same.iter_mut().for_each(|it| it.is_aliased = is_aliased);
+    }
+    find_counters_by_name(bindings);
+}
+
+/// Without the decoration, only a name ties a counter to its buffer: DXC's `counter.var.name`, or
+/// glslang's `name@count`.
+fn find_counters_by_name(bindings: &mut [Binding]) {
+    let counted = |counter: &Binding| {
+        let name = counter.name.as_deref()?;
+        let buffer = name
+            .strip_prefix("counter.var.")
+            .or(name.strip_suffix("@count"))?;
+        Some((String::from(buffer), counter.variable))
+    };
+    let counters: Vec<_> = bindings.iter().filter_map(counted).collect();
+    if counters.is_empty() {
+        return;
+    }
+    let counters: HashMap<_, _> = counters.into_iter().collect();
+    for buffer in bindings.iter_mut().filter(|it| it.counter.is_none()) {
+        buffer.counter = buffer
+            .name
+            .as_ref()
+            .and_then(|it| counters.get(it))
+            .copied();
+    }
+}

@@ -1,0 +1,94 @@
+//! The analyses that every part of reflection reads.
+
+use super::{
+    error::{Cause, Error},
+    names::Names,
+};
+use crate::{
+    Id, Module,
+    analysis::{Applied, Constants, DeclaredLayouts, Decorations, Types, interface::Locations},
+};
+use alloc::{borrow::Cow, string::String};
+use core::cell::Cell;
+
+/// How many items the answer for any module may have.
+const FREE_ITEMS: usize = 1 << 20;
+/// How many more each op allows, so that time and memory stay linear in the module.
+const ITEMS_PER_OP: usize = 4;
+/// How many bytes of text or numbers count as one item.
+const BYTES_PER_ITEM: usize = 64;
+/// How much of a name an error quotes.
+const QUOTED_CHARS: usize = 100;
+
+pub(super) type Outcome<T> = Result<T, Cause>;
+
+pub(super) struct Context<'a> {
+    pub module: &'a Module,
+    pub names: &'a Names<'a>,
+    pub decorations: &'a Decorations<'a>,
+    pub constants: &'a Constants<'a>,
+    pub types: Types<'a>,
+    pub layouts: DeclaredLayouts<'a>,
+    pub locations: Locations<'a>,
+    items: Cell<usize>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        module: &'a Module,
+        names: &'a Names<'a>,
+        decorations: &'a Decorations<'a>,
+        constants: &'a Constants<'a>,
+    ) -> Self {
+        Self {
+            module,
+            names,
+            decorations,
+            constants,
+            types: Types::new(module),
+            layouts: DeclaredLayouts::new(module, decorations, Some(constants)),
+            locations: Locations::new(module, Some(constants)),
+            items: Cell::new(0),
+        }
+    }
+
+    /// Counts items of the answer. What is shared in a module is copied for each user, so a small
+    /// module can ask for a vast answer.
+    pub fn charge(&self, items: usize) -> Outcome<()> {
+        let limit = FREE_ITEMS.saturating_add(self.module.op_capacity() * ITEMS_PER_OP);
+        self.items.set(self.items.get().saturating_add(items));
+        if self.items.get() > limit {
+            return Err(Cause::TooLarge(limit));
+        }
+        Ok(())
+    }
+
+    /// Counts what takes a word or little more.
+    pub fn charge_words(&self, words: usize) -> Outcome<()> {
+        self.charge(words * size_of::<u32>() / BYTES_PER_ITEM)
+    }
+
+    fn keep(&self, text: Option<Cow<str>>) -> Outcome<Option<String>> {
+        self.charge(text.as_ref().map_or(0, |it| it.len() / BYTES_PER_ITEM))?;
+        Ok(text.map(Cow::into_owned))
+    }
+
+    pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
+        self.keep(self.names.get(id.into(), member))
+    }
+
+    /// The string that a decoration gives.
+    pub fn text(&self, decoration: Option<Applied>) -> Outcome<Option<String>> {
+        self.keep(decoration.and_then(|it| it.parameter()))
+    }
+
+    pub fn error(&self, subject: impl Into<Id>, cause: Cause) -> Error {
+        error_at(self.names, subject.into(), cause)
+    }
+}
+
+pub(super) fn error_at(names: &Names, subject: Id, cause: Cause) -> Error {
+    let name = names.get(subject, None);
+    let quoted = name.map(|name| name.chars().take(QUOTED_CHARS).collect());
+    Error::new(subject, quoted, cause)
+}

@@ -1,0 +1,162 @@
+//! Describing types, and all the structs and pointers that buffers lead to.
+
+use super::{
+    context::{Context, Outcome},
+    data::{DataType, Dimension, Member, Scalar, ScalarKind, Shape, Struct},
+    error::Cause,
+};
+use crate::{
+    OpRef, Type,
+    analysis::{Class, DeclaredMember, Ty},
+    op,
+    spec::{DecorationKind, StorageClass, Trait},
+};
+use alloc::{collections::BTreeMap, vec::Vec};
+
+impl Context<'_> {
+    pub fn data_type(&self, id: Type) -> Outcome<DataType> {
+        let mut ty = self.types.get(id);
+        let mut dimensions = Vec::new();
+        while let Some(element) = ty.inner_id().filter(|_| ty.is(Class::ARRAYS)) {
+            // An array that holds itself ends here too.
+            self.charge(1)?;
+            dimensions.push(self.dimension(ty)?);
+            ty = self.types.get(element);
+        }
+        Ok(DataType {
+            ty: id,
+            dimensions,
+            element: ty.id(),
+            shape: self.shape(ty)?,
+        })
+    }
+
+    pub fn dimension(&self, array: Ty) -> Outcome<Dimension> {
+        let constant = array.length();
+        let length = constant.map(|length| self.constants.array_length(array, length));
+        let can_be_specialized = |op: OpRef| op.is(Trait::Specialization);
+        Ok(Dimension {
+            length: length.transpose()?,
+            stride: self.layouts.array_stride(array.id()),
+            spec_constant: constant
+                .filter(|length| self.module.def(length.0).is_some_and(can_be_specialized)),
+        })
+    }
+
+    fn shape(&self, ty: Ty) -> Outcome<Shape> {
+        let inner = |ty: Ty| ty.inner_id().map(|id| self.types.get(id));
+        let column = inner(ty).filter(|_| ty.is_matrix()).unwrap_or(ty);
+        let component = inner(column).filter(|_| column.is_vector());
+        let Some(scalar) = scalar_of(component.unwrap_or(ty)) else {
+            return Ok(match ty.class() {
+                Class::STRUCT => Shape::Struct,
+                Class::POINTER => Shape::Pointer,
+                _ => Shape::Opaque,
+            });
+        };
+        let count = match (column.count(), column.cast::<op::TypeVectorIdEXT>()) {
+            (None, Some(vector)) => self.constants.integer(vector.component_count())?,
+            (count, _) => count.unwrap_or(1),
+        };
+        Ok(match ty.count().filter(|_| ty.is_matrix()) {
+            Some(columns) => Shape::Matrix {
+                scalar,
+                columns,
+                rows: count,
+            },
+            None if ty.is_vector() => Shape::Vector { scalar, count },
+            None => Shape::Scalar(scalar),
+        })
+    }
+}
+
+pub(super) fn scalar_of(ty: Ty) -> Option<Scalar> {
+    let kind = match ty.class() {
+        Class::BOOL => ScalarKind::Bool,
+        Class::INT if ty.is_signed() => ScalarKind::Signed,
+        Class::INT => ScalarKind::Unsigned,
+        Class::FLOAT => ScalarKind::Float,
+        _ => return None,
+    };
+    let width = ty.width().unwrap_or(32);
+    Some(Scalar {
+        kind,
+        width,
+        encoding: (width < 32).then(|| ty.encoding()).flatten(),
+    })
+}
+
+/// Each struct and each buffer address that a buffer leads to, once.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct BufferTypes {
+    pub structs: BTreeMap<Type, Struct>,
+    /// By the type of the pointer.
+    pub pointees: BTreeMap<Type, DataType>,
+}
+
+impl BufferTypes {
+    /// Adds a block and all that it leads to.
+    pub fn add(&mut self, cx: &Context, block: Type) -> Outcome<()> {
+        let mut pending = Vec::new();
+        let mut next = Some(block);
+        while let Some(id) = next {
+            let ty = cx.types.get(id);
+            if ty.is_struct() && !self.structs.contains_key(&id) {
+                let structure = describe_struct(cx, id)?;
+                pending.extend(structure.members.iter().filter_map(|it| leads_on(&it.data)));
+                self.structs.insert(id, structure);
+            } else if ty.storage_class() == Some(StorageClass::PhysicalStorageBuffer)
+                && let Some(pointee) = ty.inner_id()
+                && !self.pointees.contains_key(&id)
+            {
+                let pointee = cx.data_type(pointee)?;
+                pending.extend(leads_on(&pointee));
+                self.pointees.insert(id, pointee);
+            }
+            next = pending.pop();
+        }
+        Ok(())
+    }
+}
+
+fn leads_on(data: &DataType) -> Option<Type> {
+    matches!(data.shape, Shape::Struct | Shape::Pointer).then_some(data.element)
+}
+
+fn describe_struct(cx: &Context, ty: Type) -> Outcome<Struct> {
+    let declared = cx.layouts.members(ty);
+    let mut members = Vec::with_capacity(declared.len());
+    for member in declared {
+        members.push(describe_member(cx, ty, member)?);
+    }
+    Ok(Struct {
+        ty,
+        name: cx.name(ty, None)?,
+        size: cx.layouts.size(ty, Default::default())?,
+        members,
+    })
+}
+
+fn describe_member(cx: &Context, structure: Type, member: &DeclaredMember) -> Outcome<Member> {
+    let index = member.index;
+    let data = cx.data_type(member.ty)?;
+    if data.dimensions.iter().any(|it| it.stride.is_none()) {
+        return Err(Cause::NoArrayStride(member.ty));
+    }
+    let is_matrix = matches!(data.shape, Shape::Matrix { .. });
+    let stride = member
+        .matrix
+        .stride
+        .ok_or(Cause::NoMatrixStride(structure, index));
+    let has = |kind| cx.decorations.member_has(structure, index, kind);
+    Ok(Member {
+        name: cx.name(structure, Some(index))?,
+        offset: member.offset.ok_or(Cause::NoOffset(structure, index))?,
+        size: cx.layouts.size(member.ty, member.matrix)?,
+        data,
+        matrix_stride: is_matrix.then_some(stride).transpose()?,
+        matrix_order: is_matrix.then(|| member.matrix.order.unwrap_or_default()),
+        is_read_only: has(DecorationKind::NonWritable),
+        is_write_only: has(DecorationKind::NonReadable),
+    })
+}

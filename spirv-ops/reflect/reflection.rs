@@ -1,0 +1,241 @@
+//! The answer for a whole module.
+
+use super::{
+    bindings::{self, Binding, BufferBlock, Resources},
+    context::{Context, Outcome, error_at},
+    data::{DataType, Member, Struct},
+    describe::BufferTypes,
+    entry_points::{EntryPoint, EntryPointReader},
+    error::Error,
+    flow::FunctionAccesses,
+    names::Names,
+    spec_constants::{self, SpecConstant},
+    uses::Uses,
+    workgroup::WorkgroupSize,
+};
+use crate::{
+    Module, OpRef, Type, Value,
+    analysis::{Constants, Decorations, EntryPoints, Specialization, Variable},
+    ir::Ops,
+    spec::{BuiltIn, DecorationKind, Opcode, StorageClass, Trait},
+};
+use alloc::vec::Vec;
+
+/// Everything that a pipeline needs to know of a module, from [`Module::reflect`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reflection {
+    /// In the module's order.
+    pub entry_points: Vec<EntryPoint>,
+    /// Every variable with a binding, used or not, by set and binding.
+    pub bindings: Vec<Binding>,
+    /// Every push constant variable, used or not.
+    pub push_constants: Vec<BufferBlock>,
+    /// The blocks that ray tracing stages read from the shader binding table.
+    pub shader_records: Vec<BufferBlock>,
+    /// By spec id.
+    pub spec_constants: Vec<SpecConstant>,
+    types: BufferTypes,
+}
+
+impl Module {
+    /// Describes the module, with the defaults of its specialization constants.
+    ///
+    /// # Errors
+    ///
+    /// If something that the answer holds has no value: a length that divides by zero, a size that
+    /// overflows, a member of a buffer without an offset. The module is not otherwise verified.
+    pub fn reflect(&self) -> Result<Reflection, Error> {
+        self.reflect_with(&Specialization::new())
+    }
+
+    /// Describes the module as it is with these values for its specialization constants.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::reflect`], and if a constant's type cannot hold its value.
+    pub fn reflect_with(&self, specialization: &Specialization) -> Result<Reflection, Error> {
+        let names = Names::new(self.globals());
+        let decorations = Decorations::new(self);
+        let outline = Outline::new(self, &decorations);
+        let constants = if outline.constants.is_empty() {
+            Constants::of_literals(self)
+        } else {
+            Constants::new(self, specialization)
+                .map_err(|error| error_at(&names, error.value.id(), error.into()))?
+        };
+        let cx = Context::new(self, &names, &decorations, &constants);
+        let mut reflection = Reflection::of_variables(&cx, &outline.variables)?;
+        let built_in_size = reflection.add_constants(&cx, &outline.constants)?;
+        reflection.add_entry_points(&cx, outline, built_in_size)?;
+        Ok(reflection)
+    }
+}
+
+/// The ops that reflection starts from.
+struct Outline<'m> {
+    variables: Vec<Variable<'m>>,
+    /// Specialization constants, and the `WorkgroupSize` built-in.
+    constants: Vec<Value>,
+    /// From the first function on.
+    body: Ops<'m>,
+}
+
+impl<'m> Outline<'m> {
+    fn new(module: &'m Module, decorations: &Decorations) -> Self {
+        let mut outline = Self {
+            variables: Vec::with_capacity(16),
+            constants: Vec::new(),
+            body: module.ops(),
+        };
+        let mut ops = module.ops();
+        while let Some(op) = ops.next().filter(|op| op.opcode() != Opcode::Function) {
+            outline.body = ops.clone();
+            if let Some(variable) = Variable::of(op) {
+                outline.variables.push(variable);
+            } else {
+                outline
+                    .constants
+                    .extend(constant_to_evaluate(op, decorations));
+            }
+        }
+        outline
+    }
+}
+
+fn constant_to_evaluate(op: OpRef, decorations: &Decorations) -> Option<Value> {
+    let constant = Value(op.is(Trait::Constant).then(|| op.result())??.0);
+    let is_needed = op.is(Trait::Specialization) || is_workgroup_size(decorations, constant);
+    is_needed.then_some(constant)
+}
+
+impl Reflection {
+    /// The entry point with this name; the first, if several stages share it.
+    pub fn entry_point(&self, name: &str) -> Option<&EntryPoint> {
+        self.entry_points.iter().find(|entry| entry.name == name)
+    }
+
+    /// The variables at a set and a binding: several, if they are aliased.
+    pub fn bindings_at(&self, set: u32, binding: u32) -> &[Binding] {
+        let start = self
+            .bindings
+            .partition_point(|it| (it.set, it.binding) < (set, binding));
+        let end = self
+            .bindings
+            .partition_point(|it| (it.set, it.binding) <= (set, binding));
+        self.bindings.get(start..end).unwrap_or_default()
+    }
+
+    /// A struct that a buffer, push constants or a shader record holds or points to.
+    pub fn structure(&self, ty: Type) -> Option<&Struct> {
+        self.types.structs.get(&ty)
+    }
+
+    /// The members of such a struct, or of the element of arrays of it. Other types have none.
+    pub fn members(&self, data: &DataType) -> &[Member] {
+        self.structure(data.element).map_or(&[], |it| &it.members)
+    }
+
+    /// What a buffer address in such a struct points to. An untyped pointer leaves that open.
+    pub fn pointee(&self, pointer: Type) -> Option<&DataType> {
+        self.types.pointees.get(&pointer)
+    }
+
+    /// Every such type of pointer, with what it points to.
+    pub fn pointees(&self) -> impl Iterator<Item = (Type, &DataType)> {
+        self.types.pointees.iter().map(|(&ty, data)| (ty, data))
+    }
+
+    fn of_variables(cx: &Context, variables: &[Variable]) -> Result<Self, Error> {
+        let mut reflection = Self {
+            entry_points: Vec::new(),
+            bindings: Vec::new(),
+            push_constants: Vec::new(),
+            shader_records: Vec::new(),
+            spec_constants: Vec::new(),
+            types: BufferTypes::default(),
+        };
+        let mut resources = Resources::new(cx);
+        for variable in variables {
+            let added = reflection.add_variable(cx, &mut resources, variable);
+            added.map_err(|cause| cx.error(variable.result, cause))?;
+        }
+        bindings::arrange(&mut reflection.bindings);
+        reflection.types = resources.types;
+        Ok(reflection)
+    }
+
+    fn add_variable(
+        &mut self,
+        cx: &Context,
+        resources: &mut Resources,
+        variable: &Variable,
+    ) -> Outcome<()> {
+        if let Some(binding) = cx
+            .decorations
+            .literal(variable.result, DecorationKind::Binding)
+        {
+            self.bindings.push(resources.binding(variable, binding)?);
+        }
+        let blocks = match variable.storage_class {
+            StorageClass::PushConstant => &mut self.push_constants,
+            StorageClass::ShaderRecordBufferKHR => &mut self.shader_records,
+            _ => return Ok(()),
+        };
+        if let Some(ty) = variable.data_type {
+            blocks.push(resources.block(variable, ty)?);
+        }
+        Ok(())
+    }
+
+    /// Adds those with a `SpecId`, and gives the `WorkgroupSize` built-in.
+    fn add_constants(
+        &mut self,
+        cx: &Context,
+        constants: &[Value],
+    ) -> Result<Option<WorkgroupSize>, Error> {
+        let mut built_in_size = None;
+        for &constant in constants {
+            let at_constant = |cause| cx.error(constant, cause);
+            if let Some(spec_id) = cx.decorations.literal(constant, DecorationKind::SpecId) {
+                let described = spec_constants::describe(cx, constant, spec_id);
+                self.spec_constants.extend(described.map_err(at_constant)?);
+            }
+            if is_workgroup_size(cx.decorations, constant) {
+                let size = WorkgroupSize::of_constant(cx, constant);
+                built_in_size = Some(size.map_err(at_constant)?);
+            }
+        }
+        self.spec_constants.sort_by_key(|it| it.spec_id);
+        Ok(built_in_size)
+    }
+
+    fn add_entry_points(
+        &mut self,
+        cx: &Context,
+        outline: Outline,
+        built_in_size: Option<WorkgroupSize>,
+    ) -> Result<(), Error> {
+        let entries = EntryPoints::new(cx.module);
+        let roots: Vec<_> = entries.all().iter().map(|entry| entry.function).collect();
+        if roots.is_empty() {
+            return Ok(());
+        }
+        let functions =
+            FunctionAccesses::new(cx.module, &cx.types, &outline.variables, outline.body);
+        let uses = Uses::new(&functions, &roots);
+        let mut reader =
+            EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
+        self.entry_points.reserve_exact(roots.len());
+        for (index, entry) in entries.all().iter().enumerate() {
+            let modes = entries.modes(entry.function);
+            self.entry_points
+                .push(reader.read(entry, modes, &uses.of(index))?);
+        }
+        Ok(())
+    }
+}
+
+fn is_workgroup_size(decorations: &Decorations, constant: Value) -> bool {
+    let built_in = decorations.find(constant, DecorationKind::BuiltIn);
+    built_in.and_then(|it| it.parameter()) == Some(BuiltIn::WorkgroupSize)
+}

@@ -1,0 +1,119 @@
+//! The size of a workgroup, and the memory that it shares.
+
+use super::context::{Context, Outcome};
+use crate::{
+    OpRef, Type, Value,
+    analysis::{
+        ConstantError, ConstantProblem, LayoutError, LayoutRules, Layouts, MatrixOrder, Mode,
+    },
+    op,
+    spec::{DecorationKind, Trait},
+};
+use alloc::{vec, vec::Vec};
+use hashbrown::HashSet;
+
+/// The number of invocations in a workgroup.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkgroupSize {
+    /// Along x, y and z.
+    pub size: [u32; 3],
+    /// For each of the three, the spec ids that it depends on, from low to high.
+    pub spec_ids: [Vec<u32>; 3],
+}
+
+impl WorkgroupSize {
+    /// From `LocalSize` or `LocalSizeId`.
+    pub(super) fn of_modes(cx: &Context, modes: &[Mode]) -> Outcome<Option<Self>> {
+        for mode in modes {
+            if let Some(size) = mode.value.local_size() {
+                return Ok(Some(Self {
+                    size: size.into(),
+                    ..Self::default()
+                }));
+            }
+            if let Some(axes) = mode.value.local_size_id() {
+                let mut found = Self::default();
+                for (axis, value) in <[Value; 3]>::from(axes).into_iter().enumerate() {
+                    found.size[axis] = cx.constants.integer(value)?;
+                    found.spec_ids[axis] = spec_ids_behind(cx, value)?;
+                }
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// From the constant that is the `WorkgroupSize` built-in.
+    pub(super) fn of_constant(cx: &Context, value: Value) -> Outcome<Self> {
+        let problem = ConstantProblem::OutOfRange;
+        let mut parts = cx.constants.get(value)?.parts();
+        let composite = cx
+            .module
+            .def(value.0)
+            .and_then(OpRef::cast::<op::SpecConstantComposite>);
+        let mut found = Self::default();
+        for axis in 0..3 {
+            let size = parts.next().and_then(|part| part.scalar()?.to_int());
+            found.size[axis] = size.ok_or(ConstantError { value, problem })?;
+            let source = composite.and_then(|it| it.constituents().nth(axis));
+            found.spec_ids[axis] = spec_ids_behind(cx, source.unwrap_or(value))?;
+        }
+        Ok(found)
+    }
+}
+
+fn spec_ids_behind(cx: &Context, value: Value) -> Outcome<Vec<u32>> {
+    let mut spec_ids = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = vec![value.id()];
+    while let Some(id) = pending.pop() {
+        cx.charge(1)?;
+        if let Some(op) = cx
+            .module
+            .def(id.0)
+            .filter(|op| op.is(Trait::Specialization))
+            && seen.insert(id)
+        {
+            spec_ids.extend(cx.decorations.literal(id, DecorationKind::SpecId));
+            pending.extend(op.operands().filter_map(|operand| operand.id()));
+        }
+    }
+    spec_ids.sort_unstable();
+    spec_ids.dedup();
+    Ok(spec_ids)
+}
+
+/// Counts workgroup memory as Vulkan does against `maxComputeSharedMemorySize`.
+pub(super) struct WorkgroupMemory<'c> {
+    cx: &'c Context<'c>,
+    layouts: Layouts<'c>,
+}
+
+impl<'c> WorkgroupMemory<'c> {
+    pub fn new(cx: &'c Context<'c>) -> Self {
+        let layouts = Layouts::new(cx.module, LayoutRules::Std430).with_constants(cx.constants);
+        Self { cx, layouts }
+    }
+
+    /// Blocks lie over each other, and other variables follow each other under std430. None if one
+    /// of the types has no size that is the same on every device.
+    pub fn bytes(&mut self, types: &[Type]) -> Outcome<Option<u64>> {
+        let mut largest_block = 0;
+        let mut end = 0u64;
+        for &ty in types {
+            if self.cx.decorations.has(ty, DecorationKind::Block) {
+                largest_block = largest_block.max(self.cx.layouts.size(ty, Default::default())?);
+                continue;
+            }
+            let layout = match self.layouts.of(ty, MatrixOrder::ColumnMajor) {
+                Err(LayoutError::Unsized(_)) => return Ok(None),
+                layout => layout?,
+            };
+            let start = end.checked_next_multiple_of(layout.alignment);
+            let next = start.and_then(|start| start.checked_add(layout.size));
+            end = next.ok_or(LayoutError::Overflow(ty))?;
+        }
+        Ok(Some(end.max(largest_block)))
+    }
+}
