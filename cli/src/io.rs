@@ -2,7 +2,7 @@
 
 use crate::output::Destination;
 use anyhow::{Context, Result, bail};
-use spirv_ops::diagnostic::{Cause, Escaped, TextErrors};
+use spirv_ops::diagnostic::{Escaped, TextErrors};
 use std::{
     fmt::Display,
     fs::File,
@@ -127,14 +127,9 @@ pub fn describe(error: &anyhow::Error) -> String {
     }
 }
 
-/// The error with its causes, and with the flag that raises the limit that it is about.
+/// The error and its causes on one line.
 pub fn message(error: &anyhow::Error) -> String {
-    let flag = match error.downcast_ref().map(spirv_ops::Error::cause) {
-        Some(Cause::Limit { what: "an id", .. }) => "--max-id",
-        Some(Cause::Limit { what, .. }) if what.ends_with("in bytes") => "--max-bytes",
-        _ => return format!("{error:#}"),
-    };
-    format!("{error:#}; {flag} raises it")
+    format!("{error:#}")
 }
 
 pub fn report_error(error: &anyhow::Error) {

@@ -217,7 +217,7 @@ impl Graph<'_> {
         let mut styles = ["dashed", "dotted"].into_iter();
         let Some(merge) = block.merge() else { return };
         merge.for_each_block(|to| {
-            if let Some(style) = styles.next().filter(|_| cfg.number(to).is_some()) {
+            if let Some(style) = styles.next().filter(|_| cfg.node(to).is_some()) {
                 let look = alloc::format!("[style={style}, color=gray50, arrowhead=empty]");
                 formatted(
                     &mut self.out,

@@ -1,84 +1,89 @@
 //! Writes the version, capabilities and extensions that a module needs.
 
 use crate::{
-    Error, Module,
+    Error, Module, OpRef, Value,
     analysis::{FULL_INTERFACES, GlobalUses, Requirements, Target, Vce, belongs_in_interface},
-    op,
+    match_op, op,
     spec::{
         Opcode, Section, Version,
-        words::{Words, string_words},
+        words::{Encode, Words},
     },
 };
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::vec::Vec;
+use hashbrown::HashSet;
 
 impl Module {
-    /// Declares the version, capabilities and extensions that the module needs, within the target, and returns them.
+    /// Declares the version, capabilities and extensions that the module needs, within the target,
+    /// and returns them.
     ///
-    /// A declaration goes only if a rule proves it unused. The version rises only if no allowed extension can stand in,
-    /// and falls only if the target asks for that. Where it crosses 1.4, the interfaces of entry points follow.
+    /// A declaration goes only if a rule proves it unused. The version rises only if no allowed
+    /// extension can stand in, and falls only if the target asks for that. Where it crosses 1.4, the
+    /// interfaces of entry points follow.
     ///
     /// # Errors
     ///
-    /// Names the op that does not fit the target, or that the needed version no longer has. The module is unchanged.
+    /// Names the op that does not fit the target, or that the needed version no longer has. The
+    /// module is unchanged.
     pub fn update_vce(&mut self, target: &Target) -> Result<Vce, Error> {
-        let (declared, needed) = (
-            self.vce(),
-            Requirements::new(self).deduce(target)?.vce().clone(),
-        );
-        let is_full = |vce: &Vce| vce.version() >= FULL_INTERFACES;
-        let entry_points = if is_full(&declared) == is_full(&needed) {
-            Vec::new()
-        } else {
-            self.interfaces(needed.version())?
-        };
-
-        let mut added = Vec::new();
-        for capability in needed
-            .capabilities()
-            .filter(|&it| !declared.has_capability(it))
-        {
-            added.push((
-                Section::Capability,
-                Words::of(&[&Opcode::Capability, &capability]).into_instruction()?,
-            ));
-        }
-        for name in needed
-            .extensions()
-            .filter(|name| !declared.has_extension(name))
-        {
-            added.push((
-                Section::Extension,
-                Words::of(&[&Opcode::Extension, &name]).into_instruction()?,
-            ));
-        }
-        self.reserve(
-            added
-                .iter()
-                .map(|it| it.1.len())
-                .chain(entry_points.iter().map(|it| it.1.len()))
-                .sum(),
-        )?;
-
-        let unused = self.globals().filter(|op| {
-            op.cast::<op::Capability>()
-                .is_some_and(|op| !needed.has_capability(op.capability()))
-                || op
-                    .cast::<op::Extension>()
-                    .is_some_and(|op| !needed.has_extension(&op.name()))
-        });
-        for op in unused.map(|op| op.index()).collect::<Vec<_>>() {
-            self.remove(op);
-        }
-        for (section, instruction) in added {
-            self.append_to(section, &instruction);
-        }
-        for (op, instruction) in entry_points {
-            self.rewrite(op, &instruction);
-        }
+        let declared = self.vce();
+        let needed = Requirements::new(self).deduce(target)?.vce().clone();
+        self.transaction(|module| {
+            module.remove_declarations_beyond(&needed);
+            for capability in needed
+                .capabilities()
+                .filter(|&it| !declared.has_capability(it))
+            {
+                module.add_declaration(Section::Capability, Opcode::Capability, &capability)?;
+            }
+            for name in needed
+                .extensions()
+                .filter(|name| !declared.has_extension(name))
+            {
+                module.add_declaration(Section::Extension, Opcode::Extension, &name)?;
+            }
+            let is_full = |vce: &Vce| vce.version() >= FULL_INTERFACES;
+            if is_full(&declared) != is_full(&needed) {
+                for (entry_point, words) in module.interfaces(needed.version())? {
+                    module.reserve(words.len())?;
+                    module.rewrite(entry_point, &words);
+                }
+            }
+            Ok::<_, Error>(())
+        })?;
         if needed.version() != declared.version() {
             self.set_version(needed.version());
         }
         Ok(needed)
+    }
+
+    fn remove_declarations_beyond(&mut self, needed: &Vce) {
+        let is_unused = |&op: &OpRef| {
+            match_op!(op {
+                it: op::Capability => !needed.has_capability(it.capability()),
+                it: op::Extension => !needed.has_extension(&it.name()),
+                _ => false,
+            })
+        };
+        let unused: Vec<_> = self
+            .globals()
+            .filter(is_unused)
+            .map(|op| op.index())
+            .collect();
+        for op in unused {
+            self.remove(op);
+        }
+    }
+
+    fn add_declaration(
+        &mut self,
+        section: Section,
+        opcode: Opcode,
+        what: &dyn Encode,
+    ) -> Result<(), Error> {
+        let words = Words::of(&[&opcode, what]).into_instruction()?;
+        self.reserve(words.len())?;
+        self.append_to(section, &words);
+        Ok(())
     }
 
     /// Each `OpEntryPoint` as the version wants it. What it lists already keeps its order.
@@ -86,22 +91,20 @@ impl Module {
         self.refuse_opaque("listing the variables of entry points")?;
         let uses = GlobalUses::for_version(self, version);
         let rewrite = |entry: op::EntryPoint| {
-            let words = entry.words();
-            let (head, listed) = words.split_at(3 + string_words(&words[3..]).unwrap_or(0));
-            let used = uses.interface(entry.entry_point(), version);
-            let all = listed
-                .iter()
-                .copied()
-                .chain(used.iter().map(|variable| variable.0));
-            let (mut out, mut seen) = (Words::new(), BTreeSet::new());
-            out.words.extend(head);
-            out.words.extend(
-                all.filter(|&id| belongs_in_interface(self, id, version) && seen.insert(id)),
-            );
-            Ok((
-                entry.index(),
-                out.into_instruction().map_err(|cause| entry.error(cause))?,
-            ))
+            let mut seen = HashSet::new();
+            let belongs =
+                |it: &Value| belongs_in_interface(self, it.0, version) && seen.insert(*it);
+            let listed = entry
+                .interface()
+                .chain(uses.interface(entry.entry_point(), version));
+            // The name keeps its bytes, which need not be UTF-8.
+            let before_interface = entry.words().len() - entry.interface().count();
+            let mut out = Words::new();
+            out.words.extend(&entry.words()[..before_interface]);
+            out.words
+                .extend(listed.filter(belongs).map(|variable| variable.0));
+            let words = out.into_instruction().map_err(|cause| entry.error(cause))?;
+            Ok((entry.index(), words))
         };
         self.entry_points().map(rewrite).collect()
     }

@@ -1,10 +1,12 @@
-//! Requirements. A case in a fixture is `== TRIPLE` and then the lines that it adds to a small module.
+//! Requirements. A case in a fixture is `== TRIPLE`, and the lines that it adds to a small module.
 
 use crate::verify::{assemble, spirv_val};
+use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
 use spirv_ops::{
     Module,
-    analysis::{Requirements, Target, Vce},
+    analysis::{Environment, Requirements, Target, Vce},
     spec::{Capability, Version},
+    verify::{Category, Options},
 };
 
 const FIXTURES: [&str; 3] = [
@@ -27,7 +29,8 @@ const GLOBALS: &str = "%void = OpTypeVoid
     %x = OpConstant %f32 1
     %origin = OpConstantNull %u2";
 
-/// Indented lines go into `%main`, and the others into their sections. A memory model or an entry point replaces the default.
+/// Indented lines go into `%main`, and the others into their sections. A memory model or an entry
+/// point replaces the default.
 fn module(case: &str) -> Module {
     let part = |wanted: &dyn Fn(&str) -> bool, default: &str| {
         let lines: Vec<_> = case.lines().filter(|line| wanted(line)).collect();
@@ -69,11 +72,16 @@ fn module(case: &str) -> Module {
     assemble(&parts.join("\n"))
 }
 
-/// Each case's triple, and its module after the pass.
-fn cases() -> Vec<(&'static str, Module)> {
+/// Each case's triple and text.
+fn texts() -> impl Iterator<Item = (&'static str, &'static str)> {
     let cases = FIXTURES
         .iter()
         .flat_map(|fixture| fixture.split("\n== ").skip(1));
+    cases.map(|case| case.split_once('\n').unwrap())
+}
+
+/// Each case's triple, and its module after the pass.
+fn cases() -> Vec<(&'static str, Module)> {
     let updated = |(wanted, case)| {
         let mut module = module(case);
         module
@@ -81,10 +89,7 @@ fn cases() -> Vec<(&'static str, Module)> {
             .unwrap_or_else(|error| panic!("{wanted}: {error}"));
         (wanted, module)
     };
-    cases
-        .map(|case| case.split_once('\n').unwrap())
-        .map(updated)
-        .collect()
+    texts().map(updated).collect()
 }
 
 #[test]
@@ -147,8 +152,14 @@ fn the_target_decides_among_alternatives() {
     let any = Target::default;
     assert_eq!(
         within(SUBGROUP_SIZE, any()),
-        "1.0 [Shader, SubgroupBallotKHR] [SPV_KHR_shader_ballot]"
+        "1.3 [Shader, GroupNonUniform] []"
     );
+    for old in [Environment::VULKAN_1_0.into(), any().lowest_version(true)] {
+        assert_eq!(
+            within(SUBGROUP_SIZE, old),
+            "1.0 [Shader, SubgroupBallotKHR] [SPV_KHR_shader_ballot]"
+        );
+    }
     assert_eq!(
         within(SUBGROUP_SIZE, any().extensions(NO_EXTENSIONS)),
         "1.3 [Shader, GroupNonUniform] []"
@@ -189,7 +200,8 @@ fn what_does_not_fit_is_named_and_nothing_changes() {
 
 #[test]
 fn the_version_is_not_raised_past_what_the_module_uses() {
-    let case = "OpDecorate %S BufferBlock\n%S = OpTypeStruct %u32\n  %r = OpSelect %u2 %yes %origin %origin";
+    let case = "OpDecorate %S BufferBlock\n%S = OpTypeStruct %u32
+  %r = OpSelect %u2 %yes %origin %origin";
     let error = within(case, Target::default());
     assert!(
         error.contains("needs SPIR-V 1.4, but Decoration BufferBlock needs SPIR-V 1.3 or earlier"),
@@ -254,4 +266,148 @@ fn each_need_has_its_op() {
             .name(),
         Some("OpFmaKHR")
     );
+}
+
+#[test]
+fn the_environment_bounds_the_capabilities() {
+    let byte = "%u8 = OpTypeInt 8 0\n%c = OpConstant %u8 1";
+    assert_eq!(
+        within(byte, Environment::VULKAN_1_0.into()),
+        "1.0 [Shader, Int8] []"
+    );
+    let demote = "; Version: 1.6\nOpEntryPoint Fragment %main \"main\"
+OpExecutionMode %main OriginUpperLeft\n  OpDemoteToHelperInvocation";
+    assert_eq!(
+        within(demote, Environment::VULKAN_1_2.into()),
+        "1.5 [Shader, DemoteToHelperInvocation] [SPV_EXT_demote_to_helper_invocation]"
+    );
+    let controls = "; Version: 1.6\nOpCapability FloatControls2";
+    assert!(within(controls, Environment::VULKAN_1_3.into()).contains("SPV_KHR_float_controls2"));
+    let error = within("OpCapability Addresses", Environment::VULKAN_1_2.into());
+    assert!(
+        error.contains("capability Addresses is not allowed in vulkan1.2"),
+        "{error}"
+    );
+}
+
+#[test]
+fn an_extension_holds_the_version_up() {
+    let case = "; Version: 1.4\nOpCapability RayTracingKHR\nOpExtension \"SPV_KHR_ray_tracing\"";
+    assert!(within(case, Target::default().lowest_version(true)).starts_with("1.4 "));
+    let error = within(case, Target::default().max_version(Version::new(1, 3)));
+    assert!(
+        error.contains("SPV_KHR_ray_tracing needs SPIR-V 1.4"),
+        "{error}"
+    );
+    // Compilers declare it in earlier versions, and spirv-val lets them.
+    let early = case.replace("; Version: 1.4", "OpExecutionMode %main LocalSize 1 1 1");
+    module(&early).verify().unwrap();
+}
+
+#[test]
+fn what_vulkan_1_0_needs_is_added_for_it_and_kept_for_no_client() {
+    let barrier = "%order = OpConstant %u32 0x48\n  OpMemoryBarrier %three %order";
+    let vote = "1.0 [Shader, SubgroupVoteKHR] [SPV_KHR_subgroup_vote]";
+    assert_eq!(within(barrier, Target::default()), "1.0 [Shader] []");
+    assert_eq!(within(barrier, Environment::VULKAN_1_0.into()), vote);
+    let declared = format!("OpCapability SubgroupVoteKHR\n{barrier}");
+    assert_eq!(within(&declared, Target::default()), vote);
+}
+
+#[test]
+fn declarations_stay_on_request() {
+    let keeping = Target::default().keep_declared(true);
+    assert_eq!(
+        within("OpCapability Float64", keeping),
+        "1.0 [Shader, Float64] []"
+    );
+}
+
+#[test]
+fn a_capability_that_would_break_the_module_is_refused() {
+    let family = "%family = OpConstant %u32 5\n  OpMemoryBarrier %family %zero";
+    assert!(within(family, Target::default()).contains("needs the Vulkan memory model"));
+    let sum = "%i32 = OpTypeInt 32 1\n%sum = OpSpecConstantOp %f32 FAdd %x %x";
+    assert!(within(sum, Target::default()).contains("a kernel has no signed integer types"));
+}
+
+fn any_target() -> impl Strategy<Value = (Environment, Target)> {
+    let environments: Vec<Environment> =
+        Environment::names().map(|it| it.parse().unwrap()).collect();
+    let environment = prop_oneof![Just(Environment::UNIVERSAL), select(environments)];
+    let flags = any::<[bool; 3]>();
+    (environment, 0..=12u8, flags).prop_map(|(environment, minor, [lowest, keeps, extends])| {
+        let mut target = Target::from(environment)
+            .lowest_version(lowest)
+            .keep_declared(keeps);
+        if minor <= Version::NEWEST.minor {
+            target = target.max_version(Version::new(1, minor));
+        }
+        if !extends {
+            target = target.extensions(NO_EXTENSIONS);
+        }
+        (environment, target)
+    })
+}
+
+/// Every case from every version, updated for seeded targets. Those that are refused are left out.
+fn updated_for_many_targets(targets_per_case: usize) -> Vec<(Environment, Target, Module)> {
+    let mut runner = TestRunner::deterministic();
+    let mut updated = Vec::new();
+    for (_, case) in texts() {
+        for _ in 0..targets_per_case {
+            let choice = (any_target(), 0..=Version::NEWEST.minor).new_tree(&mut runner);
+            let ((environment, target), minor) = choice.unwrap().current();
+            let mut module = module(case);
+            if module.update_vce(&Target::default()).is_err() {
+                continue;
+            }
+            // Raising the version by hand would leave the interfaces behind.
+            let version = module.header().version();
+            if (version.minor < 4) == (minor < 4) {
+                module.set_version(version.max(Version::new(1, minor)));
+            }
+            if module.update_vce(&target).is_ok() {
+                updated.push((environment, target, module));
+            }
+        }
+    }
+    assert!(updated.len() > texts().count() * targets_per_case / 5);
+    updated
+}
+
+#[test]
+fn whatever_is_declared_verifies() {
+    for (environment, target, mut module) in updated_for_many_targets(16) {
+        let text = module.to_assembly().unwrap();
+        module
+            .verify()
+            .unwrap_or_else(|findings| panic!("{findings}\n{target:?}\n{text}"));
+        // The cases break other rules of the clients.
+        let findings = module.findings(&Options::from(environment));
+        let unmet = findings
+            .iter()
+            .find(|it| it.category() == Category::Requirements);
+        assert!(unmet.is_none(), "{unmet:?} in {environment}\n{text}");
+        let declared = module.vce();
+        assert!(declared.version() <= environment.max_version());
+        assert_eq!(
+            module.update_vce(&target).unwrap(),
+            declared,
+            "{target:?}\n{text}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn spirv_val_accepts_whatever_is_declared() {
+    for (_, target, module) in updated_for_many_targets(4) {
+        assert_eq!(
+            spirv_val(&module),
+            None,
+            "{target:?}\n{}",
+            module.to_assembly().unwrap()
+        );
+    }
 }

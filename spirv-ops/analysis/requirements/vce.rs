@@ -1,9 +1,8 @@
-//! The (version, capabilities, extensions) triple, and the target that bounds it.
+//! The (version, capabilities, extensions) triple.
 
 use crate::{
-    Module,
-    analysis::environment::Environment,
-    spec::{Capability, Opcode, Section, Version, words::Decode},
+    Module, OpRef, match_op, op,
+    spec::{Capability, Version},
 };
 use alloc::{borrow::Cow, collections::BTreeSet, string::String, vec};
 use core::fmt;
@@ -77,7 +76,9 @@ impl Vce {
     }
 
     pub(super) fn add_capability(&mut self, capability: Capability) {
-        self.capabilities.insert(capability);
+        if !self.capabilities.insert(capability) {
+            return;
+        }
         let mut stack = vec![capability];
         while let Some(next) = stack.pop() {
             if self.enabled.insert(next) {
@@ -105,118 +106,6 @@ impl fmt::Display for Vce {
     }
 }
 
-/// What a consumer of modules accepts. The default accepts everything.
-///
-/// ```
-/// use spirv_ops::{analysis::Target, spec::{Capability, Version}};
-///
-/// let target = Target::default()
-///     .max_version(Version::new(1, 3))
-///     .capabilities([Capability::Shader, Capability::Int64])
-///     .extensions(["SPV_KHR_8bit_storage"]);
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Target {
-    pub(super) max_version: Option<Version>,
-    pub(super) lowest_version: bool,
-    pub(crate) environment: Environment,
-    pub(super) keeps_declared: bool,
-    capabilities: Option<Vce>,
-    extensions: Option<BTreeSet<String>>,
-}
-
-impl Target {
-    /// Allows only what the environment takes. The builder's `finish_for` also verifies for it.
-    #[must_use]
-    pub fn environment(self, environment: Environment) -> Self {
-        Self {
-            environment,
-            ..self
-        }
-    }
-
-    /// Keeps every capability and extension that the module declares, used or not.
-    #[must_use]
-    pub fn keep_declared(self, keeps_declared: bool) -> Self {
-        Self {
-            keeps_declared,
-            ..self
-        }
-    }
-
-    /// The highest version allowed, if the target sets one.
-    pub(crate) fn highest_version(&self) -> Option<Version> {
-        let is_bounded = self.environment != Environment::UNIVERSAL;
-        let of_environment = is_bounded.then(|| self.environment.max_version());
-        self.max_version.into_iter().chain(of_environment).min()
-    }
-
-    /// Allows no later version. A module of a later version is lowered to this one.
-    #[must_use]
-    pub fn max_version(self, version: Version) -> Self {
-        Self {
-            max_version: Some(version),
-            ..self
-        }
-    }
-
-    /// Asks for the lowest version that the allowed extensions make possible, even below the module's own.
-    #[must_use]
-    pub fn lowest_version(self, lowest_version: bool) -> Self {
-        Self {
-            lowest_version,
-            ..self
-        }
-    }
-
-    /// Allows only these capabilities and those that they imply.
-    #[must_use]
-    pub fn capabilities(self, allowed: impl IntoIterator<Item = Capability>) -> Self {
-        Self {
-            capabilities: Some(Vce::new(Version::NEWEST).with_capabilities(allowed)),
-            ..self
-        }
-    }
-
-    /// Allows only these extensions.
-    #[must_use]
-    pub fn extensions(self, allowed: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            extensions: Some(allowed.into_iter().map(Into::into).collect()),
-            ..self
-        }
-    }
-
-    pub(super) fn allows_capability(&self, capability: Capability) -> bool {
-        self.capabilities
-            .as_ref()
-            .is_none_or(|allowed| allowed.enables(capability))
-    }
-
-    pub(super) fn allows_extension(&self, name: &str) -> bool {
-        self.extensions
-            .as_ref()
-            .is_none_or(|allowed| allowed.contains(name))
-    }
-}
-
-/// The target that allows just what the triple holds.
-impl From<Vce> for Target {
-    fn from(vce: Vce) -> Self {
-        Self::default()
-            .max_version(vce.version)
-            .capabilities(vce.capabilities)
-            .extensions(vce.extensions)
-    }
-}
-
-/// The target that allows what the environment takes.
-impl From<Environment> for Target {
-    fn from(environment: Environment) -> Self {
-        Self::default().environment(environment)
-    }
-}
-
 /// What one op declares.
 pub(super) enum Declared<'m> {
     Capability(Capability),
@@ -230,7 +119,7 @@ impl Module {
         for (_, declared) in declarations(self) {
             match declared {
                 Declared::Capability(capability) => vce.add_capability(capability),
-                Declared::Extension(name) => drop(vce.extensions.insert(name.into_owned())),
+                Declared::Extension(name) => vce.extensions.extend([name.into_owned()]),
             }
         }
         vce
@@ -238,16 +127,15 @@ impl Module {
 }
 
 /// Each declaration of a capability or an extension, the conditional ones among them.
-pub(super) fn declarations(
-    module: &Module,
-) -> impl Iterator<Item = (crate::OpRef<'_>, Declared<'_>)> {
+pub(super) fn declarations(module: &Module) -> impl Iterator<Item = (OpRef<'_>, Declared<'_>)> {
     module.globals().filter_map(|op| {
-        let is_plain = matches!(op.opcode(), Opcode::Capability | Opcode::Extension);
-        let mut words = op.words().get(if is_plain { 1 } else { 2 }..)?;
-        match op.section()? {
-            Section::Capability => Some((op, Declared::Capability(Capability::decode(&mut words)))),
-            Section::Extension => Some((op, Declared::Extension(Cow::decode(&mut words)))),
-            _ => None,
-        }
+        let declared = match_op!(op {
+            it: op::Capability => Declared::Capability(it.capability()),
+            it: op::Extension => Declared::Extension(it.name()),
+            it: op::ConditionalCapabilityINTEL => Declared::Capability(it.capability()),
+            it: op::ConditionalExtensionINTEL => Declared::Extension(it.name()),
+            _ => return None,
+        });
+        Some((op, declared))
     })
 }

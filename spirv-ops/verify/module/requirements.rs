@@ -1,6 +1,9 @@
 //! The header, and the version, capabilities and extensions.
 
-use crate::{analysis::requirements, verify::prelude::*};
+use crate::{
+    analysis::requirements::{Analyses, unmet},
+    verify::prelude::*,
+};
 
 cited_rules!(
     /// The version of the module is one that its environment takes.
@@ -11,10 +14,21 @@ cited_rules!(
     #[rule(Limits)]
     const BOUND: &str = "limit_id_bound";
 
-    /// The module declares the version, capabilities and extensions that its ops need, and the
-    /// environment has them.
+    /// The module declares a capability for each op and operand that needs one.
     #[rule(Requirements)]
-    const NEEDS: &str = "needs_are_declared";
+    const CAPABILITY: &str = "capability_is_declared";
+
+    /// Whatever is newer than the module's version comes with one of its extensions.
+    #[rule(Requirements)]
+    const FIRST_VERSION: &str = "version_or_extension_is_declared";
+
+    /// The module uses nothing that its version has removed.
+    #[rule(Requirements)]
+    const LAST_VERSION: &str = "version_has_not_removed";
+
+    /// Each capability is one that the environment has, or comes with one of its extensions.
+    #[rule(Requirements)]
+    const ENVIRONMENT: &str = "environment_has_capability";
 );
 
 pub(super) fn check(cx: &Context, report: &mut Report) {
@@ -24,14 +38,26 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
         }
     }
     // A capability that the grammar lacks may imply any other.
-    if cx
-        .declared
-        .capabilities()
-        .all(|capability| capability.info().is_some())
-    {
-        for need in requirements::unmet(cx.module, &cx.declared) {
-            report.add(need.op(), fault!("{need}").of(NEEDS));
-        }
+    if cx.declared.capabilities().any(|it| it.info().is_none()) {
+        return;
+    }
+    let analyses = Analyses {
+        module: cx.module,
+        types: &cx.types,
+        decorations: &cx.decorations,
+        entry_points: &cx.entry_points,
+    };
+    for need in unmet(analyses, &cx.declared, cx.environment()) {
+        let rule = if need.is_beyond_environment() {
+            ENVIRONMENT
+        } else if need.last_version().is_some() {
+            LAST_VERSION
+        } else if need.capabilities().is_empty() {
+            FIRST_VERSION
+        } else {
+            CAPABILITY
+        };
+        report.add(need.op(), fault!("{need}").of(rule));
     }
 }
 
