@@ -119,8 +119,22 @@ impl OpRef<'_> {
             }
         });
         checked
+            .and_then(|()| self.check_literals())
             .and_then(|()| self.check_place())
             .map_err(|cause| self.error(cause))
+    }
+
+    /// Literals are as wide as a type says, and a copy may have been given another type.
+    fn check_literals(&self) -> Result<(), Cause> {
+        if !matches!(
+            self.opcode(),
+            Opcode::Constant | Opcode::SpecConstant | Opcode::Switch
+        ) {
+            return Ok(());
+        }
+        let mut walker = self.slots();
+        walker.by_ref().count();
+        walker.problem.map_or(Ok(()), Err)
     }
 
     fn check_place(&self) -> Result<(), Cause> {
@@ -134,7 +148,12 @@ impl OpRef<'_> {
             _ if around.function == 0 => self.fits_outside_functions(),
             Opcode::Function => false,
             Opcode::FunctionParameter => {
-                module.op_at(around.function).check_signature()?;
+                if following()
+                    .next()
+                    .is_none_or(|op| op.opcode() != self.opcode())
+                {
+                    module.op_at(around.function).check_signature()?;
+                }
                 around.block == 0
             }
             Opcode::FunctionEnd => following()

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Block, Function, Id, Limits, Type, Value,
     diagnostic::{Cause, Diagnostic, Error},
-    spec::{Defines, GENERATOR, Import, MAGIC, Version, number::NumberType, walk::Context},
+    spec::{Defines, GENERATOR, Import, MAGIC, OpInfo, Version, number::NumberType, walk::Context},
 };
 use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
 use core::fmt;
@@ -109,6 +109,19 @@ impl Module {
     /// If the op was erased, or nothing defines the id.
     pub fn op(&self, what: impl Locate) -> Result<OpRef<'_>, Error> {
         what.locate(self).map_err(Error::from)
+    }
+
+    /// The typed view of an op: `module.view::<op::Load>(handle)`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::op`], and if it is another op.
+    pub fn view<'m, V: OpView<'m>>(&'m self, what: impl Locate) -> Result<V, Error> {
+        let op = self.op(what)?;
+        op.cast().ok_or_else(|| {
+            let wanted = OpInfo::keyed(V::KEY).map_or("another op", OpInfo::name);
+            op.error(super::invalid(format_args!("expected {wanted}")))
+        })
     }
 
     /// The id as a value, if it is one.

@@ -156,6 +156,21 @@ impl Module {
         })
     }
 
+    /// The id of a type, a constant, an undefined value, a string or an import: that of an equal one
+    /// without decorations, or else of a new one. Any other op is added at the end of its section.
+    ///
+    /// # Errors
+    ///
+    /// As [`Module::insert`], and if the op has no result.
+    pub fn intern(&mut self, new: NewOp) -> Result<Id, Error> {
+        let words = new.clone().defining(Id(0)).into_words()?;
+        if let Some(equal) = self.equal_global(&words, &Vec::new()) {
+            return Ok(equal);
+        }
+        let op = self.insert(Place::End, new)?;
+        Ok(self.op_at(op.0).result().unwrap_or(Id(0)))
+    }
+
     /// Makes an op another one. Its handle, its place and its result stay, with the result's uses,
     /// names and decorations.
     ///

@@ -178,6 +178,27 @@ impl<'m> OpRef<'m> {
         }
     }
 
+    /// Visits each id that it uses, its result type first. What a name or a decoration describes is
+    /// no use.
+    #[inline]
+    pub fn for_each_use(&self, mut visit: impl FnMut(Id)) {
+        self.for_each_id(|at, role| {
+            if !role.is_target() {
+                visit(Id(self.words[at]));
+            }
+        });
+    }
+
+    /// Visits each id that a name or a decoration describes.
+    #[inline]
+    pub fn for_each_target(&self, mut visit: impl FnMut(Id)) {
+        self.for_each_id(|at, role| {
+            if role.is_target() {
+                visit(Id(self.words[at]));
+            }
+        });
+    }
+
     /// An error about this op.
     pub(crate) fn error(&self, cause: Cause) -> Error {
         Error::from(cause).in_op(self.opcode().name())

@@ -5,35 +5,41 @@ use crate::{
     diagnostic::{Error, Result},
     spec::{Opcode, Section, Trait},
 };
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
 impl OpRef<'_> {
     /// The ops that go wherever this one goes: a whole function, a whole block, or the op and its continuations.
     pub(super) fn unit(&self) -> Result<Vec<u32>> {
-        let mut unit = vec![self.index];
+        let mut unit = Vec::new();
+        self.extend_with_unit(&mut unit)?;
+        Ok(unit)
+    }
+
+    /// Adds [`Self::unit`] to a list.
+    pub(super) fn extend_with_unit(&self, ops: &mut Vec<u32>) -> Result<()> {
         let rest = self.module.ops_from(self.module.after(self.index));
+        ops.push(self.index);
         match self.opcode() {
             Opcode::Function => {
-                unit.extend(
-                    rest.take_while(|op| op.opcode() != Opcode::FunctionEnd)
-                        .map(|op| op.index),
-                );
-                unit.push(self.module.after(unit[unit.len() - 1]));
+                for op in rest {
+                    ops.push(op.index);
+                    if op.opcode() == Opcode::FunctionEnd {
+                        break;
+                    }
+                }
             }
-            Opcode::Label => unit.extend(
-                self.module
-                    .block(crate::Id(self.words[1]))
-                    .iter()
-                    .flat_map(|it| it.ops())
-                    .map(|op| op.index),
-            ),
+            Opcode::Label => {
+                let is_inside =
+                    |op: &OpRef| !matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd);
+                ops.extend(rest.take_while(is_inside).map(|op| op.index));
+            }
             Opcode::FunctionParameter | Opcode::FunctionEnd => {
                 return Err(self.error(invalid("this op goes only with its whole function")));
             }
             _ if self.is(Trait::Continued) => {}
-            _ => unit.extend(self.continuations().map(|op| op.index)),
+            _ => ops.extend(self.continuations().map(|op| op.index)),
         }
-        Ok(unit)
+        Ok(())
     }
 
     /// Whether it can stand outside functions, between ops of these sections.
@@ -57,7 +63,7 @@ impl OpRef<'_> {
     }
 
     /// Whether it is a type, a constant, a variable or the like, outside any function.
-    pub(crate) fn is_global(&self) -> bool {
+    pub fn is_global(&self) -> bool {
         self.section() == Some(Section::Global)
             && (!self.is(Trait::Local) || self.parents().function == 0)
     }

@@ -3,6 +3,7 @@
 
 mod canonicalize;
 mod compact_ids;
+mod interfaces;
 mod strip_debug;
 mod update_vce;
 

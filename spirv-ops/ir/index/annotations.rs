@@ -1,7 +1,8 @@
 //! Which names and decorations describe each id and each struct member.
 
 use crate::{
-    ir::{Module, OpRef},
+    Id,
+    ir::{IdTable, Module, OpRef},
     spec::{Role, Section},
 };
 use alloc::{collections::BTreeSet, vec::Vec};
@@ -16,7 +17,11 @@ struct Note {
 }
 
 #[derive(Clone)]
-pub(super) struct Annotations(BTreeSet<Note>);
+pub(super) struct Annotations {
+    notes: BTreeSet<Note>,
+    /// Most ids never had an annotation, and are spared the search.
+    may_have: IdTable<bool>,
+}
 
 fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
     let Some(section @ (Section::Name | Section::Annotation)) = op.section() else {
@@ -45,21 +50,38 @@ impl Annotations {
         module
             .ops()
             .for_each(|op| for_each_note(op, |note| annotations.push(note)));
-        Self(annotations.into_iter().collect())
+        let mut may_have = IdTable::new(module);
+        for note in &annotations {
+            may_have[Id(note.id)] = true;
+        }
+        Self {
+            notes: annotations.into_iter().collect(),
+            may_have,
+        }
     }
 
     pub fn add(&mut self, op: OpRef) {
-        for_each_note(op, |note| _ = self.0.insert(note));
+        for_each_note(op, |note| {
+            self.may_have[Id(note.id)] = true;
+            self.notes.insert(note);
+        });
     }
 
     pub fn remove(&mut self, op: OpRef) {
-        for_each_note(op, |note| _ = self.0.remove(&note));
+        for_each_note(op, |note| _ = self.notes.remove(&note));
     }
 }
 
 impl Module {
-    fn note_index(&self) -> &BTreeSet<Note> {
-        &self.indexes.annotations.get(|| Annotations::build(self)).0
+    /// A set that holds all the id's notes.
+    fn note_index(&self, id: u32) -> &BTreeSet<Note> {
+        static NONE: BTreeSet<Note> = BTreeSet::new();
+        let index = self.indexes.annotations.get(|| Annotations::build(self));
+        if index.may_have[Id(id)] {
+            &index.notes
+        } else {
+            &NONE
+        }
     }
 
     /// The ops of the name section, or of the annotation section, that describe an id or one of its members.
@@ -75,7 +97,7 @@ impl Module {
             section,
             op,
         };
-        self.note_index()
+        self.note_index(id)
             .range(note(0)..=note(u32::MAX))
             .map(|note| self.op_at(note.op))
     }
@@ -85,7 +107,7 @@ impl Module {
         &self,
         id: u32,
     ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
-        let own = self.note_index().range(
+        let own = self.note_index(id).range(
             Note {
                 id,
                 member: None,

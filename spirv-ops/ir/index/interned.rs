@@ -1,8 +1,9 @@
 //! Finds a type, a constant, a string or an import by what it is.
 
 use crate::{
-    ir::{Module, OpRef},
-    spec::{OpInfo, Opcode, Trait},
+    Id,
+    ir::{Layout, Module, OpRef},
+    spec::{OpInfo, Opcode, Section, Trait},
 };
 use alloc::collections::BTreeSet;
 use core::hash::BuildHasher;
@@ -55,6 +56,18 @@ impl Interned {
 }
 
 impl Module {
+    /// An op outside functions that can stand for the instruction with these decorations.
+    pub(in crate::ir) fn equal_global(&self, instruction: &[u32], layout: &Layout) -> Option<Id> {
+        let is_outside = |op: &OpRef| op.section() != Some(Section::Global) || op.is_global();
+        let is_whole = |op: &OpRef| op.continuations().next().is_none();
+        let has_layout = |&id: &Id| match layout.is_empty() {
+            true => !self.is_decorated(id.0),
+            false => self.layout_of(id.0) == *layout,
+        };
+        let equals = self.twins(instruction).filter(is_outside).filter(is_whole);
+        equals.filter_map(|op| op.result()).find(has_layout)
+    }
+
     /// The shareable ops that equal the instruction but for their result, oldest first. Some may be in functions.
     pub(crate) fn twins<'m>(&'m self, instruction: &'m [u32]) -> impl Iterator<Item = OpRef<'m>> {
         let index = self.indexes.interned.get(|| {
