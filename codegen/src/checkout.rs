@@ -1,18 +1,23 @@
 //! The library's package folder, and the models that its grammar and definitions give.
 
 use crate::{
+    compatibility::{self, Dropped},
     definitions::{self, Node},
-    error::Result,
-    handwritten,
-    keep::{self, Dropped},
-    khronos,
+    error::{Error, Result},
+    khronos::{Folder, Grammar},
     model::Model,
-    resolve,
+    sources::Sources,
 };
 use std::path::{Path, PathBuf};
 
 pub(crate) struct Checkout {
     pub root: PathBuf,
+}
+
+/// What the library is built from.
+pub(crate) struct Input {
+    pub model: Model,
+    pub grammar: Grammar,
 }
 
 impl Checkout {
@@ -21,53 +26,78 @@ impl Checkout {
         self.root.join("grammar/khronos")
     }
 
-    /// The root tables of the project's definition files.
-    pub fn definitions(&self) -> Result<Vec<Node>> {
-        definitions::load(&self.root.join("grammar/ops"), false)
+    /// The vendored JSON and the project's definitions.
+    pub fn sources(&self) -> Result<Sources> {
+        Ok(Sources {
+            grammar: Grammar::read(&self.khronos())?,
+            definitions: definitions::load(&self.root.join("grammar/ops"))?,
+        })
     }
 
-    /// What the library is built from. `grammar` is a folder of JSON and definitions to use in place of the vendored JSON.
-    pub fn model(&self, grammar: Option<&Path>) -> Result<Model> {
-        let (folder, files) = self.sources(grammar)?;
-        self.checked(&folder, &files)
-    }
-
-    /// The folder of JSON and the definitions for [`Self::model`].
-    pub fn sources(&self, grammar: Option<&Path>) -> Result<(PathBuf, Vec<Node>)> {
-        let own = self.definitions()?;
-        let Some(folder) = grammar else {
-            return Ok((self.khronos(), own));
+    /// `folder` is an overlay on the vendored grammar, or a whole one to use in its place.
+    pub fn input(&self, folder: Option<&Folder>) -> Result<Input> {
+        let own = self.sources()?;
+        let Some(folder) = folder else {
+            return Ok(Input {
+                model: own.model()?,
+                grammar: own.grammar,
+            });
         };
-        let mut files = relaxed(&own);
-        files.extend(definitions::load(folder, false)?);
-        // The definitions and the library's code use the vendored grammar's names.
-        let library = self.root.join("spirv-ops");
-        let kept = keep::plan(
-            &load(&self.khronos(), &own)?,
-            folder,
-            &files,
-            Dropped::DeclareFor(&library),
-        )?;
-        files.push(kept.definitions(true)?);
-        Ok((folder.to_owned(), files))
-    }
-
-    /// A model whose hand-written bodies are all there.
-    pub fn checked(&self, folder: &Path, files: &[Node]) -> Result<Model> {
-        let model = load(folder, files)?;
-        handwritten::check(&model, &self.root.join("spirv-ops/binary"))?;
-        Ok(model)
+        let mut definitions = definitions::relaxed(&own.definitions);
+        definitions.extend(outside_definitions(&folder.path)?);
+        if folder.is_overlay {
+            let sources = Sources {
+                grammar: own.grammar.with_overlay(&folder.path)?,
+                definitions,
+            };
+            return Ok(Input {
+                model: sources.model()?,
+                grammar: sources.grammar,
+            });
+        }
+        let sources = Sources {
+            grammar: Grammar::read(&folder.path)?,
+            definitions,
+        };
+        replace(&own.model()?, sources, &folder.path)
     }
 }
 
-/// A folder of JSON with these definitions applied.
-pub(crate) fn load(folder: &Path, files: &[Node]) -> Result<Model> {
-    let mut model = khronos::load(folder, &keep::declared(files)?)?;
-    resolve::apply(&mut model, files)?;
-    Ok(model)
+/// The definitions and the library's code use the vendored grammar's names, so all of those stay.
+fn replace(vendored: &Model, sources: Sources, folder: &Path) -> Result<Input> {
+    let plan = compatibility::plan(vendored, &sources, Dropped::Declare, &[])?;
+    let sources = sources.with(plan.definitions()?.relaxed());
+    let mut model = sources.model_checked_against(vendored)?;
+    compatibility::restore(vendored, &mut model);
+    if !sources.grammar.has_extended_sets() && vendored.sets.len() > 1 {
+        let message = "no extinst.*.grammar.json here, so the vendored extended sets are used";
+        model.warnings.push(Error::in_file(folder, message));
+    }
+    for doubt in &plan.doubts {
+        let question = doubt.question();
+        let message = format!("{}: {question}; say so with `operand_names`", doubt.owner);
+        model.warnings.push(Error::new(&doubt.place, message));
+    }
+    Ok(Input {
+        model,
+        grammar: sources.grammar,
+    })
 }
 
-/// The definitions, for a grammar that they were not written for.
-pub(crate) fn relaxed(files: &[Node]) -> Vec<Node> {
-    files.iter().map(Node::relaxed).collect()
+/// The definitions beside a grammar. They cannot promise code, since that would be the library's.
+fn outside_definitions(folder: &Path) -> Result<Vec<Node>> {
+    let files = definitions::load(folder)?;
+    for list in files.iter().filter_map(|file| file.get("ops")) {
+        for entry in list.list()? {
+            if let Some(flag) = entry.get("autogen_serialization")
+                && !flag.bool()?
+                && entry.get("instruction").map_or(Ok(true), Node::bool)?
+            {
+                let message = "a hand-written body is part of the library, so this belongs in its \
+                    grammar/ops";
+                return Err(flag.error(message));
+            }
+        }
+    }
+    Ok(files)
 }

@@ -1,10 +1,11 @@
-//! The op definition files: TOML values that remember their file and line.
+//! The op definition files, and the nodes that they and the JSON are read into.
 //!
 //! Nothing here knows what a key means; `resolve` and the emitters do.
 
 use crate::{
     error::{Error, Result},
     files,
+    spelling::suggestion,
 };
 use std::{path::Path, sync::Arc};
 use toml::{
@@ -15,7 +16,7 @@ use toml::{
 /// The newest version of the definition format. A file without a `format` key is version 1.
 const FORMAT: i64 = 1;
 
-/// A TOML value and where it was written.
+/// A TOML or JSON value and where it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub value: Value,
@@ -31,11 +32,22 @@ pub(crate) enum Value {
     Integer(i64),
     String(String),
     List(Vec<Node>),
-    /// Sorted by key.
+    /// From TOML, sorted by key.
     Table(Vec<(String, Node)>),
+    /// JSON that no key takes, such as a fraction, as it was written.
+    Other(String),
 }
 
 impl Node {
+    pub fn new(file: Arc<str>, line: usize, value: Value) -> Self {
+        Self {
+            value,
+            file,
+            line,
+            lenient: false,
+        }
+    }
+
     /// `file:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.line)
@@ -45,12 +57,27 @@ impl Node {
         Error::new(self.place(), message)
     }
 
-    /// Reports a name that the grammar lacks, unless the definitions were written for another grammar.
+    /// Reports a name that the grammar lacks, as [`Self::misfit`] does.
     pub fn unknown(&self, what: &str, name: &str) -> Result<()> {
         self.misfit(format_args!("unknown {what} {name:?}"))
     }
 
-    /// Reports a statement that does not fit the grammar, unless the definitions were written for another grammar.
+    /// [`Self::unknown`], suggesting the nearest of the names that there are.
+    pub fn misspelt(
+        &self,
+        what: &str,
+        name: &str,
+        candidates: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<()> {
+        if self.lenient {
+            return Ok(());
+        }
+        let candidates: Vec<_> = candidates.into_iter().collect();
+        let advice = suggestion(name, &mut candidates.iter().map(AsRef::as_ref));
+        Err(self.error(format!("unknown {what} {name:?}{advice}")))
+    }
+
+    /// Reports what does not fit the grammar, unless it was written for another grammar.
     pub fn misfit(&self, message: impl std::fmt::Display) -> Result<()> {
         if self.lenient {
             Ok(())
@@ -81,6 +108,22 @@ impl Node {
 
     pub fn is_from(&self, file: &Path) -> bool {
         Path::new(&*self.file) == file
+    }
+
+    pub fn shares_file_with(&self, other: &Self) -> bool {
+        self.file == other.file
+    }
+
+    /// The value, as an error quotes it.
+    pub fn spelling(&self) -> String {
+        match &self.value {
+            Value::Bool(value) => value.to_string(),
+            Value::Integer(value) => value.to_string(),
+            Value::String(value) => format!("{value:?}"),
+            Value::List(_) => "a list".into(),
+            Value::Table(_) => "a table".into(),
+            Value::Other(text) => text.clone(),
+        }
     }
 
     pub fn bool(&self) -> Result<bool> {
@@ -122,12 +165,15 @@ impl Node {
     pub fn choice(&self, what: &str, choices: &[&'static str]) -> Result<&'static str> {
         let text = self.str()?;
         let found = choices.iter().find(|choice| **choice == text).copied();
-        found.ok_or_else(|| {
-            self.error(format!(
-                "unknown {what} {text:?}; expected one of {}",
-                choices.join(", ")
-            ))
-        })
+        found.ok_or_else(|| self.not_among(what, text, choices))
+    }
+
+    fn not_among(&self, what: &str, text: &str, choices: &[&str]) -> Error {
+        let mut advice = suggestion(text, &mut choices.iter().copied());
+        if advice.is_empty() {
+            advice = format!("; expected one of {}", choices.join(", "));
+        }
+        self.error(format!("unknown {what} {text:?}{advice}"))
     }
 
     /// A table's value for the key.
@@ -149,21 +195,16 @@ impl Node {
 
     /// Refuses a table with any other key.
     pub fn only_keys(&self, known: &[&str]) -> Result<()> {
-        match self
-            .table()?
-            .iter()
-            .find(|(key, _)| !known.contains(&key.as_str()))
-        {
-            Some((key, node)) => Err(node.error(format!(
-                "unknown key {key:?}; expected one of {}",
-                known.join(", ")
-            ))),
-            None => Ok(()),
+        for (key, node) in self.table()? {
+            if !known.contains(&key.as_str()) {
+                return Err(node.not_among("key", key, known));
+            }
         }
+        Ok(())
     }
 }
 
-/// The entries that name one op, enumerant or set: those that match by `*` first, then those that spell it out.
+/// The entries that name one op, enumerant or set, by a pattern with `*` or in full.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Definitions {
     pub by_pattern: Vec<Arc<Node>>,
@@ -184,12 +225,13 @@ impl Definitions {
         for entries in [&self.by_name, &self.by_pattern] {
             let mut found = entries.iter().filter_map(|entry| entry.get(key));
             match (found.next(), found.next()) {
-                (Some(first), Some(second)) => {
+                // Another grammar may make one op of two.
+                (Some(first), Some(second)) if !second.lenient => {
                     return Err(
                         second.error(format!("`{key}` is already given at {}", first.place()))
                     );
                 }
-                (Some(only), None) => return Ok(Some(only)),
+                (Some(first), _) => return Ok(Some(first)),
                 _ => {}
             }
         }
@@ -203,38 +245,35 @@ impl Definitions {
 }
 
 /// The root table of every `.toml` file in and under the folder.
-pub(crate) fn load(folder: &Path, lenient: bool) -> Result<Vec<Node>> {
+pub(crate) fn load(folder: &Path) -> Result<Vec<Node>> {
     let mut roots = Vec::new();
     for path in files::list(folder)? {
         if path.is_dir() && !path.is_symlink() {
-            roots.extend(load(&path, lenient)?);
-        } else if path
-            .extension()
-            .is_some_and(|extension| extension == "toml")
-        {
-            roots.push(parse(
-                &path.display().to_string(),
-                &files::read(&path)?,
-                lenient,
-            )?);
+            roots.extend(load(&path)?);
+        } else if is_definition_file(&path) {
+            roots.push(parse(&path.display().to_string(), &files::read(&path)?)?);
         }
     }
     Ok(roots)
 }
 
-pub(crate) fn parse(file: &str, text: &str, lenient: bool) -> Result<Node> {
+pub(crate) fn is_definition_file(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "toml") && !path.ends_with("Cargo.toml")
+}
+
+/// The definitions, for a grammar that they were not written for.
+pub(crate) fn relaxed(files: &[Node]) -> Vec<Node> {
+    files.iter().map(Node::relaxed).collect()
+}
+
+pub(crate) fn parse(file: &str, text: &str) -> Result<Node> {
     let source = Source {
         file: file.into(),
         line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
-        lenient,
     };
     let table = DeTable::parse(text).map_err(|error| {
-        source
-            .node(
-                error.span().map_or(0, |span| span.start),
-                Value::Bool(false),
-            )
-            .error(error.message())
+        let at = error.span().map_or(0, |span| span.start);
+        source.node(at, Value::Bool(false)).error(error.message())
     })?;
     let root = source.node(0, source.table(table.get_ref())?);
     if let Some(format) = root.get("format")
@@ -248,18 +287,12 @@ pub(crate) fn parse(file: &str, text: &str, lenient: bool) -> Result<Node> {
 struct Source {
     file: Arc<str>,
     line_ends: Vec<usize>,
-    lenient: bool,
 }
 
 impl Source {
     fn node(&self, at: usize, value: Value) -> Node {
         let line = self.line_ends.partition_point(|&end| end < at) + 1;
-        Node {
-            value,
-            file: self.file.clone(),
-            line,
-            lenient: self.lenient,
-        }
+        Node::new(self.file.clone(), line, value)
     }
 
     fn table(&self, table: &DeTable) -> Result<Value> {

@@ -24,3 +24,9 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, contents).map_err(|error| Error::in_file(path, error))
 }
+
+/// The path that an environment variable holds, if it holds anything.
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(name)?;
+    (!value.is_empty()).then(|| value.into())
+}

@@ -2,8 +2,11 @@
 
 use crate::{
     definitions::{Definitions, Node},
+    error::Error,
     names,
 };
+
+pub(crate) use crate::vocabulary::Role;
 
 /// A whole grammar.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +19,8 @@ pub(crate) struct Model {
     pub kinds: Vec<Kind>,
     /// Top-level tables of the definition files that belong to single emitters.
     pub tables: Vec<(String, Node)>,
+    /// What is allowed in the input, but likely a mistake.
+    pub warnings: Vec<Error>,
 }
 
 pub(crate) type Version = (u8, u8);
@@ -33,12 +38,26 @@ impl Model {
             .find(|kind| kind.set == 0 && kind.name == name)
     }
 
+    /// A copy that has the shadowed ops and enumerants too, for the artefacts that only give names.
+    pub fn with_shadowed(&self) -> Option<Self> {
+        let has_some = self.sets.iter().any(|set| !set.shadowed.is_empty())
+            || self.kinds.iter().any(|kind| !kind.shadowed.is_empty());
+        let mut model = has_some.then(|| self.clone())?;
+        for set in &mut model.sets {
+            set.ops.append(&mut set.shadowed);
+        }
+        for kind in &mut model.kinds {
+            kind.enumerants.append(&mut kind.shadowed);
+        }
+        Some(model)
+    }
+
     /// An op's name as definitions spell it: `OpIAdd`, `GL.Sqrt`.
     pub fn full_name(&self, op: &Op) -> String {
         self.sets[op.set].qualify(&op.name)
     }
 
-    /// The stem of the functions generated for `name`, which is the op's name or an alias: `i_add`, `gl_sqrt`.
+    /// The stem of the functions generated for one of the op's names: `i_add`, `gl_sqrt`.
     pub fn function_name(&self, op: &Op, name: &str) -> String {
         match op.set {
             0 => names::snake(short_name(name)),
@@ -73,7 +92,11 @@ pub(crate) struct Set {
     pub debug: bool,
     /// Sorted by opcode.
     pub ops: Vec<Op>,
+    /// Vendored ops whose opcode this grammar gives to another. They have a spare one.
+    pub shadowed: Vec<Op>,
     pub definitions: Definitions,
+    /// The file and line that declare it.
+    pub place: String,
 }
 
 impl Set {
@@ -101,43 +124,16 @@ pub(crate) struct Op {
     pub needs: Needs,
     pub has_opcode: bool,
     pub autogen_serialization: bool,
-    /// From [`TRAITS`], in its order.
+    /// From [`TRAITS`](crate::vocabulary::TRAITS), in its order.
     pub traits: Vec<&'static str>,
-    /// From [`SECTIONS`].
+    /// From [`SECTIONS`](crate::vocabulary::SECTIONS).
     pub section: &'static str,
+    /// The alias that dialect text prints in place of `name`.
+    pub dialect_alias: Option<String>,
     pub definitions: Definitions,
+    /// The file and line that declare it.
+    pub place: String,
 }
-
-pub(crate) const TRAITS: &[&str] = &[
-    "constant",
-    "continued",
-    "debug",
-    "distinct",
-    "local",
-    "location",
-    "merge",
-    "specialization",
-    "terminator",
-    "type",
-    "variable",
-];
-
-pub(crate) const SECTIONS: &[&str] = &[
-    "capability",
-    "extension",
-    "import",
-    "memory_model",
-    "addressing_mode",
-    "entry_point",
-    "execution_mode",
-    "source",
-    "name",
-    "processed",
-    "annotation",
-    "global",
-    "function",
-    "graph",
-];
 
 impl Op {
     /// The name, then the aliases.
@@ -145,6 +141,15 @@ impl Op {
         std::iter::once(&self.name)
             .chain(&self.aliases)
             .map(String::as_str)
+    }
+
+    /// The name that dialect text prints. An update does not change it.
+    pub fn dialect_name(&self) -> &str {
+        self.dialect_alias.as_ref().unwrap_or(&self.name)
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::new(&self.place, format!("{}: {message}", self.name))
     }
 
     pub fn has_trait(&self, name: &str) -> bool {
@@ -216,22 +221,6 @@ pub(crate) enum OperandKind {
     Enum(usize),
 }
 
-/// What an id operand refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
-    Value,
-    Type,
-    Block,
-    Function,
-    Any,
-    Scope,
-    Semantics,
-    /// What a name or a decoration describes.
-    Target,
-    /// A struct whose member, given by the next word, is described.
-    MemberTarget,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Count {
     One,
@@ -259,6 +248,8 @@ pub(crate) struct Kind {
     pub is_mask: bool,
     /// Sorted by value.
     pub enumerants: Vec<Enumerant>,
+    /// Vendored enumerants whose value this grammar gives to another.
+    pub shadowed: Vec<Enumerant>,
 }
 
 impl Kind {
@@ -292,10 +283,19 @@ pub(crate) struct Enumerant {
     pub value: u32,
     pub parameters: Vec<Operand>,
     pub needs: Needs,
+    /// The alias that dialect text prints in place of `name`.
+    pub dialect_alias: Option<String>,
     pub definitions: Definitions,
+    /// The file and line that declare it.
+    pub place: String,
 }
 
 impl Enumerant {
+    /// The name that dialect text prints. An update does not change it.
+    pub fn dialect_name(&self) -> &str {
+        self.dialect_alias.as_ref().unwrap_or(&self.name)
+    }
+
     /// The name, then the aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name)
@@ -314,4 +314,6 @@ pub(crate) struct Needs {
     pub capabilities: Vec<String>,
     /// Any one of these.
     pub extensions: Vec<String>,
+    /// The capabilities and extensions that deduction picks only if nothing else will do.
+    pub fallbacks: Vec<String>,
 }

@@ -1,20 +1,20 @@
-//! The deserializer's state and its loop, which sends every instruction through the opcode table.
+//! The deserializer's state, which the loop and every body share.
 
-use super::{Binary, dispatch, reader::bad_length, structure::Nesting};
 use crate::{
-    Id, Limits, Module,
+    Id, Limits,
     diagnostic::{Cause, Diagnostic, Error, Handling, Severity},
-    ir::{Definition, IdTable, Parts, instruction_at},
+    ir::{Definition, IdTable, instruction_at},
     limits::MAX_KEPT_WARNINGS,
     spec::{
-        HEADER_WORDS, Import, Opcode,
+        Import, Opcode, SetInfo,
         number::NumberType,
+        numbered::Rows,
         walk::{Context, Walker},
     },
 };
 use alloc::{collections::BTreeMap, vec::Vec};
 
-/// Why a body stopped. It is one byte, so that the bodies stay small; the loop puts it into words.
+/// Why a body stopped. It is one byte, so that bodies stay small; the loop puts it into words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stop {
     TooFew,
@@ -27,123 +27,101 @@ pub(super) enum Stop {
 
 pub(super) type Outcome<T = ()> = Result<T, Stop>;
 
+/// An op's deserializer. It gets the words after the first, or those after an extended op's number.
+pub(super) type Body = fn(&mut Decoder, &[u32]) -> Outcome;
+
+/// The dispatch tables, for the bodies of ops that hold another op.
+#[derive(Clone, Copy)]
+pub(super) struct Tables {
+    pub core: fn(Opcode) -> Option<Body>,
+    pub sets: &'static [Rows<'static, Body>],
+}
+
+impl Tables {
+    #[inline]
+    pub fn extended(self, set: &SetInfo, number: u32) -> Option<Body> {
+        self.sets[usize::from(set.number) - 1].get(number)
+    }
+}
+
+/// Where in the module the decoder is.
+#[derive(Default)]
+pub(super) struct Nesting {
+    /// The function being read.
+    pub function: Option<Id>,
+    /// In a function, before its first block or after a terminator.
+    pub is_between_blocks: bool,
+    /// How many more parameters the function's type has; `None` if that is not known.
+    pub parameters_left: Option<usize>,
+}
+
 pub(super) struct Decoder<'a> {
+    pub tables: Tables,
     pub words: &'a [u32],
-    /// Where each op read so far starts. The last is the one being read, and the first is the header.
+    /// Where each op read so far starts: the header first, and last the op being read.
     pub starts: Vec<u32>,
     pub ids: IdTable<Definition>,
     pub imports: BTreeMap<u32, Import>,
     pub nesting: Nesting,
-    /// Ops to look at again at the end, because something they depend on comes later or is opaque.
+    /// Ops to look at again at the end, since what they depend on comes later or is opaque.
     pub postponed: Vec<u32>,
     /// Ops with an unknown opcode, which may define ids.
     pub unknown_ops: Vec<u32>,
     /// The start of the last op that had an unknown enumerant.
-    pub last_unknown: u32,
+    pub last_unknown: Option<u32>,
     pub has_opaque: bool,
     pub limits: Limits,
+    pub warnings: Vec<Diagnostic>,
     failure: Option<Cause>,
     strict: bool,
-    warnings: Vec<Diagnostic>,
     report: &'a mut dyn FnMut(&Diagnostic) -> Handling,
 }
 
-pub(super) fn decode(
-    binary: Binary<'_>,
-    strict: bool,
-    limits: Limits,
-    report: &mut dyn FnMut(&Diagnostic) -> Handling,
-) -> Result<Module, Error> {
-    let Binary {
-        words,
-        is_big_endian,
-    } = binary;
-    let words = words.into_owned();
-    // The bound is only a hint, and may be anything. Ids past the array are hashed.
-    let id_count = (words[3] as usize)
-        .min(words.len() + 1024)
-        .min(limits.max_id as usize)
-        + 1;
-    let mut decoder = Decoder {
-        words: &words,
-        starts: Vec::with_capacity(words.len() / 3 + 1),
-        ids: IdTable::with_dense(id_count),
-        imports: BTreeMap::new(),
-        nesting: Nesting::default(),
-        postponed: Vec::new(),
-        unknown_ops: Vec::new(),
-        last_unknown: 0,
-        has_opaque: false,
-        limits,
-        failure: None,
-        strict,
-        warnings: Vec::new(),
-        report,
-    };
-    decoder.starts.push(0);
-    decoder.ids[Id(0)] = Definition::RESERVED;
-    decoder.run()?;
-    decoder.finish()?;
-    let Decoder {
-        starts,
-        ids,
-        imports,
-        has_opaque,
-        warnings,
-        ..
-    } = decoder;
-    Ok(Module::from_parts(Parts {
-        words,
-        starts,
-        ids,
-        imports,
-        is_big_endian,
-        has_opaque,
-        limits,
-        warnings,
-    }))
-}
-
 impl<'a> Decoder<'a> {
-    fn run(&mut self) -> Result<(), Error> {
-        let words = self.words;
-        let mut at = HEADER_WORDS;
-        while let Some(&first) = words.get(at) {
-            let end = at + (first >> 16) as usize;
-            let Some(operands) = words.get(at + 1..end) else {
-                return Err(bad_length(words, at));
-            };
-            self.starts.push(at as u32);
-            if let Err(stop) = self.dispatch(Opcode::of(first), operands) {
-                self.settle(stop, at as u32)?;
-            }
-            at = end;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn dispatch(&mut self, opcode: Opcode, operands: &[u32]) -> Outcome {
-        match dispatch::core(opcode) {
-            Some(body) => {
-                if self.nesting.is_between_blocks {
-                    self.check_between_blocks(opcode, operands)?;
-                }
-                body(self, operands)
-            }
-            None => self.structure(opcode, operands),
+    /// One that has read the header.
+    pub fn new(
+        words: &'a [u32],
+        tables: Tables,
+        strict: bool,
+        limits: Limits,
+        report: &'a mut dyn FnMut(&Diagnostic) -> Handling,
+    ) -> Self {
+        // The bound is only a hint, and may be anything. Ids past the array are hashed.
+        let highest_id = (words[3] as usize)
+            .min(words.len() + 1024)
+            .min(limits.max_id as usize);
+        let mut ids = IdTable::with_dense(highest_id + 1);
+        ids[Id(0)] = Definition::RESERVED;
+        let mut starts = Vec::with_capacity(words.len() / 3 + 1);
+        starts.push(0);
+        Self {
+            tables,
+            words,
+            starts,
+            ids,
+            imports: BTreeMap::new(),
+            nesting: Nesting::default(),
+            postponed: Vec::new(),
+            unknown_ops: Vec::new(),
+            last_unknown: None,
+            has_opaque: false,
+            limits,
+            warnings: Vec::new(),
+            failure: None,
+            strict,
+            report,
         }
     }
 
     /// Goes on after the op at `start` stopped, or makes the error.
     #[cold]
     pub fn settle(&mut self, stop: Stop, start: u32) -> Result<(), Error> {
+        // An enumerant from a later grammar may bring parameters to a kind that has none here.
+        if stop == Stop::Opaque || stop == Stop::TooMany && self.last_unknown == Some(start) {
+            self.has_opaque = true;
+            return Ok(());
+        }
         let cause = match stop {
-            // An enumerant from a later grammar may bring parameters to a kind that has none here.
-            Stop::Opaque | Stop::TooMany if stop == Stop::Opaque || self.last_unknown == start => {
-                self.has_opaque = true;
-                return Ok(());
-            }
             Stop::TooFew => Cause::MissingOperand {
                 name: self.missing_operand(start),
             },

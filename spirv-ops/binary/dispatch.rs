@@ -1,22 +1,14 @@
 //! The generated deserializers, and the static tables that lead to them.
 
-use super::decoder::{Decoder, Outcome};
-use crate::spec::{Opcode, SetInfo};
+use super::decoder::{Body, Tables};
+use crate::spec::Opcode;
 
-/// An op's deserializer. It is given the words after the first, or those after an extended op's number.
-pub(super) type Body = fn(&mut Decoder, &[u32]) -> Outcome;
+pub(super) use generated::without_row;
 
-type Table<const LENGTH: usize> = [Option<Body>; LENGTH];
-
-const fn table<const LENGTH: usize>(rows: &[(usize, Body)]) -> Table<LENGTH> {
-    let mut table: Table<LENGTH> = [None; LENGTH];
-    let mut at = 0;
-    while at < rows.len() {
-        table[rows[at].0] = Some(rows[at].1);
-        at += 1;
-    }
-    table
-}
+pub(super) const TABLES: Tables = Tables {
+    core,
+    sets: &generated::EXTENDED,
+};
 
 #[inline]
 pub(super) fn core(opcode: Opcode) -> Option<Body> {
@@ -24,27 +16,19 @@ pub(super) fn core(opcode: Opcode) -> Option<Body> {
     if let Some(body) = tests::replacement(opcode) {
         return body;
     }
-    *generated::CORE.get(usize::from(opcode.0))?
+    generated::CORE.get(opcode.0)
 }
 
-#[inline]
-pub(super) fn extended(set: &SetInfo, number: u32) -> Option<Body> {
-    *generated::EXTENDED[usize::from(set.number) - 1].get(number as usize)?
-}
-
-#[allow(
-    non_upper_case_globals,
-    reason = "a deserializer is named alike whether it is a function or a constant"
-)]
 mod generated {
-    use super::{Body, Decoder, Outcome, Table, table};
-    #[allow(unused_imports, reason = "the form without delegation names no effect")]
     use crate::{
         binary::{
-            handwritten,
-            operands::{effect::*, process_op_without_grammar_attr},
+            decoder::{Body, Decoder, Outcome},
+            handwritten, structure,
         },
-        spec::kind,
+        spec::{
+            kind,
+            numbered::{Rows, Table},
+        },
     };
     include!(concat!(env!("OUT_DIR"), "/deserializers.rs"));
 }
@@ -55,12 +39,14 @@ mod tests {
     use crate::{
         deserialize_words,
         diagnostic::Cause,
-        spec::{MAGIC, OpInfo},
+        spec::{MAGIC, OpInfo, SetInfo},
     };
     use alloc::vec::Vec;
     use core::cell::Cell;
 
-    std::thread_local!(static REPLACED: Cell<Option<(Opcode, Option<Body>)>> = const { Cell::new(None) });
+    std::thread_local! {
+        static REPLACED: Cell<Option<(Opcode, Option<Body>)>> = const { Cell::new(None) };
+    }
 
     pub(super) fn replacement(opcode: Opcode) -> Option<Option<Body>> {
         REPLACED
@@ -87,11 +73,11 @@ mod tests {
         assert!(SetInfo::all().iter().all(|set| {
             set.ops
                 .iter()
-                .all(|op| extended(set, op.number()).is_some())
+                .all(|op| TABLES.extended(set, op.number()).is_some())
         }));
     }
 
-    /// If anything beside the table read an op, changing the op's row would not decide the outcome.
+    /// If anything but the table read an op, changing the op's row would not decide the outcome.
     #[test]
     fn an_ops_row_alone_decides_how_it_is_read() {
         for opcode in opcodes()

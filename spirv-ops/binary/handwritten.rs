@@ -1,9 +1,7 @@
-//! The bodies of ops with `has_opcode = true` and `autogen_serialization = false`: their layout depends on other ops.
+//! The bodies of ops with `has_opcode = true` and `autogen_serialization = false`: their layout
+//! depends on other ops.
 
-use super::{
-    decoder::{Decoder, Outcome, Stop},
-    dispatch,
-};
+use super::decoder::{Decoder, Outcome, Stop};
 use crate::{
     diagnostic::Cause,
     spec::{
@@ -66,7 +64,7 @@ pub(super) fn op_spec_constant_op(d: &mut Decoder, words: &[u32]) -> Outcome {
     let &[type_id, id, opcode, ref operands @ ..] = words else {
         return Err(Stop::TooFew);
     };
-    let cause = match spec_op(opcode).map(|op| (op, dispatch::core(Opcode(op.opcode)))) {
+    let cause = match spec_op(opcode).map(|op| (op, (d.tables.core)(Opcode(op.opcode)))) {
         // The nested op's own body reads it, as if the opcode were not in between.
         Ok((_, Some(body))) => return body(d, &[&[type_id, id], operands].concat()),
         Ok((op, None)) => Cause::InvalidSpecOp { op: op.name },
@@ -102,7 +100,7 @@ pub(super) fn op_ext_inst(d: &mut Decoder, words: &[u32]) -> Outcome {
         return Err(d.fail(not_an_import(set_id)));
     };
     if let Some(set) = import.set {
-        match dispatch::extended(set, number).map(|body| body(d, operands)) {
+        match d.tables.extended(set, number).map(|body| body(d, operands)) {
             // A later version of a non-semantic set may add operands, which must be ids.
             Some(Err(Stop::TooMany)) if import.non_semantic => {
                 let known = set.op(number).map_or(0, |op| op.operands.len());

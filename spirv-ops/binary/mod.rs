@@ -6,6 +6,7 @@ mod finish;
 mod handwritten;
 mod operands;
 mod reader;
+mod run;
 mod serialize;
 mod structure;
 
@@ -24,7 +25,8 @@ use alloc::boxed::Box;
 ///
 /// # Errors
 ///
-/// If an instruction is malformed, an id is defined twice or never, or functions and blocks are not delimited.
+/// If an instruction is malformed, an id is defined twice or never, or functions and blocks are not
+/// delimited.
 pub fn deserialize(bytes: &[u8]) -> Result<Module, Error> {
     Deserializer::new().deserialize(bytes)
 }
@@ -128,8 +130,8 @@ impl<'h> Deserializer<'h> {
 
     pub(crate) fn decode(&mut self, binary: Result<Binary<'_>, Error>) -> Result<Module, Error> {
         let mut report = |diagnostic: &Diagnostic| self.handlers.emit(diagnostic);
-        let module = binary
-            .and_then(|binary| decoder::decode(binary, self.strict, self.limits, &mut report));
+        let module =
+            binary.and_then(|binary| run::decode(binary, self.strict, self.limits, &mut report));
         module.inspect_err(|error| {
             self.handlers.emit(&Diagnostic {
                 severity: Severity::Error,

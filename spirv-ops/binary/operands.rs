@@ -1,4 +1,4 @@
-//! The operand readers that all bodies share. Each takes its operand off the front and returns the rest.
+//! The operand readers that all bodies share. Each takes one operand off and returns the rest.
 
 use super::decoder::{Decoder, Outcome, Stop};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What an attribute-free op does besides using its ids.
-#[allow(dead_code, reason = "the expanded form does without it")]
+#[allow(dead_code, reason = "the forms without delegation do without it")]
 pub(super) mod effect {
     pub const NOTHING: u8 = 0;
     pub const BLOCK_END: u8 = 1;
@@ -24,7 +24,7 @@ pub(super) mod effect {
 pub(super) type Rest<'w> = Outcome<&'w [u32]>;
 
 /// The body of every op whose operands are a fixed number of ids.
-#[allow(dead_code, reason = "the expanded form does without it")]
+#[allow(dead_code, reason = "the forms without delegation do without it")]
 pub(super) fn process_op_without_grammar_attr<const EFFECT: u8, const IDS: usize>(
     d: &mut Decoder,
     words: &[u32],
@@ -72,7 +72,7 @@ impl Decoder<'_> {
 
     #[inline]
     pub fn block_end<'w>(&mut self, words: &'w [u32]) -> Rest<'w> {
-        self.nesting.is_between_blocks = self.nesting.function != 0;
+        self.nesting.is_between_blocks = self.nesting.function.is_some();
         Ok(words)
     }
 
@@ -141,7 +141,7 @@ impl Decoder<'_> {
     #[cold]
     fn unknown_enumerant<'w>(&mut self, kind: &KindInfo, value: u32, rest: &'w [u32]) -> Rest<'w> {
         self.warn(unknown_enumerant(kind, value))?;
-        self.last_unknown = self.current();
+        self.last_unknown = Some(self.current());
         if kind.has_parameters && !rest.is_empty() {
             Err(Stop::Opaque)
         } else {
@@ -183,7 +183,8 @@ impl Decoder<'_> {
         }
     }
 
-    /// Only marks the id. Whether something defines it is settled at the end, so a forward reference costs no branch.
+    /// Only marks the id. Whether something defines it is settled at the end, so a forward
+    /// reference costs no branch.
     #[inline]
     pub fn use_id(&mut self, id: u32) -> Outcome {
         self.entry(id)?.mark_used();

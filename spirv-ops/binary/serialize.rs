@@ -4,7 +4,8 @@ use crate::{Module, diagnostic::Error};
 use alloc::vec::Vec;
 
 impl Module {
-    /// The binary, in the byte order that the module was read in. What was not edited comes out as it went in.
+    /// The binary, in the byte order that the module was read in. What was not edited comes out as
+    /// it went in.
     ///
     /// # Errors
     ///

@@ -1,46 +1,9 @@
 //! The rows that describe ops, their operands and extended sets.
 
-use super::{Capability, KindId, lookup, tables};
-use core::fmt;
-
-/// A version of SPIR-V.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version {
-    /// The number before the dot.
-    pub major: u8,
-    /// The number after the dot.
-    pub minor: u8,
-}
-
-impl Version {
-    /// The newest version that the grammar describes.
-    pub const NEWEST: Self = tables::NEWEST;
-
-    /// Version `major.minor`.
-    pub const fn new(major: u8, minor: u8) -> Self {
-        Self { major, minor }
-    }
-
-    pub(crate) const fn from_word(word: u32) -> Self {
-        Self::new((word >> 16) as u8, (word >> 8) as u8)
-    }
-
-    pub(crate) const fn word(self) -> u32 {
-        (self.major as u32) << 16 | (self.minor as u32) << 8
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
-    }
-}
-
-impl fmt::Debug for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+use super::{
+    Capability, KindId, Version, lookup, tables,
+    vocabulary::{Role, Section, TRAITS, Trait},
+};
 
 /// What the grammar says a module needs to use an op or an enumerant.
 #[derive(Debug)]
@@ -49,6 +12,8 @@ pub struct Needs {
     pub(crate) last_version: Option<Version>,
     pub(crate) capabilities: &'static [Capability],
     pub(crate) extensions: &'static [&'static str],
+    /// The capabilities and extensions that a grammar update added as alternatives, by name.
+    pub(crate) fallbacks: &'static [&'static str],
 }
 
 impl Needs {
@@ -71,47 +36,16 @@ impl Needs {
     pub fn extensions(&self) -> &'static [&'static str] {
         self.extensions
     }
-}
 
-/// What an id operand refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Role {
-    /// A value.
-    Value,
-    /// A type.
-    Type,
-    /// A block.
-    Block,
-    /// A function.
-    Function,
-    /// Any id.
-    Any,
-    /// A value that holds a [`Scope`](super::Scope).
-    Scope,
-    /// A value that holds [`MemorySemantics`](super::MemorySemantics).
-    Semantics,
-    /// What a name or a decoration describes.
-    Target,
-    /// A struct whose member, given by the next word, a name or a decoration describes.
-    MemberTarget,
-}
-
-impl Role {
-    /// Whether the id is only described, not used.
-    pub(crate) fn is_target(self) -> bool {
-        matches!(self, Self::Target | Self::MemberTarget)
+    /// Whether deduction should pick the extension only if nothing else will do.
+    pub(crate) fn is_fallback_extension(&self, name: &str) -> bool {
+        self.fallbacks.contains(&name)
     }
 
-    pub(crate) fn noun(self) -> &'static str {
-        match self {
-            Self::Value | Self::Scope | Self::Semantics => "value",
-            Self::Type | Self::MemberTarget => "type",
-            Self::Block => "block",
-            Self::Function => "function",
-            Self::Any => "operand",
-            Self::Target => "target",
-        }
+    /// Whether deduction should pick the capability only if nothing else will do.
+    pub(crate) fn is_fallback_capability(&self, capability: Capability) -> bool {
+        let is_named = |name: &&str| Capability::from_name(name) == Some(capability);
+        self.fallbacks.iter().any(is_named)
     }
 }
 
@@ -211,48 +145,6 @@ impl Defines {
     }
 }
 
-/// The parts of a module, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Section {
-    Capability,
-    Extension,
-    Import,
-    MemoryModel,
-    AddressingMode,
-    EntryPoint,
-    ExecutionMode,
-    Source,
-    Name,
-    Processed,
-    Annotation,
-    Global,
-    Function,
-    Graph,
-}
-
-/// The `traits` of the op definitions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trait {
-    /// A constant or a specialization constant.
-    Constant,
-    /// Carries further operands of the op before it.
-    Continued,
-    /// Debug information that has no meaning.
-    Debug,
-    /// Two with equal operands are still two things.
-    Distinct,
-    /// Starts or ends a source location.
-    Location,
-    /// Global by section, but also allowed in a function.
-    Local,
-    /// Declares a selection or a loop.
-    Merge,
-    Specialization,
-    Terminator,
-    Type,
-    Variable,
-}
-
 /// A core or extended op of the grammar.
 #[derive(Debug)]
 pub struct OpInfo {
@@ -325,8 +217,19 @@ impl OpInfo {
         core::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 
+    /// The part of a module that it stands in.
+    pub fn section(&self) -> Section {
+        self.section
+    }
+
+    /// Its traits.
+    pub fn traits(&self) -> impl Iterator<Item = Trait> {
+        TRAITS.iter().copied().filter(|&it| self.is(it))
+    }
+
+    /// Whether it has the trait.
     #[inline]
-    pub(crate) fn is(&self, wanted: Trait) -> bool {
+    pub fn is(&self, wanted: Trait) -> bool {
         self.traits & 1 << wanted as u16 != 0
     }
 
@@ -402,7 +305,7 @@ impl SetInfo {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Import {
     pub set: Option<&'static SetInfo>,
-    /// Its ops have no meaning, and whatever the grammar does not say of their operands, they are ids.
+    /// Its ops have no meaning, and operands that the grammar does not describe are ids.
     pub non_semantic: bool,
 }
 

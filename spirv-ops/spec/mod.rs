@@ -10,19 +10,24 @@ mod kinds;
 pub(crate) mod literal;
 mod lookup;
 pub(crate) mod number;
+pub(crate) mod numbered;
 mod opcode;
 pub(crate) mod print;
 mod tables;
+mod version;
+mod vocabulary;
 pub(crate) mod walk;
 pub(crate) mod words;
 
 pub use enums::{Enum, Parameterized, generated::*};
 pub(crate) use enums::{EnumKind, generated::kind};
-pub use info::{Count, Needs, OpInfo, OperandInfo, OperandKind, Role, SetInfo, Version};
-pub(crate) use info::{Defines, Import, Section, Trait};
+pub use info::{Count, Needs, OpInfo, OperandInfo, OperandKind, SetInfo};
+pub(crate) use info::{Defines, Import};
 pub use kinds::{EnumerantInfo, KindId, KindInfo};
 pub use lookup::nearest_name;
 pub use opcode::Opcode;
+pub use version::{GRAMMAR, OVERLAY, ParseVersionError, Version};
+pub use vocabulary::{Role, Section, Trait};
 pub use words::List;
 
 /// The first word of every module.

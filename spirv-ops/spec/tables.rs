@@ -3,28 +3,29 @@
 use super::{
     Capability as C, Count, Defines as D, EnumKind, EnumerantInfo, KindId, KindInfo, Needs, OpInfo,
     OperandInfo, OperandKind as K, Role, Section as S, SetInfo, Trait as T, Version, kind,
+    numbered::Table,
 };
+use core::num::NonZeroU16;
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
 pub(super) const NEWEST: Version = NEWEST_VERSION;
 
-const OPCODES: usize = CORE_OPS[CORE_OPS.len() - 1].opcode as usize + 1;
-
-/// For each opcode, its place in `CORE_OPS`, or a place past the end.
-static PLACES: [u16; OPCODES] = {
-    let mut places = [u16::MAX; OPCODES];
+/// For each opcode, its place in `CORE_OPS`, counted from 1.
+static PLACES: Places = {
+    let mut rows = [(0, NonZeroU16::MIN); CORE_OPS.len()];
     let mut at = 0;
-    while at < CORE_OPS.len() {
-        places[CORE_OPS[at].opcode as usize] = at as u16;
+    while at < rows.len() {
+        let place = NonZeroU16::MIN.saturating_add(at as u16);
+        rows[at] = (CORE_OPS[at].opcode, place);
         at += 1;
     }
-    places
+    Table::new(&rows)
 };
 
 #[inline]
 pub(super) fn core_op(opcode: u16) -> Option<&'static OpInfo> {
-    CORE_OPS.get(usize::from(*PLACES.get(usize::from(opcode))?))
+    CORE_OPS.get(usize::from(PLACES.get(opcode)?.get() - 1))
 }
 
 pub(super) fn core_ops() -> &'static [OpInfo] {
@@ -107,6 +108,7 @@ const RESERVED: Needs = Needs {
     last_version: None,
     capabilities: &[],
     extensions: &[],
+    fallbacks: &[],
 };
 
 const fn since(version: Version) -> Needs {
@@ -134,6 +136,11 @@ impl Needs {
     const fn via(self, extensions: &'static [&'static str]) -> Self {
         Self { extensions, ..self }
     }
+
+    #[allow(dead_code, reason = "only a grammar update brings fallbacks")]
+    const fn ranking_last(self, fallbacks: &'static [&'static str]) -> Self {
+        Self { fallbacks, ..self }
+    }
 }
 
 const fn op(
@@ -143,7 +150,8 @@ const fn op(
     operands: Operands,
     needs: &'static Needs,
 ) -> OpInfo {
-    let (mut at, mut only_ids) = (0, true);
+    let mut only_ids = true;
+    let mut at = 0;
     while at < operands.len() {
         only_ids &= matches!(operands[at].kind, K::Id(_)) && operands[at].second.is_none();
         at += 1;
@@ -238,7 +246,8 @@ const fn indexed(
     };
     let mut at = 0;
     while at < enumerants.len() {
-        let (value, is_plain) = (enumerants[at].value, enumerants[at].parameters.is_empty());
+        let value = enumerants[at].value;
+        let is_plain = enumerants[at].parameters.is_empty();
         kind.has_parameters |= !is_plain;
         let slot = if is_mask {
             value.trailing_zeros()

@@ -1,60 +1,52 @@
-//! One deserializer an op, and the dispatch tables that `deserialize` runs through.
+//! The dispatch tables that `deserialize` runs through, and the bodies that their rows name.
 
 use super::{
-    Options,
+    Form, Options,
     rust::{Shared, marker, number},
+    tables::table_lengths,
 };
 use crate::{
-    error::{Error, Result},
-    model::{Count, Defines, Model, Op, Operand, OperandKind},
+    error::Result,
+    model::{Count, Defines, Model, Op, Operand, OperandKind, Set},
     names::ident,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+pub(crate) const GENERIC_FUNCTION: &str = "process_op_without_grammar_attr";
+
 pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
-    let mut items = TokenStream::new();
+    let mut bodies = Bodies {
+        model,
+        form: options.form,
+        shapes: Shared::new(),
+        names: Vec::new(),
+        items: TokenStream::new(),
+    };
+    let mut tables = bodies.table(&ident("CORE"), &model.sets[0])?;
     let mut extended = Vec::new();
-    for (index, set) in model.sets.iter().enumerate() {
-        let name = if index == 0 {
-            ident("CORE")
-        } else {
-            format_ident!("{}_SET", set.module.to_uppercase())
-        };
-        let rows = set.ops.iter().filter_map(|op| row(model, op));
-        let length = number(set.ops.last().map_or(0, |op| usize::from(op.opcode) + 1));
-        items.extend(quote!(pub(super) static #name: Table<#length> = table(&[#(#rows),*]);));
-        extended.extend((index != 0).then_some(name));
+    for set in &model.sets[1..] {
+        let name = format_ident!("{}_SET", set.module.to_uppercase());
+        tables.extend(bodies.table(&name, set)?);
+        extended.push(name);
     }
-    let length = number(extended.len());
-    items.extend(
-        quote!(pub(super) static EXTENDED: [&[Option<Body>]; #length] = [#(&#extended),*];),
-    );
-    let (mut shapes, mut firsts) = (Shared::new(), Vec::new());
-    for op in model.ops().filter(|op| op.autogen_serialization) {
-        let name = body_name(model, op);
-        if op.is_attribute_free() && !options.no_delegation {
-            let (effect, count) = (ident(effect(op).0), number(op.operands.len()));
-            items.extend(
-                quote!(const #name: Body = process_op_without_grammar_attr::<#effect, #count>;),
-            );
-            continue;
-        }
-        let statements = statements(model, op)?;
-        if !op.is_attribute_free() {
-            // Specialised ops of one shape share the body of the first.
-            if let Some(first) = firsts.get(shapes.number(statements.to_string()).0) {
-                items.extend(quote!(use #first as #name;));
-                continue;
-            }
-            firsts.push(name.clone());
-        }
-        items.extend(quote!(fn #name(d: &mut Decoder, w: &[u32]) -> Outcome { #statements }));
-    }
-    Ok(items)
+    let count = number(extended.len());
+    let without_row = without_row(model);
+    let bodies = bodies.items;
+    let function = ident(GENERIC_FUNCTION);
+    let import = (options.form == Form::Delegated).then(|| {
+        quote! { use crate::binary::operands::{effect::*, #function as delegate}; }
+    });
+    Ok(quote! {
+        #import
+        #tables
+        pub(super) static EXTENDED: [Rows<Body>; #count] = [#(#extended.rows()),*];
+        #without_row
+        #bodies
+    })
 }
 
-/// The name of the op's deserializer, generated or hand-written.
+/// The name of the op's own deserializer, generated or hand-written.
 pub(crate) fn body_name(model: &Model, op: &Op) -> Ident {
     let stem = model.function_name(op, &op.name);
     if op.set == 0 {
@@ -64,17 +56,72 @@ pub(crate) fn body_name(model: &Model, op: &Op) -> Ident {
     }
 }
 
-/// The op's row in the opcode table or in its set's table.
-fn row(model: &Model, op: &Op) -> Option<TokenStream> {
-    let (opcode, body) = (number(op.opcode), body_name(model, op));
-    match (op.has_opcode, op.autogen_serialization) {
-        (_, true) => Some(quote!((#opcode, #body))),
-        (true, false) => Some(quote!((#opcode, handwritten::#body))),
-        (false, false) => None,
+/// The way to the module-structure code. Like a row, an arm makes the compiler ask for its body.
+fn without_row(model: &Model) -> TokenStream {
+    let mut arms = TokenStream::new();
+    for op in model.sets[0].ops.iter().filter(|op| !op.has_opcode) {
+        let opcode = number(op.opcode);
+        let body = body_name(model, op);
+        arms.extend(quote!(#opcode => structure::#body(d, w),));
+    }
+    quote! {
+        #[inline]
+        pub(in crate::binary) fn without_row(d: &mut Decoder, opcode: u16, w: &[u32]) -> Outcome {
+            match opcode { #arms _ => structure::unknown_op(d, opcode) }
+        }
     }
 }
 
-/// What the op does besides using its operands: as the generic function's parameter, and as a step of a body.
+struct Bodies<'a> {
+    model: &'a Model,
+    form: Form,
+    shapes: Shared<String>,
+    /// For each shape, the body of the first op that has it.
+    names: Vec<Ident>,
+    items: TokenStream,
+}
+
+impl Bodies<'_> {
+    fn table(&mut self, name: &Ident, set: &Set) -> Result<TokenStream> {
+        let mut rows = Vec::new();
+        let mut opcodes = Vec::new();
+        for op in &set.ops {
+            if let Some(body) = self.of_op(op)? {
+                let opcode = number(op.opcode);
+                rows.push(quote!((#opcode, #body)));
+                opcodes.push(op.opcode);
+            }
+        }
+        let lengths = table_lengths(set, &opcodes);
+        Ok(quote!(pub(super) static #name: Table<Body, #lengths> = Table::new(&[#(#rows),*]);))
+    }
+
+    /// What the op's row names, if it has one.
+    fn of_op(&mut self, op: &Op) -> Result<Option<TokenStream>> {
+        let name = body_name(self.model, op);
+        if !op.autogen_serialization {
+            return Ok(op.has_opcode.then(|| quote!(handwritten::#name)));
+        }
+        if self.form == Form::Delegated && op.is_attribute_free() {
+            let effect = ident(effect(op).0);
+            let count = number(op.operands.len());
+            return Ok(Some(quote!(delegate::<#effect, #count>)));
+        }
+        let statements = statements(self.model, op)?;
+        if self.form != Form::Expanded {
+            let (shape, _) = self.shapes.number(statements.to_string());
+            if let Some(first) = self.names.get(shape) {
+                return Ok(Some(quote!(#first)));
+            }
+            self.names.push(name.clone());
+        }
+        let body = quote!(fn #name(d: &mut Decoder, w: &[u32]) -> Outcome { #statements });
+        self.items.extend(body);
+        Ok(Some(quote!(#name)))
+    }
+}
+
+/// What the op does besides using its operands: as a generic parameter, and as a step of a body.
 fn effect(op: &Op) -> (&'static str, Option<&'static str>) {
     match op.defines {
         // OpExtInst has read the result by the time an extended op's body runs.
@@ -90,12 +137,12 @@ fn effect(op: &Op) -> (&'static str, Option<&'static str>) {
 /// A body that reads the op's operands one by one.
 fn statements(model: &Model, op: &Op) -> Result<TokenStream> {
     let step = effect(op).1.map(ident).into_iter();
-    let reads = op
-        .operands
-        .iter()
-        .map(|it| read(model, op, it))
-        .collect::<Result<Vec<_>>>()?;
-    Ok(quote!(#(let w = d.#step(w)?;)* #(let w = #reads?;)* d.end(w)))
+    let mut statements = quote!(#(let w = d.#step(w)?;)*);
+    for operand in &op.operands {
+        let read = read(model, op, operand)?;
+        statements.extend(quote!(let w = #read?;));
+    }
+    Ok(quote!(#statements d.end(w)))
 }
 
 fn read(model: &Model, op: &Op, operand: &Operand) -> Result<TokenStream> {
@@ -110,13 +157,11 @@ fn read(model: &Model, op: &Op, operand: &Operand) -> Result<TokenStream> {
         OperandKind::Number
         | OperandKind::Case
         | OperandKind::ExtInstruction
-        | OperandKind::SpecOpcode => {
-            let advice = "depends on other ops, so it needs `autogen_serialization = false` and a hand-written body";
-            Err(Error::new(
-                model.full_name(op),
-                format!("operand {} {advice}", operand.name),
-            ))
-        }
+        | OperandKind::SpecOpcode => Err(op.error(format!(
+            "operand {} depends on other ops, so it needs `autogen_serialization = false` and a \
+            hand-written body",
+            operand.name
+        ))),
     };
     let first = reader(operand.kind)?;
     let second = operand.second.map(reader).transpose()?;

@@ -19,7 +19,8 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 
 /// One constant for the op's name and one for each alias.
 pub(crate) fn constants(op: &Op) -> TokenStream {
-    let (opcode, doc) = (number(op.opcode), doc(&describe_needs(&op.needs)));
+    let opcode = number(op.opcode);
+    let doc = doc(&describe_needs(&op.needs));
     op.names()
         .map(|name| ident(short_name(name)))
         .map(|name| quote!(#doc pub const #name: Self = Self(#opcode);))

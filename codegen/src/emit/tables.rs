@@ -1,4 +1,6 @@
-//! The tables that describe every op, extended set, enum and mask. Equal operand lists and needs are written once.
+//! The tables that describe every op, extended set, enum and mask.
+//!
+//! Equal operand lists and needs are written once.
 
 use super::{
     Options,
@@ -6,49 +8,38 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Count, Kind, Model, Needs, Op, Operand, OperandKind, Version},
+    model::{Count, Kind, Model, Needs, Op, Operand, OperandKind, Set, Version},
     names::{self, ident},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
+/// Numbers below these index a table, and those above, as vendors pick them, are searched for.
+const DENSE_OPCODES: u16 = 8192;
+const DENSE_EXTENDED_OPS: u16 = 1024;
+
+pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     let mut tables = Tables::new(model);
-    let mut items = TokenStream::new();
+    let mut items = tables.ops(&ident("CORE_OPS"), &model.sets[0]);
     let mut sets = Vec::new();
-    for (index, set) in model.sets.iter().enumerate() {
-        let name = format_ident!(
-            "{}_OPS",
-            if index == 0 {
-                "CORE".into()
-            } else {
-                set.module.to_uppercase()
-            }
-        );
-        let rows: Vec<_> = set.ops.iter().map(|op| tables.op_row(op)).collect();
-        let length = number(rows.len());
-        items.extend(quote!(pub(super) static #name: [OpInfo; #length] = [#(#rows),*];));
-        if index != 0 {
-            let (index, import, prefix, debug) =
-                (number(index), &set.import, &set.prefix, set.debug);
-            let version = set
-                .versioned
-                .then(|| number(set.version))
-                .map_or(quote!(None), |it| quote!(Some(#it)));
-            sets.push(quote!(SetInfo {
-                number: #index, import: #import, prefix: #prefix, version: #version, debug: #debug, ops: &#name
-            }));
-        }
+    for (index, set) in model.sets.iter().enumerate().skip(1) {
+        let ops = format_ident!("{}_OPS", set.module.to_uppercase());
+        items.extend(tables.ops(&ops, set));
+        sets.push(set_row(index, set, &ops));
     }
-    let kinds: Vec<_> = model
-        .kinds
-        .iter()
-        .map(|kind| tables.kind_row(kind))
-        .collect();
-    let (set_count, kind_count) = (number(sets.len()), number(kinds.len()));
-    let (newest, shared) = (version(model.version), tables.shared);
+    let mut kinds = Vec::new();
+    if !options.ops_only {
+        kinds.extend(model.kinds.iter().map(|kind| tables.kind_row(kind)));
+    }
+    let opcodes: Vec<_> = model.sets[0].ops.iter().map(|op| op.opcode).collect();
+    let lengths = table_lengths(&model.sets[0], &opcodes);
+    let set_count = number(sets.len());
+    let kind_count = number(kinds.len());
+    let newest = version(model.version);
+    let shared = tables.shared;
     Ok(quote! {
         pub(super) const NEWEST_VERSION: Version = #newest;
+        type Places = Table<NonZeroU16, #lengths>;
         #items
         pub(super) static SETS: [SetInfo; #set_count] = [#(#sets),*];
         pub(super) static KINDS: [KindInfo; #kind_count] = [#(#kinds),*];
@@ -56,12 +47,46 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     })
 }
 
+/// The const parameters of the library's `Table` for these of the set's opcodes, which are sorted.
+pub(super) fn table_lengths(set: &Set, opcodes: &[u16]) -> TokenStream {
+    let limit = match set.file.is_empty() {
+        true => DENSE_OPCODES,
+        false => DENSE_EXTENDED_OPS,
+    };
+    let (low, high) = opcodes.split_at(opcodes.partition_point(|&opcode| opcode < limit));
+    let dense = number(low.last().map_or(0, |last| last + 1));
+    let sparse = number(high.len());
+    quote!(#dense, #sparse)
+}
+
+fn set_row(index: usize, set: &Set, ops: &Ident) -> TokenStream {
+    let Set {
+        import,
+        prefix,
+        debug,
+        ..
+    } = set;
+    let index = number(index);
+    let version = number(set.version);
+    let version = match set.versioned {
+        true => quote!(Some(#version)),
+        false => quote!(None),
+    };
+    quote! {
+        SetInfo {
+            number: #index, import: #import, prefix: #prefix, version: #version, debug: #debug,
+            ops: &#ops
+        }
+    }
+}
+
 fn version((major, minor): Version) -> TokenStream {
-    let (major, minor) = (number(major), number(minor));
+    let major = number(major);
+    let minor = number(minor);
     quote!(v(#major, #minor))
 }
 
-pub(crate) struct Tables<'a> {
+struct Tables<'a> {
     model: &'a Model,
     operands: Shared<&'a [Operand]>,
     needs: Shared<&'a Needs>,
@@ -69,11 +94,11 @@ pub(crate) struct Tables<'a> {
     /// The name of each distinct list of enumerants.
     lists: Vec<Ident>,
     /// The constants that the rows made so far refer to.
-    pub shared: TokenStream,
+    shared: TokenStream,
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(model: &'a Model) -> Self {
+    fn new(model: &'a Model) -> Self {
         Self {
             model,
             operands: Shared::new(),
@@ -84,13 +109,18 @@ impl<'a> Tables<'a> {
         }
     }
 
-    pub fn op_row(&mut self, op: &'a Op) -> TokenStream {
-        let (name, operands, needs) =
-            (&op.name, self.operands(&op.operands), self.needs(&op.needs));
-        let (opcode, defines) = (
-            number(op.opcode),
-            format_ident!("{}", format!("{:?}", op.defines)),
-        );
+    fn ops(&mut self, name: &Ident, set: &'a Set) -> TokenStream {
+        let rows: Vec<_> = set.ops.iter().map(|op| self.op_row(op)).collect();
+        let length = number(rows.len());
+        quote!(pub(super) static #name: [OpInfo; #length] = [#(#rows),*];)
+    }
+
+    fn op_row(&mut self, op: &'a Op) -> TokenStream {
+        let name = &op.name;
+        let operands = self.operands(&op.operands);
+        let needs = self.needs(&op.needs);
+        let opcode = number(op.opcode);
+        let defines = ident(&format!("{:?}", op.defines));
         let mut row = match op.set {
             0 => quote!(op(#name, #opcode, D::#defines, #operands, #needs)),
             set => {
@@ -110,15 +140,11 @@ impl<'a> Tables<'a> {
     fn kind_row(&mut self, kind: &'a Kind) -> TokenStream {
         let mut rows = Vec::new();
         for enumerant in &kind.enumerants {
-            let (name, value, needs) = (
-                &enumerant.name,
-                number(enumerant.value),
-                self.needs(&enumerant.needs),
-            );
-            let (parameters, aliases) = (
-                self.operands(&enumerant.parameters),
-                aliases(&enumerant.aliases),
-            );
+            let name = &enumerant.name;
+            let value = number(enumerant.value);
+            let needs = self.needs(&enumerant.needs);
+            let parameters = self.operands(&enumerant.parameters);
+            let aliases = aliases(&enumerant.aliases);
             rows.push(quote!(item(#name, #value, #parameters, #needs) #aliases));
         }
         let list = ident(&format!(
@@ -134,7 +160,8 @@ impl<'a> Tables<'a> {
             self.lists.push(list);
         }
         let list = &self.lists[index];
-        let (name, set) = (&kind.name, number(kind.set));
+        let name = &kind.name;
+        let set = number(kind.set);
         if kind.is_mask {
             quote!(mask(#name, #set, #list))
         } else {
@@ -157,10 +184,8 @@ impl<'a> Tables<'a> {
 
     /// A short list of one kind states the kind once. A long one takes a line an operand either way.
     fn operand_list(&self, operands: &[Operand]) -> TokenStream {
-        let (kind, names) = (
-            operands[0].kind,
-            operands.iter().map(|operand| &operand.name),
-        );
+        let kind = operands[0].kind;
+        let names = operands.iter().map(|operand| &operand.name);
         let is_alike = |operand: &Operand| {
             (operand.kind, operand.second, operand.count) == (kind, None, Count::One)
         };
@@ -178,7 +203,8 @@ impl<'a> Tables<'a> {
     }
 
     fn operand(&self, operand: &Operand) -> TokenStream {
-        let (name, kind) = (&operand.name, self.operand_kind(operand.kind));
+        let name = &operand.name;
+        let kind = self.operand_kind(operand.kind);
         let row = match operand.count {
             Count::One => quote!(one(#name, #kind)),
             Count::Optional => quote!(optional(#name, #kind)),
@@ -193,7 +219,7 @@ impl<'a> Tables<'a> {
     fn operand_kind(&self, kind: OperandKind) -> TokenStream {
         match kind {
             OperandKind::Id(role) => {
-                let role = ident(&names::snake(&format!("{role:?}")).to_uppercase());
+                let role = ident(&role.name().to_uppercase());
                 quote!(#role)
             }
             OperandKind::Enum(index) => {
@@ -234,6 +260,8 @@ impl<'a> Tables<'a> {
             }
             let extensions = &needs.extensions;
             row.extend((!extensions.is_empty()).then(|| quote!(.via(&[#(#extensions),*]))));
+            let fallbacks = &needs.fallbacks;
+            row.extend((!fallbacks.is_empty()).then(|| quote!(.ranking_last(&[#(#fallbacks),*]))));
             self.shared.extend(quote!(const #name: &Needs = &#row;));
         }
         name

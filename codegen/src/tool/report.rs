@@ -16,10 +16,13 @@ pub(super) enum Format {
 }
 
 macro_rules! templates {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../templates/", $name)))),*] };
 }
 
-const TEMPLATES: [(&str, &str); 10] = templates!("diff.md" "diff.txt" "emit.md" "emit.txt" "show.md" "show.txt" "size.md" "size.txt" "update.md" "update.txt");
+const TEMPLATES: &[(&str, &str)] = templates!(
+    "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md" "show.md" "show.txt" "size.md" "size.txt"
+    "unchecked.md" "unchecked.txt" "update.md" "update.txt"
+);
 
 pub(super) fn render(name: &str, data: &Value, format: Format) -> Result<String> {
     let mut tera = Tera::new();
@@ -65,7 +68,7 @@ pub(super) fn render(name: &str, data: &Value, format: Format) -> Result<String>
     });
     let template = format!("{name}.{extension}");
     let text = tera
-        .add_raw_templates(TEMPLATES)
+        .add_raw_templates(TEMPLATES.iter().copied())
         .and_then(|()| tera.render(&template, &Context::from_serialize(data)?));
     let text = text.map_err(|error| Error::new(template, error))?;
     Ok(text

@@ -1,93 +1,71 @@
 //! `cargo codegen show`.
 
-use super::{Source, outline, size::Body, slice::Slicer};
+use super::{size::Body, slice::Slicer, source::Source};
 use crate::{
     checkout::Checkout,
-    emit::deserializers::body_name,
+    emit::{
+        self,
+        deserializers::{GENERIC_FUNCTION, body_name},
+    },
     error::{Error, Result},
     model::{Model, Op, short_name},
+    spelling::{did_you_mean, distance},
 };
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
 
-pub(super) fn run(checkout: &Checkout, source: &Source, name: &str) -> Result<Value> {
-    let (folder, files) = checkout.sources(source.folder()?.as_deref())?;
-    checkout.checked(&folder, &files)?;
-    let slicer = Slicer::new(&folder, &files, source.options())?;
-    let (model, op) = (&slicer.model, find(&slicer.model, name)?);
-    let mut artefacts = Vec::new();
-    for artefact in slicer.emit(&[op], |_| true)? {
-        let code = outline::added(&artefact.source, slicer.bare_source(artefact.name));
-        if !code.is_empty() {
-            artefacts.push(json!({ "name": artefact.file_name(), "code": code }));
-        }
-    }
-    let entries = op
-        .definitions
-        .by_pattern
+const MOST_SUGGESTIONS: usize = 8;
+
+pub(super) fn run(library: &Checkout, source: &Source, name: &str) -> Result<Value> {
+    let model = source.grammar.model(library)?;
+    let options = source.form.options();
+    // A slice passes over what it lacks, so only the whole shows every mistake in the definitions.
+    emit::run(&model, &options, |_| Ok(String::new()), &|_| true)?;
+    let op = find(&model, name)?;
+    let code = Slicer::new(&model, op.set, options)?.code(&[op.opcode], &|_| true)?;
+    let artefacts: Vec<_> = code
         .iter()
-        .chain(&op.definitions.by_name);
+        .map(|artefact| json!({ "name": artefact.file_name(), "code": artefact.source }))
+        .collect();
+    let body = Body::of(op, options.form);
+    let function = match body {
+        Body::Delegated => GENERIC_FUNCTION.to_owned(),
+        _ => body_name(&model, op).to_string(),
+    };
+    let definitions = &op.definitions;
+    let entries = definitions.by_pattern.iter().chain(&definitions.by_name);
     Ok(json!({
         "name": model.full_name(op),
         "opcode": op.opcode,
         "has_opcode": op.has_opcode,
         "autogen_serialization": op.autogen_serialization,
-        "body": Body::of(op, source.no_delegation).name(),
-        "function": body_name(model, op).to_string(),
+        "body": body.name(),
+        "function": function,
         "definitions": entries.map(|entry| entry.place()).collect::<Vec<_>>(),
         "artefacts": artefacts,
     }))
 }
 
 fn find<'a>(model: &'a Model, wanted: &str) -> Result<&'a Op> {
-    let all = || {
-        model.ops().flat_map(|op| {
-            op.names()
-                .map(move |name| (model.sets[op.set].qualify(name), name, op))
-        })
-    };
-    let is_opcode = |op: &Op| op.set == 0 && wanted.parse() == Ok(op.opcode);
-    if let Some((.., op)) =
-        all().find(|(full, _, op)| full == wanted || short_name(full) == wanted || is_opcode(op))
-    {
-        return Ok(op);
+    let mut near = Vec::new();
+    for op in model.ops() {
+        if op.set == 0 && wanted.parse() == Ok(op.opcode) {
+            return Ok(op);
+        }
+        for name in op.names() {
+            let full = model.sets[op.set].qualify(name);
+            if full == wanted || short_name(&full) == wanted {
+                return Ok(op);
+            }
+            let is_near =
+                |it: &str| it.len().abs_diff(wanted.len()) < 2 && distance(it, wanted) < 2;
+            if is_near(&full) || is_near(name) || is_near(short_name(name)) {
+                near.push(full);
+            }
+        }
     }
-    let near = all().filter(|(full, name, _)| {
-        [full, *name, short_name(name)]
-            .iter()
-            .any(|it| is_near(it, wanted))
-    });
-    let near: Vec<_> = near
-        .map(|(full, ..)| full)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .take(8)
-        .collect();
-    let advice = if near.is_empty() {
-        String::new()
-    } else {
-        format!("; did you mean {}?", near.join(" or "))
-    };
-    Err(Error::new(
-        wanted,
-        format!("the grammar has no such op{advice}"),
-    ))
-}
-
-/// Whether the names differ by no more than case and one letter, or two neighbours swapped.
-fn is_near(a: &str, b: &str) -> bool {
-    let (a, b) = (
-        a.to_ascii_lowercase().into_bytes(),
-        b.to_ascii_lowercase().into_bytes(),
-    );
-    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[start..], &b[start..]);
-    let end = a
-        .iter()
-        .rev()
-        .zip(b.iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
-    a.len().max(b.len()) <= 1 || a.len() == 2 && a.iter().eq(b.iter().rev())
+    near.sort();
+    near.truncate(MOST_SUGGESTIONS);
+    let advice = did_you_mean(&near.iter().map(String::as_str).collect::<Vec<_>>());
+    let message = format!("the grammar has no such op{advice}");
+    Err(Error::new(wanted, message))
 }

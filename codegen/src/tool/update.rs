@@ -1,23 +1,28 @@
-//! `cargo codegen update`. Everything is worked out first, and files are replaced last, all or none.
+//! `cargo codegen update`. Everything is worked out first, and files are replaced last.
 
 use super::{
-    baseline, diff,
+    diff::{self, Side},
+    notes,
+    programs::git,
+    replace::{Contents, New, replace},
     report::{self, Format},
-    size,
+    size::{
+        self,
+        baseline::{self, Baseline},
+    },
 };
 use crate::{
-    checkout::{self, Checkout},
+    checkout::Checkout,
+    compatibility::{self, Dropped, Plan, Rename},
     emit::Options,
     error::{Error, Result, inert},
     files,
-    keep::{self, Dropped},
-    khronos,
+    khronos::{self, CORE_FILE, Folder, Grammar},
+    sources::Sources,
 };
 use serde_json::json;
 use std::{
-    collections::BTreeMap,
-    ffi::OsString,
-    fs, io,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -25,156 +30,153 @@ use std::{
 pub(super) struct Args {
     /// A SPIRV-Headers checkout, an installed include folder, or a folder of JSON
     path: PathBuf,
-    /// What to write to grammar/khronos/VERSION [default: a checkout's tag, else the grammar's revision]
+    /// For grammar/khronos/VERSION [default: a checkout's tag, else the grammar's revision]
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
+    /// If the update would break callers, print the diff, change nothing and fail
+    #[arg(long)]
+    deny_breaking: bool,
+    /// Say what an operand has become where that is in doubt; leave out NEW if it is gone
+    #[arg(long, value_name = "OP.OLD=NEW", value_parser = parse_answer)]
+    operand: Vec<Rename>,
+}
+
+fn parse_answer(text: &str) -> Result<Rename, &'static str> {
+    let expected = "expected OP.OLD=NEW, such as OpLoad.pointer=address";
+    let (operand, new) = text.split_once('=').ok_or(expected)?;
+    let (owner, old) = operand.rsplit_once('.').ok_or(expected)?;
+    Ok(Rename {
+        owner: owner.into(),
+        old: old.into(),
+        new: new.into(),
+    })
 }
 
 pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()> {
-    let (folder, vendored) = (khronos::locate(&args.path)?, checkout.khronos());
-    let mut definitions = diff::written_definitions(checkout)?;
-    let relaxed = checkout::relaxed(&definitions);
-    let mut data = diff::compare((&vendored, &relaxed), (&folder, &relaxed))?;
-
-    // Definitions may be written ahead for the new grammar. The old model has what earlier updates kept.
-    let old = checkout::load(&vendored, &checkout::relaxed(&checkout.definitions()?))?;
-    let kept = keep::plan(&old, &folder, &definitions, Dropped::Declare)?;
-    definitions.push(kept.definitions(false)?);
-    let measured = size::measure(checkout, &folder, &definitions, Options::default())?;
-
-    let mut contents = grammar_files(&folder)?;
-    let label = match &args.label {
-        Some(label) => inert(label),
-        None if contents == grammar_files(&vendored)? && vendored.join("VERSION").exists() => {
-            version_file(&vendored)?
-        }
-        None => describe(&args.path, &folder)?,
+    let folder = Folder::locate(&args.path)?;
+    if folder.is_overlay {
+        let message = format!("no {CORE_FILE} here, and `update` takes no overlay");
+        return Err(Error::in_file(&args.path, message));
+    }
+    let mut own = checkout.sources()?;
+    // Definitions may be written ahead for the new grammar. This has what earlier updates kept.
+    let old = own.relaxed().model()?;
+    diff::drop_kept(checkout, &mut own.definitions);
+    let new = Sources {
+        grammar: Grammar::read(&folder.path)?,
+        definitions: own.definitions.clone(),
     };
-    contents.insert("VERSION".into(), format!("{label}\n").into());
-    if let Some(licence) = [&args.path, &vendored]
-        .map(|it| it.join("LICENSE"))
-        .iter()
-        .find(|it| it.is_file())
-    {
-        contents.insert("LICENSE".into(), read(licence)?);
+    let plan = compatibility::plan(&old, &new, Dropped::Declare, &args.operand)?;
+    check_answers(&plan, &args.operand)?;
+    let (contents, label) = vendored_files(checkout, args, &folder.path, [&own, &new])?;
+
+    let before = Side {
+        folder: Folder::locate(&checkout.khronos())?,
+        sources: own.relaxed(),
+    };
+    let after = Side {
+        folder,
+        sources: new.relaxed(),
+    };
+    let mut data = diff::compare(&before, &after, &old, &args.operand)?;
+    if args.deny_breaking && data["counts"]["breaking"] != 0 {
+        report::print(&report::render("diff", &data, format)?)?;
+        let message = "the update would break callers, so nothing is changed";
+        return Err(Error::new("--deny-breaking", message));
     }
 
+    let model = new.with(plan.definitions()?).model()?;
+    let measured = size::measure(&model, Options::default())?;
     // A baseline that cannot be read is replaced like any other.
-    let base = size::read_baseline(checkout).ok().flatten();
+    let base = Baseline::read(checkout).ok().flatten();
     data["size"] = measured.report(base.as_ref().map(|base| (baseline::FILE, base)));
+    data["old_version"] = own.grammar.name.into();
     data["version"] = label.into();
-    data["kept_file"] = json!((!kept.is_empty()).then_some(keep::FILE));
+    data["kept_file"] = json!((!plan.is_empty()).then_some(compatibility::FILE));
+    let notes = notes::with_section(checkout, &data)?;
+    data["notes_file"] = json!(notes.as_ref().map(|_| notes::FILE));
     let text = report::render("update", &data, format)?;
 
-    let replacements = [
-        (vendored, New::Folder(contents)),
-        (
-            checkout.root.join(keep::FILE),
-            if kept.is_empty() {
-                New::Nothing
-            } else {
-                New::File(kept.text())
-            },
-        ),
-        (
-            checkout.root.join(baseline::FILE),
-            New::File(measured.figures.text()),
-        ),
+    let kept = match plan.is_empty() {
+        true => New::Nothing,
+        false => New::File(plan.text()),
+    };
+    let sizes = New::File(measured.figures.text());
+    let mut replacements = vec![
+        (checkout.khronos(), New::Folder(contents)),
+        (checkout.root.join(compatibility::FILE), kept),
     ];
+    replacements.extend(notes);
+    replacements.push((checkout.root.join(baseline::FILE), sizes));
     replace(&checkout.root.join("grammar"), &replacements)?;
     report::print(&text)
 }
 
-type Contents = BTreeMap<OsString, Vec<u8>>;
+/// Refuses an answer that fits nothing, and asks about the doubts that are left.
+fn check_answers(plan: &Plan, answers: &[Rename]) -> Result<()> {
+    for answer in answers.iter().filter(|answer| !answer.new.is_empty()) {
+        if !plan.renames.contains(answer) {
+            let Rename { owner, old, new } = answer;
+            let message = format!("{owner} has no operand {old} that can have become {new}");
+            return Err(Error::new("--operand", message));
+        }
+    }
+    let Some(first) = plan.doubts.first() else {
+        return Ok(());
+    };
+    let ask = |doubt: &compatibility::Doubt| format!("{}: {}", doubt.owner, doubt.question());
+    let questions: Vec<_> = plan.doubts.iter().map(ask).collect();
+    let Rename { owner, old, new } = &first.candidates[0];
+    let message = format!(
+        "{}. Say which, as in `--operand {owner}.{old}={new}`, or `--operand {owner}.{old}=` if it \
+        is gone",
+        questions.join("; ")
+    );
+    Err(Error::new(&first.place, message))
+}
+
+/// What `grammar/khronos` is to hold, and what its `VERSION` says.
+fn vendored_files(
+    checkout: &Checkout,
+    args: &Args,
+    folder: &Path,
+    [old, new]: [&Sources; 2],
+) -> Result<(Contents, String)> {
+    let vendored = checkout.khronos();
+    let mut contents = grammar_files(folder)?;
+    let label = match &args.label {
+        Some(label) => inert(label),
+        None if contents == grammar_files(&vendored)? => old.grammar.name.clone(),
+        None if khronos::version_file(folder)?.is_some() => new.grammar.name.clone(),
+        None => tag(&args.path).unwrap_or_else(|| new.grammar.name.clone()),
+    };
+    contents.insert("VERSION".into(), format!("{label}\n").into());
+    let licences = [&args.path, &vendored].map(|folder| folder.join("LICENSE"));
+    if let Some(licence) = licences.iter().find(|path| path.is_file()) {
+        contents.insert("LICENSE".into(), read(licence)?);
+    }
+    Ok((contents, label))
+}
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|error| Error::in_file(path, error))
 }
 
 fn grammar_files(folder: &Path) -> Result<Contents> {
-    let is_grammar =
-        |path: &PathBuf| path.ends_with(khronos::CORE_FILE) || khronos::set_file(path).is_some();
-    let paths = files::list(folder)?.into_iter().filter(is_grammar);
-    paths
-        .map(|path| {
-            Ok((
-                path.file_name().unwrap_or_default().to_owned(),
-                read(&path)?,
-            ))
-        })
-        .collect()
-}
-
-fn version_file(folder: &Path) -> Result<String> {
-    Ok(inert(files::read(&folder.join("VERSION"))?.trim()))
-}
-
-/// Says which release the JSON in `folder`, found under `path`, is from.
-fn describe(path: &Path, folder: &Path) -> Result<String> {
-    if folder.join("VERSION").is_file() {
-        return version_file(folder);
-    }
-    if path.join(".git").exists()
-        && let Ok(tag) = size::git(path, &["describe", "--tags", "--always"])
-    {
-        return Ok(format!("SPIRV-Headers {}", inert(tag.trim())));
-    }
-    let core = khronos::read_json(&folder.join(khronos::CORE_FILE))?;
-    let [major, minor, revision] =
-        ["major_version", "minor_version", "revision"].map(|it| core[it].as_u64().unwrap_or(0));
-    Ok(format!("SPIR-V {major}.{minor} revision {revision}"))
-}
-
-enum New {
-    Folder(Contents),
-    File(String),
-    Nothing,
-}
-
-/// Stages everything in a scratch folder under `near`, then moves it into place. A failed move undoes the others.
-fn replace(near: &Path, replacements: &[(PathBuf, New)]) -> Result<()> {
-    let scratch = tempfile::Builder::new()
-        .prefix(".update")
-        .tempdir_in(near)
-        .map_err(|it| Error::in_file(near, it))?;
-    let mut moves = Vec::new();
-    for (index, (target, new)) in replacements.iter().enumerate() {
-        let (staged, backup) = (
-            scratch.path().join(format!("new{index}")),
-            scratch.path().join(format!("old{index}")),
-        );
-        stage(&staged, new).map_err(|error| Error::in_file(target, error))?;
-        moves.extend(target.exists().then(|| (target.clone(), backup, target)));
-        moves.extend(staged.exists().then(|| (staged, target.clone(), target)));
-    }
-    for (done, (from, to, target)) in moves.iter().enumerate() {
-        let Err(error) = fs::rename(from, to) else {
-            continue;
-        };
-        if moves[..done]
-            .iter()
-            .rev()
-            .all(|(from, to, _)| fs::rename(to, from).is_ok())
-        {
-            return Err(Error::in_file(target, error));
+    let mut contents = Contents::new();
+    for path in files::list(folder)? {
+        if let Some(name) = path.file_name().filter(|_| khronos::is_khronos_file(&path)) {
+            contents.insert(name.to_owned(), read(&path)?);
         }
-        return Err(Error::in_file(
-            target,
-            format!("{error}; the old files are in {}", scratch.keep().display()),
-        ));
     }
-    Ok(())
+    Ok(contents)
 }
 
-fn stage(path: &Path, new: &New) -> io::Result<()> {
-    match new {
-        New::Folder(contents) => {
-            fs::create_dir(path)?;
-            contents
-                .iter()
-                .try_for_each(|(name, bytes)| fs::write(path.join(name), bytes))
-        }
-        New::File(text) => fs::write(path, text),
-        New::Nothing => Ok(()),
+/// Which release a checkout of SPIRV-Headers is.
+fn tag(path: &Path) -> Option<String> {
+    if !path.join(".git").exists() {
+        return None;
     }
+    let tag = git(path, &["describe", "--tags", "--always"]).ok()?;
+    Some(format!("SPIRV-Headers {}", inert(tag.trim())))
 }

@@ -1,16 +1,17 @@
 //! Guesses, from names and classes, what the grammar leaves unsaid about something new.
 
 use crate::{
-    keep::items::Item,
+    compatibility::items::{Group, Item},
     model::{Defines, Op, OperandKind, Role, Set},
     names,
-    resolve::role_name,
+    tool::unchecked::{has_type_rules, is_typed},
 };
+use serde_json::{Value, json};
 
-pub(super) struct Hint {
-    pub text: String,
+struct Hint {
+    text: String,
     /// Whether the definitions, or their defaults, say so already.
-    pub is_covered: bool,
+    is_covered: bool,
 }
 
 const ENDS_A_BLOCK: [&str; 8] = [
@@ -31,7 +32,23 @@ fn has_word(name: &str, words: &[&str]) -> bool {
         .any(|word| words.contains(&word))
 }
 
-pub(super) fn of_set(set: &Set) -> Hint {
+/// The hints for all that `group` has and `before`, its form in the old grammar, lacks.
+pub(super) fn of_new(group: &Group, before: Option<&Group>) -> Vec<Value> {
+    let row = |name: &str, hint: Hint| json!({ "name": name, "hint": hint.text, "covered": hint.is_covered });
+    let mut rows = Vec::new();
+    if before.is_none() && group.kind.is_none() {
+        rows.push(row(&group.set.file, of_set(group.set)));
+    }
+    for item in &group.items {
+        if before.is_none_or(|before| before.namesake(item).is_none()) {
+            let name = group.qualify(item.name);
+            rows.extend(of_item(item).into_iter().map(|hint| row(&name, hint)));
+        }
+    }
+    rows
+}
+
+fn of_set(set: &Set) -> Hint {
     let text =
         "its JSON does not say what it is imported as: set `import`, `prefix` and `module`".into();
     Hint {
@@ -40,7 +57,7 @@ pub(super) fn of_set(set: &Set) -> Hint {
     }
 }
 
-pub(super) fn of_item(item: &Item) -> Vec<Hint> {
+fn of_item(item: &Item) -> Vec<Hint> {
     let mut hints = item
         .op
         .filter(|op| op.set == 0)
@@ -80,7 +97,7 @@ pub(super) fn of_item(item: &Item) -> Vec<Hint> {
             let text = format!(
                 "operand {} is likely a {}: set `roles`",
                 operand.name,
-                role_name(likely)
+                likely.name()
             );
             hints.push(Hint {
                 text,
@@ -88,15 +105,19 @@ pub(super) fn of_item(item: &Item) -> Vec<Hint> {
             });
         }
     }
+    if let Some(op) = item.op.filter(|op| is_typed(op)) {
+        hints.push(Hint {
+            text: "needs type rules: set `types`".into(),
+            is_covered: has_type_rules(op),
+        });
+    }
     hints
 }
 
 fn of_core_op(op: &Op) -> Vec<Hint> {
-    let (name, class, is_placed) = (
-        op.name.as_str(),
-        op.class.as_str(),
-        op.section != "function",
-    );
+    let name = op.name.as_str();
+    let class = op.class.as_str();
+    let is_placed = op.section != "function";
     let has_result = op.defines != Defines::Nothing;
     let is_type = has_result && (name.starts_with("OpType") || class == "Type-Declaration");
     let is_constant = has_result && (class == "Constant-Creation" || has_word(name, &["constant"]));

@@ -1,16 +1,20 @@
-//! The committed record of how large the generated code is: one line a figure, so that growth shows in any diff.
+//! The committed record of how large the generated code is: one line a figure, so that growth
+//! shows in any diff.
 
 use crate::{
+    checkout::Checkout,
     definitions::{self, Node},
     error::Result,
+    files,
+    json::quoted,
 };
 use std::{fmt::Write, iter::Sum, ops::Sub};
 
 /// From the root of the checkout.
-pub(super) const FILE: &str = "codegen/size.toml";
+pub(in crate::tool) const FILE: &str = "codegen/size.toml";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Size {
+pub(in crate::tool) struct Size {
     pub lines: i64,
     pub bytes: i64,
 }
@@ -44,31 +48,50 @@ impl Sum for Size {
     }
 }
 
-pub(super) type Table<T> = std::collections::BTreeMap<String, T>;
+pub(in crate::tool) type Table<T> = std::collections::BTreeMap<String, T>;
 
-/// Every key is letters, digits and `_`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Baseline {
+pub(in crate::tool) struct Baseline {
     /// How many ops have each kind of body.
     pub ops: Table<i64>,
     pub artefacts: Table<Size>,
     pub families: Table<Size>,
+    /// What is generated for each op alone.
+    pub op_sizes: Table<Size>,
 }
 
 impl Baseline {
     pub fn text(&self) -> String {
-        let mut text =
-            "# The size of the generated code. `cargo codegen size --save` rewrites this file.\n\nformat = 1\n\n[ops]\n".to_owned();
+        let notice =
+            "# The size of the generated code. `cargo codegen size --save` rewrites this file.";
+        let mut text = format!("{notice}\n\nformat = 1\n\n[ops]\n");
         for (name, count) in &self.ops {
             _ = writeln!(text, "{name} = {count}");
         }
-        for (table, rows) in [("artefacts", &self.artefacts), ("families", &self.families)] {
+        for (table, rows) in [
+            ("artefacts", &self.artefacts),
+            ("families", &self.families),
+            ("op_sizes", &self.op_sizes),
+        ] {
             _ = writeln!(text, "\n[{table}]");
             for (name, Size { lines, bytes }) in rows {
+                let name = match name.contains('.') {
+                    true => &quoted(name),
+                    false => name,
+                };
                 _ = writeln!(text, "{name} = {{ lines = {lines}, bytes = {bytes} }}");
             }
         }
         text
+    }
+
+    /// That of the working tree, if it has one.
+    pub fn read(checkout: &Checkout) -> Result<Option<Self>> {
+        let path = checkout.root.join(FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        Self::parse(&path.display().to_string(), &files::read(&path)?).map(Some)
     }
 
     /// `file` names the text in an error.
@@ -86,11 +109,15 @@ impl Baseline {
                 bytes: row.require("bytes")?.integer()?,
             })
         };
-        let root = definitions::parse(file, text, false)?;
+        let root = definitions::parse(file, text)?;
         Ok(Self {
             ops: table(&root, "ops", Node::integer)?,
             artefacts: table(&root, "artefacts", size)?,
             families: table(&root, "families", size)?,
+            op_sizes: match root.get("op_sizes") {
+                Some(_) => table(&root, "op_sizes", size)?,
+                None => Table::new(),
+            },
         })
     }
 }

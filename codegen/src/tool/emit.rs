@@ -1,0 +1,42 @@
+//! `cargo codegen emit`.
+
+use super::{pretty, source::Source};
+use crate::{
+    checkout::Checkout,
+    emit::{self, layout},
+    error::{Error, Result},
+};
+use serde_json::{Value, json};
+use std::{fs, path::PathBuf};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Write them byte for byte as build.rs does, which has no formatter
+    #[arg(long)]
+    unformatted: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub(super) fn run(library: &Checkout, args: &Args) -> Result<Value> {
+    let model = args.source.grammar.model(library)?;
+    let options = args.source.form.options();
+    let artefacts = match args.unformatted {
+        true => emit::run(&model, &options, layout::plain, &|_| true)?,
+        false => pretty::artefacts(&model, &options)?,
+    };
+    fs::create_dir_all(&args.out).map_err(|error| Error::in_file(&args.out, error))?;
+    let mut files = Vec::new();
+    for artefact in &artefacts {
+        artefact.write(&args.out)?;
+        files.push(json!({
+            "name": artefact.file_name(),
+            "lines": artefact.source.lines().count(),
+            "bytes": artefact.source.len(),
+        }));
+    }
+    Ok(json!({ "out": args.out.display().to_string(), "files": files }))
+}
