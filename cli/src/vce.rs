@@ -31,7 +31,7 @@ pub struct Args {
 pub struct TargetArgs {
     /// Allow only what this environment takes
     #[arg(long, value_name = "ENV", value_parser = flags::environment())]
-    target_env: Option<Environment>,
+    pub target_env: Option<Environment>,
     /// Keep every capability and extension that is declared, used or not
     #[arg(long)]
     keep_declared: bool,

@@ -97,6 +97,11 @@ impl Module {
         self.ops_from(self.after(0))
     }
 
+    /// The last op, unless there is none.
+    pub fn last_op(&self) -> Option<OpRef<'_>> {
+        self.ops_from(self.before(0)).next()
+    }
+
     /// Every op of one kind, in order: `module.ops_of::<op::Load>()`.
     pub fn ops_of<'m, V: OpView<'m>>(&'m self) -> impl Iterator<Item = V> + Clone {
         self.ops().filter_map(V::cast)

@@ -124,13 +124,23 @@ impl<'m> OpRef<'m> {
         self.index
     }
 
+    /// Whether its opcode has the trait.
     #[inline]
-    pub(crate) fn is(&self, wanted: Trait) -> bool {
+    pub fn is(&self, wanted: Trait) -> bool {
         self.opcode().is(wanted)
     }
 
-    pub(crate) fn section(&self) -> Option<Section> {
+    /// The section that its opcode belongs in, if the grammar knows it.
+    pub fn section(&self) -> Option<Section> {
         self.info().map(|info| info.section)
+    }
+
+    /// The op as it would be with other words.
+    pub(crate) fn with_words<'w>(self, words: &'w [u32]) -> OpRef<'w>
+    where
+        'm: 'w,
+    {
+        OpRef { words, ..self }
     }
 
     /// The set that an extended op is from.

@@ -274,7 +274,7 @@ impl Module {
             next: op,
         });
         self.store(op, instruction);
-        self.link(op, anchor);
+        self.join_ring(op, anchor);
         self.index_operands(op);
         self.op_at(op).handle()
     }
@@ -294,7 +294,7 @@ impl Module {
             previous: self.before(op),
         });
         self.unindex_operands(op);
-        self.unlink(op);
+        self.leave_ring(op);
         self.release(op);
     }
 
@@ -324,8 +324,8 @@ impl Module {
         if op != anchor {
             let previous = self.before(op);
             self.journal.record(Change::Moved { op, previous });
-            self.unlink(op);
-            self.link(op, anchor);
+            self.leave_ring(op);
+            self.join_ring(op, anchor);
         }
     }
 
@@ -360,7 +360,7 @@ impl Module {
                 previous,
             } => {
                 self.adopt(op, start as usize);
-                self.link(op, previous);
+                self.join_ring(op, previous);
                 self.index_operands(op);
             }
             Change::Rewritten { op, start } => {
@@ -427,14 +427,14 @@ impl Module {
         self.starts[op as usize] = ERASED;
     }
 
-    fn link(&mut self, op: u32, previous: u32) {
+    fn join_ring(&mut self, op: u32, previous: u32) {
         let next = core::mem::replace(&mut self.links[previous as usize].next, op);
         self.links[next as usize].previous = op;
         self.links[op as usize] = Link { previous, next };
         self.note_linked(op, previous);
     }
 
-    fn unlink(&mut self, op: u32) {
+    fn leave_ring(&mut self, op: u32) {
         let Link { previous, next } = self.links[op as usize];
         self.links[previous as usize].next = next;
         self.links[next as usize].previous = previous;

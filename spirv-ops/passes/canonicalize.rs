@@ -30,8 +30,12 @@ impl Module {
                 Opcode::DecorateId | Opcode::MemberDecorateIdEXT
             )
         });
-        while self.merge_duplicates(&mut survivors) && has_id_decorations {}
+        let was_any_merged = self.merge_duplicates(&mut survivors);
+        while was_any_merged && has_id_decorations && self.merge_duplicates(&mut survivors) {}
         self.settle_undefs();
+        if was_any_merged {
+            super::same_type_copies::mend(self)?;
+        }
         Ok(())
     }
 
@@ -68,19 +72,6 @@ impl Module {
             .map(|op| op.index())
             .collect();
         duplicates.into_iter().for_each(|op| self.remove(op));
-
-        // A logical copy must change the type.
-        let is_plain =
-            |copy: &op::CopyLogical| self.type_of(copy.operand()) == Some(copy.result_type());
-        let plain: Vec<_> = self
-            .ops_of()
-            .filter(is_plain)
-            .map(|op| (op.index(), op.words().to_vec()))
-            .collect();
-        for (op, mut words) in plain {
-            words[0] = words[0] & !0xffff | u32::from(Opcode::CopyObject.0);
-            self.rewrite(op, &words);
-        }
         true
     }
 

@@ -1,10 +1,21 @@
-//! Whole-module transforms. Each is a method of [`Module`](crate::Module): `canonicalize`, `strip_debug`,
-//! `compact_ids` and `update_vce`. Running one a second time changes nothing.
+//! Whole-module transforms, each a method of [`Module`](crate::Module). Running one a second time
+//! changes nothing.
+//!
+//! `canonicalize`, `strip_debug`, `renumber_ids`, `update_interfaces` and `update_vce` are always
+//! there. The cargo feature `transform` adds `remove_dead_code`, `inline_calls`, `specialize` and
+//! `link`, whose options are here.
 
 mod canonicalize;
 mod compact_ids;
 mod interfaces;
+#[cfg(feature = "transform")]
+mod methods;
+mod same_type_copies;
 mod strip_debug;
+#[cfg(feature = "transform")]
+mod structural;
 mod update_vce;
 
 pub use crate::ir::IdMap;
+#[cfg(feature = "transform")]
+pub use structural::{DceOptions, InlineOptions, LinkOptions, PassError, SpecializeOptions};

@@ -1,0 +1,304 @@
+//! Folding branches whose way is known, and removing the blocks that nothing reaches.
+
+use super::common::{self, branch};
+use crate::{
+    Block, Error, Function, Module, Op, OpRef, Value,
+    analysis::{Cfg, Dominators, Regions},
+    ir::{FunctionRef, NewOp},
+    match_op, op,
+    spec::Opcode,
+};
+use alloc::{vec, vec::Vec};
+use hashbrown::{HashMap, HashSet};
+
+/// The blocks that a header's merge op names.
+#[derive(Clone, Copy)]
+pub(super) struct Declared {
+    pub op: Op,
+    pub merge: Block,
+    pub continue_target: Option<Block>,
+}
+
+impl Declared {
+    pub fn by(op: OpRef) -> Option<Self> {
+        let (merge, continue_target) = match_op!(op {
+            it: op::SelectionMerge => (it.merge_block(), None),
+            it: op::LoopMerge => (it.merge_block(), Some(it.continue_target())),
+            _ => return None,
+        });
+        Some(Self {
+            op: op.handle(),
+            merge,
+            continue_target,
+        })
+    }
+
+    pub fn in_block(module: &Module, block: Block) -> Option<Self> {
+        Self::by(module.block(block)?.merge()?)
+    }
+}
+
+/// The blocks in continue constructs. A loop of one block counts as having none.
+pub(super) fn continue_blocks(module: &Module, cfg: &Cfg) -> HashSet<Block> {
+    let declared = |&block: &Block| Some((block, Declared::in_block(module, block)?));
+    let headers: HashMap<Block, Declared> = cfg.blocks().iter().filter_map(declared).collect();
+    let mut found = HashSet::new();
+    for &header in cfg.blocks() {
+        let Some(own) = headers.get(&header) else {
+            continue;
+        };
+        let is_one_block = cfg.successors(header).any(|it| it == header);
+        let mut open: Vec<Block> = own.continue_target.into_iter().collect();
+        while let Some(block) = open.pop().filter(|_| !is_one_block) {
+            if found.insert(block) {
+                let inner = headers.get(&block).into_iter();
+                let inner = inner.flat_map(|it| it.continue_target.into_iter().chain([it.merge]));
+                let next = cfg.successors(block).chain(inner);
+                open.extend(next.filter(|&next| next != header && next != own.merge));
+            }
+        }
+    }
+    found
+}
+
+/// Removes a function's unreachable blocks. See [`fold`].
+pub(super) fn prune(module: &mut Module, function: Function) -> Result<bool, Error> {
+    fold(module, function, &HashMap::new())
+}
+
+/// Has each block of `taken` branch to the block given for it, where the structure allows that,
+/// and removes the blocks that nothing reaches then. A merge block or a continue target that a
+/// header still names stays, emptied.
+///
+/// Does nothing and returns false if a loop would be left without its way back to the header.
+pub(super) fn fold(
+    module: &mut Module,
+    function: Function,
+    taken: &HashMap<Block, Block>,
+) -> Result<bool, Error> {
+    let view = common::function(module, function)?;
+    if view.blocks().nth(1).is_none() {
+        return Ok(true);
+    }
+    match Plan::new(view, taken)? {
+        Some(plan) => plan.apply(module).map(|()| true),
+        None => Ok(false),
+    }
+}
+
+#[derive(Default)]
+struct Plan {
+    /// Terminators, with what they become.
+    terminators: Vec<(Op, NewOp)>,
+    /// Phis, with their values and blocks. A value that is `None` is undefined.
+    phis: Vec<(Op, Vec<(Option<Value>, Block)>)>,
+    erased: Vec<Op>,
+}
+
+/// A function's control flow as it will be.
+struct Flow<'a> {
+    module: &'a Module,
+    cfg: &'a Cfg,
+    /// The blocks that now have one successor.
+    folded: HashMap<Block, Block>,
+    /// The headers whose merge op goes.
+    dissolved: HashSet<Block>,
+    reached: HashSet<Block>,
+    /// The unreachable blocks that stay, each with the header that it must branch back to, if any.
+    stubs: HashMap<Block, Option<Block>>,
+}
+
+impl<'a> Flow<'a> {
+    fn new(module: &'a Module, cfg: &'a Cfg, taken: &HashMap<Block, Block>) -> Self {
+        let mut flow = Self {
+            module,
+            cfg,
+            folded: HashMap::new(),
+            dissolved: HashSet::new(),
+            reached: HashSet::new(),
+            stubs: HashMap::new(),
+        };
+        if !taken.is_empty() {
+            flow.choose_folds(taken);
+        }
+        let mut open = vec![cfg.blocks()[0]];
+        while let Some(block) = open.pop() {
+            if flow.reached.insert(block) {
+                open.extend(
+                    cfg.successors(block)
+                        .filter(|&next| flow.keeps_edge(block, next)),
+                );
+            }
+        }
+        flow
+    }
+
+    fn choose_folds(&mut self, taken: &HashMap<Block, Block>) {
+        let cfg = self.cfg;
+        let dominators = Dominators::new(cfg);
+        let regions = Regions::new(cfg);
+        for &block in cfg.blocks() {
+            let Some(&target) = taken.get(&block) else {
+                continue;
+            };
+            let is_back_edge = |next| next != target && dominators.dominates(next, block);
+            if cfg.successors(block).any(is_back_edge) {
+                continue;
+            }
+            let selection = Declared::in_block(self.module, block);
+            if let Some(selection) = selection.filter(|it| it.continue_target.is_none()) {
+                // Any other way to the merge block is a break, and needs the construct.
+                let is_plain = |from: Block| {
+                    let header = regions.innermost(from).and_then(|region| region.header());
+                    from == block
+                        || dominators.dominates(selection.merge, from)
+                        || header == Some(block) && cfg.successors(from).nth(1).is_none()
+                };
+                let end = common::terminator(self.module, block);
+                if cfg.predecessors(selection.merge).all(is_plain) {
+                    self.dissolved.insert(block);
+                } else if !end.is_ok_and(|op| op.opcode() == Opcode::Switch) {
+                    continue;
+                }
+            }
+            self.folded.insert(block, target);
+        }
+    }
+
+    fn keeps_edge(&self, from: Block, to: Block) -> bool {
+        self.folded.get(&from).is_none_or(|&target| target == to)
+    }
+
+    fn is_edge(&self, from: Block, to: Block) -> bool {
+        self.reached.contains(&from) && self.keeps_edge(from, to)
+    }
+
+    /// Finds the stubs, and tells whether every loop stays whole.
+    fn find_stubs(&mut self) -> bool {
+        let cfg = self.cfg;
+        let dominators = Dominators::new(cfg);
+        let in_continue = continue_blocks(self.module, cfg);
+        for &header in cfg.blocks() {
+            let is_kept = self.reached.contains(&header) && !self.dissolved.contains(&header);
+            let Some(declared) = Declared::in_block(self.module, header).filter(|_| is_kept) else {
+                continue;
+            };
+            if !self.reached.contains(&declared.merge) {
+                if in_continue.contains(&declared.merge) {
+                    return false;
+                }
+                self.stubs.entry(declared.merge).or_insert(None);
+            }
+            let is_back_edge =
+                |from| self.is_edge(from, header) && dominators.dominates(header, from);
+            match declared.continue_target {
+                Some(target) if !self.reached.contains(&target) => {
+                    self.stubs.insert(target, Some(header));
+                }
+                Some(_) if !cfg.predecessors(header).any(is_back_edge) => return false,
+                _ => {}
+            }
+        }
+        true
+    }
+}
+
+impl Plan {
+    fn new(function: FunctionRef, taken: &HashMap<Block, Block>) -> Result<Option<Self>, Error> {
+        let module = function.op().module();
+        let cfg = Cfg::new(function);
+        let mut flow = Flow::new(module, &cfg, taken);
+        let mut plan = Self::default();
+        if flow.folded.is_empty() && flow.reached.len() == cfg.blocks().len() {
+            return Ok(Some(plan));
+        }
+        if !flow.find_stubs() {
+            return Ok(None);
+        }
+        for block in function.blocks() {
+            let id = block.id();
+            if flow.reached.contains(&id) {
+                plan.fold_terminator(&flow, id)?;
+                plan.trim_phis(&flow, id);
+            } else if let Some(header) = flow.stubs.get(&id) {
+                let end = common::terminator(module, id)?;
+                let stub = header.map_or(NewOp::new(Opcode::Unreachable), branch);
+                plan.set_terminator(end, stub);
+                let others = block.ops().take_while(|op| !op.is_terminator());
+                plan.erased.extend(others.map(|op| op.handle()));
+            } else {
+                plan.erased.push(block.label().handle());
+            }
+        }
+        Ok(Some(plan))
+    }
+
+    fn set_terminator(&mut self, old: OpRef, new: NewOp) {
+        if NewOp::from(old) != new {
+            self.terminators.push((old.handle(), new));
+        }
+    }
+
+    fn fold_terminator(&mut self, flow: &Flow, block: Block) -> Result<(), Error> {
+        let Some(&target) = flow.folded.get(&block) else {
+            return Ok(());
+        };
+        let end = common::terminator(flow.module, block)?;
+        let mut new = branch(target);
+        if let Some(declared) = Declared::in_block(flow.module, block) {
+            if flow.dissolved.contains(&block) {
+                self.erased.push(declared.op);
+            } else if let Some(switch) = end.cast::<op::Switch>() {
+                new = NewOp::new(Opcode::Switch).operand((switch.selector(), target));
+            }
+        }
+        self.set_terminator(end, new);
+        Ok(())
+    }
+
+    fn trim_phis(&mut self, flow: &Flow, block: Block) {
+        let module = flow.module;
+        let phis = common::phis(module, block);
+        if phis.is_empty() {
+            return;
+        }
+        let stub = Declared::in_block(module, block).and_then(|it| it.continue_target);
+        let stub = stub.filter(|target| flow.stubs.contains_key(target));
+        let stays = |value: Value| {
+            let home = module.op(value).ok().and_then(|op| op.parent_block());
+            home.is_none_or(|home| flow.reached.contains(&home.id()))
+        };
+        for phi in phis {
+            let kept = phi
+                .incoming()
+                .filter(|&(_, from)| flow.is_edge(from, block));
+            let mut incoming: Vec<_> = kept.map(|(value, from)| (Some(value), from)).collect();
+            if let Some(stub) = stub {
+                let old = phi
+                    .incoming()
+                    .find(|&(value, from)| from == stub && stays(value));
+                incoming.push((old.map(|(value, _)| value), stub));
+            }
+            let is_defined = incoming.iter().all(|(value, _)| value.is_some());
+            if !is_defined || incoming.len() != phi.incoming().count() {
+                self.phis.push((phi.handle(), incoming));
+            }
+        }
+    }
+
+    fn apply(self, module: &mut Module) -> Result<(), Error> {
+        for (op, new) in self.terminators {
+            module.set_op(op, new)?;
+        }
+        for (phi, incoming) in self.phis {
+            let ty = module.view::<op::Phi>(phi)?.result_type();
+            let mut new = NewOp::new(Opcode::Phi).typed(ty);
+            for (value, from) in incoming {
+                let value = value.map_or_else(|| common::undef(module, ty), Ok)?;
+                new = new.operand((value, from));
+            }
+            module.set_op(phi, new)?;
+        }
+        module.erase_all(self.erased)
+    }
+}

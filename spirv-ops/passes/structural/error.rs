@@ -1,0 +1,105 @@
+//! Why a pass did nothing.
+
+use crate::{Error, analysis::ConstantError, diagnostic::Escaped, verify::Findings};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::fmt;
+
+/// Why a structural pass left the module as it was, or linking gave none.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum PassError {
+    /// The verifier refuses the input.
+    InvalidInput(Findings),
+    /// The verifier refuses what the values or the modules would give together.
+    InvalidOutput(Findings),
+    /// The module has opaque words, or reached one of its [`Limits`](crate::Limits).
+    Edit(Error),
+    /// A value does not fit its specialization constant.
+    Constant(ConstantError),
+    /// No entry point has a name that was asked for.
+    #[non_exhaustive]
+    UnknownEntryPoint {
+        /// The name.
+        name: String,
+        /// The names that there are.
+        known: Vec<String>,
+    },
+    /// Inlining would add too many ops.
+    #[non_exhaustive]
+    TooMuchGrowth {
+        /// About how many it would add.
+        growth: usize,
+        /// How many it may.
+        limit: usize,
+    },
+    /// The modules cannot be linked.
+    #[non_exhaustive]
+    Link {
+        /// Why not. It counts modules from 1.
+        reason: String,
+    },
+    /// One of the modules to link is at fault by itself.
+    #[non_exhaustive]
+    InModule {
+        /// Its place among them, from 0.
+        index: usize,
+        /// What is wrong with it.
+        error: Box<PassError>,
+    },
+}
+
+impl From<Error> for PassError {
+    fn from(error: Error) -> Self {
+        Self::Edit(error)
+    }
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InvalidInput(findings) => {
+                write!(f, "the module is not valid: {}", First(findings))
+            }
+            Self::InvalidOutput(findings) => {
+                write!(f, "the result would not be valid: {}", First(findings))
+            }
+            Self::Edit(error) => error.fmt(f),
+            Self::Constant(error) => error.fmt(f),
+            Self::UnknownEntryPoint { name, known } => {
+                write!(f, "no entry point is named {name:?}; ")?;
+                match known.len() {
+                    0 => f.write_str("the module has none"),
+                    1..=SHOWN_NAMES => write!(f, "there are {known:?}"),
+                    _ => write!(f, "there are {:?} and more", &known[..SHOWN_NAMES]),
+                }
+            }
+            Self::TooMuchGrowth { growth, limit } => write!(
+                f,
+                "inlining would add at least {growth} ops, above the limit of {limit}; \
+                 --max-growth (`InlineOptions::max_growth`) raises it"
+            ),
+            Self::Link { reason } => Escaped(reason).fmt(f),
+            Self::InModule { index, error } => write!(f, "module {}: {error}", index + 1),
+        }
+    }
+}
+
+impl core::error::Error for PassError {}
+
+const SHOWN_NAMES: usize = 10;
+
+/// The first finding, and how many follow.
+struct First<'f>(&'f Findings);
+
+impl fmt::Display for First<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut findings = self.0.into_iter();
+        if let Some(first) = findings.next() {
+            write!(f, "{first}")?;
+        }
+        match findings.count() {
+            0 => Ok(()),
+            more => write!(f, " (and {more} more)"),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Specialization: constants get their final values, and branches on them are folded.
+
+mod conditions;
+mod constants;
+
+use super::{branches, common, error::PassError};
+use crate::{
+    Module,
+    analysis::{Constants, Specialization},
+    spec::Trait,
+};
+
+/// The options of [`Module::specialize`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SpecializeOptions {
+    /// Values other than the defaults. One for a `SpecId` that the module lacks is ignored.
+    pub values: Specialization,
+    /// Whether branches on the constants stay, with all their blocks.
+    pub keep_branches: bool,
+    /// Whether to take the module as valid, without verifying it or the result.
+    pub assume_valid: bool,
+}
+
+pub fn run(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
+    common::admit(module, "specializing", !options.assume_valid)?;
+    if !module.globals().any(|op| op.is(Trait::Specialization)) {
+        return Ok(());
+    }
+    let values = Constants::new(module, &options.values).map_err(PassError::Constant)?;
+    let plan = constants::Plan::new(module, &values);
+    let decided = match options.keep_branches {
+        true => alloc::vec::Vec::new(),
+        false => conditions::decide(module, &options.values)?,
+    };
+    module.transaction(|module| {
+        plan.apply(module)?;
+        for (function, taken) in &decided {
+            branches::fold(module, *function, taken)?;
+        }
+        if !options.assume_valid {
+            module.verify().map_err(PassError::InvalidOutput)?;
+        }
+        Ok(())
+    })
+}
