@@ -18,6 +18,8 @@ pub(crate) struct Ty<'m> {
     /// The op that declares it; `OpNop` if it is not known.
     opcode: Opcode,
     is_signed: bool,
+    /// Whether its floats have an encoding operand.
+    is_encoded: bool,
     /// Of the numbers in a scalar, a vector or a matrix.
     width: Option<u32>,
     count: Option<u32>,
@@ -53,6 +55,7 @@ impl<'m> Ty<'m> {
             class: Class::UNKNOWN,
             opcode: Opcode::Nop,
             is_signed: false,
+            is_encoded: false,
             width: None,
             count: None,
             inner: None,
@@ -72,7 +75,11 @@ impl<'m> Ty<'m> {
                 is_signed: int.signedness() != 0,
                 ..scalar(Class::INT)
             },
-            float: op::TypeFloat => Self { width: Some(float.width()), ..scalar(Class::FLOAT) },
+            float: op::TypeFloat => Self {
+                width: Some(float.width()),
+                is_encoded: float.floating_point_encoding().is_some(),
+                ..scalar(Class::FLOAT)
+            },
             pointer: op::TypePointer => Self {
                 inner: Some(pointer.pointee()),
                 storage_class: Some(pointer.storage_class()),
@@ -133,6 +140,7 @@ impl<'m> Ty<'m> {
             inner: Some(inner),
             width: scalar.width,
             is_signed: scalar.is_signed,
+            is_encoded: scalar.is_encoded,
             ..self
         }
     }
@@ -251,6 +259,12 @@ impl<'m> Ty<'m> {
     #[inline]
     pub fn has_width(&self, width: u32) -> bool {
         self.width == Some(width)
+    }
+
+    /// Whether it has no floats of another encoding than IEEE 754's.
+    #[inline]
+    pub fn is_ieee(&self) -> bool {
+        !self.is_encoded
     }
 
     /// The encoding of its floats, unless that is IEEE 754's.

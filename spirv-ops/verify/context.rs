@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Function, Id, Module, Op, OpRef, Type, Value,
     analysis::{
-        Calls, Decorations, EntryPoints, Environment, GlobalUses, Holds, Ty, Types, Vce,
+        Calls, Decorations, EntryPoints, Environment, GlobalUses, Holds, Node, Ty, Types, Vce,
         constants::Integer,
     },
     op,
@@ -148,6 +148,17 @@ impl<'m> Context<'m> {
         Some(self.ty(ty.inner_id()?))
     }
 
+    /// The type one level down in a composite. Only a struct looks at the index.
+    #[inline]
+    pub fn constituent(&self, ty: Ty, index: u32) -> Option<Ty<'m>> {
+        let part = if ty.is_struct() {
+            ty.member_id(index)
+        } else {
+            ty.inner_id()
+        };
+        Some(self.ty(part?))
+    }
+
     /// Whether a value of the type contains any of these.
     #[inline]
     pub fn holds(&self, ty: Ty, any: Holds) -> bool {
@@ -197,6 +208,16 @@ impl<'m> Context<'m> {
     /// Whether the op being checked is inside a function.
     pub fn is_in_function(&self) -> bool {
         self.current.get().1.function.is_some()
+    }
+
+    /// Whether the op being checked is in the first block of its function.
+    pub fn is_in_first_block(&self) -> bool {
+        self.current.get().1.block == Some(Node::FIRST)
+    }
+
+    /// Whether the op being checked comes before every function.
+    pub fn is_before_functions(&self) -> bool {
+        self.definitions.is_before_functions(self.current.get().1)
     }
 
     /// Whether an id is defined inside a function.

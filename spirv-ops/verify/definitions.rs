@@ -4,7 +4,7 @@ use crate::{
     Function, Id, Module, OpRef, Type,
     analysis::{IdTable, Node, TypeIndex, Types},
     op,
-    spec::{Defines, Opcode},
+    spec::{Defines, Opcode, Trait},
 };
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
@@ -72,13 +72,21 @@ pub(super) struct Definition {
     pub defines: Defines,
     /// Whether its type is, or holds, something that is no known type.
     pub is_obscure: bool,
+    pub is_non_semantic: bool,
     pub opcode: Opcode,
+}
+
+#[inline]
+pub(super) fn is_non_semantic(op: OpRef) -> bool {
+    op.import().is_some_and(|import| import.non_semantic)
 }
 
 pub(super) struct Definitions {
     by_id: IdTable<Option<Definition>>,
     /// In the module's order.
     functions: Vec<(Position, Function)>,
+    /// How many variables there are, local and global.
+    pub variables: u32,
 }
 
 impl Definitions {
@@ -86,6 +94,7 @@ impl Definitions {
         let mut by_id: IdTable<Option<Definition>> = IdTable::new(module);
         let mut functions = Vec::new();
         let mut declared_ahead = Vec::new();
+        let mut variables = 0;
         for (op, site) in sites(module) {
             let (Some(info), Some(result)) = (op.info(), op.result()) else {
                 let forward = op.cast::<op::TypeForwardPointer>();
@@ -103,9 +112,11 @@ impl Definitions {
                 ty: ty.unwrap_or_default(),
                 defines: info.defines,
                 is_obscure: ty.is_some_and(|ty| types.is_obscure(ty)),
+                is_non_semantic: is_non_semantic(op),
                 opcode: op.opcode(),
             };
             by_id[result] = Some(definition);
+            variables += u32::from(info.is(Trait::Variable));
             if info.defines == Defines::Function {
                 functions.push((site.position, Function(result.0)));
             }
@@ -117,12 +128,22 @@ impl Definitions {
                 definition.site.position = definition.site.position.min(site.position);
             }
         }
-        Self { by_id, functions }
+        Self {
+            by_id,
+            functions,
+            variables,
+        }
     }
 
     #[inline]
     pub fn get(&self, id: impl Into<Id>) -> Option<&Definition> {
         self.by_id[id].as_ref()
+    }
+
+    pub fn is_before_functions(&self, site: Site) -> bool {
+        self.functions
+            .first()
+            .is_none_or(|(first, _)| site.position < *first)
     }
 
     /// The function that a site is in.

@@ -5,7 +5,7 @@ use super::{
     module::{self, Flow, Layout},
     operands::{self, Use},
     prelude::*,
-    rows::{Instruction, Row},
+    rows::Row,
     rule::Check,
 };
 use hashbrown::HashMap;
@@ -74,7 +74,7 @@ impl Plan {
             Err(breach) => return report.check(op, Err(breach)),
         };
         if let Some(row) = self.row
-            && !report.check(op, row.check(cx, Instruction::of(op)))
+            && !report.check(op, row.check(cx, op))
         {
             return false;
         }

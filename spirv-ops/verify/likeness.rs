@@ -1,7 +1,18 @@
 //! When two types count as alike. What specialization may still make equal is taken to be equal.
 
-use super::context::Context;
-use crate::{Value, analysis::Ty, match_op, op};
+use super::{
+    context::{Context, Fact},
+    fault::{Verdict, ensure},
+};
+use crate::{
+    Function, Type, Value,
+    analysis::{Class, Ty},
+    match_op, op,
+    spec::List,
+};
+use alloc::vec::Vec;
+use core::fmt::Display;
+use hashbrown::HashMap;
 
 /// Whether two facts are equal, or one of them is not known.
 #[inline]
@@ -18,7 +29,66 @@ pub(super) struct MatrixShape {
     pub usage: Option<u64>,
 }
 
-impl Context<'_> {
+/// What a function type says.
+pub(super) struct Signature<'m> {
+    pub returned: Ty<'m>,
+    pub parameters: List<'m, Type>,
+}
+
+/// For each array and struct, the first type that matches it member for member.
+struct LogicalTypes(HashMap<Type, Type>);
+
+impl LogicalTypes {
+    fn get(&self, ty: Type) -> Type {
+        self.0.get(&ty).copied().unwrap_or(ty)
+    }
+}
+
+impl Fact for LogicalTypes {
+    fn new(cx: &Context) -> Self {
+        let mut logical = Self(HashMap::new());
+        let mut first_of = HashMap::new();
+        for ty in cx
+            .types
+            .iter()
+            .filter(|ty| ty.is(Class::ARRAY | Class::STRUCT))
+        {
+            let parts = ty.member_ids().chain(ty.inner_id());
+            let parts: Vec<_> = parts.map(|part| logical.get(part)).collect();
+            let first = *first_of.entry((ty.length(), parts)).or_insert(ty.id());
+            logical.0.insert(ty.id(), first);
+        }
+        logical
+    }
+}
+
+impl<'m> Context<'m> {
+    pub fn signature(&self, function: Function) -> Option<Signature<'m>> {
+        let head = self.def(function)?.cast::<op::Function>()?;
+        let ty = self.def(head.function_type())?.cast::<op::TypeFunction>()?;
+        Some(Signature {
+            returned: self.ty(ty.return_type()),
+            parameters: ty.parameters(),
+        })
+    }
+
+    /// Whether they are the same but for the ids and decorations of their arrays and structs.
+    pub fn match_logically(&self, one: Ty, other: Ty) -> bool {
+        let logical = self.fact::<LogicalTypes>();
+        logical.get(one.id()) == logical.get(other.id())
+    }
+
+    /// A fault unless `what`, whose type is `found`, has the type `wanted`, which is `source`.
+    #[inline]
+    pub fn expect_type(&self, what: impl Display, found: Ty, wanted: Ty, source: &str) -> Verdict {
+        let is_unknown = || !found.is_known() || !wanted.is_known();
+        ensure!(
+            found == wanted || is_unknown(),
+            "{what} must have {source}, {wanted}, but has {found}"
+        );
+        Ok(())
+    }
+
     pub fn matrix_shape(&self, ty: &Ty) -> MatrixShape {
         let shape = |scope: Value, rows: Value, columns: Value, usage: Option<Value>| MatrixShape {
             scope: self.integer(scope),
@@ -48,7 +118,8 @@ impl Context<'_> {
     }
 
     fn are_same_matrix_shape(&self, one: &Ty, other: &Ty) -> bool {
-        let (one, other) = (self.matrix_shape(one), self.matrix_shape(other));
+        let one = self.matrix_shape(one);
+        let other = self.matrix_shape(other);
         agree(one.scope, other.scope)
             && agree(one.rows, other.rows)
             && agree(one.columns, other.columns)

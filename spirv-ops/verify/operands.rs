@@ -1,7 +1,7 @@
 //! What each id operand refers to, and whether its definition reaches the use.
 
 use super::{
-    definitions::{Definition, Site},
+    definitions::{Definition, Site, is_non_semantic},
     prelude::*,
     rows::Row,
 };
@@ -31,6 +31,14 @@ cited_rules!(
     /// The block that defines a value dominates the blocks that use it.
     #[rule(Ids)]
     const DOMINATES: &str = "id_dominates_use";
+
+    /// Only non-semantic ops use the results of non-semantic ops.
+    #[rule(Ids)]
+    const SEMANTIC: &str = "id_is_semantic";
+
+    /// A function type is not the type of a result.
+    #[rule(Types)]
+    const RESULT_TYPE: &str = "result_is_no_function";
 );
 
 /// What the operands of an op that passed are like.
@@ -56,10 +64,12 @@ pub(super) fn may_look_ahead(op: OpRef, info: &OpInfo) -> bool {
     match op.opcode() {
         Opcode::Phi | Opcode::TypeForwardPointer | Opcode::ExtInstWithForwardRefsKHR => true,
         Opcode::GraphEntryPointARM => true,
-        Opcode::ExtInst => op
-            .import()
-            .is_some_and(|set| set.is_advisory() && !set.non_semantic),
-        _ => info.section < Section::Global,
+        // Debug information that is not non-semantic may name functions and members ahead.
+        Opcode::ExtInst => {
+            let name = op.extended_info().map(OpInfo::name);
+            matches!(name, Some("DebugFunction" | "DebugTypeComposite")) && !is_non_semantic(op)
+        }
+        _ => info.section < Section::Global && info.section != Section::Source,
     }
 }
 
@@ -89,7 +99,7 @@ impl Use<'_> {
             } else {
                 Some(ROLE)
             };
-            if let Some(rule) = broken {
+            if let Some(rule) = broken.or_else(|| self.is_misused(op, at, role, definition)) {
                 first_problem.get_or_insert((at, role, rule));
             }
         });
@@ -126,6 +136,24 @@ impl Use<'_> {
         let tree = self.dominators?;
         let is_dominated = tree.dominates(there.block?, here.block?);
         (!is_dominated && tree.is_reachable(here.block?)).then_some(DOMINATES)
+    }
+
+    /// The rule by which an id of the right role still cannot stand here.
+    #[inline]
+    fn is_misused(
+        &self,
+        op: OpRef,
+        at: usize,
+        role: Role,
+        definition: &Definition,
+    ) -> Option<&'static Rule> {
+        if definition.is_non_semantic {
+            let is_allowed =
+                self.may_look_ahead && op.opcode() != Opcode::Phi || is_non_semantic(op);
+            return (!is_allowed).then_some(SEMANTIC);
+        }
+        let is_result_type = at == 1 && role == Role::Type;
+        (definition.opcode == Opcode::TypeFunction && is_result_type).then_some(RESULT_TYPE)
     }
 
     /// The grammar calls every id a value unless a definition says otherwise, so an operand's name
@@ -167,6 +195,11 @@ fn explain(cx: &Context, op: OpRef, at: usize, role: Role, rule: &'static Rule) 
     let problems = [
         (DEFINED, "is not defined"),
         (SAME_FUNCTION, "belongs to another function"),
+        (SEMANTIC, "is the result of a non-semantic op"),
+        (
+            RESULT_TYPE,
+            "is a function type, which cannot be the type of a result",
+        ),
         (EARLIER, "is used before it is defined"),
         (
             DOMINATES,

@@ -3,7 +3,7 @@
 
 use super::context::Context;
 use crate::{
-    Id,
+    Id, OpRef,
     analysis::{Part, Ty},
 };
 use alloc::{format, string::String};
@@ -82,6 +82,18 @@ impl Place {
 }
 
 impl Place {
+    /// The ids at this place: none if the operand is absent, and several if it repeats.
+    #[inline]
+    pub fn ids<'m>(&self, op: OpRef<'m>) -> impl Iterator<Item = Id> + use<'m> {
+        let rest = op.words().get(self.word..).unwrap_or_default();
+        let count = if self.repeats {
+            rest.len()
+        } else {
+            rest.len().min(1)
+        };
+        rest[..count].iter().copied().map(Id::new)
+    }
+
     /// The type at this place, given the operand. A type without such a part gives none.
     #[inline]
     pub fn ty<'c, 'm>(&self, cx: &'c Context<'m>, id: Id) -> Option<&'c Ty<'m>> {

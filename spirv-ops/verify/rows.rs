@@ -47,6 +47,14 @@ cited_rules!(
     #[rule(Types)]
     const SAME_STORAGE_CLASS: &str = "storage_classes_agree";
 
+    /// A pointer points into a storage class that its op takes.
+    #[rule(Types)]
+    const STORAGE: &str = "pointer_storage_class";
+
+    /// Arithmetic and comparisons take IEEE floats, and neither bfloat16 nor 8-bit floats.
+    #[rule(Types)]
+    const IEEE: &str = "float_is_ieee";
+
     /// A conversion changes the bit width or the encoding.
     #[rule(Types)]
     const CONVERTS: &str = "conversion_changes_width";
@@ -67,7 +75,12 @@ enum Demand {
     Unsigned,
     Width(&'static [u32]),
     Count(&'static [u32]),
+    Storage(&'static [StorageClass]),
+    /// Its floats have no encoding operand.
+    Ieee,
     Constant,
+    /// The operand is an `OpConstant` of an unsigned 32-bit integer.
+    Number,
     /// The operand is the result of an op with one of these names.
     From(&'static [&'static str]),
     /// The operand may be any id, and need not be a value.
@@ -83,11 +96,13 @@ enum Demand {
     Converts(Place),
 }
 
+pub(super) use generated::SPEC_OPERATIONS;
+
 mod generated {
     use super::{Demand, Demand::*, Row};
     use crate::{
         analysis::Class,
-        spec::Opcode,
+        spec::{Opcode, StorageClass},
         verify::place::{Place, RESULT, operand},
     };
 
@@ -99,49 +114,6 @@ mod generated {
     }
 
     include!(concat!(env!("OUT_DIR"), "/constraints.rs"));
-}
-
-/// The words of an op, as its row counts them.
-#[derive(Clone, Copy)]
-pub(super) struct Instruction<'m> {
-    words: &'m [u32],
-    /// How many words stand between the result and the operands that the row knows.
-    skipped: usize,
-}
-
-impl<'m> Instruction<'m> {
-    pub fn of(op: OpRef<'m>) -> Self {
-        Self {
-            words: op.words(),
-            skipped: 0,
-        }
-    }
-
-    /// The op inside an `OpSpecConstantOp`.
-    pub fn nested_in(op: op::SpecConstantOp<'m>) -> Self {
-        Self {
-            words: op.words(),
-            skipped: 1,
-        }
-    }
-
-    /// The ids at a place: none if the operand is absent, and several if it repeats.
-    #[inline]
-    fn ids(self, place: &Place) -> &'m [u32] {
-        let is_result = place.word == super::place::RESULT.word;
-        let first = place.word + if is_result { 0 } else { self.skipped };
-        let rest = self.words.get(first..).unwrap_or_default();
-        if place.repeats {
-            rest
-        } else {
-            &rest[..rest.len().min(1)]
-        }
-    }
-
-    #[inline]
-    fn first(self, place: &Place) -> Option<Id> {
-        self.ids(place).first().copied().map(Id::new)
-    }
 }
 
 impl Row {
@@ -158,11 +130,11 @@ impl Row {
     }
 
     #[inline]
-    pub fn check(&self, cx: &Context, instruction: Instruction) -> Judgement {
+    pub fn check(&self, cx: &Context, op: OpRef) -> Judgement {
         for (place, demand) in self.clauses {
-            for id in instruction.ids(place).iter().copied().map(Id::new) {
-                if !demand.is_met(cx, instruction, place, id) {
-                    return Err(demand.breach(cx, instruction, place, id));
+            for id in place.ids(op) {
+                if !demand.is_met(cx, op, place, id) {
+                    return Err(demand.breach(cx, op, place, id));
                 }
             }
         }
@@ -173,11 +145,11 @@ impl Row {
 impl Demand {
     /// A demand on a part that the type does not have is met: another clause reports that.
     #[inline]
-    fn is_met(&self, cx: &Context, instruction: Instruction, place: &Place, id: Id) -> bool {
+    fn is_met(&self, cx: &Context, op: OpRef, place: &Place, id: Id) -> bool {
         let Some(ty) = place.ty(cx, id) else {
             return self.is_met_by_operand(cx, id);
         };
-        let other = |place: &Place| place.ty(cx, instruction.first(place)?);
+        let other = |place: &Place| place.ty(cx, place.ids(op).next()?);
         match self {
             Self::Is(classes) => ty.is(*classes),
             Self::SameType(place) => other(place).is_none_or(|it| cx.are_same_type(ty, it)),
@@ -185,6 +157,8 @@ impl Demand {
             Self::SameWidth(place) => agree(ty.width(), other(place).and_then(Ty::width)),
             Self::DeclaredBy(opcodes) => opcodes.contains(&ty.opcode()),
             Self::Unsigned => !ty.is_signed(),
+            Self::Ieee => ty.is_ieee(),
+            Self::Storage(any) => ty.storage_class().is_none_or(|class| any.contains(&class)),
             Self::Width(any) => ty.width().is_none_or(|width| any.contains(&width)),
             Self::Count(any) => ty.count().is_none_or(|count| any.contains(&count)),
             Self::SameComponent(place) => {
@@ -198,13 +172,19 @@ impl Demand {
                 ty.is(Class::SCALAR) || other(place).is_none_or(is_as_long)
             }
             Self::Converts(place) => other(place).is_none_or(|it| converts(cx, ty, it)),
-            Self::Constant | Self::From(_) | Self::AnyId => self.is_met_by_operand(cx, id),
+            Self::Constant | Self::Number | Self::From(_) | Self::AnyId => {
+                self.is_met_by_operand(cx, id)
+            }
         }
     }
 
     fn is_met_by_operand(&self, cx: &Context, id: Id) -> bool {
         match self {
             Self::Constant => cx.is_constant(id),
+            Self::Number => {
+                let ty = cx.type_ref(id);
+                cx.opcode_of(id) == Some(Opcode::Constant) && ty.is_int_of(32) && !ty.is_signed()
+            }
             Self::From(names) => {
                 let info = cx.def(id).and_then(|op| op.extended_info().or(op.info()));
                 info.is_none_or(|info| info.names().any(|name| names.contains(&name)))
@@ -214,9 +194,9 @@ impl Demand {
     }
 
     #[cold]
-    fn breach(&self, cx: &Context, instruction: Instruction, place: &Place, id: Id) -> Breach {
+    fn breach(&self, cx: &Context, op: OpRef, place: &Place, id: Id) -> Breach {
         let like = |relation: &str, other: &Place| {
-            let id = instruction.first(other).unwrap_or(id);
+            let id = other.ids(op).next().unwrap_or(id);
             let ty = other.ty(cx, id).copied().unwrap_or(cx.type_of(id));
             format!("have {relation} {}, {ty}", other.describe(id))
         };
@@ -225,11 +205,17 @@ impl Demand {
             Self::Constant | Self::AnyId => {
                 return fault!("{name} must be a constant").of(CONSTANT);
             }
+            Self::Number => {
+                return fault!("{name} must be an OpConstant of an unsigned 32-bit integer")
+                    .of(CONSTANT);
+            }
             Self::From(names) => {
                 return fault!("{name} must be the result of {}", any_of(names)).of(ORIGIN);
             }
             Self::Is(classes) => (KIND, format!("be {}", classes.describe())),
             Self::DeclaredBy(opcodes) => (KIND, format!("be an {}", any_of(opcodes))),
+            Self::Ieee => (IEEE, "be made of IEEE floats".into()),
+            Self::Storage(classes) => (STORAGE, format!("point into {}", any_of(classes))),
             Self::Unsigned => (UNSIGNED, "be unsigned".into()),
             Self::Width(widths) => (WIDTH, format!("be {} bits wide", any_of(widths))),
             Self::Count(counts) => (COUNT, format!("have {} components", any_of(counts))),

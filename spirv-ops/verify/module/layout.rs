@@ -260,16 +260,13 @@ fn is_passed_over(op: OpRef, info: &OpInfo, state: State) -> bool {
     if info.is(Trait::Location) {
         return !matches!(state, State::Merge(_));
     }
-    match op.import() {
-        Some(set) if set.is_advisory() && !set.non_semantic => !matches!(state, State::Merge(_)),
-        // The lines and scopes of non-semantic debug information may stand among the variables.
-        Some(set) if set.set.is_some_and(|set| set.debug) => {
-            matches!(
-                state,
-                State::Variables | State::Parameters | State::Terminated
-            )
-        }
-        _ => false,
+    let Some(import) = op.import().filter(|it| it.set.is_some_and(|set| set.debug)) else {
+        return false;
+    };
+    match state {
+        State::Parameters | State::Terminated => true,
+        State::Merge(_) => false,
+        _ => !import.non_semantic,
     }
 }
 

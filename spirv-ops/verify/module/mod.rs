@@ -1,7 +1,10 @@
 //! The rules about a module's structure: where ops stand, declarations, functions and control flow.
 
+mod declarations;
 mod flow;
+mod functions;
 mod layout;
+mod limits;
 mod requirements;
 mod structure;
 
@@ -15,6 +18,9 @@ pub(super) static FILES: &[&[&Rule]] = &[
     requirements::CITED,
     flow::CITED,
     structure::CITED,
+    declarations::RULES,
+    functions::RULES,
+    limits::RULES,
 ];
 
 /// Checks the rules that are about no single op.

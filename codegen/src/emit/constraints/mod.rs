@@ -6,7 +6,7 @@ use super::{Keys, Options, rust::number};
 use crate::{
     definitions::Node,
     error::Result,
-    model::{Model, Op, short_name},
+    model::{Model, Op, OperandKind, short_name},
     names::ident,
 };
 use places::{Place, word_among};
@@ -15,7 +15,7 @@ use quote::quote;
 use std::collections::BTreeMap;
 
 pub(super) const KEYS: Keys = Keys {
-    ops: &["types", "check"],
+    ops: &["types", "operand_types", "check", "spec_operation"],
     ..Keys::NONE
 };
 
@@ -111,7 +111,14 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         statics.extend(quote!(static #name: Row = #row;));
         arms.extend(quote!(#(#keys)|* => &#name,));
     }
+    let mut spec_operations = Vec::new();
+    for op in model.ops() {
+        if op.definitions.flag("spec_operation", false)? {
+            spec_operations.push(ident(short_name(&op.name)));
+        }
+    }
     Ok(quote! {
+        pub(in crate::verify) static SPEC_OPERATIONS: &[Opcode] = &[#(Opcode::#spec_operations),*];
         #statics
         #[allow(clippy::manual_range_patterns)]
         pub(super) fn row_of(key: u32) -> Option<&'static Row> {
@@ -122,9 +129,19 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 
 fn row(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
     let mut clauses = Vec::new();
-    for list in op.definitions.all("types") {
-        for node in list.list()? {
-            clauses.extend(Line { model, op, node }.clauses()?);
+    for (key, may_lack) in [("types", false), ("operand_types", true)] {
+        for list in op.definitions.all(key) {
+            for node in list.list()? {
+                clauses.extend(
+                    Line {
+                        model,
+                        op,
+                        node,
+                        may_lack,
+                    }
+                    .clauses()?,
+                );
+            }
         }
     }
     let row = quote!(row(&[#(#clauses),*]));
@@ -145,6 +162,8 @@ struct Line<'a> {
     model: &'a Model,
     op: &'a Op,
     node: &'a Node,
+    /// Whether the line is for many ops, of which this one may lack the operands.
+    may_lack: bool,
 }
 
 impl Line<'_> {
@@ -155,6 +174,9 @@ impl Line<'_> {
         };
         let mut clauses = Vec::new();
         for subject in subjects.split(',') {
+            if self.may_lack && self.is_of_other_ops(subject.trim()) {
+                continue;
+            }
             for place in self.places(subject.trim())? {
                 for demand in demands.split(',') {
                     let demand = self.demand(demand.trim())?;
@@ -163,6 +185,16 @@ impl Line<'_> {
             }
         }
         Ok(clauses)
+    }
+
+    /// Whether this op has no such id operand, though the name is no misspelling.
+    fn is_of_other_ops(&self, place: &str) -> bool {
+        let name = place.split('.').next().unwrap_or(place);
+        let has_id = |op: &Op| {
+            let mut operands = op.operands.iter();
+            operands.any(|it| it.name == name && matches!(it.kind, OperandKind::Id(_)))
+        };
+        !has_id(self.op) && self.model.ops().any(has_id)
     }
 
     fn places(&self, text: &str) -> Result<Vec<TokenStream>> {
@@ -176,6 +208,8 @@ impl Line<'_> {
             return Ok(Some(match text {
                 "unsigned" => quote!(Unsigned),
                 "constant" => quote!(Constant),
+                "ieee" => quote!(Ieee),
+                "number" => quote!(Number),
                 "any" => quote!(AnyId),
                 _ => self.classes(text)?,
             }));
@@ -188,6 +222,10 @@ impl Line<'_> {
             ("from", _) => {
                 let names = self.ops(argument)?;
                 (!names.is_empty()).then(|| quote!(From(&[#(#names),*])))
+            }
+            ("storage", _) => {
+                let classes = self.storage_classes(argument)?;
+                (!classes.is_empty()).then(|| quote!(Storage(&[#(StorageClass::#classes),*])))
             }
             ("is", _) => {
                 let names = self.ops(argument)?;
@@ -223,19 +261,42 @@ impl Line<'_> {
         Ok(quote!(Is(#union)))
     }
 
-    /// The names of core ops, and of ops of the op's own set.
-    fn ops(&self, text: &str) -> Result<Vec<&str>> {
-        let ops = || {
-            self.model.sets[self.op.set]
-                .ops
-                .iter()
-                .chain(&self.model.sets[0].ops)
-        };
-        let mut names = Vec::new();
+    fn storage_classes(&self, text: &str) -> Result<Vec<proc_macro2::Ident>> {
+        let kinds = self
+            .model
+            .kinds
+            .iter()
+            .filter(|kind| kind.name == "StorageClass");
+        let enumerants = kinds.flat_map(|kind| &kind.enumerants);
+        let known: Vec<_> = enumerants.flat_map(|enumerant| enumerant.names()).collect();
+        let mut classes = Vec::new();
         for name in text.split('|') {
-            match ops().find(|op| op.names().any(|own| own == name)) {
-                Some(op) => names.push(op.name.as_str()),
-                None => self.node.unknown("op", name)?,
+            match known.contains(&name) {
+                true => classes.push(ident(name)),
+                false => self.node.misspelt("storage class", name, &known)?,
+            }
+        }
+        Ok(classes)
+    }
+
+    /// The names of core ops, and of ops of the op's own set. A `*` stands for any text.
+    fn ops(&self, text: &str) -> Result<Vec<&str>> {
+        let sets = &self.model.sets;
+        let ops = || sets[self.op.set].ops.iter().chain(&sets[0].ops);
+        let mut names = Vec::new();
+        for pattern in text.split('|') {
+            let fits = |name: &str| match pattern.split_once('*') {
+                Some((start, end)) => name.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
+                None => name == pattern,
+            };
+            if !ops().any(|op| op.names().any(fits)) {
+                self.node
+                    .misspelt("op", pattern, ops().flat_map(Op::names))?;
+            }
+            for op in ops().filter(|op| op.names().any(fits)) {
+                if !names.contains(&op.name.as_str()) {
+                    names.push(op.name.as_str());
+                }
             }
         }
         Ok(names)

@@ -93,8 +93,7 @@ pub(in crate::emit) fn parse<'a>(
         let candidates = operands
             .chain(["result", "operands"])
             .chain(ORDINALS.iter().copied());
-        let _ = candidates;
-        node.unknown(&format!("id operand of {}", op.name), name)?;
+        node.misspelt(&format!("id operand of {}", op.name), name, candidates)?;
     }
     Ok(places)
 }
