@@ -2,8 +2,8 @@
 
 use super::{
     context::{Context, Outcome},
-    data::{DataType, Scalar},
-    describe::{BufferTypes, scalar_of},
+    data::{DataType, Scalar, Struct},
+    describe::{TypeCollector, scalar_of},
     error::Cause,
     vulkan::DescriptorType,
 };
@@ -84,7 +84,7 @@ pub struct BufferBlock {
     pub data: DataType,
     /// The lowest offset of a member.
     pub offset: u32,
-    /// From there to the end.
+    /// From there to the end; 0 for a struct that is no `Block` and has no layout.
     pub size: u32,
 }
 
@@ -92,6 +92,8 @@ pub struct BufferBlock {
 #[derive(Clone, Copy, Default)]
 struct BlockSummary {
     start: u32,
+    /// None if the struct has no layout.
+    end: Option<u64>,
     is_read_only: bool,
     is_write_only: bool,
 }
@@ -99,7 +101,7 @@ struct BlockSummary {
 /// Describes variables, and keeps the types that they lead to.
 pub(super) struct Resources<'c> {
     cx: &'c Context<'c>,
-    pub types: BufferTypes,
+    pub collector: TypeCollector,
     summaries: HashMap<Type, BlockSummary>,
 }
 
@@ -110,7 +112,7 @@ impl<'c> Resources<'c> {
     pub fn new(cx: &'c Context<'c>) -> Self {
         Self {
             cx,
-            types: BufferTypes::default(),
+            collector: TypeCollector::default(),
             summaries: HashMap::new(),
         }
     }
@@ -125,7 +127,6 @@ impl<'c> Resources<'c> {
         let block = element.filter(|ty| ty.is_struct() && descriptor_type.is_some());
         let summary = block.map(|ty| self.add_block(ty.id())).transpose()?;
         let summary = summary.unwrap_or_default();
-        let size = block.map(|ty| cx.layouts.size(ty.id(), Default::default()));
         Ok(Binding {
             variable: variable.result,
             name: cx.name(variable.result, None)?,
@@ -134,7 +135,7 @@ impl<'c> Resources<'c> {
             descriptor_type,
             count: data.as_ref().map_or(Ok(Some(1)), descriptor_count)?,
             data,
-            size: size.transpose()?,
+            size: summary.end,
             image: element
                 .and_then(|ty| ty.image())
                 .map(|it| describe_image(cx, it)),
@@ -149,8 +150,9 @@ impl<'c> Resources<'c> {
 
     pub fn block(&mut self, variable: &Variable, ty: Type) -> Outcome<BufferBlock> {
         let data = self.cx.data_type(ty)?;
-        let offset = self.add_block(data.element)?.start;
-        let end = self.cx.layouts.size(data.element, Default::default())?;
+        let summary = self.add_block(data.element)?;
+        let offset = summary.start;
+        let end = summary.end.unwrap_or(0);
         let end = u32::try_from(end).map_err(|_| Cause::Overflow("the size of the block"))?;
         Ok(BufferBlock {
             variable: variable.result,
@@ -162,14 +164,13 @@ impl<'c> Resources<'c> {
     }
 
     fn add_block(&mut self, block: Type) -> Outcome<BlockSummary> {
-        self.types.add(self.cx, block)?;
-        let members = self
-            .types
-            .structs
-            .get(&block)
-            .map_or(&[][..], |it| &it.members);
+        self.collector.add(self.cx, block)?;
+        let Some(Struct { members, size, .. }) = self.collector.types.structs.get(&block) else {
+            return Ok(BlockSummary::default());
+        };
         let summarize = || BlockSummary {
             start: members.iter().map(|it| it.offset).min().unwrap_or(0),
+            end: Some(*size),
             is_read_only: !members.is_empty() && members.iter().all(|it| it.is_read_only),
             is_write_only: !members.is_empty() && members.iter().all(|it| it.is_write_only),
         };

@@ -11,7 +11,10 @@ use crate::{
     op,
     spec::{DecorationKind, StorageClass, Trait},
 };
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, btree_map::Entry},
+    vec::Vec,
+};
 
 impl Context<'_> {
     pub fn data_type(&self, id: Type) -> Outcome<DataType> {
@@ -94,28 +97,53 @@ pub(super) struct BufferTypes {
     pub pointees: BTreeMap<Type, DataType>,
 }
 
-impl BufferTypes {
-    /// Adds a block and all that it leads to.
-    pub fn add(&mut self, cx: &Context, block: Type) -> Outcome<()> {
+/// Gathers [`BufferTypes`].
+#[derive(Default)]
+pub(super) struct TypeCollector {
+    pub types: BufferTypes,
+    /// Structs that were left out, since they have no layout and no block depends on it.
+    pub left_out: BTreeMap<Type, Cause>,
+}
+
+impl TypeCollector {
+    /// Adds a struct and all that it leads to.
+    pub fn add(&mut self, cx: &Context, root: Type) -> Outcome<()> {
+        let has = |kind| cx.decorations.has(root, kind);
+        let is_block = has(DecorationKind::Block) || has(DecorationKind::BufferBlock);
         let mut pending = Vec::new();
-        let mut next = Some(block);
-        while let Some(id) = next {
+        let mut next = Some((root, is_block));
+        while let Some((id, needs_layout)) = next {
             let ty = cx.types.get(id);
-            if ty.is_struct() && !self.structs.contains_key(&id) {
-                let structure = describe_struct(cx, id)?;
-                pending.extend(structure.members.iter().filter_map(|it| leads_on(&it.data)));
-                self.structs.insert(id, structure);
+            if ty.is_struct() {
+                let members = self.add_struct(cx, id, needs_layout)?;
+                let inner = members.iter().filter_map(|it| leads_on(&it.data));
+                pending.extend(inner.map(|it| (it, needs_layout)));
             } else if ty.storage_class() == Some(StorageClass::PhysicalStorageBuffer)
                 && let Some(pointee) = ty.inner_id()
-                && !self.pointees.contains_key(&id)
+                && let Entry::Vacant(place) = self.types.pointees.entry(id)
             {
-                let pointee = cx.data_type(pointee)?;
-                pending.extend(leads_on(&pointee));
-                self.pointees.insert(id, pointee);
+                let pointee = place.insert(cx.data_type(pointee)?);
+                pending.extend(leads_on(pointee).map(|it| (it, false)));
             }
             next = pending.pop();
         }
         Ok(())
+    }
+
+    /// The members, if the struct is new.
+    fn add_struct(&mut self, cx: &Context, id: Type, needs_layout: bool) -> Outcome<&[Member]> {
+        let Entry::Vacant(place) = self.types.structs.entry(id) else {
+            return Ok(&[]);
+        };
+        let known = self.left_out.get(&id).copied();
+        match known.map_or_else(|| describe_struct(cx, id), Err) {
+            Ok(structure) => Ok(&place.insert(structure).members),
+            Err(cause) if cause.is_missing_layout() && !needs_layout => {
+                self.left_out.insert(id, cause);
+                Ok(&[])
+            }
+            Err(cause) => Err(cause),
+        }
     }
 }
 

@@ -28,7 +28,7 @@ impl Error {
         }))
     }
 
-    /// The variable, the constant or the entry point's function that was being described.
+    /// The variable, the type, the constant or the entry point's function that was being described.
     pub fn subject(&self) -> Id {
         self.0.subject
     }
@@ -71,6 +71,15 @@ pub enum Cause {
     TooDeep(usize),
     /// The answer would have more items than this, which is out of all proportion to the module.
     TooLarge(usize),
+}
+
+impl Cause {
+    pub(super) fn is_missing_layout(self) -> bool {
+        matches!(
+            self,
+            Self::NoOffset(..) | Self::NoArrayStride(_) | Self::NoMatrixStride(..)
+        )
+    }
 }
 
 impl fmt::Display for Cause {

@@ -34,6 +34,8 @@ pub struct Reflection {
     pub shader_records: Vec<BufferBlock>,
     /// By spec id.
     pub spec_constants: Vec<SpecConstant>,
+    /// Why structs were left out: each has no layout, and no `Block` holds it.
+    pub warnings: Vec<Error>,
     types: BufferTypes,
 }
 
@@ -152,6 +154,7 @@ impl Reflection {
             push_constants: Vec::new(),
             shader_records: Vec::new(),
             spec_constants: Vec::new(),
+            warnings: Vec::new(),
             types: BufferTypes::default(),
         };
         let mut resources = Resources::new(cx);
@@ -160,7 +163,10 @@ impl Reflection {
             added.map_err(|cause| cx.error(variable.result, cause))?;
         }
         bindings::arrange(&mut reflection.bindings);
-        reflection.types = resources.types;
+        reflection.types = resources.collector.types;
+        for (ty, cause) in resources.collector.left_out {
+            reflection.warnings.push(cx.error(ty, cause));
+        }
         Ok(reflection)
     }
 

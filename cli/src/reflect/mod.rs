@@ -93,9 +93,11 @@ fn reflect(args: &Args, specialization: &Specialization, path: &Path) -> Result<
         let entry_points = &mut reflection.entry_points;
         entry_points.retain(|entry| args.entry.contains(&entry.name));
     }
+    let left_out = reflection.warnings.iter();
+    let left_out = left_out.map(|warning| format!("warning: {}: {warning}", io::label(path)));
     Ok(Reflected {
+        warnings: warnings(path, &module).chain(left_out).collect(),
         reflection,
-        warnings: warnings(path, &module).collect(),
     })
 }
 
