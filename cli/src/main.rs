@@ -22,6 +22,7 @@ mod vce;
 mod verify;
 
 use clap::{Parser, Subcommand};
+use spirv_ops::spec::{GRAMMAR, OVERLAY};
 use std::process::ExitCode;
 
 const AFTER_HELP: &str = "\
@@ -34,7 +35,7 @@ Examples:
 
 /// Reads, writes, checks and transforms SPIR-V modules.
 #[derive(Parser)]
-#[command(name = "spirv-ops", version, propagate_version = true, after_help = AFTER_HELP)]
+#[command(name = "spirv-ops", version = version(), propagate_version = true, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,6 +55,14 @@ enum Command {
     Cfg(cfg::Args),
     Explain(explain::Args),
     Completions(completions::Args),
+}
+
+/// The command's version, and the grammar that it was built with.
+fn version() -> &'static str {
+    let overlay = OVERLAY
+        .map(|name| format!(", overlay {name}"))
+        .unwrap_or_default();
+    format!("{} (grammar {GRAMMAR}{overlay})", env!("CARGO_PKG_VERSION")).leak()
 }
 
 fn main() -> ExitCode {

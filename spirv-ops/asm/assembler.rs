@@ -2,19 +2,20 @@
 
 use super::{
     AssembleOptions, facts,
-    lexer::{Kind, Lexer, Token, is_id},
+    lexer::{Kind, Lexer, Token},
     literal,
     mistakes::{Mistake, op_names, quote},
     numbering::Numbering,
     scope::Scope,
+    short_word::WordCache,
 };
 use crate::{
     diagnostic::Cause,
     ir::Header,
     limits::{MAX_INSTRUCTION_WORDS, MAX_TEXT_ERRORS},
     spec::{
-        Defines, EnumerantInfo, GENERATOR, KindInfo, MAGIC, OpInfo, Opcode, OperandKind, SetInfo,
-        Version,
+        Defines, EnumerantInfo, GENERATOR, KindId, KindInfo, MAGIC, OpInfo, Opcode, OperandKind,
+        SetInfo, Version,
         number::NumberType,
         walk::{Context, Expected, spec_op},
     },
@@ -32,8 +33,9 @@ pub(super) struct Assembler<'t> {
     declared: HashSet<u32>,
     /// The results of instructions with a mistake. Their uses bring no further one.
     spoilt: HashSet<u32>,
-    /// A text uses few ops, and finding one here is much quicker than hashing its whole name.
-    recent_ops: [Option<&'static OpInfo>; 256],
+    /// A text uses few ops and enumerants, and finding one here is quicker than in the tables.
+    recent_ops: WordCache<&'static OpInfo>,
+    recent_enumerants: WordCache<(KindId, u32)>,
     words: Vec<u32>,
     /// Where the current instruction starts in `words`.
     start: usize,
@@ -50,10 +52,11 @@ impl<'t> Assembler<'t> {
         Self {
             lexer: Lexer::new(source),
             ids: Numbering::new(source, options.preserve_numeric_ids),
-            scope: Scope::new(source.len() / 4, facts::import_for_reading),
+            scope: Scope::new(source.len() / 12, facts::import_for_reading),
             declared: HashSet::new(),
             spoilt: HashSet::new(),
-            recent_ops: [None; 256],
+            recent_ops: WordCache::new(),
+            recent_enumerants: WordCache::new(),
             words,
             start: 0,
         }
@@ -92,7 +95,7 @@ impl<'t> Assembler<'t> {
     #[cold]
     fn spoil(&mut self, first: Token<'t>) {
         if first.kind == Kind::Result {
-            self.spoilt.insert(self.ids.id(&first.text[1..]));
+            self.spoilt.insert(self.ids.id(first));
         }
         self.skip_operands();
     }
@@ -115,7 +118,7 @@ impl<'t> Assembler<'t> {
         let mut result = None;
         match name.kind {
             Kind::Op => {}
-            Kind::Result if !is_id(name.text) => {
+            Kind::Result if !name.is_id => {
                 self.lexer.take();
                 return Err(Mistake::not_an_id(name));
             }
@@ -129,7 +132,7 @@ impl<'t> Assembler<'t> {
             Kind::Immediate => return self.raw_operand(name).and_then(|()| self.raw_operands()),
             _ => return Err(Mistake::not_an_instruction(name)),
         }
-        let Some(op) = self.op_named(name.text) else {
+        let Some(op) = self.op_named(name) else {
             return match (name.text, result) {
                 (b"OpUnknown", None) => self.unknown_instruction(),
                 (b"OpUnknown", Some(result)) => Err(Mistake::new(
@@ -166,16 +169,23 @@ impl<'t> Assembler<'t> {
     }
 
     #[inline]
-    fn op_named(&mut self, name: &[u8]) -> Option<&'static OpInfo> {
-        let &[_, _, first, .., before_last, last] = name else {
-            return OpInfo::named(text_of(name));
+    fn op_named(&mut self, name: Token<'_>) -> Option<&'static OpInfo> {
+        let Some(word) = self.lexer.short_word(name) else {
+            return OpInfo::named(text_of(name.text));
         };
-        let key = u32::from_le_bytes([first, before_last, last, name.len() as u8]);
-        let recent = &mut self.recent_ops[(key.wrapping_mul(0x9e37_79b1) >> 24) as usize];
-        if recent.is_none_or(|op| op.name.as_bytes() != name) {
-            *recent = OpInfo::named(text_of(name));
-        }
+        let recent = self.recent_ops.slot(word);
+        *recent = recent.or_else(|| OpInfo::named(text_of(name.text)));
         *recent
+    }
+
+    fn enumerant(&mut self, token: Token<'_>, kind: KindId) -> Result<u32> {
+        let Some(word) = self.lexer.short_word(token) else {
+            return enumerant(token, kind.info());
+        };
+        match self.recent_enumerants.slot(word) {
+            Some((own, value)) if *own == kind => Ok(*value),
+            recent => Ok(recent.insert((kind, enumerant(token, kind.info())?)).1),
+        }
     }
 
     fn operands(
@@ -240,7 +250,7 @@ impl<'t> Assembler<'t> {
 
     #[inline]
     fn id(&mut self, token: Token<'t>) {
-        self.words.push(self.ids.id(&token.text[1..]));
+        self.words.push(self.ids.id(token));
     }
 
     /// Reads an operand, and tells whether the grammar knows what follows it.
@@ -258,7 +268,7 @@ impl<'t> Assembler<'t> {
                 self.typed_number(token, kind == OperandKind::Case)?
             }
             OperandKind::Enum(kind) => {
-                let value = enumerant(token, kind.info())?;
+                let value = self.enumerant(token, kind)?;
                 self.words.push(value);
                 expected.enter_enumerant(kind.info(), value);
             }
@@ -481,7 +491,8 @@ fn text_of(bytes: &[u8]) -> &str {
 
 /// The value of an enumerant's name, or of a mask's names joined by `|`.
 fn enumerant(token: Token<'_>, kind: &'static KindInfo) -> Result<u32> {
-    let (mut value, mut at) = (0, token.at);
+    let mut value = 0;
+    let mut at = token.at;
     for name in token.text.split(|&byte| kind.is_mask && byte == b'|') {
         let Some(found) = kind.named(text_of(name)) else {
             return Err(match name {

@@ -1,10 +1,9 @@
 //! Words to text, one line an instruction, laid out as `spirv-dis` does.
 
 use super::{
-    DisassembleOptions,
-    endings::{Ending, Endings},
-    facts, layout,
+    DisassembleOptions, facts, layout,
     names::Names,
+    operand_cache::{OperandCache, Tail},
     scope::Scope,
 };
 use crate::{
@@ -12,10 +11,10 @@ use crate::{
     diagnostic::{Cause, Error, is_active},
     ir::Header,
     spec::{
-        Count, OpInfo, Opcode,
+        OpInfo, Opcode,
         literal::{decimal, escaped, formatted},
         print::{self, Style, color, result_of},
-        walk::Walker,
+        walk::{Passed, Walker, leading_ids},
     },
 };
 use alloc::{string::String, vec::Vec};
@@ -46,9 +45,14 @@ struct Ink {
 }
 
 impl Style for Ink {
-    #[inline]
+    #[inline(always)]
     fn name(&self, out: &mut Vec<u8>, id: u32) {
         self.names.name(out, id);
+    }
+
+    #[inline]
+    fn has_color(&self) -> bool {
+        self.has_color
     }
 
     fn string(&self, out: &mut Vec<u8>, text: &[u8]) {
@@ -62,13 +66,6 @@ impl Style for Ink {
             escaped(out, text);
         }
     }
-
-    #[inline]
-    fn paint(&self, out: &mut Vec<u8>, color: &str) {
-        if self.has_color {
-            out.extend_from_slice(color.as_bytes());
-        }
-    }
 }
 
 struct Disassembler<'a> {
@@ -77,7 +74,7 @@ struct Disassembler<'a> {
     out: Vec<u8>,
     ink: Ink,
     scope: Scope,
-    endings: Endings,
+    operand_cache: OperandCache,
     indent: usize,
     /// The headings written so far.
     headings: Vec<&'static str>,
@@ -110,8 +107,8 @@ pub(super) fn run(
             has_color: options.color,
             is_inert: options.replace_control_characters,
         },
-        scope: Scope::new(word_count, facts::import_for_writing),
-        endings: Endings::new(),
+        scope: Scope::new(word_count / 2, facts::import_for_writing),
+        operand_cache: OperandCache::new(),
         indent: if options.indent { INDENT } else { 0 },
         headings: Vec::new(),
         decorations: HashMap::new(),
@@ -128,7 +125,8 @@ pub(super) fn run(
 }
 
 fn header(out: &mut Vec<u8>, header: Header) {
-    let (tool, revision) = (header.generator() >> 16, header.generator() & 0xffff);
+    let tool = header.generator() >> 16;
+    let revision = header.generator() & 0xffff;
     formatted(
         out,
         format_args!("; SPIR-V\n; Version: {}\n; Generator: ", header.version()),
@@ -153,28 +151,6 @@ fn spaces(out: &mut Vec<u8>, count: usize) {
     // A fixed number is written without a call, and is nearly always enough.
     out.extend_from_slice(&[b' '; 16]);
     out.resize(end, b' ');
-}
-
-/// Whether the instruction is well formed and holds only ids. Most do, and need no walker.
-#[inline]
-fn is_all_ids(op: &OpInfo, words: &[u32]) -> bool {
-    let Some(count) = words
-        .len()
-        .checked_sub(1 + op.defines.words())
-        .filter(|_| op.only_ids)
-    else {
-        return false;
-    };
-    match op.operands.get(count) {
-        Some(next) => next.count != Count::One,
-        None => {
-            count == op.operands.len()
-                || op
-                    .operands
-                    .last()
-                    .is_some_and(|last| last.count == Count::Any)
-        }
-    }
 }
 
 /// The line's length in bytes, without colour codes.
@@ -262,9 +238,15 @@ impl Disassembler<'_> {
     /// `nesting` is how many more spaces stand before the op's name.
     #[inline]
     fn line(&mut self, instruction: Instruction<'_>, nesting: usize) -> Result<(), Stop> {
-        let (words, start) = (instruction.words(), self.out.len());
-        let (out, op) = (&mut self.out, instruction.opcode().info());
-        let result = op.and_then(|op| result_of(op, words));
+        let words = instruction.words();
+        let start = self.out.len();
+        let Some(op) = instruction.opcode().info() else {
+            let opcode = instruction.opcode().get().into();
+            self.unknown(instruction, Cause::UnknownOpcode { opcode })?;
+            return self.end_line();
+        };
+        let out = &mut self.out;
+        let result = result_of(op, words);
         if let Some(id) = result {
             self.ink.paint(out, RESULT_COLOR);
             spaces(
@@ -282,24 +264,26 @@ impl Disassembler<'_> {
         if nesting != 0 {
             spaces(out, nesting);
         }
-        out.extend_from_slice(op.map_or("", OpInfo::name).as_bytes());
-        let mut problem = None;
-        if let Some(op) = op.filter(|op| is_all_ids(op, words)) {
-            let ids = words
-                .iter()
-                .enumerate()
-                .skip(1)
-                .filter(|&(at, _)| at != op.defines.words());
-            ids.for_each(|(_, &id)| print::id_operand(out, id, &self.ink));
+        out.extend_from_slice(op.name.as_bytes());
+        let passed = leading_ids(op, words, |at, _| {
+            print::id_operand(out, words[at], &self.ink)
+        });
+        let problem = if passed.is_all(op, words) {
+            None
         } else {
-            problem = self.mixed_operands(words);
-        }
+            self.other_operands(words, passed)
+        };
         if let Some(cause) = problem {
             self.out.truncate(start);
             self.unknown(instruction, cause)?;
         } else if self.options.comments || self.options.offsets {
             self.comment(instruction, result, start);
         }
+        self.end_line()
+    }
+
+    #[inline]
+    fn end_line(&mut self) -> Result<(), Stop> {
         self.out.push(b'\n');
         if self.out.len() < CHUNK_BYTES {
             Ok(())
@@ -308,23 +292,24 @@ impl Disassembler<'_> {
         }
     }
 
-    /// Writes operands that are not all ids, and gives what is wrong with them.
+    /// Writes the operands after the leading ids, and gives what is wrong with them.
     #[inline]
-    fn mixed_operands(&mut self, words: &[u32]) -> Option<Cause> {
-        let (out, mut walker) = (&mut self.out, Walker::new(words, &self.scope));
-        walker.leading_ids(|at, _| print::id_operand(out, words[at], &self.ink));
-        let (start, ending) = (out.len(), Ending::new(words[0], walker.rest()));
-        if let Some(text) = ending.and_then(|ending| self.endings.get(ending)) {
+    fn other_operands(&mut self, words: &[u32], passed: Passed) -> Option<Cause> {
+        let out = &mut self.out;
+        let tail = Tail::new(words[0], &words[passed.words..]);
+        if let Some(text) = tail.and_then(|tail| self.operand_cache.get(tail)) {
             out.extend_from_slice(text);
             return None;
         }
+        let start = out.len();
+        let mut walker = Walker::after(passed, words, &self.scope);
         print::operands(out, words, &mut walker, &self.ink);
         // How a number or an extended op reads depends on the ids before it.
         let stands_alone = walker.problem.is_none()
             && walker.number.is_none()
             && !Opcode::of(words[0]).is_ext_inst();
-        if let Some(ending) = ending.filter(|_| stands_alone) {
-            self.endings.set(ending, &out[start..]);
+        if let Some(tail) = tail.filter(|_| stands_alone) {
+            self.operand_cache.set(tail, &out[start..]);
         }
         walker.problem
     }

@@ -1,5 +1,6 @@
 //! Splitting assembly text into tokens. Line ends mean nothing: an instruction ends where the next one starts.
 
+use super::short_word::ShortWord;
 use crate::spec::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub(super) struct Token<'t> {
     pub text: &'t [u8],
     /// Its offset in the source.
     pub at: usize,
+    /// Whether it is `%` and a proper name.
+    pub is_id: bool,
 }
 
 impl Token<'_> {
@@ -45,13 +48,22 @@ enum Class {
     Other,
 }
 
+// These two have no branches, so that they can test many bytes at once.
+const fn is_name(byte: u8) -> bool {
+    (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte == b'_')
+}
+
+const fn is_space(byte: u8) -> bool {
+    (byte == b' ') | (byte == b'\n') | (byte == b'\t') | (byte == b'\r')
+}
+
 static CLASSES: [Class; 256] = {
     let mut classes = [Class::Other; 256];
     let mut byte = 0;
     while byte < 128 {
         classes[byte as usize] = match byte {
-            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' => Class::Name,
-            b' ' | b'\t' | b'\r' | b'\n' => Class::Space,
+            _ if is_name(byte) => Class::Name,
+            _ if is_space(byte) => Class::Space,
             b';' | b',' | b'(' | b')' | b'=' => Class::Mark,
             _ => Class::Other,
         };
@@ -86,6 +98,7 @@ impl<'t> Lexer<'t> {
             kind: Kind::End,
             text: &[],
             at: 0,
+            is_id: false,
         };
         let mut lexer = Self {
             source,
@@ -111,7 +124,8 @@ impl<'t> Lexer<'t> {
     }
 
     fn advance(&mut self) {
-        let (source, start) = (self.source, self.at);
+        let source = self.source;
+        let start = self.at;
         let mut kind = match source[start..] {
             [b'%', second, ..] if CLASSES[usize::from(second)] == Class::Name => Kind::Id,
             [b'O', b'p', b'A'..=b'Z', ..] => Kind::Op,
@@ -119,10 +133,7 @@ impl<'t> Lexer<'t> {
             [] => Kind::End,
             _ => Kind::Word,
         };
-        let mut end = start + usize::from(kind == Kind::Id);
-        while self.class(end) == Class::Name {
-            end += 1;
-        }
+        let mut end = self.skip(start + usize::from(kind == Kind::Id), is_name);
         if self.class(end) == Class::Other {
             let closed = word_end(source, end);
             end = closed.unwrap_or(source.len());
@@ -134,6 +145,7 @@ impl<'t> Lexer<'t> {
         } else if end == start && kind != Kind::End {
             end += 1;
         }
+        let is_id = kind == Kind::Id;
         self.at = self.skip_blank(end);
         if source.get(self.at) == Some(&b'=') && source[start] == b'%' {
             kind = Kind::Result;
@@ -143,6 +155,7 @@ impl<'t> Lexer<'t> {
             kind,
             text: &source[start..end],
             at: start,
+            is_id,
         };
     }
 
@@ -153,12 +166,40 @@ impl<'t> Lexer<'t> {
             .map_or(Class::Mark, |&byte| CLASSES[usize::from(byte)])
     }
 
+    /// Passes over the bytes that pass the test, sixteen at a time.
+    #[inline(always)]
+    fn skip(&self, mut at: usize, passes: impl Fn(u8) -> bool) -> usize {
+        while let Some(window) = self.source[at..].first_chunk::<16>() {
+            let mut failures = [0; 16];
+            for (failure, &byte) in failures.iter_mut().zip(window) {
+                *failure = if passes(byte) { 0 } else { u8::MAX };
+            }
+            let passed = u128::from_le_bytes(failures).trailing_zeros() as usize / 8;
+            at += passed;
+            if passed < window.len() {
+                return at;
+            }
+        }
+        at + self.source[at..]
+            .iter()
+            .take_while(|&&byte| passes(byte))
+            .count()
+    }
+
+    /// The token as a key, unless it is long.
+    #[inline]
+    pub fn short_word(&self, token: Token<'_>) -> Option<ShortWord> {
+        ShortWord::new(&self.source[token.at..], token.text.len())
+    }
+
     /// Passes over spaces and comments.
     #[inline]
     fn skip_blank(&self, mut at: usize) -> usize {
         loop {
-            while self.class(at) == Class::Space {
-                at += 1;
+            // Most often there is one space.
+            at += usize::from(self.class(at) == Class::Space);
+            if self.class(at) == Class::Space {
+                at = self.skip(at, is_space);
             }
             let Some(comment @ [b';', ..]) = self.source.get(at..) else {
                 return at;
@@ -213,13 +254,4 @@ fn word_end(source: &[u8], mut at: usize) -> Option<usize> {
         at += 1;
     }
     (!is_quoted).then_some(at.min(source.len()))
-}
-
-/// Whether the text, which starts with `%`, goes on as an id's name must.
-#[inline]
-pub(super) fn is_id(text: &[u8]) -> bool {
-    text.len() > 1
-        && text[1..]
-            .iter()
-            .all(|&byte| CLASSES[usize::from(byte)] == Class::Name)
 }

@@ -1,7 +1,7 @@
 //! Reading literals as `spirv-as` does. Floats that do not fit are cut toward zero, not rounded, unless they are
 //! decimal and 32 or 64 bits wide.
 
-use super::id_map::plain_number;
+use super::short_word::plain_number;
 use crate::spec::{
     number::{FloatFormat, NumberType, extend},
     words::push_string,

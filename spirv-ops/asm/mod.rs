@@ -13,16 +13,16 @@
 mod assembler;
 mod disassembler;
 mod dot;
-mod endings;
 mod facts;
-mod id_map;
 mod layout;
 mod lexer;
 mod literal;
 mod mistakes;
 mod names;
 mod numbering;
+mod operand_cache;
 mod scope;
+mod short_word;
 
 pub use dot::DotOptions;
 
@@ -208,7 +208,7 @@ pub fn disassemble_into(
         }
     });
     written?;
-    read.map_err(|error| std::io::Error::new(std::io::ErrorKind::InvalidData, error))
+    Ok(read?)
 }
 
 fn into_string(text: Vec<u8>) -> String {
@@ -238,6 +238,20 @@ impl Module {
     /// As [`Module::serialize`] and [`disassemble`].
     pub fn to_assembly_with(&self, options: &DisassembleOptions) -> Result<String, Error> {
         disassemble_with(bytemuck::cast_slice(&self.serialize_words()?), options)
+    }
+
+    /// Writes the text of [`Module::to_assembly_with`] as it is made.
+    ///
+    /// # Errors
+    ///
+    /// As [`disassemble_into`].
+    #[cfg(feature = "std")]
+    pub fn write_assembly(
+        &self,
+        options: &DisassembleOptions,
+        out: impl std::io::Write,
+    ) -> std::io::Result<()> {
+        disassemble_into(bytemuck::cast_slice(&self.serialize_words()?), options, out)
     }
 
     /// The module that an assembly text spells.

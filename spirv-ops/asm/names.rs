@@ -4,10 +4,11 @@
 
 use super::{
     facts::{self, Piece},
-    id_map::{IdMap, plain_number},
+    short_word::plain_number,
 };
 use crate::{
-    Limits,
+    Id, Limits,
+    ir::IdTable,
     limits::{MAX_NAME_BYTES, NAME_BYTES_PER_WORD},
     spec::{
         DecorationKind, Defines, FPEncoding, OpInfo, Opcode,
@@ -39,12 +40,13 @@ struct Text {
 }
 
 pub(super) struct Names {
-    handles: IdMap<Handle>,
+    handles: IdTable<Handle>,
     texts: Vec<Text>,
     /// All names, and at the end the one being made.
     pool: Vec<u8>,
-    /// Places in `texts`. Neither an id's own number nor a name with our suffix is here, since both can be told without.
-    taken: HashTable<u32>,
+    /// Hashes and places in `texts`. Neither an id's own number nor a name with our suffix is here,
+    /// since both can be told without.
+    taken: HashTable<(u64, u32)>,
     hasher: DefaultHashBuilder,
     has_numeric_text: bool,
     numbers: HashMap<u32, NumberType>,
@@ -65,7 +67,7 @@ impl Names {
         limits: Limits,
     ) -> Self {
         let mut names = Self {
-            handles: IdMap::new(word_count),
+            handles: IdTable::with_dense(word_count / 2),
             texts: Vec::new(),
             pool: Vec::new(),
             taken: HashTable::new(),
@@ -82,7 +84,7 @@ impl Names {
     #[inline]
     fn text(&self, id: u32) -> Option<&Text> {
         self.texts
-            .get(self.handles.get(id).checked_sub(FIRST_TEXT)? as usize)
+            .get(self.handles[Id(id)].checked_sub(FIRST_TEXT)? as usize)
     }
 
     #[inline]
@@ -110,7 +112,7 @@ impl Names {
     }
 
     fn offer(&mut self, id: u32, name: &[u8]) {
-        if self.handles.get(id) == UNNAMED && name.len() <= MAX_NAME_BYTES {
+        if self.handles[Id(id)] == UNNAMED && name.len() <= MAX_NAME_BYTES {
             let start = self.pool.len();
             self.pool
                 .extend_from_slice(if name.is_empty() { b"_" } else { name });
@@ -127,10 +129,11 @@ impl Names {
             self.numbers
                 .extend(NumberType::declared_by(words).map(|ty| (id, ty)));
         }
-        if self.handles.get(id) != UNNAMED {
+        if self.handles[Id(id)] != UNNAMED {
             return;
         }
-        let (start, template) = (self.pool.len(), facts::name_template(Opcode::of(words[0])));
+        let start = self.pool.len();
+        let template = facts::name_template(Opcode::of(words[0]));
         if template.is_empty() {
             return self.keep_number(id, NUMBER);
         }
@@ -159,7 +162,7 @@ impl Names {
             Piece::Name(at) => {
                 let id = *words
                     .get(at)
-                    .filter(|&&id| self.handles.get(id) != TOO_LARGE)?;
+                    .filter(|&&id| self.handles[Id(id)] != TOO_LARGE)?;
                 let text = self.text(id).cloned();
                 match &text {
                     Some(text) => self.pool.extend_from_within(text.bytes.clone()),
@@ -181,13 +184,11 @@ impl Names {
                 }
             },
             Piece::Number(at) => {
-                let (start, ty) = (
-                    self.pool.len(),
-                    *self
-                        .numbers
-                        .get(&words[1])
-                        .filter(|&&it| literal::has_form(it))?,
-                );
+                let start = self.pool.len();
+                let ty = *self
+                    .numbers
+                    .get(&words[1])
+                    .filter(|&&it| literal::has_form(it))?;
                 literal::number(&mut self.pool, words.get(at..at + ty.words())?, ty);
                 self.pool[start..]
                     .iter_mut()
@@ -209,15 +210,16 @@ impl Names {
             }
             self.pool.truncate(start);
         }
-        *self.handles.slot(id) = handle;
+        self.handles[Id(id)] = handle;
     }
 
     /// The place in `texts` of a name that is in `taken`.
     fn find(&self, name: &[u8]) -> Option<usize> {
-        let is_equal = |&at: &u32| self.pool[self.texts[at as usize].bytes.clone()] == *name;
+        let is_equal =
+            |&(_, at): &(u64, u32)| self.pool[self.texts[at as usize].bytes.clone()] == *name;
         self.taken
             .find(self.hasher.hash_one(name), is_equal)
-            .map(|&at| at as usize)
+            .map(|&(_, at)| at as usize)
     }
 
     /// Whether the name being made was given out as another name with a suffix.
@@ -246,12 +248,9 @@ impl Names {
     /// Enters the name being made among those taken.
     fn take(&mut self, start: usize, depth: usize) -> usize {
         let at = self.push(start, depth);
-        let hash = |&at: &u32| {
-            self.hasher
-                .hash_one(&self.pool[self.texts[at as usize].bytes.clone()])
-        };
+        let hash = self.hasher.hash_one(&self.pool[start..]);
         self.taken
-            .insert_unique(hash(&(at as u32)), at as u32, hash);
+            .insert_unique(hash, (hash, at as u32), |&(hash, _)| hash);
         at
     }
 
@@ -265,7 +264,7 @@ impl Names {
         self.has_numeric_text |= number.is_some();
         let mut first = self.find(&self.pool[start..]);
         let is_number =
-            number.is_some_and(|other| matches!(self.handles.get(other), NUMBER | TOO_LARGE));
+            number.is_some_and(|other| matches!(self.handles[Id(other)], NUMBER | TOO_LARGE));
         if first.is_none() && (is_number || self.is_suffixed(start)) {
             // Another id has it. It needs an entry now, to count the suffixes.
             first = Some(self.take(start, 0));
@@ -287,7 +286,7 @@ impl Names {
         } else {
             self.take(start, depth)
         };
-        *self.handles.slot(id) = at as Handle + FIRST_TEXT;
+        self.handles[Id(id)] = at as Handle + FIRST_TEXT;
     }
 }
 

@@ -1,10 +1,11 @@
 //! Giving each `%name` its number: in the order of first mention, or the number that the name spells.
 
 use super::{
-    id_map::{IdMap, plain_number},
-    lexer::{Kind, Lexer},
+    lexer::{Kind, Lexer, Token},
     literal,
+    short_word::{ShortWord, WordCache, leading_number, plain_number},
 };
+use crate::{Id, ir::IdTable};
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -40,21 +41,24 @@ pub(super) struct Numbering<'t> {
     source: &'t [u8],
     preserves: bool,
     named: Named<'t>,
+    /// The names of types and constants come again and again.
+    recent: WordCache<u32>,
     /// Most names are numbers, and need no hashing.
-    numeric: IdMap<u32>,
+    numeric: IdTable<u32>,
     /// The numbers that the text spells, gathered when the first other name needs a gap between them.
-    spelt: Option<IdMap<bool>>,
+    spelt: Option<IdTable<bool>>,
     last: u32,
     pub bound: u32,
 }
 
 impl<'t> Numbering<'t> {
     pub fn new(source: &'t [u8], preserves: bool) -> Self {
-        let numeric = IdMap::new(source.len() / 4);
+        let numeric = IdTable::with_dense(source.len() / 12);
         Self {
             source,
             preserves,
             named: Named::default(),
+            recent: WordCache::new(),
             numeric,
             spelt: None,
             last: 0,
@@ -62,19 +66,22 @@ impl<'t> Numbering<'t> {
         }
     }
 
-    /// `name` is without its `%`.
+    /// The id that a token names, which starts with `%`.
     #[inline]
-    pub fn id(&mut self, name: &'t [u8]) -> u32 {
-        let slot = match plain_number(name) {
-            _ if self.preserves => return self.preserved(name),
-            Some(number) => self.numeric.slot(number),
-            None => self.named.slot(name),
-        };
-        if *slot == 0 {
-            *slot = self.bound;
-            self.bound += 1;
+    pub fn id(&mut self, token: Token<'t>) -> u32 {
+        let name = &token.text[1..];
+        let onward = &self.source[token.at + 1..];
+        match leading_number(onward, name.len()) {
+            _ if self.preserves => self.preserved(name),
+            Some(number) => numbered(&mut self.numeric[Id(number)], &mut self.bound),
+            None => {
+                let mut look_up = || numbered(self.named.slot(name), &mut self.bound);
+                match ShortWord::new(onward, name.len()) {
+                    Some(word) => *self.recent.slot(word).get_or_insert_with(look_up),
+                    None => look_up(),
+                }
+            }
         }
-        *slot
     }
 
     fn preserved(&mut self, name: &'t [u8]) -> u32 {
@@ -83,7 +90,7 @@ impl<'t> Numbering<'t> {
             if *slot == 0 {
                 let spelt = self.spelt.get_or_insert_with(|| spelt_numbers(self.source));
                 self.last += 1;
-                while spelt.get(self.last) {
+                while spelt[Id(self.last)] {
                     self.last += 1;
                 }
                 *slot = self.last;
@@ -95,19 +102,30 @@ impl<'t> Numbering<'t> {
     }
 }
 
+/// The id in the slot, which gets the next one if it has none.
+#[inline]
+fn numbered(slot: &mut u32, bound: &mut u32) -> u32 {
+    if *slot == 0 {
+        *slot = *bound;
+        *bound += 1;
+    }
+    *slot
+}
+
 #[inline]
 fn spelt_number(name: &[u8]) -> Option<u32> {
     plain_number(name).or_else(|| literal::magnitude(name)?.try_into().ok())
 }
 
-fn spelt_numbers(source: &[u8]) -> IdMap<bool> {
-    let (mut lexer, mut spelt) = (Lexer::new(source), IdMap::new(source.len()));
+fn spelt_numbers(source: &[u8]) -> IdTable<bool> {
+    let mut lexer = Lexer::new(source);
+    let mut spelt = IdTable::with_dense(source.len() / 4);
     while lexer.next.kind != Kind::End {
         let token = lexer.take();
         if let Kind::Id | Kind::Result = token.kind
             && let Some(number) = spelt_number(&token.text[1..])
         {
-            *spelt.slot(number) = true;
+            spelt[Id(number)] = true;
         }
     }
     spelt

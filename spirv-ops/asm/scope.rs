@@ -1,15 +1,15 @@
 //! What earlier instructions say about how to read later ones, kept without a `Module`.
 
-use super::id_map::IdMap;
 use crate::spec::{
     Defines, Import, OpInfo, Opcode, number::NumberType, walk::Context, words::string_bytes,
 };
+use crate::{Id, ir::IdTable};
 use alloc::string::String;
 use hashbrown::HashMap;
 
 /// The number types, the values' types and the imports seen so far.
 pub(super) struct Scope {
-    value_types: IdMap<u32>,
+    value_types: IdTable<u32>,
     numbers: HashMap<u32, NumberType>,
     imports: HashMap<u32, Import>,
     /// What the name in an `OpExtInstImport` means.
@@ -19,7 +19,7 @@ pub(super) struct Scope {
 impl Scope {
     pub fn new(id_count: usize, resolve: fn(&str) -> Import) -> Self {
         Self {
-            value_types: IdMap::new(id_count),
+            value_types: IdTable::with_dense(id_count),
             numbers: HashMap::new(),
             imports: HashMap::new(),
             resolve,
@@ -30,9 +30,7 @@ impl Scope {
     #[inline]
     pub fn record(&mut self, op: &OpInfo, words: &[u32]) {
         match (op.defines, words) {
-            (Defines::Value | Defines::Function, &[_, ty, id, ..]) => {
-                *self.value_types.slot(id) = ty
-            }
+            (Defines::Value | Defines::Function, &[_, ty, id, ..]) => self.value_types[Id(id)] = ty,
             (Defines::Type, &[_, id, ..]) => self
                 .numbers
                 .extend(NumberType::declared_by(words).map(|it| (id, it))),
@@ -55,7 +53,7 @@ impl Context for Scope {
     }
 
     fn type_id_of(&self, value_id: u32) -> Option<u32> {
-        Some(self.value_types.get(value_id)).filter(|&id| id != 0)
+        Some(self.value_types[Id(value_id)]).filter(|&id| id != 0)
     }
 
     fn import(&self, id: u32) -> Option<Import> {

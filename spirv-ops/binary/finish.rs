@@ -17,7 +17,10 @@ use hashbrown::HashSet;
 
 pub(super) fn check(d: &mut Decoder) -> Result<(), Error> {
     if let Some(Id(function)) = d.nesting.function {
-        let cause = Cause::MissingFunctionEnd { function };
+        let cause = match d.nesting.parameters_left {
+            Some(missing @ 1..) => Cause::MissingParameter { missing },
+            _ => Cause::MissingFunctionEnd { function },
+        };
         return Err(Error::from(cause)
             .at_word(d.words.len())
             .in_op(Opcode::Function.name()));

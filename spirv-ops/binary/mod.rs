@@ -4,6 +4,8 @@ mod decoder;
 mod dispatch;
 mod finish;
 mod handwritten;
+#[cfg(feature = "std")]
+mod io;
 mod operands;
 mod reader;
 mod run;

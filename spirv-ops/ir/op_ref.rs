@@ -6,7 +6,7 @@ use crate::{
     diagnostic::{Cause, Error},
     spec::{
         Import, OpInfo, Opcode, OperandKind, Role, Section, Trait,
-        walk::{Context, Walker},
+        walk::{self, Context, Walker},
     },
 };
 use core::fmt;
@@ -160,32 +160,8 @@ impl<'m> OpRef<'m> {
 
     /// Visits the place and the role of each id that the op refers to, its result type first.
     #[inline]
-    pub(crate) fn for_each_id(&self, mut visit: impl FnMut(usize, Role)) {
-        if let Some(info) = self.info().filter(|info| info.only_ids) {
-            if info.has_result_type() {
-                visit(1, Role::Type);
-            }
-            let mut role = Role::Any;
-            for (operand, at) in (1 + info.defines.words()..self.words.len()).enumerate() {
-                // Past the list, its last operand repeats.
-                if let Some(OperandKind::Id(own)) =
-                    info.operands.get(operand).map(|operand| operand.kind)
-                {
-                    role = own;
-                }
-                visit(at, role);
-            }
-            return;
-        }
-        let mut slots = self.slots();
-        slots.leading_ids(&mut visit);
-        while !slots.rest().is_empty()
-            && let Some(slot) = slots.next()
-        {
-            if let OperandKind::Id(role) = slot.kind {
-                visit(slot.at, role);
-            }
-        }
+    pub(crate) fn for_each_id(&self, visit: impl FnMut(usize, Role)) {
+        walk::for_each_id(self.words, self.module, visit);
     }
 
     /// Visits each id that it uses, its result type first. What a name or a decoration describes is

@@ -29,7 +29,16 @@ pub(crate) trait Style {
         escaped(out, text);
     }
 
-    fn paint(&self, _out: &mut Vec<u8>, _color: &str) {}
+    fn has_color(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn paint(&self, out: &mut Vec<u8>, color: &str) {
+        if self.has_color() {
+            out.extend_from_slice(color.as_bytes());
+        }
+    }
 }
 
 pub(crate) struct Plain;
@@ -90,7 +99,8 @@ pub(crate) fn operands(
             OperandKind::Result => {}
             OperandKind::ResultType | OperandKind::Id(_) => id_operand(out, words[slot.at], style),
             _ => {
-                let (start, words) = (out.len(), &words[slot.at..][..slot.len]);
+                let start = out.len();
+                let words = &words[slot.at..][..slot.len];
                 out.push(b' ');
                 is_raw = is_raw || literal_operand(out, slot, words, walker, style).is_none();
                 if is_raw {
@@ -106,8 +116,17 @@ pub(crate) fn operands(
 }
 
 /// An id after a space.
-#[inline]
+#[inline(always)]
 pub(crate) fn id_operand(out: &mut Vec<u8>, id: u32, style: &impl Style) {
+    if style.has_color() {
+        return colored_id_operand(out, id, style);
+    }
+    out.extend_from_slice(b" %");
+    style.name(out, id);
+}
+
+#[inline(never)]
+fn colored_id_operand(out: &mut Vec<u8>, id: u32, style: &impl Style) {
     out.push(b' ');
     style.paint(out, color::ID);
     out.push(b'%');

@@ -88,12 +88,14 @@ impl Expected {
 
     /// Expects the operands of the op nested in `OpSpecConstantOp`.
     pub fn enter_op(&mut self, op: &'static OpInfo) {
-        (self.operands, self.index) = (op.operands, 0);
+        self.operands = op.operands;
+        self.index = 0;
     }
 
     /// Expects the operands of an extended op. False if nothing is known of them.
     pub fn enter_extended(&mut self, import: Import, op: Option<&'static OpInfo>) -> bool {
-        (self.operands, self.index) = (op.map_or(&[][..], |op| op.operands), 0);
+        self.operands = op.map_or(&[], |op| op.operands);
+        self.index = 0;
         if import.non_semantic {
             self.extra = ANY_IDS;
         }
@@ -166,6 +168,82 @@ pub(crate) struct Slot {
     pub index: Option<u8>,
 }
 
+/// How far [`leading_ids`] came.
+#[derive(Clone, Copy)]
+pub(crate) struct Passed {
+    /// With the instruction's first.
+    pub words: usize,
+    operands: usize,
+}
+
+impl Passed {
+    /// Whether the instruction is well formed, and holds nothing more.
+    #[inline]
+    pub fn is_all(self, op: &OpInfo, words: &[u32]) -> bool {
+        let next = op.operands.get(self.operands);
+        self.words == words.len()
+            && self.words > op.defines.words()
+            && next.is_none_or(|it| it.count != Count::One)
+    }
+}
+
+/// Visits the place and the role of each id that an instruction uses before its first operand of
+/// another kind. Most words are such ids, and this is several times as fast as a [`Walker`].
+#[inline]
+pub(crate) fn leading_ids(
+    op: &OpInfo,
+    words: &[u32],
+    mut visit: impl FnMut(usize, Role),
+) -> Passed {
+    let first = 1 + op.defines.words();
+    if words.len() < first {
+        return Passed {
+            words: 1,
+            operands: 0,
+        };
+    }
+    if op.has_result_type() {
+        visit(1, Role::Type);
+    }
+    let mut passed = Passed {
+        words: first,
+        operands: 0,
+    };
+    while passed.words < words.len()
+        && let Some(operand) = op.operands.get(passed.operands)
+        && let (OperandKind::Id(role), None) = (operand.kind, operand.second)
+    {
+        visit(passed.words, role);
+        passed.words += 1;
+        passed.operands += usize::from(operand.count != Count::Any);
+    }
+    passed
+}
+
+/// Visits the place and the role of each id that an instruction uses, its result type first.
+#[inline]
+pub(crate) fn for_each_id(
+    words: &[u32],
+    context: &impl Context,
+    mut visit: impl FnMut(usize, Role),
+) {
+    let Some(op) = Opcode::of(words[0]).info() else {
+        return;
+    };
+    let passed = leading_ids(op, words, &mut visit);
+    if passed.words == words.len() {
+        return;
+    }
+    let mut walker = Walker::after(passed, words, context);
+    while !walker.rest().is_empty()
+        && let Some(slot) = walker.next()
+    {
+        if let OperandKind::Id(role) = slot.kind {
+            visit(slot.at, role);
+        }
+    }
+}
+
 /// The operands of one instruction. Whatever it cannot read comes last, as one [`OperandKind::Opaque`] slot.
 pub(crate) struct Walker<'w, C> {
     words: &'w [u32],
@@ -201,29 +279,16 @@ impl<'w, C: Context> Walker<'w, C> {
         }
     }
 
-    /// Passes the result and the single ids that an instruction starts with, and visits the place and role of each use.
-    /// Most words are such ids, and this is several times as fast as `next`. It stops at a scope or semantics.
+    /// Goes on after [`leading_ids`].
     #[inline]
-    pub fn leading_ids(&mut self, mut visit: impl FnMut(usize, Role)) {
-        let Some(expected) = self.expected.as_mut() else {
-            return;
-        };
-        if self.at != 1 || self.words.len() <= expected.parameters.len() {
-            return;
+    pub fn after(passed: Passed, words: &'w [u32], context: &'w C) -> Self {
+        let mut walker = Self::new(words, context);
+        if let Some(expected) = walker.expected.as_mut().filter(|_| passed.words > 1) {
+            expected.parameters = &[];
+            expected.index = passed.operands;
+            walker.at = passed.words;
         }
-        if expected.parameters.len() == RESULT.len() {
-            visit(1, Role::Type);
-        }
-        let first = 1 + core::mem::take(&mut expected.parameters).len();
-        for (operand, at) in expected.operands.iter().zip(first..self.words.len()) {
-            match (operand.kind, operand.count, operand.second) {
-                (OperandKind::Id(Role::Scope | Role::Semantics), ..) => break,
-                (OperandKind::Id(role), Count::One, None) => visit(at, role),
-                _ => break,
-            }
-            expected.index += 1;
-        }
-        self.at = first + expected.index;
+        walker
     }
 
     /// The words that are still to be read.
@@ -320,7 +385,8 @@ impl<C: Context> Iterator for Walker<'_, C> {
 
     #[inline]
     fn next(&mut self) -> Option<Slot> {
-        let (at, end) = (self.at, self.words.len());
+        let at = self.at;
+        let end = self.words.len();
         let next = self.expected.as_mut().and_then(Expected::next);
         if at == end {
             self.expected = None;

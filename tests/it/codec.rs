@@ -464,3 +464,13 @@ fn a_module_can_cross_threads() {
         module.ops().count()
     );
 }
+
+#[test]
+fn a_module_that_ends_where_a_parameter_is_due_says_so() {
+    let text = "%f = OpTypeFloat 32\n%fn = OpTypeFunction %f %f\n%main = OpFunction %f None %fn";
+    let words = spirv_ops::asm::assemble(text).unwrap();
+    let error = spirv_ops::deserialize_words(&words)
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("missing OpFunctionParameter"), "{error}");
+}

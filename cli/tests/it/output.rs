@@ -95,10 +95,8 @@ fn a_closed_pipe_ends_the_command_quietly() {
 #[test]
 fn it_tells_its_version_shows_examples_and_completes() {
     let text = |line: &str| String::from_utf8(Folder::new().run(line, b"").stdout).unwrap();
-    assert_eq!(
-        text("--version").trim(),
-        concat!("spirv-ops ", env!("CARGO_PKG_VERSION"))
-    );
+    let version = concat!("spirv-ops ", env!("CARGO_PKG_VERSION"), " (grammar ");
+    assert!(text("--version").starts_with(&format!("{version}{}", spirv_ops::spec::GRAMMAR)));
     for command in [
         "roundtrip",
         "dis",

@@ -23,6 +23,7 @@ struct Cost {
     is_not_enabled: bool,
     changes_dialect: bool,
     is_not_declared: bool,
+    is_fallback: bool,
     source: Source,
 }
 
@@ -93,10 +94,7 @@ impl<'m> Choice<'_, 'm> {
         if alternatives.clone().any(is_there) {
             return Ok(());
         }
-        match possible
-            .into_iter()
-            .min_by_key(|&it| self.cost(need.op, it))
-        {
+        match possible.into_iter().min_by_key(|&it| self.cost(need, it)) {
             Some(best) => self.take(best, need),
             // What implies it was allowed, and that is enough.
             None if need.is_met_by(&self.enabled) => {}
@@ -108,15 +106,18 @@ impl<'m> Choice<'_, 'm> {
         Ok(())
     }
 
-    fn cost(&self, op: OpRef<'m>, capability: Capability) -> Cost {
+    fn cost(&self, need: &Need<'m>, capability: Capability) -> Cost {
         let implied = closure(self.versions, [capability]);
-        let own = self.own_need(op, capability);
+        let own = self.own_need(need.op, capability);
         Cost {
             is_not_enabled: !self.enabled.enables(capability),
             changes_dialect: DIALECTS
                 .iter()
                 .any(|&it| implied.enables(it) && !self.enabled.enables(it)),
             is_not_declared: !self.versions.declared.enables(capability),
+            is_fallback: need
+                .stated
+                .is_some_and(|it| it.is_fallback_capability(capability)),
             source: own.map_or(Source::Core, |own| self.versions.source(&own)),
         }
     }

@@ -19,11 +19,10 @@ pub(super) fn need_of_capability(
     } else {
         Demand::Beyond(environment, extensions)
     };
-    Some(Need::new(
-        op,
-        Subject::Named("capability", info.name()),
-        demand,
-    ))
+    Some(Need {
+        stated: Some(info.needs()),
+        ..Need::new(op, Subject::Named("capability", info.name()), demand)
+    })
 }
 
 /// The capability that the environment wants beside this one.

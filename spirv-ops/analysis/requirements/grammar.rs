@@ -20,12 +20,13 @@ pub(super) fn add_op<'m>(
     info: &'static OpInfo,
     is_enforced: bool,
 ) {
-    let own = needs(info.name()).enforced_if(is_enforced);
+    let versions = needs(info.name())
+        .enforced_if(is_enforced)
+        .versions_of(info.needs());
     let capabilities = info.needs().capabilities();
     if tables::rows_of_op(info).grammar_capabilities {
-        cx.add(op, own.any_of(capabilities));
+        cx.add(op, versions.without_first_version().any_of(capabilities));
     }
-    let versions = own.versions_of(info.needs());
     cx.add(op, versions.without_first_version());
     // An op that came with its capability comes wherever that does.
     let first = capabilities

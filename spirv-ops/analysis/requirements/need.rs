@@ -4,7 +4,7 @@ use super::vce::Vce;
 use crate::{
     OpRef,
     analysis::environment::Environment,
-    spec::{Capability, Version},
+    spec::{Capability, Needs, Version},
 };
 use core::fmt;
 
@@ -20,6 +20,8 @@ pub struct Need<'m> {
     pub(super) demand: Demand,
     /// Declaring one of these extensions does away with the need.
     pub(super) waivers: Extensions,
+    /// The grammar's statement of it, which says what alternatives are only fallbacks.
+    pub(super) stated: Option<&'static Needs>,
 }
 
 /// What in an op has a need.
@@ -48,6 +50,7 @@ impl<'m> Need<'m> {
             subject,
             demand,
             waivers: &[],
+            stated: None,
         }
     }
 
@@ -161,6 +164,7 @@ pub(super) struct Requirement {
     last_version: Option<Version>,
     extensions: Extensions,
     waivers: Extensions,
+    stated: Option<&'static Needs>,
     /// Whether the verifier asks for it. Others are deduced, but compilers leave them out.
     pub is_enforced: bool,
     /// The environments that have it, if not all do.
@@ -181,6 +185,7 @@ impl Requirement {
             last_version: None,
             extensions: &[],
             waivers: &[],
+            stated: None,
             is_enforced: true,
             only_in: None,
         }
@@ -214,11 +219,12 @@ impl Requirement {
     }
 
     /// The versions and extensions that the grammar gives.
-    pub fn versions_of(self, needs: &crate::spec::Needs) -> Self {
+    pub fn versions_of(self, needs: &'static Needs) -> Self {
         Self {
             version: needs.version(),
             last_version: needs.last_version(),
             extensions: needs.extensions(),
+            stated: Some(needs),
             ..self
         }
     }
@@ -263,6 +269,7 @@ impl Requirement {
         ];
         demands.into_iter().flatten().map(move |demand| Need {
             waivers: self.waivers,
+            stated: self.stated,
             ..Need::new(op, self.subject, demand)
         })
     }

@@ -31,6 +31,7 @@ pub(super) enum Source {
     KhronosExtension,
     SharedExtension,
     VendorExtension,
+    FallbackExtension,
     LaterVersion,
     LegacyExtension,
 }
@@ -93,15 +94,18 @@ impl<'a, 'm> Versions<'a, 'm> {
         }
         let extensions = self.usable_extensions(need);
         extensions
-            .map(|name| self.rank(name))
+            .map(|name| self.rank(need, name))
             .min()
             .unwrap_or(Source::LaterVersion)
     }
 
-    fn rank(&self, name: &str) -> Source {
+    fn rank(&self, need: &Need, name: &str) -> Source {
         let extension = Extension::facts(name);
         match name.get(..8) {
             _ if self.declared.has_extension(name) => Source::DeclaredExtension,
+            _ if need.stated.is_some_and(|it| it.is_fallback_extension(name)) => {
+                Source::FallbackExtension
+            }
             _ if extension.legacy && !self.target.lowest_version => Source::LegacyExtension,
             Some("SPV_KHR_") => Source::KhronosExtension,
             Some("SPV_EXT_") => Source::SharedExtension,
@@ -164,7 +168,7 @@ impl<'a, 'm> Versions<'a, 'm> {
             let usable = self.usable_extensions(need);
             let best = usable
                 .clone()
-                .min_by_key(|name| (!chosen.contains_key(name), self.rank(name)));
+                .min_by_key(|name| (!chosen.contains_key(name), self.rank(need, name)));
             for name in
                 usable.filter(|&name| Some(name) == best || self.declared.has_extension(name))
             {

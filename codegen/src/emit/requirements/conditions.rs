@@ -1,7 +1,7 @@
 //! `when` and `unless`, as Rust. Each key is the method of that name in the library's
 //! `analysis/requirements/conditions.rs`.
 
-use super::values::{Misspelt, enumerants, items};
+use super::values::{enumerants, items};
 use crate::{
     definitions::{Node, Value},
     emit::rust::number,

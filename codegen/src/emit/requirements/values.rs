@@ -56,13 +56,3 @@ pub(super) fn enumerants(model: &Model, kind: &str, node: &Node) -> Result<Vec<T
     }
     Ok(found)
 }
-
-pub(super) trait Misspelt {
-    fn misspelt<'a>(&self, what: &str, name: &str, _: impl Iterator<Item = &'a str>) -> Result<()>;
-}
-
-impl Misspelt for Node {
-    fn misspelt<'a>(&self, what: &str, name: &str, _: impl Iterator<Item = &'a str>) -> Result<()> {
-        self.unknown(what, name)
-    }
-}

@@ -1,4 +1,4 @@
-//! The text of how recent instructions ended. Most end as another did, in `Function` or `Aligned 4`.
+//! The text of recent operands after the ids. Most repeat, as `Function` or `Aligned 4` does.
 
 use alloc::{borrow::ToOwned, vec::Vec};
 
@@ -6,9 +6,9 @@ const SLOT_BITS: u32 = 6;
 
 /// An instruction's first word, how many words it ends in, and those.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Ending([u32; 4]);
+pub(super) struct Tail([u32; 4]);
 
-impl Ending {
+impl Tail {
     /// `None` if there are too many words to be worth remembering.
     #[inline]
     pub fn new(first: u32, rest: &[u32]) -> Option<Self> {
@@ -30,23 +30,23 @@ impl Ending {
     }
 }
 
-/// A cache in which each ending has one place. No instruction starts with 0, so an empty place matches none.
-pub(super) struct Endings([(Ending, Vec<u8>); 1 << SLOT_BITS]);
+/// Each tail has one place. No instruction starts with 0, so an empty place matches none.
+pub(super) struct OperandCache([(Tail, Vec<u8>); 1 << SLOT_BITS]);
 
-impl Endings {
+impl OperandCache {
     pub fn new() -> Self {
         Self(core::array::from_fn(|_| Default::default()))
     }
 
     #[inline]
-    pub fn get(&self, ending: Ending) -> Option<&[u8]> {
-        let (own, text) = &self.0[ending.slot()];
-        (*own == ending).then_some(text)
+    pub fn get(&self, tail: Tail) -> Option<&[u8]> {
+        let (own, text) = &self.0[tail.slot()];
+        (*own == tail).then_some(text)
     }
 
-    pub fn set(&mut self, ending: Ending, text: &[u8]) {
-        let slot = &mut self.0[ending.slot()];
-        slot.0 = ending;
+    pub fn set(&mut self, tail: Tail, text: &[u8]) {
+        let slot = &mut self.0[tail.slot()];
+        slot.0 = tail;
         text.clone_into(&mut slot.1);
     }
 }
