@@ -8,7 +8,7 @@ use crate::{
     Function, Id, Module, Op, OpRef, Type, Value,
     analysis::{
         Calls, Decorations, EntryPoints, Environment, GlobalUses, Holds, Node, Ty, Types, Vce,
-        constants::Integer,
+        constants::Integer, interface::Locations, layout::DeclaredLayouts,
     },
     op,
     spec::{AddressingModel, Capability, MemoryModel, Opcode, Trait, Version},
@@ -41,6 +41,8 @@ pub(super) struct Context<'m> {
     /// The enabled capabilities with small numbers, which the commonest rules ask about.
     common_capabilities: u128,
     calls: OnceCell<Calls>,
+    layouts: OnceCell<DeclaredLayouts<'m>>,
+    locations: OnceCell<Locations<'m>>,
     global_uses: OnceCell<GlobalUses<'m>>,
     facts: RefCell<Vec<Rc<dyn Any>>>,
 }
@@ -65,6 +67,8 @@ impl<'m> Context<'m> {
             bound: module.header().bound(),
             models: module.globals().find_map(OpRef::cast),
             calls: OnceCell::new(),
+            layouts: OnceCell::new(),
+            locations: OnceCell::new(),
             global_uses: OnceCell::new(),
             facts: RefCell::new(Vec::new()),
         }
@@ -232,6 +236,16 @@ impl<'m> Context<'m> {
         let here = self.current.get().1;
         let there = self.definitions.get(id).map(|definition| definition.site);
         there.is_some_and(|it| it.function == here.function && it.block == here.block)
+    }
+
+    pub fn layouts(&self) -> &DeclaredLayouts<'m> {
+        self.layouts
+            .get_or_init(|| DeclaredLayouts::new(self.module, &self.decorations, None))
+    }
+
+    pub fn locations(&self) -> &Locations<'m> {
+        self.locations
+            .get_or_init(|| Locations::new(self.module, None))
     }
 
     pub fn calls(&self) -> &Calls {

@@ -50,7 +50,7 @@ impl Fact for ReachOfModels {
 }
 
 /// What the entry points that a filter picks reach, for each filter met so far.
-struct ReachOfFilters(RefCell<Vec<(EntryFilter, Rc<Reach<usize>>)>>);
+struct ReachOfFilters(RefCell<Vec<(usize, Rc<Reach<usize>>)>>);
 
 impl Fact for ReachOfFilters {
     fn new(_: &Context) -> Self {
@@ -91,16 +91,25 @@ impl Context<'_> {
         function: Function,
         filter: EntryFilter,
     ) -> Option<Reached<'_>> {
+        // Filters that share an address are the same code, and one with two is only run twice.
+        self.entry_reaching_by(function, filter as usize, &|entry| filter(self, entry))
+    }
+
+    /// The same for a filter with state. Calls with one `key`, an address, must pick alike.
+    pub fn entry_reaching_by(
+        &self,
+        function: Function,
+        key: usize,
+        filter: &dyn Fn(&EntryPoint) -> bool,
+    ) -> Option<Reached<'_>> {
         if self.entry_points.all().is_empty() {
             return None;
         }
-        // Filters that share an address are the same code, and one with two is only run twice.
         let known = self.fact::<ReachOfFilters>();
-        let is_same = |(own, _): &(EntryFilter, _)| core::ptr::fn_addr_eq(*own, filter);
-        let at = known.0.borrow().iter().position(is_same);
+        let at = known.0.borrow().iter().position(|(own, _)| *own == key);
         let at = at.unwrap_or_else(|| {
-            let reach = reach(self, &|entry| filter(self, entry));
-            known.0.borrow_mut().push((filter, reach));
+            let reach = reach(self, filter);
+            known.0.borrow_mut().push((key, reach));
             known.0.borrow().len() - 1
         });
         self.reached(function, &known.0.borrow()[at].1)

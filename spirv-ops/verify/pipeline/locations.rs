@@ -1,0 +1,356 @@
+//! The locations and components of inputs and outputs.
+
+use super::{
+    built_ins::built_in_struct,
+    decorated::{Decorated, may_use},
+    interfaces::INTERPOLATIONS,
+    marks::marks,
+    tables::decoration_row,
+    variables::{Listed, listed},
+};
+use crate::{
+    analysis::interface::{Slot, StageVariable, components},
+    verify::prelude::*,
+};
+use core::ops::Range;
+
+/// No device has this many locations, so those above are not compared.
+const MAX_LOCATIONS: u32 = 4096;
+const COMPONENTS: u32 = 4;
+
+const NO_LOCATION: &str = "VUID-StandaloneSpirv-Location-04916";
+const STRUCT_WITHOUT_LOCATION: &str = "VUID-StandaloneSpirv-Location-04917";
+const LOCATION_TWICE: &str = "VUID-StandaloneSpirv-Location-04918";
+const MEMBER_WITHOUT_LOCATION: &str = "VUID-StandaloneSpirv-Location-04919";
+const INPUTS_OVERLAP: &str = "VUID-StandaloneSpirv-OpEntryPoint-08721";
+const OUTPUTS_OVERLAP: &str = "VUID-StandaloneSpirv-OpEntryPoint-08722";
+const COMPONENT_TYPE: &str = "VUID-StandaloneSpirv-Component-10583";
+const COMPONENT_RANGE: &str = "VUID-StandaloneSpirv-Component-04920";
+const NARROW_OVERRUN: &str = "VUID-StandaloneSpirv-Component-04921";
+const WIDE_OVERRUN: &str = "VUID-StandaloneSpirv-Component-04922";
+const WIDE_ODD: &str = "VUID-StandaloneSpirv-Component-04923";
+const WIDE_VECTOR: &str = "VUID-StandaloneSpirv-Component-07703";
+const NESTED_INPUT: &str = "VUID-StandaloneSpirv-Execution-10584";
+const NESTED_OUTPUT: &str = "VUID-StandaloneSpirv-Execution-10585";
+
+rules!(
+    /// An input or an output has a `Location`, or is a `Block` whose members each have one.
+    #[rule(
+        Interfaces,
+        vulkan(),
+        vuid_table(|| {
+            vec![NO_LOCATION, STRUCT_WITHOUT_LOCATION, LOCATION_TWICE, MEMBER_WITHOUT_LOCATION]
+        })
+    )]
+    fn location_is_given(cx: &Context, listed: Listed) -> Verdict {
+        let Some(variable) = user_defined(cx, &listed.entry, listed.variable.result) else {
+            return Ok(());
+        };
+        let whole = variable.whole;
+        let id = whole.variable;
+        if !whole.has_own_location && !cx.decorations.has(whole.ty.id(), DecorationKind::Block) {
+            let vuid = if whole.ty.is_struct() {
+                STRUCT_WITHOUT_LOCATION
+            } else {
+                NO_LOCATION
+            };
+            return Err(listed.blame(fault!("{id} needs a Location").vuid(vuid)));
+        }
+        let mut slots = placed_slots(cx, variable).into_iter();
+        slots
+            .try_for_each(|slot| check_slot(cx, slot))
+            .map_err(|fault| listed.blame(fault))
+    }
+
+    /// No two inputs, and no two outputs, share a component of a location.
+    #[rule(
+        Interfaces,
+        vulkan(
+            INPUTS_OVERLAP,
+            OUTPUTS_OVERLAP,
+            "VUID-StandaloneSpirv-Output-10586",
+            "VUID-StandaloneSpirv-Output-10587",
+            "VUID-StandaloneSpirv-Input-10588",
+        )
+    )]
+    fn locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Verdict {
+        let mut claims = claims(cx, &entry);
+        claims.sort_by_key(|claim| (claim.space, claim.component, claim.locations.start));
+        for (first, second) in claims.iter().zip(claims.iter().skip(1)) {
+            if first.meets(second) && first.component == second.component {
+                let is_input = first.space.class == StorageClass::Input;
+                let fault = fault!(
+                    "{} and {} both take component {} of {} location {}",
+                    describe(&first.slot),
+                    describe(&second.slot),
+                    first.component,
+                    first.space.class,
+                    second.locations.start,
+                );
+                return Err(fault.vuid(if is_input {
+                    INPUTS_OVERLAP
+                } else {
+                    OUTPUTS_OVERLAP
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    /// The inputs of a fragment shader that share a location are interpolated alike.
+    #[rule(
+        Interfaces,
+        vulkan("VUID-StandaloneSpirv-Input-10604"),
+        pedantic,
+        when(may_have_components)
+    )]
+    fn shared_location_interpolates_alike(cx: &Context, entry: EntryPoint) -> Verdict {
+        if entry.model != ExecutionModel::Fragment {
+            return Ok(());
+        }
+        let mut claims = claims(cx, &entry);
+        claims.retain(|claim| claim.space.class == StorageClass::Input);
+        claims.sort_by_key(|claim| claim.locations.start);
+        let interpolation = |claim: &Claim| {
+            let has = |kind| cx.decorations.has(claim.slot.variable, kind);
+            (INTERPOLATIONS.map(has), has(DecorationKind::PerVertexKHR))
+        };
+        let Some(mut furthest) = claims.first() else {
+            return Ok(());
+        };
+        for claim in &claims {
+            ensure!(
+                !furthest.meets(claim) || interpolation(furthest) == interpolation(claim),
+                "{} and {} share location {}, but are interpolated differently",
+                furthest.slot.variable,
+                claim.slot.variable,
+                claim.locations.start
+            );
+            furthest = core::cmp::max_by_key(furthest, claim, |it| it.locations.end);
+        }
+        Ok(())
+    }
+
+    /// A variable with a `Component` is an input or an output.
+    #[rule(Interfaces, when(may_have_components))]
+    fn component_is_of_interface(cx: &Context, decorated: Decorated) -> Verdict {
+        if decorated.kind == DecorationKind::Component
+            && let Some(Variable { storage_class, .. }) = decorated.variable(cx)
+            && (!cx.is_vulkan() || decoration_allows(storage_class))
+        {
+            ensure!(matches!(
+                storage_class,
+                StorageClass::Input | StorageClass::Output
+            ));
+        }
+        Ok(())
+    }
+
+    /// What has a `Component` is made of scalars or vectors that fit in the rest of the location.
+    #[rule(
+        Interfaces,
+        vulkan(
+            COMPONENT_TYPE,
+            COMPONENT_RANGE,
+            NARROW_OVERRUN,
+            WIDE_OVERRUN,
+            WIDE_ODD,
+            WIDE_VECTOR
+        ),
+        when(may_have_components)
+    )]
+    fn component_fits_location(cx: &Context, decorated: Decorated) -> Verdict {
+        if decorated.kind == DecorationKind::Component
+            && let (Some(first), Some(ty)) = (decorated.literal(), decorated.data_type(cx))
+        {
+            return check_component(cx.types.under_arrays(ty.id()), first);
+        }
+        Ok(())
+    }
+
+    /// An array of arrays has a `Component` only if the outer one is for each vertex.
+    #[rule(
+        Interfaces,
+        vulkan(NESTED_INPUT, NESTED_OUTPUT),
+        pedantic,
+        when(may_have_components)
+    )]
+    fn component_array_is_flat(cx: &Context, listed: Listed) -> Verdict {
+        let variable = user_defined(cx, &listed.entry, listed.variable.result);
+        if let Some(StageVariable { whole, .. }) = variable
+            && whole.component.is_some()
+            && whole.ty.element().is_some_and(|element| element.is_array())
+        {
+            let is_input = listed.variable.storage_class == StorageClass::Input;
+            return Err(listed.blame(fault!().vuid(if is_input {
+                NESTED_INPUT
+            } else {
+                NESTED_OUTPUT
+            })));
+        }
+        Ok(())
+    }
+);
+
+fn may_have_components(cx: &Context) -> bool {
+    may_use(cx, &[DecorationKind::Component])
+}
+
+/// Whether the table lets Vulkan have `Component` in the class. If not, that is reported.
+fn decoration_allows(class: StorageClass) -> bool {
+    decoration_row(DecorationKind::Component)
+        .storage_classes
+        .allows(class)
+}
+
+/// An input or an output of a graphics stage that is no built-in.
+fn user_defined<'m>(
+    cx: &Context<'m>,
+    entry: &EntryPoint,
+    variable: Value,
+) -> Option<StageVariable<'m>> {
+    let variable = Variable::of(cx.def(variable)?)?;
+    let has_locations = matches!(
+        entry.model,
+        ExecutionModel::Vertex
+            | ExecutionModel::TessellationControl
+            | ExecutionModel::TessellationEvaluation
+            | ExecutionModel::Geometry
+            | ExecutionModel::Fragment
+    );
+    if !has_locations || built_in_struct(cx, &variable).is_some() {
+        return None;
+    }
+    StageVariable::new(variable, entry.model, &cx.decorations, cx.locations())
+        .filter(|variable| variable.whole.built_in.is_none())
+}
+
+/// The variable if it has a location, and otherwise its members.
+fn placed_slots<'m>(cx: &Context<'m>, variable: StageVariable<'m>) -> Vec<Slot<'m>> {
+    if variable.whole.has_own_location {
+        return vec![variable.whole];
+    }
+    variable
+        .whole
+        .members(&cx.decorations, cx.locations())
+        .collect()
+}
+
+fn describe(slot: &Slot) -> String {
+    match slot.member {
+        Some(member) => format!("member {member} of {}", slot.variable),
+        None => format!("{}", slot.variable),
+    }
+}
+
+fn check_slot(cx: &Context, slot: Slot) -> Verdict {
+    if !slot.has_own_location {
+        return Err(fault!("{} needs a Location", describe(&slot)).vuid(MEMBER_WITHOUT_LOCATION));
+    }
+    if slot.ty.is(Class::STRUCT | Class::ARRAYS) && marks(cx, slot.ty.id()).has_member_location {
+        let fault = fault!("{} has a Location, so its members cannot", describe(&slot));
+        return Err(fault.vuid(LOCATION_TWICE));
+    }
+    // Booleans have a rule of their own.
+    let can_be_placed = cx.locations().count(slot.ty).is_some() || cx.holds(slot.ty, Holds::BOOL);
+    ensure!(can_be_placed, "{} cannot have a location", slot.ty);
+    Ok(())
+}
+
+fn check_component(ty: Ty, first: u32) -> Verdict {
+    ensure!(
+        ty.is(Class::INTS | Class::FLOATS),
+        "{ty} is no scalar or vector of numbers"
+    );
+    let count = components(ty).unwrap_or(0);
+    let is_wide = ty.has_width(64);
+    let vuid = match first {
+        COMPONENTS.. => COMPONENT_RANGE,
+        _ if is_wide && count > COMPONENTS => WIDE_VECTOR,
+        1 | 3 if is_wide => WIDE_ODD,
+        _ if count <= COMPONENTS - first => return Ok(()),
+        _ if is_wide => WIDE_OVERRUN,
+        _ => NARROW_OVERRUN,
+    };
+    Err(fault!("{ty} cannot start at component {first} of a location's four").vuid(vuid))
+}
+
+/// Locations of different spaces do not meet.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Space {
+    class: StorageClass,
+    is_patch: bool,
+    is_second_source: bool,
+    stream: u32,
+}
+
+/// One component of a run of locations.
+struct Claim<'m> {
+    space: Space,
+    component: u32,
+    locations: Range<u32>,
+    slot: Slot<'m>,
+}
+
+impl Claim<'_> {
+    /// Whether it shares a location with one that starts no earlier.
+    fn meets(&self, later: &Self) -> bool {
+        self.space == later.space && later.locations.start < self.locations.end
+    }
+}
+
+fn claims<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Claim<'m>> {
+    let mut claims = Vec::new();
+    for variable in listed(cx, entry) {
+        let Some(in_stage) = user_defined(cx, entry, variable.result) else {
+            continue;
+        };
+        let class = variable.storage_class;
+        let has_streams = entry.model == ExecutionModel::Geometry && class == StorageClass::Output;
+        let stream = cx
+            .decorations
+            .literal(variable.result, DecorationKind::Stream);
+        let space = Space {
+            class,
+            is_patch: in_stage.whole.is_patch,
+            is_second_source: in_stage.whole.index == Some(1),
+            stream: stream.filter(|_| has_streams).unwrap_or(0),
+        };
+        for slot in placed_slots(cx, in_stage) {
+            for_each_run(cx, slot, &mut |component, locations| {
+                claims.push(Claim {
+                    space,
+                    component,
+                    locations,
+                    slot,
+                });
+            });
+        }
+    }
+    claims
+}
+
+/// Visits each component that a slot takes, with the locations at which it does.
+fn for_each_run(cx: &Context, slot: Slot, visit: &mut dyn FnMut(u32, Range<u32>)) {
+    let (Some(start), Some(count)) = (slot.location, cx.locations().count(slot.ty)) else {
+        return;
+    };
+    let locations = start..start.saturating_add(count).min(MAX_LOCATIONS);
+    if locations.is_empty() || !slot.has_own_location {
+        return;
+    }
+    let first = slot.component.unwrap_or(0).min(COMPONENTS);
+    // A matrix or a struct takes whole locations.
+    let width = components(cx.types.under_arrays(slot.ty.id())).unwrap_or(COMPONENTS);
+    for component in first..first.saturating_add(width).min(COMPONENTS) {
+        // Three 64-bit numbers leave half of every second location free.
+        if width == 6 && component >= 2 {
+            locations
+                .clone()
+                .step_by(2)
+                .for_each(|full| visit(component, full..full + 1));
+        } else {
+            visit(component, locations.clone());
+        }
+    }
+}

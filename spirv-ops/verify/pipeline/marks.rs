@@ -1,0 +1,92 @@
+//! Which types hold a part with some decoration.
+
+use super::decorated::is_block;
+use crate::verify::prelude::*;
+
+/// What is true of a type, or of a part of it at any depth.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Marks {
+    pub has_block: bool,
+    pub has_member_location: bool,
+    pub has_descriptor: bool,
+    /// A decoration of explicit layout. Pointers into classes without layout are followed.
+    pub layout: Option<DecorationKind>,
+}
+
+struct AllMarks(IdTable<Marks>);
+
+impl Fact for AllMarks {
+    fn new(cx: &Context) -> Self {
+        let mut all = IdTable::<Marks>::new(cx.module);
+        for ty in cx.types.iter() {
+            let mut marks = own_marks(cx, ty);
+            let element = ty.inner_id().filter(|_| ty.is(Class::ARRAYS));
+            for part in ty.member_ids().chain(element) {
+                let part = all[part];
+                marks.has_block |= part.has_block;
+                marks.has_member_location |= part.has_member_location;
+                marks.has_descriptor |= part.has_descriptor;
+                marks.layout = marks.layout.or(part.layout);
+            }
+            match (ty.storage_class(), ty.inner_id()) {
+                (Some(class), _) if may_have_layout(cx, class) => marks.layout = None,
+                (Some(_), Some(pointee)) => marks.layout = marks.layout.or(all[pointee].layout),
+                _ => {}
+            }
+            all[ty.id()] = marks;
+        }
+        Self(all)
+    }
+}
+
+fn own_marks(cx: &Context, ty: Ty) -> Marks {
+    let is_layout = |kind: &DecorationKind| {
+        matches!(
+            *kind,
+            DecorationKind::Block
+                | DecorationKind::BufferBlock
+                | DecorationKind::Offset
+                | DecorationKind::ArrayStride
+                | DecorationKind::MatrixStride
+        )
+    };
+    let location = cx
+        .decorations
+        .find_on_any_member(ty.id(), DecorationKind::Location);
+    let mut kinds = cx
+        .decorations
+        .with_members(ty.id())
+        .map(|applied| applied.kind);
+    Marks {
+        has_block: is_block(cx, ty),
+        has_member_location: location.is_some(),
+        has_descriptor: is_descriptor(ty),
+        layout: kinds.find(is_layout),
+    }
+}
+
+pub(super) fn marks(cx: &Context, ty: Type) -> Marks {
+    cx.fact::<AllMarks>().0[ty]
+}
+
+/// Whether Vulkan lets the types in a storage class have offsets and strides.
+pub(super) fn may_have_layout(cx: &Context, class: StorageClass) -> bool {
+    match class {
+        StorageClass::UniformConstant => false,
+        StorageClass::Workgroup => cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
+        StorageClass::Function | StorageClass::Private => !cx.is_at_least(1, 5),
+        _ => true,
+    }
+}
+
+/// Whether a descriptor heap can hold the type.
+pub(super) fn is_descriptor(ty: Ty) -> bool {
+    matches!(
+        ty.opcode(),
+        Opcode::TypeBufferEXT
+            | Opcode::TypeImage
+            | Opcode::TypeSampler
+            | Opcode::TypeTensorARM
+            | Opcode::TypeAccelerationStructureKHR
+    )
+}

@@ -1,0 +1,212 @@
+//! The decorations that buffers and other resources need, and where layout has no place.
+
+use super::{
+    decorated::{has_stride, is_block},
+    descriptor_heaps::is_in_heap,
+    marks::{marks, may_have_layout},
+};
+use crate::{analysis::GlobalUses, verify::prelude::*};
+use hashbrown::HashSet;
+
+const BLOCK: &str = "VUID-StandaloneSpirv-PushConstant-06675";
+const UNIFORM_BLOCK: &str = "VUID-StandaloneSpirv-Uniform-06676";
+
+/// A type that an op gives to the memory behind a pointer.
+pub(super) struct Viewed {
+    pub pointer: Value,
+    pub class: StorageClass,
+    pub ty: Type,
+}
+
+impl Viewed {
+    /// What an op reads, writes or indexes through an untyped pointer.
+    pub fn untyped(cx: &Context, op: OpRef) -> Option<Self> {
+        let (pointer, ty) = match_op!(op {
+            it: op::Load => (it.pointer(), it.result_type()),
+            it: op::Store => (it.pointer(), cx.type_of(it.object()).id()),
+            it: op::UntypedAccessChainKHR => (it.base(), it.base_type()),
+            it: op::UntypedInBoundsAccessChainKHR => (it.base(), it.base_type()),
+            it: op::UntypedPtrAccessChainKHR => (it.base(), it.base_type()),
+            it: op::UntypedInBoundsPtrAccessChainKHR => (it.base(), it.base_type()),
+            it: op::UntypedArrayLengthKHR => (it.pointer(), it.structure()),
+            _ => return None,
+        });
+        let pointer_type = cx.type_of(pointer);
+        let is_access = matches!(op.opcode(), Opcode::Load | Opcode::Store);
+        if is_access && !pointer_type.is_untyped_pointer() {
+            return None;
+        }
+        Some(Self {
+            pointer,
+            class: pointer_type.storage_class()?,
+            ty,
+        })
+    }
+}
+
+impl<'c> Subject<'c> for Viewed {
+    const OPS: Ops = ops![
+        Load,
+        Store,
+        UntypedAccessChainKHR,
+        UntypedInBoundsAccessChainKHR,
+        UntypedPtrAccessChainKHR,
+        UntypedInBoundsPtrAccessChainKHR,
+        UntypedArrayLengthKHR,
+    ];
+
+    fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
+        if let Some(viewed) = Self::untyped(cx, op) {
+            visit(viewed);
+        }
+    }
+}
+
+rules!(
+    /// A resource has a `DescriptorSet` and a `Binding`.
+    #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-UniformConstant-06677"))]
+    fn resource_has_binding(cx: &Context, variable: Variable) -> Verdict {
+        if !is_resource(&variable) {
+            return Ok(());
+        }
+        let id = variable.result;
+        let kinds = [DecorationKind::DescriptorSet, DecorationKind::Binding];
+        let Some(missing) = kinds.iter().find(|&&kind| !cx.decorations.has(id, kind)) else {
+            return Ok(());
+        };
+        let will_be_removed =
+            cx.options.before_hlsl_legalization && !cx.fact::<UsedResources>().0.contains(&id);
+        ensure!(
+            will_be_removed || is_in_heap(cx, id),
+            "{id} needs a {missing}"
+        );
+        Ok(())
+    }
+
+    /// A buffer holds a struct with `Block`, or in `Uniform` one with `BufferBlock`.
+    #[rule(Interfaces, vulkan(BLOCK, UNIFORM_BLOCK))]
+    fn buffer_is_block(cx: &Context, variable: Variable) -> Verdict {
+        let class = variable.storage_class;
+        if !matches!(
+            class,
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant
+        ) {
+            return Ok(());
+        }
+        let Some(ty) = buffer_struct(cx, &variable) else {
+            return Ok(());
+        };
+        let id = ty.id();
+        if class != StorageClass::Uniform {
+            ensure!(
+                cx.decorations.has(id, DecorationKind::Block),
+                "in {class}, {id} needs Block"
+            );
+        } else if !is_block(cx, ty) {
+            return Err(fault!("in {class}, {id} needs Block or BufferBlock").vuid(UNIFORM_BLOCK));
+        }
+        Ok(())
+    }
+
+    /// A `Block` or a `BufferBlock` holds no other.
+    #[rule(Decorations)]
+    fn blocks_do_not_nest(cx: &Context, structure: op::TypeStruct) -> Verdict {
+        let ty = cx.ty(structure.result());
+        if cx.types.struct_depth(ty.id()) > 1 && is_block(cx, ty) {
+            for (member, index) in ty.member_ids().zip(0u32..) {
+                ensure!(
+                    !marks(cx, member).has_block,
+                    "member {index} of a block holds a block"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// An array of blocks is one of descriptors, and has no stride.
+    #[rule(Decorations, shader, among(ops![TypeArray, TypeRuntimeArray]))]
+    fn block_array_has_no_stride(cx: &Context, op: OpRef) -> Verdict {
+        let Some(array) = op.result().map(|id| cx.type_of(id)) else {
+            return Ok(());
+        };
+        if cx.inner(array).is_some_and(|element| is_block(cx, element)) {
+            ensure!(!has_stride(cx, array.id()));
+        }
+        Ok(())
+    }
+
+    /// A variable's type has offsets, strides and `Block` only in a storage class with a layout.
+    #[rule(Decorations, vulkan("VUID-StandaloneSpirv-None-10684"))]
+    fn layout_is_only_in_buffers(cx: &Context, variable: Variable) -> Verdict {
+        let is_typed = variable.op.opcode() == Opcode::Variable;
+        let viewed = Viewed {
+            pointer: variable.result,
+            class: variable.storage_class,
+            ty: variable
+                .data_type
+                .filter(|_| !is_typed)
+                .unwrap_or(variable.pointer_type),
+        };
+        check_lacks_layout(cx, viewed)
+    }
+
+    /// An untyped pointer is used with offsets and strides only in a storage class with a layout.
+    #[rule(
+        Decorations,
+        vulkan("VUID-StandaloneSpirv-None-10684"),
+        when(|cx| cx.has(Capability::UntypedPointersKHR))
+    )]
+    fn untyped_layout_is_only_in_buffers(cx: &Context, viewed: Viewed) -> Verdict {
+        check_lacks_layout(cx, viewed)
+    }
+);
+
+fn is_resource(variable: &Variable) -> bool {
+    matches!(
+        variable.storage_class,
+        StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer
+    )
+}
+
+/// The struct of a buffer, or of each buffer in an array.
+pub(super) fn buffer_struct<'m>(cx: &Context<'m>, variable: &Variable) -> Option<Ty<'m>> {
+    let ty = cx.ty(variable.data_type?);
+    let has_descriptors = variable.storage_class != StorageClass::Workgroup;
+    let element = cx
+        .inner(ty)
+        .filter(|_| has_descriptors && ty.is(Class::ARRAYS));
+    Some(element.unwrap_or(ty)).filter(Ty::is_struct)
+}
+
+fn check_lacks_layout(cx: &Context, Viewed { pointer, class, ty }: Viewed) -> Verdict {
+    if !may_have_layout(cx, class)
+        && let Some(kind) = marks(cx, ty).layout
+    {
+        ensure!(
+            is_in_heap(cx, pointer),
+            "{class} has no layout, but {ty} or a part of it has {kind}"
+        );
+    }
+    Ok(())
+}
+
+/// The resources without a binding that some entry point uses.
+struct UsedResources(HashSet<Value>);
+
+impl Fact for UsedResources {
+    fn new(cx: &Context) -> Self {
+        let is_unbound = |variable: &Variable| {
+            let has = |kind| cx.decorations.has(variable.result, kind);
+            let is_bound = has(DecorationKind::DescriptorSet) && has(DecorationKind::Binding);
+            is_resource(variable) && !is_bound
+        };
+        let uses = GlobalUses::new(cx.module, &is_unbound);
+        let entries = cx.entry_points.all().iter();
+        Self(
+            entries
+                .flat_map(|entry| uses.of(entry.function))
+                .copied()
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,141 @@
+//! Which stages may reach an op or use a storage class.
+
+use super::{
+    tables::{OneOf, distinct, enumerants, row_of_op, storage_class_row},
+    variables::{Used, stages_of_class},
+};
+use crate::verify::prelude::*;
+
+rules!(
+    /// An op is reached only from the stages that it is for.
+    #[rule(Stages, among(Ops::Where(|info| !row_of_op(info).stages().are_all())))]
+    fn op_stage(cx: &Context, op: OpRef) -> Verdict {
+        let Some(info) = op.extended_info().or(op.info()) else {
+            return Ok(());
+        };
+        let stages = row_of_op(info).stages();
+        let Some(entry) = cx.stage_reaching(op, |stage| stages.exclude(stage)) else {
+            return Ok(());
+        };
+        Err(fault!("{} is for {stages}, not {}", info.name(), entry.model).reached_from(entry))
+    }
+
+    /// An entry point has the execution modes that the ops in its call tree need.
+    #[rule(Stages, among(Ops::Where(|info| !row_of_op(info).modes.is_empty())))]
+    fn op_has_needed_mode(cx: &Context, op: OpRef) -> Verdict {
+        let Some(info) = op.extended_info().or(op.info()) else {
+            return Ok(());
+        };
+        let row = row_of_op(info);
+        let needs_mode = |stage| row.modes_in.allows(stage) && !row.stages().exclude(stage);
+        if !cx.entry_points.models().iter().copied().any(needs_mode) {
+            return Ok(());
+        }
+        let lacks_mode = |entry: &EntryPoint| {
+            let has = |&mode| cx.entry_points.has_mode(entry.function, mode);
+            needs_mode(entry.model) && !row.modes.iter().any(has)
+        };
+        let key = core::ptr::from_ref(row).addr();
+        let reached = cx
+            .function_of(op)
+            .and_then(|it| cx.entry_reaching_by(it, key, &lacks_mode));
+        let Some(entry) = reached else { return Ok(()) };
+        let modes = OneOf(row.modes);
+        let fault = fault!("in {}, {} needs the mode {modes}", entry.model, info.name());
+        Err(fault.reached_from(entry))
+    }
+
+    /// A variable is used only by the stages that have its storage class.
+    #[rule(Stages, vuid_table(storage_class_vuids))]
+    fn storage_class_stage(cx: &Context, used: Used) -> Verdict {
+        let Variable {
+            result,
+            storage_class,
+            ..
+        } = used.variable;
+        let stage = used.entry.model;
+        let Some(stages) = stages_of_class(cx, storage_class).filter(|it| it.exclude(stage)) else {
+            return Ok(());
+        };
+        let fault = fault!("{result} is in {storage_class}, which is for {stages}, not {stage}");
+        Err(used.blame(cx, fault.vuid(storage_class_row(storage_class).vuid)))
+    }
+
+    /// Only fragment shaders read images of dimension `SubpassData`.
+    #[rule(Stages)]
+    fn subpass_read_stage(cx: &Context, read: op::ImageRead) -> Verdict {
+        let image = cx.type_of(read.image()).image();
+        if image.is_some_and(|image| image.dim() == Dim::SubpassData) {
+            return forbid(cx, *read, |stage| stage != ExecutionModel::Fragment);
+        }
+        Ok(())
+    }
+
+    /// Any-hit and closest-hit shaders do not store to `HitAttributeKHR`.
+    #[rule(
+        Stages,
+        vuid("VUID-StandaloneSpirv-HitAttributeKHR-04703"),
+        when(has_hit_stage)
+    )]
+    fn hit_attribute_is_read_only(cx: &Context, store: op::Store) -> Verdict {
+        if cx.type_of(store.pointer()).storage_class() == Some(StorageClass::HitAttributeKHR) {
+            return forbid(cx, *store, is_hit_stage);
+        }
+        Ok(())
+    }
+
+    /// A `MeshEXT` shader does not load from its outputs.
+    #[rule(
+        Stages,
+        vuid("VUID-StandaloneSpirv-MeshEXT-07107"),
+        when(|cx| cx.has(Capability::MeshShadingEXT))
+    )]
+    fn mesh_output_is_write_only(cx: &Context, load: op::Load) -> Verdict {
+        if cx.type_of(load.pointer()).storage_class() == Some(StorageClass::Output) {
+            return forbid(cx, *load, |stage| stage == ExecutionModel::MeshEXT);
+        }
+        Ok(())
+    }
+
+    /// An entry point with `MaximallyReconvergesKHR` reaches no op that may repack invocations.
+    #[rule(
+        Stages,
+        vulkan("VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565"),
+        pedantic,
+        among(ops![
+            TraceRayKHR,
+            TraceRayMotionNV,
+            ExecuteCallableKHR,
+            ReportIntersectionKHR,
+            ReorderThreadWithHintNV,
+            ReorderThreadWithHitObjectNV,
+        ])
+    )]
+    fn reconverging_entry_does_not_repack(cx: &Context, op: OpRef) -> Verdict {
+        let reached = cx.entry_reaching(op, |cx, entry| {
+            cx.entry_points
+                .has_mode(entry.function, ExecutionModeKind::MaximallyReconvergesKHR)
+        });
+        reached.map_or(Ok(()), |entry| Err(fault!().reached_from(entry)))
+    }
+);
+
+fn storage_class_vuids() -> Vec<&'static str> {
+    distinct(enumerants().filter_map(|class| storage_class_row(class).vuid))
+}
+
+fn forbid(cx: &Context, op: OpRef, is_forbidden: fn(ExecutionModel) -> bool) -> Verdict {
+    let reached = cx.stage_reaching(op, is_forbidden);
+    reached.map_or(Ok(()), |entry| Err(fault!().reached_from(entry)))
+}
+
+fn is_hit_stage(stage: ExecutionModel) -> bool {
+    matches!(
+        stage,
+        ExecutionModel::AnyHitKHR | ExecutionModel::ClosestHitKHR
+    )
+}
+
+fn has_hit_stage(cx: &Context) -> bool {
+    cx.entry_points.models().iter().copied().any(is_hit_stage)
+}

@@ -1,0 +1,184 @@
+//! The global variables that an entry point lists or uses, as subjects.
+
+use super::tables::{Stages, storage_class_row};
+use crate::{
+    analysis::{GlobalUses, belongs_in_interface},
+    verify::prelude::*,
+};
+use hashbrown::{HashMap, HashSet};
+
+/// How many functions that use a variable are tried in search of one that an entry point reaches.
+const MAX_USERS: usize = 32;
+
+/// The variables that an entry point lists, each once.
+pub(super) fn listed<'a, 'm>(
+    cx: &'a Context<'m>,
+    entry: &'a EntryPoint,
+) -> impl Iterator<Item = Variable<'m>> {
+    let mut seen = HashSet::new();
+    let distinct = entry.interface().filter(move |&id| seen.insert(id));
+    distinct.filter_map(|id| Variable::of(cx.def(id)?))
+}
+
+/// Those of one storage class.
+pub(super) fn listed_in<'m>(
+    cx: &Context<'m>,
+    entry: &EntryPoint,
+    class: StorageClass,
+) -> Vec<Variable<'m>> {
+    let variables = entry.interface().filter_map(|id| Variable::of(cx.def(id)?));
+    let mut variables: Vec<_> = variables.filter(|it| it.storage_class == class).collect();
+    variables.sort_unstable_by_key(|variable| variable.result);
+    variables.dedup_by_key(|variable| variable.result);
+    variables
+}
+
+/// A variable in the interface of an entry point.
+pub(super) struct Listed<'c> {
+    pub entry: EntryPoint<'c>,
+    pub variable: Variable<'c>,
+}
+
+impl<'c> Subject<'c> for Listed<'c> {
+    const OPS: Ops = <EntryPoint as Subject>::OPS;
+
+    fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
+        let Some(entry) = EntryPoint::of(op) else {
+            return;
+        };
+        for variable in entry.interface().filter_map(|id| Variable::of(cx.def(id)?)) {
+            visit(Self {
+                entry: entry.clone(),
+                variable,
+            });
+        }
+    }
+}
+
+impl Listed<'_> {
+    pub fn has(&self, cx: &Context, kind: DecorationKind) -> bool {
+        cx.decorations.has(self.variable.result, kind)
+    }
+
+    /// Whether it is of this storage class in this stage.
+    pub fn is(&self, stage: ExecutionModel, class: StorageClass) -> bool {
+        self.entry.model == stage && self.variable.storage_class == class
+    }
+
+    /// Places a fault at the variable.
+    pub fn blame(&self, fault: Fault) -> Fault {
+        fault.at(self.variable.op).in_entry(&self.entry)
+    }
+}
+
+/// The stages that may use a storage class in the module's environment, if they are limited.
+pub(super) fn stages_of_class(cx: &Context, class: StorageClass) -> Option<Stages> {
+    let row = storage_class_row(class);
+    Some(row.stages()).filter(|stages| !stages.are_all() && (cx.is_vulkan() || !row.only_vulkan))
+}
+
+/// For each entry point's function, the variables in its call tree that some rule asks about.
+pub(super) struct UsedVariables(HashMap<Function, Vec<Value>>);
+
+impl Fact for UsedVariables {
+    fn new(cx: &Context) -> Self {
+        let is_wanted = |variable: &Variable| {
+            let class = variable.storage_class;
+            let mut models = cx.entry_points.models().iter();
+            belongs_in_interface(cx.module, variable.result.0, cx.version())
+                || class == StorageClass::PushConstant
+                || stages_of_class(cx, class).is_some_and(|it| models.any(|&own| it.exclude(own)))
+        };
+        let uses = GlobalUses::new(cx.module, &is_wanted);
+        let mut used = HashMap::new();
+        for entry in cx.entry_points.all() {
+            used.entry(entry.function)
+                .or_insert_with(|| uses.of(entry.function).to_vec());
+        }
+        Self(used)
+    }
+}
+
+impl UsedVariables {
+    /// Sorted by id.
+    pub fn of(&self, entry: &EntryPoint) -> &[Value] {
+        self.0.get(&entry.function).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn variables<'a, 'm>(
+        &'a self,
+        cx: &'a Context<'m>,
+        entry: &EntryPoint,
+    ) -> impl Iterator<Item = Variable<'m>> + use<'a, 'm> {
+        self.of(entry)
+            .iter()
+            .filter_map(|&id| Variable::of(cx.def(id)?))
+    }
+}
+
+/// A variable that the call tree of an entry point uses.
+#[derive(Clone)]
+pub(super) struct Used<'c> {
+    pub entry: EntryPoint<'c>,
+    pub variable: Variable<'c>,
+}
+
+impl<'c> Subject<'c> for Used<'c> {
+    const OPS: Ops = <EntryPoint as Subject>::OPS;
+
+    fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
+        let Some(entry) = EntryPoint::of(op) else {
+            return;
+        };
+        for variable in cx.fact::<UsedVariables>().variables(cx, &entry) {
+            visit(Self {
+                entry: entry.clone(),
+                variable,
+            });
+        }
+    }
+}
+
+impl Used<'_> {
+    /// Places a fault at an op that uses the variable, with the calls that lead there.
+    #[cold]
+    pub fn blame(&self, cx: &Context, fault: Fault) -> Fault {
+        let users = cx.fact::<FirstUsers>();
+        let users = users
+            .0
+            .get(&self.variable.result.id())
+            .into_iter()
+            .flatten();
+        for user in users.filter_map(|&(_, user)| cx.module.op(user).ok()) {
+            let reached = cx.stage_reaching(user, |stage| stage == self.entry.model);
+            if let Some(reached) = reached.filter(|it| it.function == self.entry.function) {
+                return fault.at(user).reached_from(reached);
+            }
+        }
+        fault.at(self.variable.op).in_entry(&self.entry)
+    }
+}
+
+/// For each global variable, its first use in each of the first functions that use it.
+struct FirstUsers(HashMap<Id, Vec<(Function, crate::Op)>>);
+
+impl Fact for FirstUsers {
+    fn new(cx: &Context) -> Self {
+        let variables = cx.module.globals().filter_map(Variable::of);
+        let mut users: HashMap<_, _> = variables.map(|it| (it.result.id(), Vec::new())).collect();
+        for function in cx.module.functions() {
+            let note = |own: &mut Vec<(Function, crate::Op)>, op: OpRef| {
+                let is_first = own.last().is_none_or(|(last, _)| *last != function.id());
+                if is_first && own.len() < MAX_USERS {
+                    own.push((function.id(), op.handle()));
+                }
+            };
+            for op in function.ops() {
+                for id in op.operands().filter_map(|operand| operand.id()) {
+                    users.entry(id).and_modify(|own| note(own, op));
+                }
+            }
+        }
+        Self(users)
+    }
+}
