@@ -2,28 +2,62 @@
 
 use super::Builder;
 use crate::{
-    Error, Id, Module,
-    analysis::Target,
-    diagnostic::Result,
+    Error, Id, Module, Op, Type,
+    analysis::{Target, Ty},
+    diagnostic::{Call, Result},
     ir::{FunctionRef, invalid},
-    verify::Findings,
+    op,
+    spec::{AddressingModel, StorageClass, Trait},
+    verify::{self, Findings},
 };
 use alloc::vec::Vec;
+use core::fmt;
 
-/// Why [`Builder::finish`] gave no module.
-#[derive(Debug, thiserror::Error)]
+/// Why [`Builder::finish`] gave no module. `Debug` prints the message, as `Display` does.
 #[non_exhaustive]
 pub enum FinishError {
     /// The first mistake made while building, or the op that does not fit the target.
-    #[error(transparent)]
-    Build(#[from] Error),
+    Build(Error),
     /// What the verifier found.
-    #[error(transparent)]
-    Verify(#[from] Findings),
+    Verify(Findings),
 }
 
+impl From<Error> for FinishError {
+    fn from(error: Error) -> Self {
+        Self::Build(error)
+    }
+}
+
+impl From<Findings> for FinishError {
+    fn from(findings: Findings) -> Self {
+        Self::Verify(findings)
+    }
+}
+
+impl fmt::Display for FinishError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Build(error) => fmt::Display::fmt(error, f),
+            Self::Verify(findings) => fmt::Display::fmt(findings, f),
+        }
+    }
+}
+
+impl fmt::Debug for FinishError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for FinishError {}
+
+/// # Finishing
 impl Builder {
-    /// Lists each entry point's variables, declares the version, capabilities and extensions needed, and verifies.
+    /// Derives what follows from the ops, and verifies the module.
+    ///
+    /// It lists each entry point's variables, and declares the version, capabilities and
+    /// extensions needed; those that you declared stay. `Logical` addressing becomes
+    /// `PhysicalStorageBuffer64` if there are buffer addresses.
     ///
     /// # Errors
     ///
@@ -32,20 +66,43 @@ impl Builder {
         self.finish_for(&Target::default())
     }
 
-    /// [`Builder::finish`], within what a target allows.
+    /// [`Builder::finish`], within what a target allows and by the rules of its environment.
     ///
     /// # Errors
     ///
     /// As [`Builder::finish`], and if an op does not fit the target.
     pub fn finish_for(self, target: &Target) -> Result<Module, FinishError> {
-        let mut module = self.finish_unchecked()?;
-        put_declarations_first(&mut module)?;
+        self.finish_with(target, &target.environment.into())
+    }
+
+    /// [`Builder::finish_for`], with the verifier's options: scalar block layout needs one.
+    ///
+    /// # Errors
+    ///
+    /// As [`Builder::finish_for`].
+    pub fn finish_with(
+        mut self,
+        target: &Target,
+        options: &verify::Options,
+    ) -> Result<Module, FinishError> {
+        self.check_complete()?;
+        let module = &mut self.module;
+        put_declarations_first(module)?;
+        derive_addressing(module)?;
         for (op, words) in module.interfaces(module.header().version())? {
             module.rewrite(op, &words);
         }
-        module.update_vce(target)?;
-        module.verify()?;
-        Ok(module)
+        self.flatten_built_ins()?;
+        if let Err(error) = self.module.update_vce(&target.clone().keep_declared(true)) {
+            let call = error
+                .culprit()
+                .and_then(|op| self.call_of(self.module.live_op(op)?.handle()));
+            return Err(error.made_by(call).into());
+        }
+        match self.module.verify_with(options) {
+            Ok(()) => Ok(self.module),
+            Err(findings) => Err(findings.with_calls(|op| self.call_of(op)).into()),
+        }
     }
 
     /// The module as it was built, with nothing derived or verified.
@@ -58,19 +115,44 @@ impl Builder {
     }
 
     pub(super) fn check_complete(&mut self) -> Result<()> {
+        self.refuse_open_constructs();
         self.error.take().map_or(Ok(()), Err)?;
-        let is_mentioned = |&&id: &&u32| {
-            self.module.uses(Id(id)).next().is_some()
-                || self.module.all_annotations(id).next().is_some()
-        };
-        match self.promised.iter().find(is_mentioned) {
-            Some(id) => Err(invalid(format_args!(
-                "%{id} is used, but its block never began or its pointer has no pointee"
-            ))
-            .into()),
-            None => Ok(()),
+        for id in self.promised.iter().copied().map(Id) {
+            let users = self.module.uses(id).map(|it| it.op());
+            let annotations = self.module.all_annotations(id.0).map(|(_, op)| op);
+            if let Some(user) = users.chain(annotations).next() {
+                let reason = "is used, but its block never began or its pointer has no pointee";
+                let error = Error::from(invalid(format_args!("{id} {reason}")));
+                return Err(error.made_by(self.call_of(user.handle())));
+            }
         }
+        Ok(())
     }
+
+    /// The call that added an op.
+    pub(super) fn call_of(&self, op: Op) -> Option<Call> {
+        let last = self.calls.partition_point(|(ops, _)| ops.end <= op.0);
+        let (ops, call) = self.calls.get(last)?;
+        ops.contains(&op.0).then_some(call)
+    }
+}
+
+/// Buffer addresses need an addressing model of their own.
+fn derive_addressing(module: &mut Module) -> Result<()> {
+    let model = module.ops_of::<op::MemoryModel>().next();
+    let Some(model) = model.filter(|it| it.addressing_model() == AddressingModel::Logical) else {
+        return Ok(());
+    };
+    let types = module.globals().filter(|op| op.is(Trait::Type));
+    let mut types = types.filter_map(|op| Some(Ty::new(module, Type(op.result()?.0))));
+    let has_addresses =
+        types.any(|ty| ty.storage_class() == Some(StorageClass::PhysicalStorageBuffer));
+    drop(types);
+    if has_addresses {
+        let physical = AddressingModel::PhysicalStorageBuffer64;
+        module.set_operand(model.handle(), op::MemoryModel::ADDRESSING_MODEL, physical)?;
+    }
+    Ok(())
 }
 
 fn put_declarations_first(module: &mut Module) -> Result<()> {

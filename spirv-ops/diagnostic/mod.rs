@@ -15,15 +15,28 @@ use core::fmt;
 
 pub(crate) type Result<T, E = Error> = core::result::Result<T, E>;
 
-/// What went wrong, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A call of one of the builder's methods.
+pub(crate) type Call = &'static core::panic::Location<'static>;
+
+/// What went wrong, and where. `Debug` prints the message, as `Display` does.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Eq)]
 struct Details {
     cause: Cause,
     offset: Option<usize>,
     op: Option<&'static str>,
+    /// The index of the op, for the builder to find the call that added it.
+    culprit: Option<u32>,
+    call: Option<Call>,
+}
+
+/// The same mistake is the same error, whichever call made it.
+impl PartialEq for Details {
+    fn eq(&self, other: &Self) -> bool {
+        self.cause == other.cause && self.offset == other.offset && self.op == other.op
+    }
 }
 
 impl Error {
@@ -40,6 +53,26 @@ impl Error {
     /// The name of the op, such as `OpLoad`, if the error is about one that the grammar knows.
     pub fn op(&self) -> Option<&'static str> {
         self.0.op
+    }
+
+    /// The place in your source that called the builder, if the error is a mistake in building.
+    pub fn call(&self) -> Option<&'static core::panic::Location<'static>> {
+        self.0.call
+    }
+
+    pub(crate) fn made_by(mut self, call: Option<Call>) -> Self {
+        self.0.call = call;
+        self
+    }
+
+    pub(crate) fn culprit(&self) -> Option<u32> {
+        self.0.culprit
+    }
+
+    /// Names the op at fault by its index.
+    pub(crate) fn about(mut self, op: u32) -> Self {
+        self.0.culprit = Some(op);
+        self
     }
 
     pub(crate) fn at_word(mut self, word: usize) -> Self {
@@ -60,6 +93,8 @@ impl From<Cause> for Error {
             cause,
             offset: None,
             op: None,
+            culprit: None,
+            call: None,
         }))
     }
 }
@@ -72,7 +107,17 @@ impl fmt::Display for Error {
         if let Some(op) = self.0.op {
             write!(f, "{op}: ")?;
         }
-        self.0.cause.fmt(f)
+        self.0.cause.fmt(f)?;
+        match self.0.call {
+            Some(call) => write!(f, " (built at {call})"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What all typed views share. The generated part names one view an op, and gives each shape its accessors.
+//! What all typed views share. The generated part names one view an op, and adds the accessors.
 
 use super::{Op, OpRef};
 use crate::{
@@ -19,6 +19,9 @@ pub struct View<'m, R, Shape, const KEY: u32> {
     op: OpRef<'m>,
     kind: PhantomData<fn() -> (R, Shape)>,
 }
+
+/// A step on the way through the tree of accessors, which ops with like operands share.
+pub struct Then<const NODE: usize, Rest>(PhantomData<Rest>);
 
 /// A typed view: any alias in [`op`].
 pub trait OpView<'m>: Copy + sealed::Sealed<'m> {
@@ -68,7 +71,7 @@ impl OpRef<'_> {
         }
     }
 
-    /// Where an operand starts, or would start. `is_extended` counts an extended op's own operands.
+    /// Where an operand starts, or would. `is_extended` counts an extended op's own operands.
     pub(crate) fn operand_start(&self, index: usize, is_extended: bool) -> usize {
         let is_reached = |own: u8| usize::from(own) >= index;
         let mut slots = self.slots().filter(|slot| !is_extended || slot.at > 4);
@@ -170,7 +173,7 @@ impl<R, Shape, const KEY: u32> fmt::Display for View<'_, R, Shape, KEY> {
     }
 }
 
-/// Names an operand for [`Module::set_operand`](crate::Module::set_operand), such as `op::Load::POINTER`.
+/// Names an operand for [`Module::set_operand`](crate::Module::set_operand): `op::Load::POINTER`.
 pub struct Field<T: ?Sized> {
     pub(super) key: u32,
     pub(super) index: usize,
@@ -213,7 +216,7 @@ impl Iterator for Cases<'_> {
     }
 }
 
-/// Runs the first arm whose view fits the op, with the view bound. Extended ops and aliases work alike.
+/// Runs the first arm whose view fits the op, with the view bound. Extended ops work alike.
 ///
 /// ```
 /// use spirv_ops::{OpRef, Value, match_op, op};
@@ -230,15 +233,19 @@ impl Iterator for Cases<'_> {
 #[macro_export]
 macro_rules! match_op {
     ($op:ident { $($name:ident: $view:ty => $arm:expr,)* _ => $otherwise:expr $(,)? }) => {
-        $(if let ::core::option::Option::Some($name) = $crate::OpRef::cast::<$view>($op) { $arm } else)* { $otherwise }
+        $(if let ::core::option::Option::Some($name) = $crate::OpRef::cast::<$view>($op) {
+            $arm
+        } else)* {
+            $otherwise
+        }
     };
 }
 
 /// What the generated accessors name.
 mod prelude {
-    pub(super) use super::{Cases, Field};
+    pub(super) use super::{Cases, Field, op};
     pub(super) use crate::{
-        Block, Function, Id, Type, Value,
+        Block, Function, Id, Type,
         spec::{self, List},
     };
     pub(super) use alloc::{borrow::Cow, string::String};
@@ -246,10 +253,8 @@ mod prelude {
 
 /// A typed view for every op, under its name without `Op`. Extended sets have a module each.
 ///
-/// Each operand listed has an accessor of that name, and a [`Field`] constant of that name in capitals. An operand
-/// marked `?` is an `Option`, and one marked `*` is an iterator.
+/// Each operand listed has an accessor of that name, and a [`Field`] constant of that name in
+/// capitals. An operand marked `?` is an `Option`, and one marked `*` is an iterator.
 pub mod op {
-    use super::View;
-    use crate::spec::id;
     include!(concat!(env!("OUT_DIR"), "/views.rs"));
 }

@@ -13,11 +13,24 @@ use core::{
     ops::{BitAnd, BitOr, BitOrAssign},
 };
 
-/// A marker type that names one row of the kind table.
-pub trait EnumKind: PartialEq {
-    /// The row.
+/// The `K` of an [`Enum`] or a [`Parameterized`], for code that is generic over them.
+///
+/// ```
+/// use spirv_ops::spec::{Capability, Enum, EnumKind};
+///
+/// fn parse<K: EnumKind>(names: &str) -> Option<Vec<Enum<K>>> {
+///     names.split(',').map(Enum::from_name).collect()
+/// }
+/// assert_eq!(parse("Shader,Int8"), Some(vec![Capability::Shader, Capability::Int8]));
+/// ```
+pub trait EnumKind: PartialEq + Sealed {
+    /// Its row of the kind table.
+    #[doc(hidden)]
     const INDEX: u16;
 }
+
+/// Not exported, so that no other type can be a kind.
+pub trait Sealed {}
 
 /// A kind whose enumerants are bits.
 pub trait MaskKind: EnumKind {}
@@ -160,9 +173,10 @@ impl<K> Decode<'_> for Enum<K> {
     }
 }
 
-/// An enumerant, or a set of mask bits, together with its parameters, such as [`Decoration`](super::Decoration).
+/// An enumerant or mask bits with their parameters, such as a [`Decoration`](super::Decoration).
 ///
-/// Each enumerant with parameters has a constructor and a getter:
+/// [`match_decoration!`](crate::match_decoration) and [`match_mode!`](crate::match_mode) take one
+/// apart. Each enumerant with parameters also has a constructor and a getter:
 ///
 /// ```
 /// use spirv_ops::spec::{Decoration, DecorationKind, MemoryAccess};
@@ -178,7 +192,7 @@ pub struct Parameterized<K> {
 }
 
 impl<K: EnumKind> Parameterized<K> {
-    /// A value from its number and the words of its parameters, for what the grammar does not name.
+    /// A value from its number and its parameters' words, for what the grammar does not name.
     pub fn from_words(kind: Enum<K>, parameters: &[u32]) -> Self {
         Self {
             kind,
@@ -324,7 +338,7 @@ impl<K: EnumKind> Decode<'_> for Parameterized<K> {
     clippy::type_complexity
 )]
 pub(super) mod generated {
-    use super::{Enum, EnumKind, MaskKind, Parameterized};
+    use super::{Enum, EnumKind, MaskKind, Parameterized, Sealed};
     use crate::spec::{
         self, List,
         id::{Block, Function, Id, Type, Value},

@@ -9,6 +9,7 @@ mod info;
 mod kinds;
 pub(crate) mod literal;
 mod lookup;
+mod matching;
 pub(crate) mod number;
 pub(crate) mod numbered;
 mod opcode;
@@ -19,8 +20,8 @@ mod vocabulary;
 pub(crate) mod walk;
 pub(crate) mod words;
 
-pub use enums::{Enum, Parameterized, generated::*};
-pub(crate) use enums::{EnumKind, generated::kind};
+pub(crate) use enums::generated::kind;
+pub use enums::{Enum, EnumKind, MaskKind, Parameterized, generated::*};
 pub use info::{Count, Needs, OpInfo, OperandInfo, OperandKind, SetInfo};
 pub(crate) use info::{Defines, Import};
 pub use kinds::{EnumerantInfo, KindId, KindInfo};
@@ -28,7 +29,7 @@ pub use lookup::nearest_name;
 pub use opcode::Opcode;
 pub use version::{GRAMMAR, OVERLAY, ParseVersionError, Version};
 pub use vocabulary::{Role, Section, Trait};
-pub use words::List;
+pub use words::{Encode, List};
 
 /// The first word of every module.
 pub(crate) const MAGIC: u32 = 0x0723_0203;

@@ -43,15 +43,18 @@ impl Encode for Words {
     }
 }
 
-/// A Rust value that can be an operand.
+/// A Rust value that can be an operand: a handle, a number, a string, an enum, or a list of such.
+///
+/// Name it in bounds. Only this crate implements it.
 pub trait Encode {
     /// Appends the operand's words.
+    #[doc(hidden)]
     fn encode(&self, out: &mut Words);
 }
 
 /// A Rust value that an operand can be read as.
 pub trait Decode<'w> {
-    /// Takes the operand off the front. Words that are missing, as after an unknown enumerant, read as zero.
+    /// Takes the operand off the front. Missing words, as after an unknown enumerant, read as zero.
     fn decode(words: &mut &'w [u32]) -> Self;
 }
 

@@ -78,7 +78,7 @@ fn tangle_on_host(n: u32) -> u32 {
     sum
 }
 
-fn run(module: &Module, data: &[u32]) -> Vec<u32> {
+pub fn run(module: &Module, data: &[u32]) -> Vec<u32> {
     vulkan::run(&module.serialize_words().unwrap(), data, data.len() as u32)
 }
 

@@ -86,9 +86,14 @@ pub fn corpus() -> Vec<(PathBuf, Vec<u8>)> {
 
 /// What spirv-val has against the binary.
 pub fn spirv_val(binary: &[u8]) -> Result<(), String> {
+    spirv_val_for(binary, "spv1.6")
+}
+
+/// What spirv-val has against the binary in a target environment.
+pub fn spirv_val_for(binary: &[u8], environment: &str) -> Result<(), String> {
     let mut command = Command::new("spirv-val");
     let mut child = command
-        .arg("-")
+        .args(["--target-env", environment, "-"])
         .stdin(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()

@@ -1,4 +1,4 @@
-//! Enums and masks: a marker type a kind, a constant a name, and constructors and getters for parameters.
+//! Enums and masks: a marker a kind, a constant a name, and constructors and getters.
 
 use super::{
     Options,
@@ -17,18 +17,20 @@ const TAKEN: &[&str] = &["kind", "contains", "parameters", "from_words", "split"
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let markers = model.kinds.iter().enumerate().map(|(index, kind)| {
-        let (marker, index) = (marker(model, kind), number(index));
+        let marker = marker(model, kind);
+        let index = number(index);
         let mask = kind.is_mask.then(|| quote!(impl MaskKind for #marker {}));
         quote! {
             #[derive(PartialEq)]
             pub enum #marker {}
+            impl Sealed for #marker {}
             impl EnumKind for #marker { const INDEX: u16 = #index; }
             #mask
         }
     });
     let mut items = quote! {
         pub(crate) mod kind {
-            use super::{EnumKind, MaskKind};
+            use super::{EnumKind, MaskKind, Sealed};
             #(#markers)*
         }
     };
@@ -42,10 +44,8 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         if index == 0 {
             items.extend(kinds);
         } else if !kinds.is_empty() {
-            let (module, doc) = (
-                ident(&set.module),
-                doc(&format!("The enums and masks of the `{}` set.", set.prefix)),
-            );
+            let module = ident(&set.module);
+            let doc = doc(&format!("The enums and masks of the `{}` set.", set.prefix));
             items.extend(quote!(#doc pub mod #module { use super::*; #kinds }));
         }
     }
@@ -53,7 +53,8 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
 }
 
 fn of_kind(model: &Model, kind: &Kind) -> TokenStream {
-    let (name, marker) = (ident(&kind.name), marker(model, kind));
+    let name = ident(&kind.name);
+    let marker = marker(model, kind);
     let what = if kind.is_mask { "mask" } else { "enum" };
     let mut enumerants = kind.enumerants.clone();
     if kind.is_mask && kind.enumerant("None").is_none() {
@@ -95,10 +96,8 @@ fn of_kind(model: &Model, kind: &Kind) -> TokenStream {
 }
 
 fn constants(kind: &Kind, enumerant: &Enumerant) -> TokenStream {
-    let (value, doc) = (
-        number(enumerant.value),
-        doc(&describe_needs(&enumerant.needs)),
-    );
+    let value = number(enumerant.value);
+    let doc = doc(&describe_needs(&enumerant.needs));
     let names = enumerant
         .names()
         .map(|name| ident(&kind.constant_name(name)));
@@ -145,7 +144,9 @@ fn functions(model: &Model, kind: &Kind, enumerant: &Enumerant) -> TokenStream {
         let constructor = ident(&constant);
         quote! {
             #needs
-            pub fn #constructor(#(#arguments: #written),*) -> Self { Self::with(#value, &[#(&#arguments),*]) }
+            pub fn #constructor(#(#arguments: #written),*) -> Self {
+                Self::with(#value, &[#(&#arguments),*])
+            }
             #getter_doc
             pub fn #getter #generics(#receiver) -> Option<#read> { self.read(#value) }
         }

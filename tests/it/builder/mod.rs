@@ -1,5 +1,10 @@
 //! What the builder derives, and the mistakes that it refuses.
 
+mod compiler;
+mod flow;
+mod mistakes;
+mod resources;
+
 use crate::modules::{assert_run, lines, spirv_val};
 use spirv_ops::{
     Builder, Module, Value, analysis::Target, builder::options, ir::TypeView, op, spec::*,
