@@ -1,10 +1,14 @@
-//! Tests that `.ci/grammar` runs against other builds of the library. They are a binary of their own so that each
-//! of those builds compiles little else.
+//! Tests that `.ci/grammar` runs against other builds of the library. They are a binary of their
+//! own so that each of those builds compiles little else.
 
 use spirv_ops::{
+    Builder,
     binary::Deserializer,
     deserialize_words,
-    spec::{Count, OpInfo, Opcode, OperandKind, SetInfo},
+    spec::{
+        self, AddressingModel, Count, ExecutionMode, ExecutionModel, MemoryModel, OpInfo, Opcode,
+        OperandKind, Role, Scope, Section, SetInfo, Trait,
+    },
 };
 use std::{env, fmt::Write, fs};
 
@@ -118,7 +122,7 @@ fn an_attribute_free_op_takes_exactly_its_ids() {
     }
 }
 
-/// Records how each attribute-free op is read with words missing, added and wrong, in and out of a block.
+/// Records how each attribute-free op is read with words missing, added and wrong.
 #[test]
 #[ignore = ".ci/grammar compares what this writes with and without delegation"]
 fn write_outcomes() {
@@ -130,10 +134,8 @@ fn write_outcomes() {
         instruction(Opcode::Label, &[5]),
     ]
     .concat();
-    let (end, ret) = (
-        instruction(Opcode::FunctionEnd, &[]),
-        instruction(Opcode::Return, &[]),
-    );
+    let end = instruction(Opcode::FunctionEnd, &[]);
+    let ret = instruction(Opcode::Return, &[]);
     let mut text = String::new();
     for (op, words) in attribute_free() {
         let mut cases: Vec<Vec<u32>> = (0..words.len())
@@ -195,23 +197,48 @@ fn the_newer_op_round_trips_strictly() {
     assert_eq!(round_trip_strictly(&newer_module()), Ok(()));
 }
 
+/// Holds for the vendored grammar too, which has no other names for these.
 #[test]
-#[ignore = "needs the vendor's grammar that .ci/grammar makes"]
-fn a_private_op_round_trips_and_old_names_stay() {
-    assert_eq!(
-        round_trip_strictly(&module(&[instruction(
-            Opcode::new(60000),
-            &[INT, RESULT, INT]
-        )])),
-        Ok(())
-    );
-    let operand = OpInfo::named("OpSizeACME").unwrap().operands()[0];
-    assert_eq!(operand.kind(), OperandKind::Id(spirv_ops::spec::Role::Type));
-    assert_eq!(Opcode::Load.name(), Some("OpFetch"));
-    assert_eq!(
-        OpInfo::named("OpLoad").unwrap().operands()[0].name(),
-        "pointer"
-    );
+fn a_promoted_op_is_deduced_and_printed_as_before() {
+    let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
+    let void = b.type_void();
+    let main = b.function(void, &[], |b, _| {
+        let scope = b.scalar(Scope::Workgroup.get());
+        let semantics = b.scalar(0u32);
+        b.control_barrier_arrive_intel(scope, scope, semantics);
+    });
+    b.entry_point(ExecutionModel::GLCompute, main, "main", &[]);
+    b.execution_mode(main, ExecutionMode::LocalSize(1, 1, 1));
+    let module = b.finish().unwrap();
+    assert!(module.extensions().eq(["SPV_INTEL_split_barrier"]));
+    #[cfg(feature = "mlir")]
+    {
+        let text = spirv_ops::mlir::print(&module).unwrap();
+        assert!(text.contains("SplitBarrierINTEL"), "{text}");
+        assert!(text.contains("spirv.INTEL.ControlBarrierArrive"), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs SPIRV_OPS_GRAMMAR=codegen/tests/fixtures/format-1"]
+fn an_overlay_of_format_1_adds_its_ops() {
+    let size = OpInfo::named("OpMeasureACME").unwrap();
+    assert_eq!(Opcode::new(60000).name(), Some("OpSizeACME"));
+    assert_eq!(Opcode::new(59999).name(), None);
+    assert_eq!(size.operands()[0].kind(), OperandKind::Id(Role::Type));
+    let note = SetInfo::imported_as("ACME.notes.2").unwrap().op(60000);
+    for words in [
+        apply(size, &[INT, RESULT, INT]),
+        apply(note.unwrap(), &[VALUE]),
+    ] {
+        assert_eq!(round_trip_strictly(&module(&[words])), Ok(()));
+    }
+    let halt = OpInfo::named("OpHaltACME").unwrap();
+    assert!(halt.traits().eq([Trait::Terminator]));
+    let section = OpInfo::named("OpNoteACME").unwrap().section();
+    assert_eq!(section, Section::Name);
+    let files = "acme.grammar.json, acme.toml, extinst.acme.grammar.json";
+    assert_eq!(spec::OVERLAY, Some(files));
 }
 
 #[test]

@@ -1,6 +1,5 @@
-//! The cases of `tests/every_op.rs`: for each op, a call of its builder method and a check of each accessor.
-//!
-//! This is no part of the library, so it is neither formatted nor counted in the size report.
+//! The cases of `tests/every_op.rs`: for each op, a call of its builder method and a check of each
+//! accessor. This is no part of the library, so the size report does not count it.
 
 use super::{
     Artefact, builders,

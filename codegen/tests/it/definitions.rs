@@ -4,16 +4,14 @@ use crate::fixture::*;
 
 fn flags(name: &str, has_opcode: bool, autogen: bool) -> String {
     format!(
-        "[[ops]]\nnames = ['{name}']\nhas_opcode = {has_opcode}\nautogen_serialization = {autogen}\n"
+        "[[ops]]\nnames = ['{name}']\n\
+        has_opcode = {has_opcode}\nautogen_serialization = {autogen}\n"
     )
 }
 
 #[test]
 fn the_two_flags_choose_the_body_and_the_row() {
     let checkout = Checkout::new();
-    checkout
-        .write("spirv-ops/binary/handwritten.rs", "fn op_load(")
-        .write("spirv-ops/binary/structure.rs", "fn op_nop(");
     let all = [
         ("OpIAdd", true, true),
         ("OpLoad", true, false),
@@ -26,29 +24,14 @@ fn the_two_flags_choose_the_body_and_the_row() {
     assert_has(
         &code,
         &[
-            "CORE: Table<250> = table(&[(21, op_type_int), (61, handwritten::op_load), (128, op_i_add), (249, op_branch)]);",
-            "MATH_SET: Table<2> = table(&[(1, math_sqrt)]);",
-            "const op_i_add: Body = process_op_without_grammar_attr::<VALUE, 2>;",
-            "const math_sqrt: Body = process_op_without_grammar_attr::<NOTHING, 1>;",
+            "Table::new(&[(21, op_type_int), (61, handwritten::op_load),
+                (128, delegate::<VALUE, 2>), (249, delegate::<NOTHING, 1>)]);",
+            "MATH_SET: Table<Body, 2, 0> = Table::new(&[(1, delegate::<NOTHING, 1>)]);",
+            "process_op_without_grammar_attr as delegate",
+            "0 => structure::op_nop(d, w),",
         ],
     );
-    assert!(!code.contains("fn op_load") && !code.contains("op_nop"));
-}
-
-#[test]
-fn a_missing_hand_written_body_names_the_op() {
-    for (has_opcode, file) in [(true, "handwritten.rs"), (false, "structure.rs")] {
-        let message = Checkout::new()
-            .define(&flags("OpLoad", has_opcode, false))
-            .refusal();
-        assert_has(
-            &message,
-            &[
-                "own.toml:4: OpLoad has no hand-written body: expected `fn op_load`",
-                file,
-            ],
-        );
-    }
+    assert!(!code.contains("fn op_load") && !code.contains("op_i_add"));
 }
 
 #[test]
@@ -98,7 +81,30 @@ fn a_bad_definition_is_refused_with_its_file_and_line() {
             "[[ops]]\nnames = ['Op*']\naliases = ['OpX']".into(),
             "3: an entry with `aliases` takes one name",
         ),
-        (add("has_opcod = true"), "3: unknown key \"has_opcod\""),
+        (
+            add("has_opcod = true"),
+            "3: unknown key \"has_opcod\"; did you mean has_opcode?",
+        ),
+        (
+            add("except = ['OpLaod']"),
+            "3: unknown op \"OpLaod\"; did you mean OpLoad?",
+        ),
+        (
+            add("roles = { lfet = 'type' }"),
+            "3: unknown operand of OpIAdd \"lfet\"; did you mean left?",
+        ),
+        (
+            add("roles = { left = 'tpye' }"),
+            "3: unknown role \"tpye\"; did you mean type?",
+        ),
+        (
+            add("dialect_name = 'OpPlus'"),
+            "3: unknown alias of OpIAdd \"OpPlus\"",
+        ),
+        (
+            add("fallbacks = ['Shader']"),
+            "3: unknown capability or extension \"Shader\"",
+        ),
         (add("has_opcode = 'yes'"), "3: expected true or false"),
         (add("has_opcode = false"), "3: OpIAdd is in no extended set"),
         (flags("Math.Sqrt", true, true), "3: Sqrt is an extended op"),
@@ -144,87 +150,50 @@ fn a_name_beats_a_pattern_and_except_leaves_an_op_out() {
 }
 
 #[test]
-fn another_grammar_brings_its_own_definitions_and_ours_may_miss() {
+fn two_files_that_give_an_operand_different_roles_get_a_warning() {
+    let role = |role| format!("[[ops]]\nnames = ['OpBranch']\nroles = {{ target = '{role}' }}");
     let checkout = Checkout::new();
-    checkout.define("[[ops]]\nnames = ['OpBranch']\ntraits = ['terminator']");
-    checkout.grammar(
-        "vendor",
-        &Grammar::new()
-            .without("OpBranch")
-            .with(op("OpHaltACME", 9000, "IdRef Next")),
-    );
-    checkout.write(
-        "vendor/acme.toml",
-        "[[ops]]\nnames = ['OpHaltACME']\ntraits = ['terminator']\nroles = { next = 'block' }",
-    );
-    let code = checkout.emit(&["--grammar", "vendor"]);
-    assert_has(
-        &code,
-        &[
-            "op_halt_acme: Body = process_op_without_grammar_attr::<BLOCK_END, 1>;",
-            "fn next(&self) -> Block",
-        ],
-    );
-    assert!(!code.contains("OpBranch"));
-
-    checkout.write("vendor/acme.toml", "[[ops]]\nnames = ['OpHaltACNE']");
-    assert_has(
-        &checkout.error(&["emit", "--out", "out", "--grammar", "vendor"]),
-        &["acme.toml:2: unknown op"],
-    );
-    assert_has(
-        &checkout.error(&["emit", "--out", "out", "--grammar", "codegen"]),
-        &["codegen: no", CORE],
+    checkout.define(&role("block"));
+    let warnings = |second| {
+        checkout.write("grammar/ops/second.toml", &role(second));
+        checkout.warnings(&["show", "OpNop"])
+    };
+    assert_eq!(warnings("block"), "");
+    assert_eq!(
+        warnings("type"),
+        "warning: grammar/ops/second.toml:3: target of OpBranch gets the role type, in place of \
+        block from grammar/ops/own.toml:3\n"
     );
 }
 
 #[test]
-fn what_the_library_names_is_added_to_a_grammar_that_lacks_it() {
-    let mut needy = op("OpLoadEXT", 62, "IdResultType; IdResult; Storage");
-    needy["capabilities"] = serde_json::json!(["Shader"]);
-    let checkout = Checkout::of(&Grammar::new().with(needy));
-    let older = Grammar::new()
-        .without("OpNop")
-        .without("Storage")
-        .with_kind("Capability", "ValueEnum", &[]);
-    checkout.grammar("older", &older).write(
-        "spirv-ops/ir/uses.rs",
-        "match opcode { Opcode::LoadEXT => Nop }",
-    );
-    let code = checkout.emit(&["--grammar", "older"]);
-    assert_has(
-        &code,
-        &[
-            "LoadEXT: Self = Self(62);",
-            "Shader: Self = Self::of(1);",
-            "Output: Self = Self::of(3);",
-        ],
-    );
-    assert!(!code.contains("OpNop"));
+fn show_refuses_what_emit_does_and_suggests_the_name_meant() {
+    for (key, advice) in [
+        ("types = ['rihgt: ints']", "did you mean right?"),
+        (
+            "requires = [{ subject = 'it', capabilities = ['Shadre'] }]",
+            "did you mean Shader?",
+        ),
+    ] {
+        let checkout = Checkout::new();
+        checkout.define(&format!("[[ops]]\nnames = ['OpIAdd']\n{key}"));
+        let message = checkout.refusal();
+        assert_has(&message, &["grammar/ops/own.toml:3: unknown", advice]);
+        assert_eq!(checkout.error(&["show", "OpIAdd"]), message);
+        assert_eq!(checkout.error(&["show", "OpNop"]), message);
+    }
 }
 
 #[test]
-fn another_grammar_keeps_the_names_that_definitions_and_callers_use() {
+fn the_ops_without_type_rules_are_listed() {
     let checkout = Checkout::new();
-    checkout.define("[[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }");
-    let newer = Grammar::new().changing(op("OpJump", 249, "IdRef Destination"));
-    let newer = newer.with_kind(
-        "Access",
-        "BitEnum",
-        &[
-            enumerant("Volatile", 1, ""),
-            enumerant("Align", 2, "LiteralInteger N"),
-        ],
+    checkout.define(
+        "[[ops]]\nnames = ['OpIAdd']\ntypes = ['result: ints']\n\
+        [[ops]]\nnames = ['OpBranch']\nroles = { target = 'block' }",
     );
-    assert_has(
-        &checkout
-            .grammar("newer", &newer)
-            .emit(&["--grammar", "newer"]),
-        &[
-            "pub const Jump: Self = Self(249);",
-            "pub const Branch: Self = Self(249);",
-            "pub fn target(&self) -> Block",
-            "pub fn Aligned(bytes: u32)",
-        ],
-    );
+    let text = checkout.text(&["unchecked"]);
+    assert!(text.starts_with("2 of the 3 ops"), "{text}");
+    assert!(text.ends_with("\n  OpLoad\n  Math.Sqrt\n"), "{text}");
+    let table = checkout.text(&["unchecked", "--format", "markdown"]);
+    assert_has(&table, &["| OpLoad | 61 |"]);
 }

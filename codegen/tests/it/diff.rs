@@ -12,7 +12,11 @@ fn report(new: &Grammar) -> Value {
 fn lines(rows: &Value, keys: &[&str]) -> Vec<String> {
     let line = |row: &Value| {
         keys.iter()
-            .map(|key| row[key].to_string().replace('"', ""))
+            .map(|key| {
+                row[key]
+                    .as_str()
+                    .map_or(row[key].to_string(), str::to_owned)
+            })
             .collect::<Vec<_>>()
             .join(" | ")
     };
@@ -24,11 +28,7 @@ fn changes(report: &Value) -> Vec<String> {
 }
 
 fn add(operands: &str) -> Grammar {
-    Grammar::new().changing(op(
-        "OpIAdd",
-        128,
-        &format!("IdResultType; IdResult; {operands}"),
-    ))
+    Grammar::new().with_add(operands)
 }
 
 fn storage(enumerants: &[Value]) -> Grammar {
@@ -61,7 +61,7 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
         ),
         (
             promoted,
-            "compatible | renamed | OpIdle | was OpNop, which is now an alias",
+            "output | renamed | OpIdle | was OpNop, which is now an alias",
         ),
         (
             nop("aliases", json!(["OpIdle"])),
@@ -69,7 +69,7 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
         ),
         (
             nop("capabilities", json!(["Shader"])),
-            "compatible | changed | OpNop | needed (SPIR-V 1.0), now (SPIR-V 1.0; Shader)",
+            "output | changed | OpNop | needed (SPIR-V 1.0), now (SPIR-V 1.0; Shader)",
         ),
         (
             add("IdRef Left; IdRef Right; IdRef? Carry"),
@@ -84,8 +84,8 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
             "kept | removed | math | with Sqrt",
         ),
         (
-            Grammar::new().changing(op("OpIdle", 0, "")),
-            "kept | renamed | OpIdle | was OpNop, which is no alias",
+            nop("class", json!("Debug")),
+            "compatible | changed | OpNop | its class goes from \"\" to \"Debug\"",
         ),
         (
             add("IdRef Left; IdRef Other"),
@@ -105,7 +105,8 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
         ),
         (
             add("IdRef Left; IdScope Right"),
-            "breaking | changed | OpIAdd | the role of operand right goes from value id to scope id",
+            "breaking | changed | OpIAdd | the role of operand right goes from value id to \
+            scope id",
         ),
         (
             add("IdRef Left; Storage Right"),
@@ -122,6 +123,30 @@ fn each_change_to_an_op_is_reported_with_its_effect() {
     ] {
         assert_eq!(changes(&report(&new)), [expected]);
     }
+}
+
+#[test]
+fn a_rename_without_an_alias_is_kept_but_changes_what_is_printed() {
+    assert_eq!(
+        changes(&report(&Grammar::new().changing(op("OpIdle", 0, "")))),
+        [
+            "kept | renamed | OpIdle | was OpNop, which is no alias",
+            "output | changed | OpIdle | was printed as OpNop",
+        ]
+    );
+}
+
+#[test]
+fn an_operand_inserted_among_renamed_ones_is_gained() {
+    let new = add("IdRef Left Side; IdRef Mode; IdRef Right Side");
+    assert_eq!(
+        changes(&report(&new)),
+        [
+            "kept | changed | OpIAdd | operand left is renamed left_side",
+            "kept | changed | OpIAdd | operand right is renamed right_side",
+            "breaking | changed | OpIAdd | gains operand mode (value id)",
+        ]
+    );
 }
 
 #[test]
@@ -147,7 +172,8 @@ fn changes_to_enumerants_are_reported() {
             enumerant("Node", 4, "IdRef")
         ]))),
         [
-            "breaking | changed | Storage | a plain enum becomes an enum with parameters, so its Rust type changes",
+            "breaking | changed | Storage | a plain enum becomes an enum with parameters, so \
+            its Rust type changes",
             "compatible | added | Storage.Node | value 4",
         ]
     );
@@ -173,7 +199,8 @@ fn a_role_from_a_definition_beside_the_grammar_counts() {
     assert_eq!(
         changes(&checkout.json(&["diff", "grammar/khronos", "new"])),
         [
-            "breaking | changed | OpBranch | the role of operand target goes from value id to block id"
+            "breaking | changed | OpBranch | the role of operand target goes from value id to \
+            block id"
         ]
     );
 }
@@ -196,11 +223,16 @@ fn new_things_that_may_need_a_definition_are_pointed_out() {
             &["name", "hint", "covered"]
         ),
         [
-            "OpTypeBoxEXT | likely a type: check `traits`, and `roles` for operands that are types | false",
+            "OpTypeBoxEXT | likely a type: check `traits`, and `roles` for operands that are \
+            types | false",
             "OpTypeBoxEXT | operand element_type is likely a type: set `roles` | false",
+            "OpTypeBoxEXT | needs type rules: set `types` | false",
             "OpTerminateWaveEXT | likely a terminator: set `traits` | false",
             "OpConstantPiEXT | likely a constant: set `traits` | true",
-            "more | its JSON does not say what it is imported as: set `import`, `prefix` and `module` | false",
+            "OpConstantPiEXT | needs type rules: set `types` | false",
+            "OpPlainEXT | needs type rules: set `types` | false",
+            "more | its JSON does not say what it is imported as: set `import`, `prefix` and \
+            `module` | false",
         ]
     );
 }
@@ -221,7 +253,8 @@ fn text_and_markdown_hold_the_same_changes() {
     assert_has(
         &checkout.text(&["diff", "grammar/khronos", "new", "--format", "markdown"]),
         &[
-            "### Breaks callers | Change | What | Name | Detail | |---|---|---|---| | changed | op | OpIAdd | loses operand right",
+            "### Breaks callers | Change | What | Name | Detail | |---|---|---|---|
+            | changed | op | OpIAdd | loses operand right",
             "| added | op | OpKillEXT | opcode 7 |",
         ],
     );
@@ -230,7 +263,8 @@ fn text_and_markdown_hold_the_same_changes() {
 #[cfg(unix)]
 #[test]
 fn a_file_name_stays_text_in_every_format() {
-    let (checkout, name) = (Checkout::new(), "a|<b>[c](d)_\n\u{1b}");
+    let checkout = Checkout::new();
+    let name = "a|<b>[c](d)_\n\u{1b}";
     checkout.grammar(
         "new",
         &Grammar::new().with_file(

@@ -59,7 +59,10 @@ impl Grammar {
             add,
             op("OpBranch", 249, "IdRef Target"),
         ];
-        let core = json!({ "major_version": 1, "minor_version": 6, "revision": 3, "instructions": instructions, "operand_kinds": [] });
+        let core = json!({
+            "major_version": 1, "minor_version": 6, "revision": 3,
+            "instructions": instructions, "operand_kinds": [],
+        });
         let math = json!({ "instructions": [op("Sqrt", 1, "IdRef x")] });
         Self([(CORE.into(), core), (MATH.into(), math)].into())
             .with_kind("Capability", "ValueEnum", &[enumerant("Shader", 1, "")])
@@ -102,6 +105,17 @@ impl Grammar {
         self.with(op)
     }
 
+    /// Gives `OpIAdd` these operands after its result.
+    pub fn with_add(self, operands: &str) -> Self {
+        let mut add = op(
+            "OpIAdd",
+            128,
+            &format!("IdResultType; IdResult; {operands}"),
+        );
+        add["class"] = "Arithmetic".into();
+        self.changing(add)
+    }
+
     /// Adds the kind, in place of any of that name.
     pub fn with_kind(self, name: &str, category: &str, enumerants: &[Value]) -> Self {
         let mut grammar = self.without(name);
@@ -115,6 +129,11 @@ impl Grammar {
         self.0.insert(name.into(), json);
         self
     }
+}
+
+/// The project's own folder.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
 pub fn run_in(folder: &Path, args: &[&str]) -> Output {
@@ -145,7 +164,8 @@ pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
         .map(Result::unwrap)
         .filter(|entry| entry.file_name() != ".git")
     {
-        let (path, name) = (entry.path(), PathBuf::from(entry.file_name()));
+        let path = entry.path();
+        let name = PathBuf::from(entry.file_name());
         if path.is_dir() {
             files.insert(name.clone(), String::new());
             files.extend(
@@ -177,6 +197,19 @@ pub fn assert_has(text: &str, pieces: &[&str]) {
     }
 }
 
+/// The message without the line numbers of JSON files, which move with the fixture.
+#[track_caller]
+pub fn without_json_lines(message: &str) -> String {
+    let mut parts = message.split(".json:");
+    let mut text = parts.next().unwrap().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|it: char| it.is_ascii_digit());
+        assert!(rest.len() < part.len(), "no line in: {message}");
+        text += &format!(".json{rest}");
+    }
+    text
+}
+
 pub struct Checkout(TempDir);
 
 impl Checkout {
@@ -187,14 +220,22 @@ impl Checkout {
     pub fn of(grammar: &Grammar) -> Self {
         let checkout = Self(TempDir::new().unwrap());
         checkout.grammar("grammar/khronos", grammar).define("");
-        for file in [
-            "codegen/Cargo.toml",
-            "spirv-ops/binary/handwritten.rs",
-            "spirv-ops/binary/structure.rs",
-        ] {
-            checkout.write(file, "");
-        }
+        checkout.write("codegen/Cargo.toml", "");
         checkout
+    }
+
+    /// One with the project's own grammar and definitions.
+    pub fn of_project() -> Self {
+        let checkout = Self::of(&Grammar::new().without(MATH));
+        checkout.copy(&root().join("grammar"), "grammar");
+        checkout
+    }
+
+    pub fn copy(&self, from: &Path, to: &str) -> &Self {
+        for (path, text) in tree(from).iter().filter(|(_, text)| !text.is_empty()) {
+            self.write(&format!("{to}/{}", path.display()), text);
+        }
+        self
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -243,6 +284,15 @@ impl Checkout {
             .replace("\\own", "/own");
         assert_eq!(output.status.code(), Some(1), "{message}");
         message
+    }
+
+    /// What a run that succeeds prints to standard error.
+    #[track_caller]
+    pub fn warnings(&self, args: &[&str]) -> String {
+        let output = self.run(args);
+        let message = String::from_utf8(output.stderr.clone()).unwrap();
+        succeeded(output);
+        message.replace('\\', "/")
     }
 
     /// All the generated code.

@@ -8,7 +8,7 @@ fn emit(grammar: &Grammar) -> String {
 }
 
 fn refusal(grammar: &Grammar) -> String {
-    Checkout::of(grammar).refusal()
+    without_json_lines(&Checkout::of(grammar).refusal())
 }
 
 #[test]
@@ -115,7 +115,8 @@ fn an_extended_op_may_take_literals() {
         MATH,
         json!({ "instructions": [op("vloadn", 171, "IdRef p; LiteralInteger n")] }),
     ));
-    let body = "fn math_vloadn(d: &mut Decoder, w: &[u32]) -> Outcome { let w = d.id(w)?; let w = d.literal(w)?;";
+    let body = "fn math_vloadn(d: &mut Decoder, w: &[u32]) -> Outcome {
+        let w = d.id(w)?; let w = d.literal(w)?;";
     assert_has(&code, &[body, "pub fn n(&self) -> u32 { self.read(6) }"]);
 }
 
@@ -139,12 +140,7 @@ fn nested_ops_and_wide_literals_need_a_hand_written_body() {
             ],
         );
         checkout.define("[[ops]]\nnames = ['OpOdd']\nautogen_serialization = false");
-        assert_has(
-            &checkout
-                .write("spirv-ops/binary/handwritten.rs", "fn op_odd(")
-                .emit(&[]),
-            &["(43, handwritten::op_odd)"],
-        );
+        assert_has(&checkout.emit(&[]), &["(43, handwritten::op_odd)"]);
     }
 }
 
@@ -155,13 +151,15 @@ fn ops_of_one_shape_share_a_specialised_body() {
         62,
         "IdResultType; IdResult; IdRef Image; Access?",
     )));
-    assert_has(&code, &["use op_load as op_fetch;", "(62, op_fetch)"]);
+    assert_has(&code, &["(61, op_load), (62, op_load)"]);
 }
 
 #[test]
 fn repeated_opcodes_and_values_read_as_aliases_do() {
-    let (mut new_op, mut new_value) = (op("OpKillNV", 300, "IdRef Why"), enumerant("Ray", 1, ""));
-    (new_op["aliases"], new_value["aliases"]) = (json!(["OpKillKHR"]), json!(["RayKHR"]));
+    let mut new_op = op("OpKillNV", 300, "IdRef Why");
+    new_op["aliases"] = json!(["OpKillKHR"]);
+    let mut new_value = enumerant("Ray", 1, "");
+    new_value["aliases"] = json!(["RayKHR"]);
     let new = Grammar::new()
         .with(new_op)
         .with_kind("Stage", "ValueEnum", &[new_value]);
@@ -181,6 +179,14 @@ fn repeated_opcodes_and_values_read_as_aliases_do() {
         ],
     );
     assert_eq!(code, emit(&new));
+}
+
+#[test]
+fn two_names_for_an_opcode_are_one_op_if_they_share_an_extension() {
+    let trace = |name| json!({ "opname": name, "opcode": 300, "extensions": ["SPV_NV_rays"] });
+    let grammar = Grammar::new().with(trace("OpTraceNV"));
+    let code = emit(&grammar.with(trace("OpTraceRayKHR")));
+    assert_has(&code, &[r#".aka(&["OpTraceRayKHR"])"#]);
 }
 
 #[test]
@@ -219,8 +225,8 @@ fn crlf_and_a_byte_order_mark_change_nothing() {
 #[test]
 fn broken_json_is_refused_with_its_file_and_line() {
     for (text, cause) in [
-        ("{\n\"instructions\": [,]}", "line 2"),
-        ("", "EOF"),
+        ("{\n\"instructions\": [,]}", ":2: expected a value"),
+        ("", ":1: expected a value, but the file ends"),
         ("[]", "a list of `instructions`"),
     ] {
         assert_has(
@@ -265,8 +271,8 @@ fn a_bad_op_is_refused_with_its_file_and_name() {
             "OpNew: a result type needs a result after it",
         ),
         (
-            needing("capabilities", json!(["Magic"])),
-            "OpNew: unknown capability Magic",
+            needing("capabilities", json!(["Shadr"])),
+            "OpNew: unknown capability Shadr; did you mean Shader?",
         ),
         (
             needing("version", json!("soon")),
@@ -307,7 +313,7 @@ fn names_that_are_one_in_rust_are_refused() {
     let kind = [enumerant("2D", 1, ""), enumerant("Dim2D", 2, "")];
     assert_has(
         &refusal(&Grammar::new().with_kind("Dim", "ValueEnum", &kind)),
-        &["both become `Dim2D`"],
+        &[CORE, "both become `Dim2D`"],
     );
 }
 

@@ -57,10 +57,9 @@ fn an_unknown_op_gets_a_suggestion() {
 #[test]
 fn emit_reports_its_files_or_why_it_cannot_write_them() {
     let checkout = Checkout::new();
-    assert_has(
-        &checkout.text(&["emit", "--out", "a/b", "--format", "markdown"]),
-        &["| opcodes.rs | 13 |"],
-    );
+    let report = checkout.text(&["emit", "--out", "a/b", "--format", "markdown"]);
+    let lines = checkout.read("a/b/opcodes.rs").lines().count();
+    assert_has(&report, &[&format!("| opcodes.rs | {lines} |")]);
     assert_has(
         &checkout.error(&["emit", "--out", "codegen/Cargo.toml"]),
         &["error: codegen/Cargo.toml: "],

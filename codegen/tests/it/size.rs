@@ -24,7 +24,12 @@ fn grow(checkout: &Checkout) {
 #[test]
 fn the_figures_are_those_of_the_emitted_files() {
     let checkout = Checkout::new();
-    for form in [&[][..], &["--no-delegation"]] {
+    let forms = [
+        ("delegated", "lines", &[][..]),
+        ("shared", "shared_lines", &["--form", "shared"]),
+        ("expanded", "expanded_lines", &["--no-delegation"]),
+    ];
+    for (name, key, form) in forms {
         let report = checkout.json(&[&["size"], form].concat());
         checkout.text(&[&["emit", "--out", "out"], form].concat());
         let files = tree(&checkout.path("out"));
@@ -43,24 +48,16 @@ fn the_figures_are_those_of_the_emitted_files() {
             report["total"]["bytes"],
             files.values().map(String::len).sum::<usize>()
         );
-        let key = if form.is_empty() {
-            "lines"
-        } else {
-            "expanded_lines"
-        };
-        assert_eq!(
-            report["delegation"][key],
-            named(&report["artefacts"], "deserializers")["lines"]
-        );
+        let lines = &named(&report["artefacts"], "deserializers")["lines"];
+        assert_eq!(&report["delegation"][key], lines);
+        assert_eq!(&named(&report["forms"], name)["lines"], lines);
     }
 }
 
 #[test]
 fn ops_are_counted_by_body_and_by_family() {
     let checkout = Checkout::new();
-    checkout
-        .define("[[ops]]\nnames = ['OpLoad']\nautogen_serialization = false")
-        .write("spirv-ops/binary/handwritten.rs", "fn op_load(");
+    checkout.define("[[ops]]\nnames = ['OpLoad']\nautogen_serialization = false");
     let report = checkout.json(&["size"]);
     assert_eq!(
         report["ops"],
@@ -78,9 +75,8 @@ fn the_expanded_form_calls_no_generic_function() {
     let code = checkout.emit(&["--no-delegation"]);
     assert_has(
         &code,
-        &[
-            "fn op_i_add(d: &mut Decoder, w: &[u32]) -> Outcome { let w = d.value_result(w)?; let w = d.id(w)?;",
-        ],
+        &["fn op_i_add(d: &mut Decoder, w: &[u32]) -> Outcome {
+                let w = d.value_result(w)?; let w = d.id(w)?;"],
     );
     assert!(!code.contains("process_op_without_grammar_attr"));
     assert_eq!(
@@ -90,6 +86,42 @@ fn the_expanded_form_calls_no_generic_function() {
             .code(),
         Some(2)
     );
+}
+
+#[test]
+fn a_delegated_op_costs_its_row_and_no_more() {
+    let lines = |count: u32| {
+        let add = |grammar: Grammar, at| grammar.with(op(&format!("OpNew{at}"), 300 + at, "IdRef"));
+        let report = Checkout::of(&(0..count).fold(Grammar::new(), add)).json(&["size"]);
+        report["delegation"]["lines"].as_i64().unwrap()
+    };
+    assert_eq!(lines(9) - lines(4), 5);
+}
+
+#[test]
+fn only_what_was_touched_moves() {
+    let checkout = Checkout::new();
+    checkout.text(&["size", "--save"]);
+    // These renumber sets, kinds and shared constants.
+    let set = json!({ "instructions": [op("Call", 1, "IdRef Callee")] });
+    let sets = (0..9).map(|at| format!("extinst.a{at}.grammar.json"));
+    let grammar = sets.fold(Grammar::new(), |it, name| it.with_file(&name, set.clone()));
+    let grammar = grammar.with_kind("Capability", "ValueEnum", &[enumerant("Shader", 1, "")]);
+    checkout.grammar("grammar/khronos", &grammar.with_add("IdRef Left"));
+
+    let report = checkout.json(&["size"]);
+    for family in ["ext_math", "unclassified"] {
+        let row = named(&report["families"], family);
+        assert_eq!([&row["lines_change"], &row["bytes_change"]], [0, 0]);
+    }
+    let moved = &report["moved_ops"];
+    assert_eq!(moved.as_array().unwrap().len(), 10);
+    assert_eq!(named(moved, "OpIAdd")["change"], "changed");
+    assert_eq!(named(moved, "A0.Call")["change"], "added");
+    let text = checkout.text(&["size"]);
+    assert_has(&text, &["Ops that moved:", "changed OpIAdd -"]);
+    let table = checkout.text(&["size", "--format", "markdown"]);
+    assert_has(&table, &["| changed | OpIAdd | -", "| shared: no generic"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::fixture::*;
 use serde_json::json;
 
 const KEPT: &str = "grammar/ops/kept.toml";
+const NOTES: &str = "docs/upgrading.md";
 
 #[test]
 fn the_json_is_replaced_from_any_layout_and_the_baseline_refreshed() {
@@ -42,7 +43,8 @@ fn the_json_is_replaced_from_any_layout_and_the_baseline_refreshed() {
 
 #[test]
 fn a_checkout_gives_its_tag_and_its_licence() {
-    let (checkout, headers) = (Checkout::new(), Checkout::new());
+    let checkout = Checkout::new();
+    let headers = Checkout::new();
     headers
         .grammar(
             "include/spirv/unified1",
@@ -116,9 +118,12 @@ fn a_failure_to_move_the_last_file_undoes_the_others() {
 #[test]
 fn what_is_dropped_is_generated_as_before() {
     let rich = json!({
-        "opname": "OpRich", "opcode": 7, "class": "A \"class\"", "aliases": ["OpRichKHR"], "version": "1.2", "lastVersion": "1.4",
+        "opname": "OpRich", "opcode": 7, "class": "A \"class\"", "aliases": ["OpRichKHR"],
+        "version": "1.2", "lastVersion": "1.4",
         "capabilities": ["Shader"], "extensions": ["SPV_x"],
-        "operands": operands("IdResultType; IdResult; IdScope; Storage; LiteralString Type; PairIdRefIdRef* Pairs"),
+        "operands": operands(
+            "IdResultType; IdResult; IdScope; Storage; LiteralString Type; PairIdRefIdRef* Pairs"
+        ),
     });
     let checkout = Checkout::of(&Grammar::new().with(rich));
     let before = checkout
@@ -229,8 +234,90 @@ fn a_definition_may_be_written_ahead_for_the_new_grammar() {
     checkout
         .grammar("new", &Grammar::new().with(op("OpStop", 7, "")))
         .text(&["update", "new"]);
-    assert_has(
-        &checkout.emit(&[]),
-        &["op_stop: Body = process_op_without_grammar_attr::<BLOCK_END, 0>;"],
+    assert_has(&checkout.emit(&[]), &["(7, delegate::<BLOCK_END, 0>)"]);
+}
+
+#[test]
+fn dialect_names_and_deduced_needs_outlive_two_promotions() {
+    let promoted = |names: &[&str], extensions: &[&str]| {
+        let split = json!({
+            "enumerant": names[0], "aliases": names[1..], "value": 2, "extensions": extensions,
+        });
+        Grammar::new().with_kind("Capability", "ValueEnum", &[split])
+    };
+    let checkout = Checkout::of(&promoted(&["SplitINTEL"], &["SPV_INTEL"]));
+    let ext = promoted(&["SplitEXT", "SplitINTEL"], &["SPV_EXT", "SPV_INTEL"]);
+    let report = checkout.grammar("new", &ext).text(&["update", "new"]);
+    let printed = "say SplitEXT. Dialect text keeps SplitINTEL.";
+    assert_has(&report, &[printed, "deduction picks as before"]);
+    assert_has(&checkout.read(NOTES), &["Output that changes", printed]);
+
+    let names = ["SplitKHR", "SplitEXT", "SplitINTEL"];
+    let khr = promoted(&names, &["SPV_KHR", "SPV_EXT", "SPV_INTEL"]);
+    let report = checkout.grammar("new", &khr).text(&["update", "new"]);
+    assert_has(&report, &["say SplitKHR. Dialect text keeps SplitINTEL."]);
+    let keys = r#"dialect_name = "SplitINTEL" fallbacks = ["SPV_KHR", "SPV_EXT"]"#;
+    assert_has(&checkout.read(KEPT), &[keys]);
+    let row = r#".ranking_last(&["SPV_KHR", "SPV_EXT"])"#;
+    assert_has(&checkout.emit(&[]), &[row]);
+}
+
+#[test]
+fn each_break_goes_to_the_notes_with_what_to_change() {
+    let checkout = Checkout::new();
+    checkout.grammar("new", &Grammar::new().with(op("OpNew", 7, "")));
+    checkout.text(&["update", "new", "--label", "one", "--deny-breaking"]);
+    assert!(!checkout.path(NOTES).exists());
+
+    checkout.grammar("new", &Grammar::new().with_add("IdRef Left"));
+    let report = checkout.text(&["update", "new", "--label", "two"]);
+    assert_has(&report, &["docs/upgrading.md tells callers"]);
+    checkout.grammar("new", &Grammar::new().with_add("IdRef Mode; IdRef Left"));
+    checkout.text(&["update", "new", "--label", "three"]);
+    let table = "### Code that must change | Name | Change | What to do | |---|---|---|";
+    let notes = format!(
+        "# Upgrading
+        ## From two to three {table}
+        | OpIAdd | gains operand mode (value id)
+        | Pass mode: Builder::i_add takes, in order: mode, left. |
+        ## From one to two {table}
+        | OpIAdd | loses operand right (value id)
+        | Stop passing right to Builder::i_add, or reading it. |"
     );
+    assert_has(&checkout.read(NOTES), &[&notes]);
+}
+
+#[test]
+fn deny_breaking_prints_the_diff_and_changes_nothing() {
+    let checkout = Checkout::new();
+    checkout.grammar("new", &Grammar::new().with_add("IdRef Left"));
+    let before = tree(&checkout.path(""));
+    let output = checkout.run(&["update", "new", "--deny-breaking"]);
+    assert_eq!(output.status.code(), Some(1));
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_has(&report, &["loses operand right"]);
+    assert_eq!(tree(&checkout.path("")), before);
+}
+
+#[test]
+fn a_doubt_about_operands_stops_the_update_until_it_is_answered() {
+    let checkout = Checkout::new();
+    let new = Grammar::new().with_add("IdRef Left; IdRef Scale; IdRef Addend");
+    let before = tree(&checkout.grammar("new", &new).path(""));
+    assert_has(
+        &checkout.error(&["update", "new"]),
+        &[
+            "OpIAdd: cannot tell whether operand right became scale, or right became addend.",
+            "--operand OpIAdd.right=scale",
+        ],
+    );
+    let message = checkout.error(&["update", "new", "--operand", "OpIAdd.rigt=addend"]);
+    assert_has(&message, &["OpIAdd has no operand rigt"]);
+    assert_eq!(tree(&checkout.path("")), before);
+
+    checkout.text(&["update", "new", "--operand", "OpIAdd.right=addend"]);
+    // The answer is remembered.
+    checkout.text(&["update", "new"]);
+    let pin = r#"operand_names = { addend = "right" }"#;
+    assert_has(&checkout.read(KEPT), &[pin]);
 }

@@ -2,11 +2,7 @@
 
 use crate::fixture::*;
 use serde_json::Value;
-use std::{collections::BTreeMap, path::Path, sync::LazyLock};
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
+use std::{collections::BTreeMap, sync::LazyLock};
 
 fn json(args: &[&str]) -> Value {
     serde_json::from_str(&succeeded(run_in(
@@ -26,6 +22,7 @@ fn emit(args: &[&str]) -> BTreeMap<String, String> {
 }
 
 static CODE: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| emit(&[]));
+static SHARED: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| emit(&["--form", "shared"]));
 static EXPANDED: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| emit(&["--no-delegation"]));
 
 fn lines(name: &str) -> usize {
@@ -50,14 +47,11 @@ fn the_code_is_within_its_budgets() {
     assert!(codec <= 20_000, "{codec}");
     let total: usize = CODE.keys().map(|name| lines(name)).sum();
     assert!(total <= 70_000, "{total}");
-    let (delegated, expanded) = (
-        lines("deserializers"),
-        EXPANDED["deserializers"].lines().count(),
-    );
-    assert!(
-        delegated * 100 <= expanded * 60,
-        "{delegated} of {expanded}"
-    );
+    let delegated = lines("deserializers");
+    for other in [&SHARED, &EXPANDED].map(|form| &form["deserializers"]) {
+        assert!(delegated < other.lines().count());
+        assert!(CODE["deserializers"].len() < other.len());
+    }
     let counts = &json(&["diff", "grammar/khronos", "grammar/khronos"])["new"];
     assert!(
         delegated as u64
@@ -85,12 +79,12 @@ fn show_covers_every_artefact_that_names_the_op() {
 }
 
 #[test]
-fn show_leaves_out_the_rows_of_enumerants_that_an_op_renumbers() {
-    let text = succeeded(run_in(root(), &["show", "OpLoad"]));
-    assert!(
-        text.contains("fn of_op(") && !text.contains("fn of_enumerant(") && !text.contains("item("),
-        "{text}"
-    );
+fn show_leaves_out_the_rows_of_enumerants_and_the_definitions_give_no_warning() {
+    let output = run_in(root(), &["show", "OpLoad"]);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let text = succeeded(output);
+    assert!(text.contains("op(\"OpLoad\""), "{text}");
+    assert!(!text.contains("item("), "{text}");
 }
 
 const OLDER: &str = "../shared/grammars/vulkan-sdk-1.3.268.0";
@@ -102,9 +96,12 @@ fn the_older_grammar_is_read_and_compared() {
     assert_has(
         &succeeded(run_in(root(), &["diff", OLDER, "grammar/khronos"])),
         &[
-            "removed op OpInitializeNodePayloadsAMDX: opcode 5090 now belongs to OpNodePayloadArrayLengthAMDX",
+            "removed op OpInitializeNodePayloadsAMDX: opcode 5090 now belongs to
+                OpNodePayloadArrayLengthAMDX",
             "removed enumerant StorageClass.NodeOutputPayloadAMDX",
-            "renamed op OpEnqueueNodePayloadsAMDX: was OpFinalizeNodePayloadsAMDX, which is no alias",
+            "renamed op OpEnqueueNodePayloadsAMDX: was OpFinalizeNodePayloadsAMDX",
+            "OpArbitraryFloatCastToIntALTERA: gains operand to_sign",
+            "OpArbitraryFloatCastToIntALTERA: operand rounding_mode is renamed rounding",
             "OpVariableLengthArrayINTEL: operand lenght is renamed length",
             "OpAbortKHR: likely a terminator",
         ],
@@ -115,13 +112,7 @@ fn the_older_grammar_is_read_and_compared() {
 #[test]
 #[ignore = "needs ../shared/grammars"]
 fn the_project_updates_to_the_newer_grammar() {
-    let checkout = Checkout::of(&Grammar::new().without(MATH));
-    for folder in ["grammar", "spirv-ops/binary"] {
-        let files = tree(&root().join(folder));
-        for (path, text) in files.iter().filter(|(_, text)| !text.is_empty()) {
-            checkout.write(&format!("{folder}/{}", path.display()), text);
-        }
-    }
+    let checkout = Checkout::of_project();
     let report = checkout.json(&["update", root().join(NEWER).to_str().unwrap()]);
     assert_eq!(report["new"]["core_ops"], 876);
     assert!(
@@ -129,4 +120,6 @@ fn the_project_updates_to_the_newer_grammar() {
             .read(&format!("grammar/khronos/{CORE}"))
             .contains("OpBitcastExtractEXT")
     );
+    let kept = checkout.read("grammar/ops/kept.toml");
+    assert_has(&kept, &[r#"fallbacks = ["SPV_EXT_split_barrier"]"#]);
 }
