@@ -17,7 +17,8 @@ use quote::{format_ident, quote};
 pub(crate) fn artefact(model: &Model) -> Result<Artefact> {
     let mut source = String::from("&[\n");
     for op in model.ops().filter(|op| op.autogen_serialization) {
-        let (name, body) = (model.full_name(op), case(model, op)?);
+        let name = model.full_name(op);
+        let body = case(model, op)?;
         source += &format!("{},\n", quote!((#name, |f| { #body })));
     }
     Ok(Artefact {
@@ -26,77 +27,92 @@ pub(crate) fn artefact(model: &Model) -> Result<Artefact> {
     })
 }
 
+/// The parts of one op's test.
+#[derive(Default)]
+struct Case {
+    setup: TokenStream,
+    arguments: Vec<TokenStream>,
+    setters: TokenStream,
+    checks: TokenStream,
+}
+
+impl Case {
+    fn add_operand(&mut self, model: &Model, index: usize, operand: &Operand) {
+        let local = format_ident!("a{index}");
+        let sample = sample(model, operand);
+        self.setup.extend(match operand.count {
+            Count::Any => quote!(let #local = [#sample, #sample];),
+            _ => quote!(let #local = #sample;),
+        });
+
+        let is_text = operand.kind == OperandKind::String;
+        let passed = match is_text || operand.count == Count::Any {
+            true => quote!(&#local),
+            false => quote!(#local.clone()),
+        };
+        if operand.count == Count::Optional {
+            let setter = builders::setter_name(operand);
+            self.setters.extend(quote!(.#setter(#passed)));
+        } else {
+            self.arguments.push(passed);
+        }
+
+        let accessor = ident(&views::accessor_name(operand));
+        let expected = match is_text {
+            true => quote!(#local.into()),
+            false => quote!(#local),
+        };
+        self.checks.extend(match operand.count {
+            Count::One => quote!(same(view.#accessor(), #expected);),
+            Count::Optional => quote!(same(view.#accessor(), Some(#expected));),
+            Count::Any => quote!(same_list(view.#accessor(), &#local);),
+        });
+    }
+}
+
 fn case(model: &Model, op: &Op) -> Result<TokenStream> {
-    let (mut setup, mut arguments, mut setters, mut checks) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut case = Case::default();
     let mut builder = quote!(f.b);
     if op.defines.has_result_type() {
-        setup.push(quote!(let ty = f.ty();));
-        checks.push(quote!(same(view.result_type(), ty);));
-        if builders::takes_result_type(model, op)? {
-            arguments.push(quote!(ty))
-        } else {
-            builder.extend(quote!(.typed(ty)))
+        case.setup.extend(quote!(let ty = f.ty();));
+        case.checks.extend(quote!(same(view.result_type(), ty);));
+        match builders::takes_result_type(model, op)? {
+            true => case.arguments.push(quote!(ty)),
+            false => builder.extend(quote!(.typed(ty))),
         }
     }
     for (index, operand) in op.operands.iter().enumerate() {
-        let (local, accessor, sample) = (
-            format_ident!("a{index}"),
-            ident(&views::accessor_name(operand)),
-            sample(model, operand),
-        );
-        let is_text = operand.kind == OperandKind::String;
-        let passed = if is_text || operand.count == Count::Any {
-            quote!(&#local)
-        } else {
-            quote!(#local.clone())
-        };
-        let own = if is_text {
-            quote!(#local.into())
-        } else {
-            quote!(#local)
-        };
-        setup.push(if operand.count == Count::Any {
-            quote!(let #local = [#sample, #sample];)
-        } else {
-            quote!(let #local = #sample;)
-        });
-        checks.push(match operand.count {
-            Count::One => quote!(same(view.#accessor(), #own);),
-            Count::Optional => quote!(same(view.#accessor(), Some(#own));),
-            Count::Any => quote!(same_list(view.#accessor(), &#local);),
-        });
-        match operand.count {
-            Count::Optional => setters
-                .push(Some(builders::setter_name(operand)).map(|setter| quote!(.#setter(#passed)))),
-            _ => arguments.push(passed),
-        }
+        case.add_operand(model, index, operand);
     }
+    let Case {
+        setup,
+        mut arguments,
+        setters,
+        mut checks,
+    } = case;
     let mut method = builders::method_name(model, op, &op.name);
     if !setters.is_empty() {
         let options = builders::options_name(model, op, &op.name);
-        arguments.push(quote!(options::#options::new() #(#setters)*));
+        arguments.push(quote!(options::#options::new() #setters));
         method += "_with";
     }
-    let (method, view) = (ident(&method), views::alias_name(op, &op.name));
-    let module = (op.set != 0)
-        .then(|| ident(&model.sets[op.set].module))
-        .into_iter();
-    let call = quote!(#builder.#method(#(#arguments),*));
-    let call = if op.defines == Defines::Nothing {
-        call
-    } else {
-        quote!(let result = #call)
-    };
-    checks.extend((op.defines != Defines::Nothing).then(|| quote!(same(view.result(), result);)));
-    let name = if checks.is_empty() {
-        quote!(_)
-    } else {
-        quote!(view)
-    };
-    Ok(
-        quote!(#(#setup)* #call; let module = f.reread(); let #name: op::#(#module::)*#view = last(&module); #(#checks)*),
-    )
+    let method = ident(&method);
+    let mut call = quote!(#builder.#method(#(#arguments),*));
+    if op.defines != Defines::Nothing {
+        call = quote!(let result = #call);
+        checks.extend(quote!(same(view.result(), result);));
+    }
+    let view = views::alias_name(op, &op.name);
+    let module = (op.set != 0).then(|| ident(&model.sets[op.set].module));
+    let module = module.into_iter();
+    let name = ident(if checks.is_empty() { "_view" } else { "view" });
+    Ok(quote! {
+        #setup
+        #call;
+        let module = f.reread();
+        let #name: op::#(#module::)*#view = last(&module);
+        #checks
+    })
 }
 
 fn sample(model: &Model, operand: &Operand) -> TokenStream {
@@ -106,10 +122,8 @@ fn sample(model: &Model, operand: &Operand) -> TokenStream {
         ..operand.clone()
     };
     if let Some(second) = operand.second {
-        let (first, second) = (
-            sample(model, &half(operand.kind)),
-            sample(model, &half(second)),
-        );
+        let first = sample(model, &half(operand.kind));
+        let second = sample(model, &half(second));
         return quote!((#first, #second));
     }
     match operand.kind {
@@ -121,10 +135,8 @@ fn sample(model: &Model, operand: &Operand) -> TokenStream {
         OperandKind::Float => quote!(f.number() as f32),
         OperandKind::String => quote!(f.text()),
         OperandKind::Enum(index) => {
-            let (kind, ty) = (
-                &model.kinds[index],
-                element_type(model, operand, Usage::Own),
-            );
+            let kind = &model.kinds[index];
+            let ty = element_type(model, operand, Usage::Own);
             // Parameters that are ids would make a decoration take another opcode.
             let is_plain = |it: &Operand| {
                 it.count == Count::One && (kind.is_mask || it.kind == OperandKind::Integer)
@@ -132,10 +144,8 @@ fn sample(model: &Model, operand: &Operand) -> TokenStream {
             let usable =
                 |it: &&Enumerant| !it.parameters.is_empty() && it.parameters.iter().all(is_plain);
             let construct = |it: &Enumerant| {
-                let (name, parameters) = (
-                    ident(&kind.constant_name(&it.name)),
-                    it.parameters.iter().map(|it| sample(model, it)),
-                );
+                let name = ident(&kind.constant_name(&it.name));
+                let parameters = it.parameters.iter().map(|it| sample(model, it));
                 quote!(#ty::#name(#(#parameters),*))
             };
             let mut with_parameters = kind.enumerants.iter().filter(usable).map(construct);

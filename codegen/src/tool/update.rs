@@ -73,10 +73,12 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
     let before = Side {
         folder: Folder::locate(&checkout.khronos())?,
         sources: own.relaxed(),
+        is_vendored: true,
     };
     let after = Side {
         folder,
         sources: new.relaxed(),
+        is_vendored: false,
     };
     let mut data = diff::compare(&before, &after, &old, &args.operand)?;
     if args.deny_breaking && data["counts"]["breaking"] != 0 {

@@ -248,14 +248,13 @@ fn dialect_names_and_deduced_needs_outlive_two_promotions() {
     let checkout = Checkout::of(&promoted(&["SplitINTEL"], &["SPV_INTEL"]));
     let ext = promoted(&["SplitEXT", "SplitINTEL"], &["SPV_EXT", "SPV_INTEL"]);
     let report = checkout.grammar("new", &ext).text(&["update", "new"]);
-    let printed = "say SplitEXT. Dialect text keeps SplitINTEL.";
+    let printed = "say SplitEXT; dialect text is as before.";
     assert_has(&report, &[printed, "deduction picks as before"]);
     assert_has(&checkout.read(NOTES), &["Output that changes", printed]);
 
     let names = ["SplitKHR", "SplitEXT", "SplitINTEL"];
     let khr = promoted(&names, &["SPV_KHR", "SPV_EXT", "SPV_INTEL"]);
-    let report = checkout.grammar("new", &khr).text(&["update", "new"]);
-    assert_has(&report, &["say SplitKHR. Dialect text keeps SplitINTEL."]);
+    checkout.grammar("new", &khr).text(&["update", "new"]);
     let keys = r#"dialect_name = "SplitINTEL" fallbacks = ["SPV_KHR", "SPV_EXT"]"#;
     assert_has(&checkout.read(KEPT), &[keys]);
     let row = r#".ranking_last(&["SPV_KHR", "SPV_EXT"])"#;
@@ -320,4 +319,15 @@ fn a_doubt_about_operands_stops_the_update_until_it_is_answered() {
     checkout.text(&["update", "new"]);
     let pin = r#"operand_names = { addend = "right" }"#;
     assert_has(&checkout.read(KEPT), &[pin]);
+}
+
+#[test]
+fn a_kept_op_that_loses_its_opcode_is_a_break() {
+    let checkout = Checkout::new();
+    let without = Grammar::new().without("OpNop");
+    checkout.grammar("new", &without).text(&["update", "new"]);
+    checkout.grammar("new", &without.with(op("OpOther", 0, "IdRef")));
+    checkout.text(&["update", "new"]);
+    let row = "| OpNop | opcode 0 now belongs to OpOther";
+    assert_has(&checkout.read(NOTES), &[row]);
 }

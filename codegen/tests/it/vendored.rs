@@ -65,10 +65,11 @@ fn the_code_is_within_its_budgets() {
 fn show_covers_every_artefact_that_names_the_op() {
     let report = json(&["show", "OpIAdd"]);
     let shown = report["artefacts"].as_array().unwrap();
-    for (name, _) in CODE
-        .iter()
-        .filter(|(_, code)| code.contains("IAdd") || code.contains("i_add"))
-    {
+    let names_it = |code: &str| {
+        let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        words.any(|word| ["OpIAdd", "IAdd", "i_add"].contains(&word))
+    };
+    for (name, _) in CODE.iter().filter(|(_, code)| names_it(code)) {
         assert!(
             shown
                 .iter()

@@ -145,7 +145,7 @@ mod tests {
     use crate::definitions;
 
     fn read(with: fn(&Node) -> Result<TokenStream>, text: &str) -> String {
-        let root = definitions::parse("a.toml", &format!("\nkey = '{text}'"), false).unwrap();
+        let root = definitions::parse("a.toml", &format!("\nkey = '{text}'")).unwrap();
         with(root.require("key").unwrap())
             .map_or_else(|error| error.to_string(), |tokens| tokens.to_string())
     }

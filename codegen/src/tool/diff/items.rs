@@ -44,6 +44,22 @@ pub(super) fn compare(changes: &mut Changes, plan: &Plan, old: &Group, new: Opti
     }
 }
 
+/// Of what earlier updates kept, which `old` lacks, that whose number `new` gives to another.
+pub(super) fn lose_kept(changes: &mut Changes, kept: &Group, old: &[Group], new: &[Group]) {
+    let Some(new) = kept.among(new) else {
+        return;
+    };
+    let old = kept.among(old);
+    for item in &kept.items {
+        if old.is_none_or(|old| old.namesake(item).is_none())
+            && new.successor(kept.model, item).is_none()
+            && let Some(heir) = new.numbered(item.number)
+        {
+            remove(changes, kept, item, Some(heir));
+        }
+    }
+}
+
 fn number_word(group: &Group) -> &'static str {
     group.kind.map_or("opcode", |_| "value")
 }
@@ -101,8 +117,8 @@ fn compare_names(changes: &mut Changes, plan: &Plan, old: &Item, group: &Group, 
     };
     if old.name != new.name {
         let printed = format!(
-            "Assembly, messages and name() say {}. Dialect text keeps {}.",
-            new.name, old.dialect_name
+            "Assembly and name() say {}; dialect text is as before.",
+            new.name
         );
         if is_lost(old.name) {
             let detail = format!("was {}, which is no alias", old.name);

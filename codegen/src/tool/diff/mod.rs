@@ -23,6 +23,8 @@ use std::path::Path;
 pub(super) struct Side {
     pub folder: Folder,
     pub sources: Sources,
+    /// Whether it is the library's own grammar.
+    pub is_vendored: bool,
 }
 
 pub(super) fn run(library: &Checkout, old: Option<&Path>, new: &Path) -> Result<Value> {
@@ -45,7 +47,12 @@ pub(super) fn run(library: &Checkout, old: Option<&Path>, new: &Path) -> Result<
             grammar,
             definitions,
         };
-        Ok(Side { folder, sources })
+        let is_vendored = folder.path.canonicalize().ok() == library.khronos().canonicalize().ok();
+        Ok(Side {
+            folder,
+            sources,
+            is_vendored,
+        })
     };
     compare(&side(old)?, &side(new)?, &trusted, &[])
 }
@@ -55,7 +62,7 @@ pub(super) fn drop_kept(checkout: &Checkout, definitions: &mut Vec<Node>) {
     definitions.retain(|file| !file.is_from(&checkout.root.join(compatibility::FILE)));
 }
 
-/// `vendored` tells which repeated values are no mistake.
+/// `vendored` is what the library is built from now, with all that updates have kept.
 pub(super) fn compare(
     before: &Side,
     after: &Side,
@@ -76,6 +83,11 @@ pub(super) fn compare(
     let new_groups = groups(&new);
     for group in &old_groups {
         items::compare(&mut changes, &plan, group, group.among(&new_groups));
+    }
+    if before.is_vendored {
+        for group in &groups(vendored) {
+            items::lose_kept(&mut changes, group, &old_groups, &new_groups);
+        }
     }
     for group in &new_groups {
         let before = group.among(&old_groups);
