@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Times cold debug builds of crates that depend on spirv-ops or on rspirv. Needs hyperfine.
+# The summary compares wall time; each "User" and "System" pair is the CPU time.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -15,6 +16,6 @@ user() {
 }
 user peer rspirv@0.13
 user default --path "$root"
-user all-features --path "$root" --features asm,mlir
+user all-features --path "$root" --features asm,mlir,reflect,transform
 hyperfine --runs 5 --style basic --parameter-list crate peer,default,all-features \
     --prepare 'rm -rf {crate}/target' 'cargo build --quiet --manifest-path {crate}/Cargo.toml'
