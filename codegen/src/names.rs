@@ -3,9 +3,14 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use proc_macro2::{Ident, Span};
 
-const KEYWORDS: &str = "Self abstract as async await become box break const continue crate do dyn else enum extern \
-    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static \
-    struct super trait true try type typeof unsafe unsized use virtual where while yield _";
+/// Sorted.
+const KEYWORDS: &[&str] = &[
+    "Self", "_", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
+    "crate", "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if",
+    "impl", "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub",
+    "ref", "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
 
 /// Whether the text can stand in an identifier or a doc comment as it is.
 pub(crate) fn is_word(text: &str) -> bool {
@@ -21,7 +26,7 @@ pub(crate) fn is_identifier(text: &str) -> bool {
 
 /// An identifier; a keyword gets a trailing underscore.
 pub(crate) fn ident(name: &str) -> Ident {
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    if KEYWORDS.binary_search(&name).is_ok() {
         return Ident::new(&format!("{name}_"), Span::call_site());
     }
     Ident::new(name, Span::call_site())
@@ -70,6 +75,7 @@ mod tests {
 
     #[test]
     fn keywords_are_not_emitted_bare() {
+        assert!(KEYWORDS.is_sorted());
         assert_eq!(ident("type"), "type_");
         assert_eq!(ident("typed"), "typed");
     }

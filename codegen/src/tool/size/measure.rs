@@ -2,7 +2,7 @@
 
 use super::baseline::{Baseline, Size, Table};
 use crate::{
-    emit::{self, Artefact, Emitter, Form, Options},
+    emit::{self, Artefact, EMITTERS, Emitter, Form, Options},
     error::Result,
     model::{Model, Op},
     names,
@@ -108,13 +108,39 @@ fn measure_families(
         let opcodes: Vec<_> = ops.iter().map(|op| op.opcode).collect();
         let code = slicer.code(&opcodes, &|_| true)?;
         figures.families.insert(name.clone(), total(&code));
-        let has_code = |emitter: &Emitter| code.iter().any(|it| it.name == emitter.name);
+        let mut idle = Vec::new();
+        for emitter in EMITTERS {
+            let has_code = code.iter().any(|artefact| artefact.name == emitter.name);
+            idle.push(match has_code {
+                true => ops_without_code(slicer, emitter, ops)?,
+                false => opcodes.clone(),
+            });
+        }
         for op in ops {
+            let has_code = |emitter: &Emitter| {
+                let mut all = EMITTERS.iter().zip(&idle);
+                !all.any(|(own, idle)| own.name == emitter.name && idle.contains(&op.opcode))
+            };
             let size = total(&slicer.code(&[op.opcode], &has_code)?);
             figures.op_sizes.insert(model.full_name(op), size);
         }
     }
     Ok(figures)
+}
+
+/// Ops that the emitter need not be run for, one by one. Most write nothing without their keys.
+fn ops_without_code(slicer: &mut Slicer, emitter: &Emitter, ops: &[&Op]) -> Result<Vec<u16>> {
+    if emitter.keys.ops.is_empty() {
+        return Ok(Vec::new());
+    }
+    let has_key = |op: &Op| {
+        let mut keys = emitter.keys.ops.iter();
+        keys.any(|key| op.definitions.all(key).next().is_some())
+    };
+    let keyless = ops.iter().filter(|op| !has_key(op));
+    let opcodes: Vec<_> = keyless.map(|op| op.opcode).collect();
+    let code = slicer.code(&opcodes, &|it| it.name == emitter.name)?;
+    Ok(if code.is_empty() { opcodes } else { Vec::new() })
 }
 
 fn total(artefacts: &[Artefact]) -> Size {
