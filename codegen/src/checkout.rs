@@ -74,6 +74,9 @@ fn replace(vendored: &Model, sources: Sources, folder: &Path) -> Result<Input> {
         model.warnings.push(Error::in_file(folder, message));
     }
     for doubt in &plan.doubts {
+        if !doubt.is_open_in(&model) {
+            continue;
+        }
         let question = doubt.question();
         let message = format!("{}: {question}; say so with `operand_names`", doubt.owner);
         model.warnings.push(Error::new(&doubt.place, message));

@@ -45,6 +45,18 @@ pub(crate) struct Doubt {
 }
 
 impl Doubt {
+    /// Whether the model still lacks one of the old names.
+    pub fn is_open_in(&self, model: &Model) -> bool {
+        let lacks_name = |item: &Item| {
+            let has = |name: &String| item.operands.iter().any(|it| it.name == *name);
+            !self.candidates.iter().all(|it| has(&it.old))
+        };
+        items::groups(model).iter().any(|group| {
+            let mut items = group.items.iter();
+            items.any(|item| group.qualify(item.name) == self.owner && lacks_name(item))
+        })
+    }
+
     pub fn question(&self) -> String {
         let describe = |it: &Rename| format!("{} became {}", it.old, it.new);
         let candidates: Vec<_> = self.candidates.iter().map(describe).collect();

@@ -1,10 +1,9 @@
 //! Gives another grammar's model those of the vendored names that no definition can keep.
 
 use super::items::extends;
-use crate::model::{Enumerant, Model, Op, Operand, OperandKind};
+use crate::model::{Count, Enumerant, Model, Needs, Op, Operand, OperandKind};
 
-/// Restores the optional operands that ops lack at their end, and shadows each op and enumerant
-/// whose number went to another.
+/// Restores operands that are lacking, and shadows each op and enumerant whose number is taken.
 pub(crate) fn restore(vendored: &Model, model: &mut Model) {
     for old in vendored.ops() {
         restore_op(vendored, old, model);
@@ -14,15 +13,31 @@ pub(crate) fn restore(vendored: &Model, model: &mut Model) {
             continue;
         };
         for enumerant in &old.enumerants {
-            if model.kinds[at].enumerant(&enumerant.name).is_none() {
-                let shadowed = Enumerant {
-                    parameters: carried_over(vendored, &enumerant.parameters, model),
-                    ..enumerant.clone()
-                };
-                model.kinds[at].shadowed.push(shadowed);
-            }
+            restore_enumerant(vendored, enumerant, model, at);
         }
     }
+}
+
+fn restore_enumerant(vendored: &Model, old: &Enumerant, model: &mut Model, kind: usize) {
+    let parameters = carried_over(vendored, &old.parameters, model);
+    let kind = &mut model.kinds[kind];
+    let is_namesake = |it: &&mut Enumerant| it.names().any(|name| name == old.name);
+    match kind.enumerants.iter_mut().find(is_namesake) {
+        Some(own) if is_short_of_core(&own.parameters, &parameters, &old.needs) => {
+            own.parameters = parameters;
+        }
+        Some(_) => {}
+        None => kind.shadowed.push(Enumerant {
+            parameters,
+            ..old.clone()
+        }),
+    }
+}
+
+/// What a core version has never loses an operand, so a grammar that lists fewer has a mistake.
+fn is_short_of_core(own: &[Operand], vendored: &[Operand], needs: &Needs) -> bool {
+    let required = |list: &[Operand]| list.iter().filter(|it| it.count == Count::One).count();
+    needs.version.is_some() && own.len() < vendored.len() && required(own) < required(vendored)
 }
 
 fn restore_op(vendored: &Model, old: &Op, model: &mut Model) {
@@ -44,7 +59,9 @@ fn restore_op(vendored: &Model, old: &Op, model: &mut Model) {
         return model.sets[set].shadowed.push(shadowed);
     };
     let own = &ops[at].operands;
-    if own.len() < old.operands.len() && extends((vendored, &old.operands), (model, own)) {
+    if is_short_of_core(own, &old.operands, &old.needs) {
+        model.sets[set].ops[at].operands = carried_over(vendored, &old.operands, model);
+    } else if own.len() < old.operands.len() && extends((vendored, &old.operands), (model, own)) {
         let lost = carried_over(vendored, &old.operands[own.len()..], model);
         if lost
             .iter()

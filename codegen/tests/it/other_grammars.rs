@@ -45,6 +45,7 @@ fn all_that_it_lacks_is_added() {
         .without("OpNop")
         .without("Storage")
         .with_kind("Capability", "ValueEnum", &[])
+        .with_add("IdRef Only")
         .changing(op("OpLoad", 61, "IdResultType; IdResult; IdRef Pointer"));
     checkout.grammar("other", &older);
     assert_eq!(warnings(&checkout), "");
