@@ -1,4 +1,5 @@
-//! Builds every op of the grammar, serializes, deserializes, and reads each operand back through the op's view.
+//! Builds every op of the grammar, serializes, deserializes, and reads each operand back through
+//! the op's view.
 
 use spirv_ops::{
     Block, Builder, Function, Module, Type, Value,
@@ -120,21 +121,17 @@ fn every_generated_method_writes_what_its_view_reads() {
 #[test]
 fn every_hand_written_method_writes_what_its_view_reads() {
     let mut f = Fixture::new();
-    let (long, byte, ty, [default, one]) = (
-        f.b.scalar_type::<u64>(),
-        f.b.scalar_type::<i8>(),
-        f.ty(),
-        [f.block(), f.block()],
-    );
+    let long = f.b.scalar_type::<u64>();
+    let byte = f.b.scalar_type::<i8>();
+    let ty = f.ty();
+    let default = f.block();
+    let one = f.block();
     let callee = f.b.declare_function(FunctionControl::Pure, ty, &[long]);
-    let (wide, narrow) = (
-        f.b.constant(long, 1u64 << 40),
-        f.b.spec_constant(byte, -3i8, 7),
-    );
-    let (undef, computed) = (
-        f.b.undef(ty),
-        f.b.spec_constant_op(byte, Opcode::CompositeExtract, &[narrow], &[4]),
-    );
+    let wide = f.b.constant(long, 1u64 << 40);
+    let narrow = f.b.spec_constant(byte, -3i8, 7);
+    let undef = f.b.undef(ty);
+    let computed =
+        f.b.spec_constant_op(byte, Opcode::CompositeExtract, &[narrow], &[4]);
     let set = f.b.ext_inst_import("NonSemantic.DebugPrintf");
     let plain = f.b.ext_inst(ty, set, 1, &[wide.id(), undef.id()]);
     let ahead =

@@ -32,7 +32,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The text with its control characters spelt out, so that a terminal shows them and does not act on them.
+/// The text with its control characters spelt out, so that a terminal does not act on them.
 pub(crate) fn inert(text: impl fmt::Display) -> String {
     let spell = |c: char| {
         if c.is_control() {

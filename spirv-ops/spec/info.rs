@@ -134,7 +134,7 @@ pub(crate) enum Defines {
 }
 
 impl Defines {
-    /// How many words the result type and the result take, which is also the result's place in the instruction.
+    /// How many words the result type and the result take, which is also the result's place.
     #[inline]
     pub const fn words(self) -> usize {
         match self {

@@ -101,7 +101,7 @@ impl KindInfo {
         })
     }
 
-    /// Each part of `value` with its parameters, which start `words`. An unknown part takes all that is left.
+    /// Each part of `value` with its parameters, which start `words`. An unknown part takes all.
     pub(crate) fn split<'w>(
         &'static self,
         value: u32,

@@ -52,16 +52,15 @@ pub(super) fn set(name: &str) -> Option<&'static SetInfo> {
         rest.strip_prefix('.')
             .is_some_and(|it| it.bytes().all(|b| b.is_ascii_digit()))
     };
-    // A set that no definition names goes by its file name, which is in lower case and may be punctuated otherwise.
+    // A set that no definition names goes by its file name, in lower case and punctuated otherwise.
     let is_file_name = |set: &SetInfo| !set.import.contains(|c: char| c.is_ascii_uppercase());
     let letters = |text: &'_ str| {
         text.to_ascii_lowercase()
             .replace(|c: char| !c.is_ascii_alphanumeric(), "")
     };
     let is_like = |set: &SetInfo| {
-        let (wanted, own) = (letters(name), letters(set.import));
-        wanted
-            .strip_prefix(&own)
+        letters(name)
+            .strip_prefix(&letters(set.import))
             .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
     };
     (sets().find(|set| set.import == name))

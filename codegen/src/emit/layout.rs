@@ -50,7 +50,8 @@ impl Writer {
                 at += 2;
                 continue;
             }
-            let (before, token) = (&tokens[..at], &tokens[at]);
+            let before = &tokens[..at];
+            let token = &tokens[at];
             if self.text.len() > self.line_start && needs_space(before, token) {
                 self.text.push(' ');
             }

@@ -182,7 +182,7 @@ impl<'a> Tables<'a> {
         quote!(#name)
     }
 
-    /// A short list of one kind states the kind once. A long one takes a line an operand either way.
+    /// A short list of one kind states the kind once. A long one takes a line an operand anyway.
     fn operand_list(&self, operands: &[Operand]) -> TokenStream {
         let kind = operands[0].kind;
         let names = operands.iter().map(|operand| &operand.name);

@@ -60,7 +60,7 @@ impl Folder {
     }
 }
 
-/// For a grammar file, the set that it is about: the middle of `extinst.*`, or nothing for the core.
+/// The set that a grammar file is about: the middle of `extinst.*`, or nothing for the core.
 fn set_of(path: &Path) -> Option<&str> {
     let stem = path.file_name()?.to_str()?.strip_suffix(SUFFIX)?;
     Some(stem.strip_prefix("extinst.").unwrap_or(""))

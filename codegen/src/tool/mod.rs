@@ -3,6 +3,7 @@
 mod added;
 mod diff;
 mod emit;
+mod fixtures;
 mod notes;
 mod pretty;
 mod programs;

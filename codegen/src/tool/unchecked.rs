@@ -26,5 +26,5 @@ pub(super) fn is_typed(op: &Op) -> bool {
 
 pub(super) fn has_type_rules(op: &Op) -> bool {
     let has = |key| op.definitions.all(key).next().is_some();
-    has("types") || has("check")
+    has("types") || has("operand_types") || has("check")
 }

@@ -2,7 +2,7 @@
 
 use super::{
     diff::{self, Side},
-    notes,
+    fixtures, notes,
     programs::git,
     replace::{Contents, New, replace},
     report::{self, Format},
@@ -95,6 +95,7 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
     data["old_version"] = own.grammar.name.into();
     data["version"] = label.into();
     data["kept_file"] = json!((!plan.is_empty()).then_some(compatibility::FILE));
+    data["tests_to_review"] = fixtures::to_review(checkout, &data)?.into();
     let notes = notes::with_section(checkout, &data)?;
     data["notes_file"] = json!(notes.as_ref().map(|_| notes::FILE));
     let text = report::render("update", &data, format)?;

@@ -86,7 +86,8 @@ fn operand_labels_may_be_quoted_and_hold_newlines() {
 #[test]
 fn sets_may_give_one_name_to_different_kinds() {
     let set = |value| {
-        let kind = json!({ "kind": "Flags", "category": "BitEnum", "enumerants": [enumerant("Public", value, "")] });
+        let public = enumerant("Public", value, "");
+        let kind = json!({ "kind": "Flags", "category": "BitEnum", "enumerants": [public] });
         json!({ "operand_kinds": [kind], "instructions": [op("Member", 1, "Flags")] })
     };
     let code = emit(

@@ -247,7 +247,12 @@ fn dialect_names_and_deduced_needs_outlive_two_promotions() {
     };
     let checkout = Checkout::of(&promoted(&["SplitINTEL"], &["SPV_INTEL"]));
     let ext = promoted(&["SplitEXT", "SplitINTEL"], &["SPV_EXT", "SPV_INTEL"]);
+    checkout.write(
+        "tests/a/b.txt",
+        "SplitINTELLIGENT\n[SplitINTEL]\nSplitINTEL",
+    );
     let report = checkout.grammar("new", &ext).text(&["update", "new"]);
+    assert!(report.ends_with("b.txt:2: SplitINTEL\n"), "{report}");
     let printed = "say SplitEXT; dialect text is as before.";
     assert_has(&report, &[printed, "deduction picks as before"]);
     assert_has(&checkout.read(NOTES), &["Output that changes", printed]);

@@ -21,6 +21,8 @@ pub(super) struct Subject {
     /// `op`, `enumerant`, `kind` or `set`.
     what: &'static str,
     pub name: String,
+    /// Its name in the old grammar, if it is in that.
+    old_name: String,
 }
 
 impl Subject {
@@ -28,19 +30,27 @@ impl Subject {
         Self {
             what: group.kind.map_or("op", |_| "enumerant"),
             name: group.qualify(item.name),
+            old_name: group.qualify(item.name),
+        }
+    }
+
+    /// The item `new`, which was `old`.
+    pub fn successor(group: &Group, old: &Item, new: &Item) -> Self {
+        Self {
+            old_name: group.qualify(old.name),
+            ..Self::item(group, new)
         }
     }
 
     pub fn group(group: &Group) -> Self {
-        match group.kind {
-            Some(kind) => Self {
-                what: "kind",
-                name: group.set.qualify(&kind.name),
-            },
-            None => Self {
-                what: "set",
-                name: group.set.file.clone(),
-            },
+        let name = match group.kind {
+            Some(kind) => group.set.qualify(&kind.name),
+            None => group.set.file.clone(),
+        };
+        Self {
+            what: group.kind.map_or("set", |_| "kind"),
+            old_name: name.clone(),
+            name,
         }
     }
 }
@@ -72,6 +82,7 @@ impl Changes {
         self.rows.push(json!({
             "what": subject.what,
             "name": subject.name,
+            "old_name": (change != "added").then_some(&subject.old_name),
             "change": change,
             "effect": effect,
             "detail": detail,

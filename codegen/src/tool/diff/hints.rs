@@ -32,17 +32,20 @@ fn has_word(name: &str, words: &[&str]) -> bool {
         .any(|word| words.contains(&word))
 }
 
+fn row(name: &str, hint: &Hint) -> Value {
+    json!({ "name": name, "hint": hint.text, "covered": hint.is_covered })
+}
+
 /// The hints for all that `group` has and `before`, its form in the old grammar, lacks.
 pub(super) fn of_new(group: &Group, before: Option<&Group>) -> Vec<Value> {
-    let row = |name: &str, hint: Hint| json!({ "name": name, "hint": hint.text, "covered": hint.is_covered });
     let mut rows = Vec::new();
     if before.is_none() && group.kind.is_none() {
-        rows.push(row(&group.set.file, of_set(group.set)));
+        rows.push(row(&group.set.file, &of_set(group.set)));
     }
     for item in &group.items {
         if before.is_none_or(|before| before.namesake(item).is_none()) {
             let name = group.qualify(item.name);
-            rows.extend(of_item(item).into_iter().map(|hint| row(&name, hint)));
+            rows.extend(of_item(item).iter().map(|hint| row(&name, hint)));
         }
     }
     rows

@@ -110,7 +110,7 @@ fn remove(changes: &mut Changes, group: &Group, item: &Item, heir: Option<&Item>
 }
 
 fn compare_names(changes: &mut Changes, plan: &Plan, old: &Item, group: &Group, new: &Item) {
-    let subject = Subject::item(group, new);
+    let subject = Subject::successor(group, old, new);
     let is_lost = |name: &str| {
         let mut kept = plan.aliases.iter();
         kept.any(|(owner, alias)| *owner == subject.name && alias == name)

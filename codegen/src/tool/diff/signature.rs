@@ -17,7 +17,7 @@ pub(super) fn compare(
     (old_group, old): (&Group, &Item),
     (group, new): (&Group, &Item),
 ) {
-    let subject = Subject::item(group, new);
+    let subject = Subject::successor(group, old, new);
     for rename in plan.renames.iter().filter(|it| it.owner == subject.name) {
         let detail = format!("operand {} is renamed {}", rename.old, rename.new);
         changes.changed(&subject, Effect::KeptName, &detail);
