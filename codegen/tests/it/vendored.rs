@@ -63,11 +63,11 @@ fn the_code_is_within_its_budgets() {
 
 #[test]
 fn show_covers_every_artefact_that_names_the_op() {
-    let report = json(&["show", "OpIAdd"]);
+    let report = json(&["show", "OpFRem"]);
     let shown = report["artefacts"].as_array().unwrap();
     let names_it = |code: &str| {
         let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words.any(|word| ["OpIAdd", "IAdd", "i_add"].contains(&word))
+        words.any(|word| ["OpFRem", "FRem", "f_rem"].contains(&word))
     };
     for (name, _) in CODE.iter().filter(|(_, code)| names_it(code)) {
         assert!(
