@@ -16,7 +16,8 @@ pub struct Limits {
     pub max_id: u32,
     /// How deeply types may nest where text spells them out. The default is 255.
     pub max_type_nesting: usize,
-    /// How deeply regions may nest where text spells them out. The default is the specification's, 1,023.
+    /// How deeply regions may nest where text spells them out. The default is the specification's,
+    /// 1,023.
     pub max_region_nesting: usize,
 }
 
@@ -56,7 +57,8 @@ pub(crate) const MAX_TEXT_ERRORS: usize = 50;
 #[cfg(feature = "asm")]
 pub(crate) const MAX_NAME_BYTES: usize = 4096;
 
-/// How many bytes of friendly names a module may have for each of its words. Further types go by their numbers.
+/// How many bytes of friendly names a module may have for each of its words. Further types go by
+/// their numbers.
 #[cfg(feature = "asm")]
 pub(crate) const NAME_BYTES_PER_WORD: usize = 32;
 

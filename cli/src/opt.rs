@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 use spirv_ops::{
     Module,
     analysis::{Environment, SpecValue, Target},
-    passes::{DceOptions, InlineOptions, SpecializeOptions},
+    passes::{DceOptions, FoldBranches, InlineOptions, SpecializeOptions},
     verify,
 };
 use std::{
@@ -64,9 +64,19 @@ struct Settings {
     /// For --specialize: a value other than the default; it may be given several times
     #[arg(long, value_name = "ID=VALUE", requires = SPECIALIZE)]
     spec: Vec<SpecValue>,
-    /// For --specialize: fold the constants only, and leave the branches on them
-    #[arg(long, requires = SPECIALIZE)]
-    keep_branches: bool,
+    /// For --specialize: which branches on the constants to fold
+    #[arg(long, value_name = "WHICH", default_value = "given", requires = SPECIALIZE)]
+    fold_branches: Folding,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Folding {
+    /// Those that depend on a value of --spec
+    Given,
+    /// Also those that depend only on defaults
+    All,
+    /// No branch
+    None,
 }
 
 /// One module on its way through the passes.
@@ -91,7 +101,7 @@ const UPDATE_VCE: &str = "update-vce";
 static PASSES: [Pass; 7] = [
     Pass {
         flag: SPECIALIZE,
-        help: "Make specialization constants plain ones, and fold the branches on them",
+        help: "Make specialization constants plain ones, and fold branches on them",
         run: specialize,
     },
     Pass {
@@ -132,7 +142,11 @@ static PASSES: [Pass; 7] = [
 fn specialize(job: &mut Job) -> Result<()> {
     let mut options = SpecializeOptions::default();
     options.values = job.args.settings.spec.iter().cloned().collect();
-    options.keep_branches = job.args.settings.keep_branches;
+    options.fold_branches = match job.args.settings.fold_branches {
+        Folding::Given => FoldBranches::Given,
+        Folding::All => FoldBranches::All,
+        Folding::None => FoldBranches::None,
+    };
     // Values can make a valid module invalid, so trust does not spare this pass its checks.
     options.assume_valid = job.args.skip_validation;
     job.is_trusted = true;

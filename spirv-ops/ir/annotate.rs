@@ -34,7 +34,11 @@ pub(crate) fn annotation_opcode(plain: Opcode, enumerant: Option<&EnumerantInfo>
     }
 }
 
-fn note(opcode: Opcode, (id, member): Target, payload: &dyn Encode) -> Result<Vec<u32>> {
+fn annotation_words(
+    opcode: Opcode,
+    (id, member): Target,
+    payload: &dyn Encode,
+) -> Result<Vec<u32>> {
     let words = Words::of(&[
         &opcode,
         &id,
@@ -46,13 +50,13 @@ fn note(opcode: Opcode, (id, member): Target, payload: &dyn Encode) -> Result<Ve
         .map_err(|cause| Error::from(cause).in_op(opcode.name()))
 }
 
-fn decoration_note(target: Target, kind: DecorationKind, payload: &dyn Encode) -> Result<Vec<u32>> {
+fn decoration_op(target: Target, kind: DecorationKind, payload: &dyn Encode) -> Result<Vec<u32>> {
     let plain = if target.1.is_some() {
         Opcode::MemberDecorate
     } else {
         Opcode::Decorate
     };
-    note(annotation_opcode(plain, kind.info()), target, payload)
+    annotation_words(annotation_opcode(plain, kind.info()), target, payload)
 }
 
 impl Module {
@@ -83,7 +87,8 @@ impl Module {
         self.rename(self.member_target(structure, member)?, name.into())
     }
 
-    /// Sets a decoration, in place of any of its kind. One that came through a group is changed for this id alone.
+    /// Sets a decoration, in place of any of its kind. One that came through a group is changed for
+    /// this id alone.
     ///
     /// # Errors
     ///
@@ -106,7 +111,8 @@ impl Module {
         self.set_decoration(self.member_target(structure, member)?, &decoration)
     }
 
-    /// Adds a decoration and keeps those of its kind, for kinds that may repeat, such as `FuncParamAttr`.
+    /// Adds a decoration and keeps those of its kind, for kinds that may repeat, such as
+    /// `FuncParamAttr`.
     ///
     /// # Errors
     ///
@@ -116,13 +122,14 @@ impl Module {
         id: impl Into<Id>,
         decoration: Decoration,
     ) -> Result<(), Error> {
-        let words = decoration_note((id.into().0, None), decoration.kind(), &decoration)?;
+        let words = decoration_op((id.into().0, None), decoration.kind(), &decoration)?;
         self.check_instruction(&words, |_| false)?;
         self.append_to(Section::Annotation, &words);
         Ok(())
     }
 
-    /// Removes an id's decorations of one kind, and tells whether it had any. Others in its groups keep theirs.
+    /// Removes an id's decorations of one kind, and tells whether it had any. Others in its groups
+    /// keep theirs.
     pub fn remove_decoration(&mut self, id: impl Into<Id>, kind: DecorationKind) -> bool {
         self.undecorate((id.into().0, None), kind, None)
     }
@@ -140,10 +147,8 @@ impl Module {
     fn member_target(&self, structure: Type, member: u32) -> Result<Target> {
         let op = self.op(structure)?;
         let is_struct = op.opcode() == Opcode::TypeStruct;
-        let count = op.words.len() - 2
-            + op.continuations()
-                .map(|op| op.words.len() - 1)
-                .sum::<usize>();
+        let pieces = op.continuations().chain([op]);
+        let count: usize = pieces.map(|op| op.operand_words().len()).sum();
         if !is_struct || member as usize >= count {
             return Err(op.error(invalid(format_args!("{structure} has no member {member}"))));
         }
@@ -156,7 +161,7 @@ impl Module {
             .map(|op| op.index)
             .collect();
         if let Some(name) = name {
-            let words = note(
+            let words = annotation_words(
                 if target.1.is_some() {
                     Opcode::MemberName
                 } else {
@@ -177,7 +182,7 @@ impl Module {
 
     fn set_decoration(&mut self, target: Target, decoration: &Decoration) -> Result<()> {
         let kind = decoration.kind();
-        let mut words = decoration_note(target, kind, decoration)?;
+        let mut words = decoration_op(target, kind, decoration)?;
         self.check_instruction(&words, |_| false)?;
         if self
             .decorations_of(target.0, target.1)
@@ -228,12 +233,13 @@ impl Module {
                 .any(|words| words[0] == kind.get())
             {
                 found = true;
-                // The target leaves the group, and is given the group's other decorations as its own.
+                // The target leaves the group, and is given the group's other decorations as its
+                // own.
                 let others = self
                     .decoration_words(group, None)
                     .filter(|words| words[0] != kind.get());
                 let copy = |words: &[u32]| {
-                    decoration_note(target, DecorationKind::new(words[0]), &words).ok()
+                    decoration_op(target, DecorationKind::new(words[0]), &words).ok()
                 };
                 let copies: Vec<_> = others.filter_map(copy).collect();
                 self.detach(op, |other| other == target);
@@ -248,7 +254,8 @@ impl Module {
     /// Takes targets off a name, a decoration or a group's list. An op with no target left goes.
     fn detach(&mut self, op: u32, is_gone: impl Fn(Target) -> bool) {
         let view = self.op_at(op);
-        let (mut kept, mut is_changed) = (Vec::new(), false);
+        let mut kept = Vec::new();
+        let mut is_changed = false;
         view.for_each_id(|at, role| {
             let member = view
                 .words
@@ -270,7 +277,7 @@ impl Module {
     }
 
     /// Removes the names and decorations of an id and of its members.
-    pub(crate) fn drop_notes(&mut self, id: u32) {
+    pub(crate) fn drop_annotations(&mut self, Id(id): Id) {
         let mut annotations: Vec<_> = self.all_annotations(id).map(|(_, op)| op.index).collect();
         annotations.sort_unstable();
         annotations.dedup();
@@ -279,21 +286,30 @@ impl Module {
             .for_each(|op| self.detach(op, |(target, _)| target == id));
     }
 
-    /// As [`Module::drop_notes`] for many ids, in one pass, so that a group's long list is rewritten once.
-    pub(crate) fn drop_notes_of(&mut self, is_gone: impl Fn(u32) -> bool) {
+    /// The same for many ids in one pass, so that a group's long list is rewritten once.
+    pub(crate) fn drop_annotations_of(&mut self, is_gone: impl Fn(Id) -> bool) {
         let annotations = self
             .ops()
             .filter(|op| matches!(op.section(), Some(Section::Name | Section::Annotation)));
         for op in annotations.map(|op| op.index).collect::<Vec<_>>() {
-            self.detach(op, |(target, _)| is_gone(target));
+            self.detach(op, |(target, _)| is_gone(Id(target)));
         }
     }
 
-    /// Hands those names and decorations of `old` that `is_wanted` to `new`.
     pub(crate) fn carry_notes(
         &mut self,
         old: u32,
         new: u32,
+        is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
+    ) {
+        self.carry_annotations(Id(old), Id(new), is_wanted);
+    }
+
+    /// Hands those names and decorations of `old` that `is_wanted` to `new`.
+    pub(crate) fn carry_annotations(
+        &mut self,
+        Id(old): Id,
+        Id(new): Id,
         is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
     ) {
         let annotations = self
@@ -317,8 +333,8 @@ impl Module {
         }
     }
 
-    /// Sets where one op is in the source, or with `None` that it has no place. Other ops keep theirs, except that a
-    /// merge op and its branch share one.
+    /// Sets where one op is in the source, or with `None` that it has no place. Other ops keep
+    /// theirs, except that a merge op and its branch share one.
     ///
     /// # Errors
     ///
@@ -346,9 +362,9 @@ impl Module {
     }
 
     fn intern_string(&mut self, text: &str) -> Result<u32> {
-        let mut words = note(Opcode::String, (0, None), &text)?;
-        if let Some(twin) = self.twins(&words).next() {
-            return Ok(twin.words[1]);
+        let mut words = annotation_words(Opcode::String, (0, None), &text)?;
+        if let Some(equal) = self.equal_global(&words, &Vec::new()) {
+            return Ok(equal.0);
         }
         words[1] = self.fresh_id()?;
         self.append_to(Section::Source, &words);
@@ -374,13 +390,9 @@ impl Module {
         let ends_line = last.is_terminator() || last.opcode() == Opcode::FunctionEnd;
         let needs_restoring =
             !ends_line && last.next().is_some_and(|next| !next.is(Trait::Location));
-        let (stale, first) = (
-            first
-                .previous()
-                .filter(|it| it.is(Trait::Location))
-                .map(|it| it.index),
-            first.index,
-        );
+        let stale = first.previous().filter(|it| it.is(Trait::Location));
+        let stale = stale.map(|it| it.index);
+        let first = first.index;
         if needs_restoring {
             self.insert_line(last.index, old);
         }

@@ -39,7 +39,8 @@ impl<'m> Location<'m> {
 }
 
 impl<'m> OpRef<'m> {
-    /// Where it is in the source. An `OpLine` holds until the next one, an `OpNoLine` or the end of the block.
+    /// Where it is in the source. An `OpLine` holds until the next one, an `OpNoLine` or the end of
+    /// the block.
     pub fn location(&self) -> Option<Location<'m>> {
         let [file, line, column] = self.parents().line;
         let file = self.module.def(file)?.cast::<op::String>()?.string();

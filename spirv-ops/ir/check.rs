@@ -18,7 +18,8 @@ pub(crate) fn invalid(reason: impl Display) -> Cause {
 }
 
 impl Module {
-    /// Checks an instruction's operands before it is stored. `is_promised` tells the ids that will be defined later.
+    /// Checks an instruction's operands before it is stored. `is_promised` tells the ids that will
+    /// be defined later.
     pub(crate) fn check_instruction(
         &mut self,
         words: &[u32],
@@ -58,7 +59,8 @@ impl Module {
 
     pub(crate) fn check_role(&self, id: u32, role: Role) -> Result<(), Cause> {
         if self.def(id).is_none() {
-            // Only an unknown op can define an id without the table knowing, and then it holds the id.
+            // Only an unknown op can define an id without the table knowing, and then it holds the
+            // id.
             let is_held =
                 self.has_opaque && self.uses(crate::Id(id)).any(|it| it.op().info().is_none());
             return if is_held {

@@ -1,12 +1,12 @@
 //! Changing the operands of ops. An edit that fails changes nothing.
 
-use super::{Field, Locate, Module, check::reads_alike, invalid};
+use super::{Field, Locate, Module, OpRef, check::reads_alike, invalid};
 use crate::{
     Type,
     diagnostic::{Error, Result},
     op,
     spec::{
-        OpInfo, Opcode,
+        OpInfo,
         walk::Context,
         words::{Encode, Words},
     },
@@ -44,13 +44,15 @@ impl Module {
             return Err(op.error(invalid(format_args!("the operand is one of {owner}"))));
         }
         let start_of = |index| op.operand_start(index, key >> 16 != 0);
-        let (start, end) = (start_of(index), start_of(index + 1));
+        let start = start_of(index);
+        let end = start_of(index + 1);
         let mut out = Words::of(&[&&op.words[..start]]);
         out.case_type = op
             .words
             .get(1)
             .and_then(|&id| self.number_type(self.type_id_of(id)?));
-        // An optional operand is left out before this one if that would start where the op ends, too.
+        // An optional operand is left out before this one if that would start where the op ends,
+        // too.
         let is_optional = |index| {
             OpInfo::keyed(key).is_some_and(|op| op.operands.get(index).is_some_and(is_optional))
         };
@@ -78,12 +80,14 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// If it is no entry point, the name holds a NUL, or another entry point of its model has the name.
+    /// If it is no entry point, the name holds a NUL, or another entry point of its model has the
+    /// name.
     pub fn rename_entry_point(&mut self, entry_point: super::Op, name: &str) -> Result<(), Error> {
         let own = self.op(entry_point)?;
+        let model = own.cast::<op::EntryPoint>().map(|it| it.execution_model());
         let clashes = |other: op::EntryPoint| {
             other.index != own.index
-                && own.words.get(1) == Some(&other.words[1])
+                && model == Some(other.execution_model())
                 && other.name() == name
         };
         if self.entry_points().any(clashes) {
@@ -98,32 +102,30 @@ impl Module {
     fn change(&mut self, op: u32, words: Words) -> Result<()> {
         let old = self.op_at(op);
         let words = words.into_instruction().map_err(|cause| old.error(cause))?;
-        let is_used = || {
-            old.result()
-                .is_some_and(|id| self.uses(id).next().is_some())
+        let signature = |op: OpRef| {
+            let ty = self.def(op.cast::<op::Function>()?.function_type().0)?;
+            Some(ty.words)
         };
-        let same_type = |at: usize| self.def(old.words[at]).zip(self.def(words[at]));
-        let changes_parameters = old.opcode() == Opcode::Function
-            && same_type(4).is_some_and(|(a, b)| !reads_alike(a.words, b.words));
-        if changes_parameters || !reads_alike(old.words, &words) && is_used() {
+        let signatures = signature(old).zip(signature(old.with_words(&words)));
+        let changes_parameters = signatures.is_some_and(|(old, new)| !reads_alike(old, new));
+        if changes_parameters || !reads_alike(old.words, &words) && old.is_used() {
             return Err(old.error(invalid("other ops are laid out by what this would change")));
         }
         let old_words = old.words.to_vec();
         self.check_instruction(&words, |_| false)?;
         self.rewrite(op, &words);
         if self.op_at(op).is_global() {
-            let (kept, mut added): (HashSet<_>, Vec<_>) =
-                (old_words.into_iter().skip(1).collect(), Vec::new());
+            let kept: HashSet<u32> = old_words.into_iter().skip(1).collect();
+            let mut added = Vec::new();
             self.op_at(op)
                 .for_each_id(|at, _| added.extend(Some(words[at]).filter(|id| !kept.contains(id))));
-            added
-                .into_iter()
-                .for_each(|id| _ = self.hoist_before(id, op));
+            added.into_iter().for_each(|id| self.hoist_before(id, op));
         }
         Ok(())
     }
 
-    /// Rewrites an op with words that are no more than it has, and whose length is not yet in the first.
+    /// Rewrites an op with words that are no more than it has, and whose length is not yet in the
+    /// first.
     pub(super) fn shrink(&mut self, op: u32, mut words: Vec<u32>) {
         words[0] = (words.len() as u32) << 16 | words[0] & 0xffff;
         self.rewrite(op, &words);

@@ -63,7 +63,7 @@ impl Module {
             }
         }
         for id in defined {
-            self.drop_notes(id.0);
+            self.drop_annotations(id);
         }
         self.remove_all(ops);
         Ok(())
@@ -87,7 +87,7 @@ impl Module {
         }
         self.forget_indexes();
         self.remove_all(ops);
-        self.drop_notes_of(|id| is_gone[Id(id)]);
+        self.drop_annotations_of(|id| is_gone[id]);
         Ok(())
     }
 

@@ -13,7 +13,8 @@ impl Module {
         self.ops().take_while(|op| op.opcode() != Opcode::Function)
     }
 
-    /// The ops of one section, for sections that come before the types. They are found without reading further.
+    /// The ops of one section, for sections that come before the types. They are found without
+    /// reading further.
     pub(crate) fn ops_in(&self, section: Section) -> impl Iterator<Item = OpRef<'_>> + Clone {
         let end = self.after(self.section_end(section));
         self.ops()
@@ -189,7 +190,8 @@ impl<'m> BlockRef<'m> {
 }
 
 impl Module {
-    /// Whether the id can stand where the role asks for one. An id that only an unknown op may define always can.
+    /// Whether the id can stand where the role asks for one. An id that only an unknown op may
+    /// define always can.
     pub(crate) fn fits_role(&self, id: u32, role: Role) -> bool {
         let Some(defines) = self
             .def(id)

@@ -1,7 +1,7 @@
 //! The IR: a [`Module`], views to read it through, and edits.
 //!
-//! Handles such as [`Op`] and [`Value`](crate::Value) are small, `Copy` and outlive edits. Types ending in `Ref`, and
-//! the views in [`op`](crate::op), borrow the module.
+//! Handles such as [`Op`] and [`Value`](crate::Value) are small, `Copy` and outlive edits. Types
+//! ending in `Ref`, and the views in [`op`](crate::op), borrow the module.
 
 mod annotate;
 mod annotations;
@@ -45,7 +45,6 @@ pub use module::{Locate, Module};
 pub use new_op::{NewOp, Place};
 pub use op_ref::{Op, OpRef, Operand, Ops};
 pub(crate) use store::{Definition, Parts, instruction_at};
-#[allow(unused_imports)]
 pub(crate) use transaction::Checkpoint;
 pub use types::{Member, TypeView};
 pub use view::{Cases, Field, OpView, View};

@@ -249,7 +249,7 @@ impl Locate for Op {}
 impl sealed::Locate for Op {
     fn locate(self, module: &Module) -> Result<OpRef<'_>, Cause> {
         let op = module.live_op(self.0);
-        op.ok_or(Cause::Erased)
+        op.filter(|op| op.handle() == self).ok_or(Cause::Erased)
     }
 }
 

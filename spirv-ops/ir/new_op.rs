@@ -156,8 +156,9 @@ impl Module {
         })
     }
 
-    /// The id of a type, a constant, an undefined value, a string or an import: that of an equal one
-    /// without decorations, or else of a new one. Any other op is added at the end of its section.
+    /// The id of a type, a constant, an undefined value, a string or an import: that of an equal
+    /// one without decorations, or else of a new one. Any other op is added at the end of its
+    /// section.
     ///
     /// # Errors
     ///

@@ -1,6 +1,6 @@
 //! One op of any kind: its handle, its borrowed form and its operands.
 
-use super::{Module, OpView};
+use super::{Module, OpView, lineage::Maker};
 use crate::{
     Id, Type,
     diagnostic::{Cause, Error},
@@ -11,9 +11,13 @@ use crate::{
 };
 use core::fmt;
 
-/// A handle to an op. It outlives edits, and once its op is erased it is an error, never another op.
+/// A handle to an op. It outlives edits, and once its op is erased it is an error, never another
+/// op.
+///
+/// It belongs to its module and to the clones made of that afterwards, and is an error in any
+/// other. Handles order as their ops were made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Op(pub(crate) u32);
+pub struct Op(pub(crate) u32, pub(super) Maker);
 
 /// An op in a module. [`OpRef::cast`] gives its typed view.
 #[derive(Clone, Copy)]
@@ -27,7 +31,7 @@ impl<'m> OpRef<'m> {
     /// The handle to edit it by.
     #[inline]
     pub fn handle(&self) -> Op {
-        Op(self.index)
+        Op(self.index, self.module.lineage.maker_of(self.index))
     }
 
     /// The module that it is in.
@@ -187,7 +191,9 @@ impl<'m> OpRef<'m> {
 
     /// An error about this op.
     pub(crate) fn error(&self, cause: Cause) -> Error {
-        Error::from(cause).in_op(self.opcode().name())
+        Error::from(cause)
+            .in_op(self.opcode().name())
+            .about(self.index)
     }
 }
 

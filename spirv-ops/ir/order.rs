@@ -8,7 +8,8 @@ use crate::{
 use alloc::vec::Vec;
 
 impl OpRef<'_> {
-    /// The ops that go wherever this one goes: a whole function, a whole block, or the op and its continuations.
+    /// The ops that go wherever this one goes: a whole function, a whole block, or the op and its
+    /// continuations.
     pub(super) fn unit(&self) -> Result<Vec<u32>> {
         let mut unit = Vec::new();
         self.extend_with_unit(&mut unit)?;
@@ -55,7 +56,8 @@ impl OpRef<'_> {
         if self.is_bystander() {
             return after.is_none_or(|after| after >= own);
         }
-        // Only ops without meaning come between functions, so what follows them does not limit a function.
+        // Only ops without meaning come between functions, so what follows them does not limit a
+        // function.
         let is_between_functions = own == Section::Function && before >= Some(own);
         !needs_function
             && before <= Some(own)
@@ -76,19 +78,22 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// If the op cannot stand there, as a type cannot in a function. Dominance is left to the verifier.
+    /// If the op cannot stand there, as a type cannot in a function. Dominance is left to the
+    /// verifier.
     pub fn move_before(&mut self, what: impl Locate, anchor: impl Locate) -> Result<(), Error> {
         let previous = self.before(self.op(anchor)?.index);
         self.move_unit(self.op(what)?.index, previous)
     }
 
-    /// Moves an op to just after another. A block or a function that is moved after one goes after all of it.
+    /// Moves an op to just after another. A block or a function that is moved after one goes after
+    /// all of it.
     ///
     /// # Errors
     ///
     /// As [`Module::move_before`].
     pub fn move_after(&mut self, what: impl Locate, anchor: impl Locate) -> Result<(), Error> {
-        let (op, anchor) = (self.op(what)?, self.op(anchor)?);
+        let op = self.op(what)?;
+        let anchor = self.op(anchor)?;
         let is_whole = op.opcode() == anchor.opcode()
             && matches!(op.opcode(), Opcode::Label | Opcode::Function);
         let last = if is_whole { anchor.unit()?.pop() } else { None };
@@ -145,11 +150,14 @@ impl Module {
 
     /// Whether one op outside functions comes before another.
     fn is_before(&self, first: u32, second: u32) -> bool {
-        // Four walks in step, so that the cost is the least of the distance between them and to either end.
+        // Four walks in step, so that the cost is the least of the distance between them and to
+        // either end.
         let end = self.after(self.section_end(Section::Global));
-        let (mut back, mut on) = ([first, second], [first, second]);
+        let mut back = [first, second];
+        let mut on = [first, second];
         loop {
-            (back, on) = (back.map(|op| self.before(op)), on.map(|op| self.after(op)));
+            back = back.map(|op| self.before(op));
+            on = on.map(|op| self.after(op));
             if back[0] == second || on[1] == first || first == second {
                 return false;
             }
@@ -163,9 +171,7 @@ impl Module {
     }
 
     /// Moves the global that defines `id`, and what that needs, ahead of `user` if it is behind it.
-    /// Returns each op moved, with the one that it came after.
-    pub(crate) fn hoist_before(&mut self, id: u32, user: u32) -> Vec<(u32, u32)> {
-        let mut moved = Vec::new();
+    pub(crate) fn hoist_before(&mut self, id: u32, user: u32) {
         let late = |module: &Self, id| {
             module
                 .def(id)
@@ -177,7 +183,6 @@ impl Module {
             let view = self.op_at(op);
             if is_ready {
                 for op in view.unit().unwrap_or_default() {
-                    moved.push((op, self.before(op)));
                     self.relink(op, self.before(user));
                 }
             } else if self.is_before(user, op) {
@@ -188,6 +193,5 @@ impl Module {
                 view.for_each_id(|at, _| stack.extend(needed(at).map(|other| (other, false))));
             }
         }
-        moved
     }
 }

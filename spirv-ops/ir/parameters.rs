@@ -66,7 +66,7 @@ impl Module {
         let calls = self.calls_of(function)?;
         let op = view.index;
         self.transaction(|module| {
-            module.drop_notes(parameter.0);
+            module.drop_annotations(parameter.id());
             module.remove(op);
             module.retype(function)?;
             for call in calls {
@@ -110,8 +110,9 @@ impl Module {
     /// Gives a function the type that its parameters have now.
     fn retype(&mut self, function: Function) -> Result<()> {
         let view = self.view::<op::Function>(function)?;
-        let (index, result_type, control) =
-            (view.index, view.result_type(), view.function_control());
+        let index = view.index;
+        let result_type = view.result_type();
+        let control = view.function_control();
         let parameters = self.parameters_of(function).into_iter();
         let ty = NewOp::new(Opcode::TypeFunction)
             .operand(result_type)

@@ -1,8 +1,9 @@
 //! How a module is stored, and the few primitive changes that every edit is made of.
 //!
-//! Words live in one pool that only grows. An op is an index into `starts`; op 0 is the header. Until the first edit
-//! the module's order is that of the indexes; then it is a ring of links through op 0. The primitives check nothing,
-//! and keep the id table and every index that exists up to date.
+//! Words live in one pool that only grows. An op is an index into `starts`; op 0 is the header.
+//! Until the first edit the module's order is that of the indexes; then it is a ring of links
+//! through op 0. The primitives check nothing, and keep the id table and every index that exists up
+//! to date.
 
 use super::{Header, IdTable, Module, Op, index::Indexes, lineage::Lineage, transaction::Journal};
 use crate::{
@@ -26,7 +27,8 @@ pub(crate) fn instruction_at(words: &[u32], start: u32) -> &[u32] {
     &rest[..(rest[0] >> 16) as usize]
 }
 
-/// An entry of the id table: the op that defines the id, and what the deserializer's hot path asks about it.
+/// An entry of the id table: the op that defines the id, and what the deserializer's hot path asks
+/// about it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Definition(u32);
 
@@ -178,11 +180,6 @@ impl Module {
         self.starts.len()
     }
 
-    /// One more than the highest id seen, to size tables that are indexed by id.
-    pub(crate) fn id_capacity(&self) -> usize {
-        self.highest_id as usize + 1
-    }
-
     pub(crate) fn checked_word_count(&self) -> Result<usize> {
         let limit = self.limits.max_module_bytes;
         if self.word_count > limit / 4 {
@@ -195,7 +192,8 @@ impl Module {
         Ok(self.word_count)
     }
 
-    /// The header's words and then every op's, in order. Ops that lie next to each other in the pool come as one run.
+    /// The header's words and then every op's, in order. Ops that lie next to each other in the
+    /// pool come as one run.
     pub(crate) fn for_each_run(&self, mut write: impl FnMut(&[u32])) {
         if self.links.is_empty() {
             return write(&self.words);
@@ -244,10 +242,6 @@ impl Module {
     pub(super) fn is_live(&self, op: u32) -> bool {
         let start = self.starts.get(op as usize);
         start.is_some_and(|&start| start != ERASED)
-    }
-
-    pub(crate) fn set_bound(&mut self, bound: u32) {
-        self.words[Header::BOUND] = bound;
     }
 
     /// Refuses an edit whose words the pool could not address.

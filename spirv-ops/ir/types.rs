@@ -7,7 +7,8 @@ use crate::{
 };
 use alloc::{borrow::Cow, vec::Vec};
 
-/// One level of a type. Inner types are handles, so a recursive struct leads back to itself through its pointer.
+/// One level of a type. Inner types are handles, so a recursive struct leads back to itself through
+/// its pointer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(
@@ -126,24 +127,45 @@ impl Module {
         let op = self.def(ty.0).filter(|op| op.is(Trait::Type))?;
         Some(match_op!(op {
             it: op::TypeInt => TypeView::Int { width: it.width(), signed: it.signedness() != 0 },
-            it: op::TypeFloat => {
-                // Older grammars have no accessor for the encoding.
-                TypeView::Float { width: it.width(), encoding: it.words().get(3).copied().map(FPEncoding::new) }
+            it: op::TypeFloat => TypeView::Float {
+                width: it.width(),
+                // Older grammars have no accessor for it.
+                encoding: it.operand_words().get(1).copied().map(FPEncoding::new),
             },
-            it: op::TypeVector => TypeView::Vector { component: it.component_type(), count: it.component_count() },
-            it: op::TypeMatrix => TypeView::Matrix { column: it.column_type(), count: it.column_count() },
-            it: op::TypeArray => TypeView::Array { element: it.element_type(), length: it.length() },
+            it: op::TypeVector => TypeView::Vector {
+                component: it.component_type(),
+                count: it.component_count(),
+            },
+            it: op::TypeMatrix => TypeView::Matrix {
+                column: it.column_type(),
+                count: it.column_count(),
+            },
+            it: op::TypeArray => TypeView::Array {
+                element: it.element_type(),
+                length: it.length(),
+            },
             it: op::TypeRuntimeArray => TypeView::RuntimeArray { element: it.element_type() },
-            it: op::TypePointer => TypeView::Pointer { storage_class: it.storage_class(), pointee: Some(it.pointee()) },
-            it: op::TypeUntypedPointerKHR => TypeView::Pointer { storage_class: it.storage_class(), pointee: None },
-            it: op::TypeFunction => TypeView::Function { result: it.return_type(), parameters: it.parameters() },
+            it: op::TypePointer => TypeView::Pointer {
+                storage_class: it.storage_class(),
+                pointee: Some(it.pointee()),
+            },
+            it: op::TypeUntypedPointerKHR => TypeView::Pointer {
+                storage_class: it.storage_class(),
+                pointee: None,
+            },
+            it: op::TypeFunction => TypeView::Function {
+                result: it.return_type(),
+                parameters: it.parameters(),
+            },
             it: op::TypeImage => TypeView::Image(it),
             it: op::TypeSampledImage => TypeView::SampledImage { image: it.image_type() },
             _ => match op.opcode() {
                 Opcode::TypeVoid => TypeView::Void,
                 Opcode::TypeBool => TypeView::Bool,
                 Opcode::TypeSampler => TypeView::Sampler,
-                Opcode::TypeStruct => TypeView::Struct { members: op.continued_ids().map(Type).collect() },
+                Opcode::TypeStruct => TypeView::Struct {
+                    members: op.continued_ids().map(Type).collect(),
+                },
                 _ => TypeView::Other(op),
             },
         }))
@@ -177,11 +199,10 @@ impl<'m> OpRef<'m> {
             .take_while(|op| op.is(Trait::Continued))
     }
 
-    /// The members of a struct or the parts of a composite constant, with those of its continuations.
+    /// The members of a struct or the parts of a composite constant, with those of its
+    /// continuations.
     pub(crate) fn continued_ids(&self) -> impl Iterator<Item = u32> + use<'m> {
-        let own = |op: OpRef<'m>| {
-            List::<u32>::decode(&mut &op.words[1 + op.info().map_or(0, |it| it.defines.words())..])
-        };
+        let own = |op: OpRef<'m>| List::<u32>::decode(&mut op.operand_words());
         own(*self).chain(self.continuations().flat_map(own))
     }
 }

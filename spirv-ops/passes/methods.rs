@@ -42,7 +42,8 @@ impl Module {
         inline::run(self, options)
     }
 
-    /// Makes specialization constants plain ones, and folds the branches on them.
+    /// Makes specialization constants plain ones, and folds branches on them: by default those
+    /// that depend on a given value.
     ///
     /// # Errors
     ///

@@ -18,4 +18,6 @@ mod update_vce;
 
 pub use crate::ir::IdMap;
 #[cfg(feature = "transform")]
-pub use structural::{DceOptions, InlineOptions, LinkOptions, PassError, SpecializeOptions};
+pub use structural::{
+    DceOptions, FoldBranches, InlineOptions, LinkOptions, PassError, SpecializeOptions,
+};

@@ -176,16 +176,14 @@ fn a_global_is_moved_ahead_of_its_new_user() {
 
 #[test]
 fn all_uses_are_replaced_by_a_value_of_the_same_type() {
-    let (old, new) = (
-        [
-            "%24 = OpFOrdLessThan %7 %23 %14",
-            "%26 = OpExtInst %6 %1 Sqrt %23",
-        ],
-        [
-            "%24 = OpFOrdLessThan %7 %22 %14",
-            "%26 = OpExtInst %6 %1 Sqrt %22",
-        ],
-    );
+    let old = [
+        "%24 = OpFOrdLessThan %7 %23 %14",
+        "%26 = OpExtInst %6 %1 Sqrt %23",
+    ];
+    let new = [
+        "%24 = OpFOrdLessThan %7 %22 %14",
+        "%26 = OpExtInst %6 %1 Sqrt %22",
+    ];
     edited(
         |m| m.replace_all_uses(value(m, 23), value(m, 22)),
         &old,
@@ -201,7 +199,8 @@ fn all_uses_are_replaced_by_a_value_of_the_same_type() {
 
 #[test]
 fn a_group_member_is_changed_alone() {
-    let (grouped, left) = (["OpGroupDecorate %3 %12 %13"], "OpGroupDecorate %3 %12");
+    let grouped = ["OpGroupDecorate %3 %12 %13"];
+    let left = "OpGroupDecorate %3 %12";
     edited(
         |m| m.decorate(id(13), Decoration::Location(5)),
         &grouped,
@@ -307,7 +306,8 @@ fn ops_move_to_where_they_can_stand() {
 #[test]
 fn a_replacement_takes_names_decorations_and_location() {
     let mut module = module(SHADER);
-    let (left, right) = (value(&module, 22), value(&module, 10));
+    let left = value(&module, 22);
+    let right = value(&module, 10);
     let replace = module.replace_with(id(23), |b| {
         let negated = b.f_negate(right);
         b.f_add(left, negated)
@@ -341,8 +341,10 @@ fn a_value_that_existed_takes_no_decorations() {
 #[test]
 fn phis_branches_and_constants_can_be_replaced() {
     let mut module = module(SHADER);
-    let (one, merge) = (value(&module, 10), module.block(id(27)).unwrap().id());
-    let (condition, then) = (value(&module, 24), module.block(id(25)).unwrap().id());
+    let one = value(&module, 10);
+    let merge = module.block(id(27)).unwrap().id();
+    let condition = value(&module, 24);
+    let then = module.block(id(25)).unwrap().id();
     module
         .replace_with(first(&module, Opcode::BranchConditional), |b| {
             let inverse = b.logical_not(condition);
@@ -388,7 +390,8 @@ fn a_selection_merge_goes_with_its_last_choice() {
 #[test]
 fn control_flow_in_a_replacement_splits_the_block() {
     let mut module = module(SHADER);
-    let (load, one) = (value(&module, 22), value(&module, 10));
+    let load = value(&module, 22);
+    let one = value(&module, 10);
     let chosen = module.replace_with(id(23), |b| {
         let is_small = b.f_ord_less_than(load, one);
         b.if_else(is_small, |_| one, |b| b.f_negate(load))

@@ -15,7 +15,14 @@ fn canonicalized(text: &str, removed: &[&str], added: &[&str]) -> spirv_ops::Mod
 
 fn function(globals: &str, body: &str) -> String {
     format!(
-        "{globals}\n%90 = OpTypeVoid\n%91 = OpTypeFunction %90\n%92 = OpFunction %90 None %91\n%93 = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"
+        "{globals}
+        %90 = OpTypeVoid
+        %91 = OpTypeFunction %90
+        %92 = OpFunction %90 None %91
+        %93 = OpLabel
+        {body}
+        OpReturn
+        OpFunctionEnd"
     )
 }
 
@@ -55,7 +62,13 @@ fn undefs_become_one_a_type_at_module_level() {
 
 #[test]
 fn duplicates_merge_through_what_they_hold() {
-    let text = "OpName %5 \"b\"\n%1 = OpTypeInt 32 0\n%2 = OpConstant %1 4\n%3 = OpConstant %1 4\n%4 = OpTypeArray %1 %2\n%5 = OpTypeArray %1 %3\n%6 = OpTypePointer Private %5";
+    let text = "OpName %5 \"b\"
+        %1 = OpTypeInt 32 0
+        %2 = OpConstant %1 4
+        %3 = OpConstant %1 4
+        %4 = OpTypeArray %1 %2
+        %5 = OpTypeArray %1 %3
+        %6 = OpTypePointer Private %5";
     let removed = [
         "OpName %5 \"b\"",
         "%3 = OpConstant %1 4",
@@ -71,7 +84,10 @@ fn duplicates_merge_through_what_they_hold() {
 
 #[test]
 fn a_merged_type_leaves_its_group() {
-    let text = "OpDecorate %9 ArrayStride 4\n%9 = OpDecorationGroup\nOpGroupDecorate %9 %2 %3\n%1 = OpTypeInt 32 0
+    let text = "OpDecorate %9 ArrayStride 4
+        %9 = OpDecorationGroup
+        OpGroupDecorate %9 %2 %3
+        %1 = OpTypeInt 32 0
         %2 = OpTypeRuntimeArray %1\n%3 = OpTypeRuntimeArray %1\n%4 = OpTypeRuntimeArray %1";
     canonicalized(
         text,
@@ -82,11 +98,22 @@ fn a_merged_type_leaves_its_group() {
 
 #[test]
 fn what_differs_in_layout_name_or_identity_stays_apart() {
-    let text = "OpName %4 \"A\"\nOpName %5 \"B\"\nOpMemberDecorate %2 0 Offset 0\nOpMemberDecorate %3 0 Offset 4
-        %1 = OpTypeInt 32 0\n%2 = OpTypeStruct %1\n%3 = OpTypeStruct %1\n%4 = OpTypeStruct %1\n%5 = OpTypeStruct %1
+    let text = "OpName %4 \"A\"
+        OpName %5 \"B\"
+        OpMemberDecorate %2 0 Offset 0
+        OpMemberDecorate %3 0 Offset 4
+        %1 = OpTypeInt 32 0
+        %2 = OpTypeStruct %1
+        %3 = OpTypeStruct %1
+        %4 = OpTypeStruct %1
+        %5 = OpTypeStruct %1
         %6 = OpSpecConstant %1 1\n%7 = OpSpecConstant %1 1
-        %8 = OpTypePipeStorage\n%9 = OpConstantPipeStorage %8 4 4 1\n%10 = OpConstantPipeStorage %8 4 4 1
-        OpTypeForwardPointer %12 CrossWorkgroup\n%11 = OpTypePointer CrossWorkgroup %1\n%12 = OpTypePointer CrossWorkgroup %1";
+        %8 = OpTypePipeStorage
+        %9 = OpConstantPipeStorage %8 4 4 1
+        %10 = OpConstantPipeStorage %8 4 4 1
+        OpTypeForwardPointer %12 CrossWorkgroup
+        %11 = OpTypePointer CrossWorkgroup %1
+        %12 = OpTypePointer CrossWorkgroup %1";
     canonicalized(text, &[], &[]);
 }
 
@@ -105,8 +132,13 @@ fn a_logical_copy_between_merged_types_becomes_a_plain_one() {
 
 #[test]
 fn stripping_keeps_what_other_ops_need() {
-    let globals = "%1 = OpExtInstImport \"NonSemantic.DebugPrintf\"\n%2 = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
-        %3 = OpString \"%d\"\n%4 = OpString \"a.comp\"\nOpSource GLSL 450 %4\nOpName %92 \"main\"\nOpModuleProcessed \"x\"";
+    let globals = "%1 = OpExtInstImport \"NonSemantic.DebugPrintf\"
+        %2 = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
+        %3 = OpString \"%d\"
+        %4 = OpString \"a.comp\"
+        OpSource GLSL 450 %4
+        OpName %92 \"main\"
+        OpModuleProcessed \"x\"";
     let text = function(
         globals,
         "OpLine %4 1 1\n%5 = OpExtInst %90 %2 DebugSource %4\n%6 = OpExtInst %90 %1 1 %3",

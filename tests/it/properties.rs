@@ -75,8 +75,10 @@ fn edit(module: &mut Module, (kind, first, second, number): (u8, Index, Index, u
         .iter()
         .filter_map(|op| module.value(op.result()?))
         .collect();
-    let (op, anchor) = (first.get(&ops).handle(), second.get(&ops).handle());
-    let (a, b) = (*first.get(&values), *second.get(&values));
+    let op = first.get(&ops).handle();
+    let anchor = second.get(&ops).handle();
+    let a = *first.get(&values);
+    let b = *second.get(&values);
     match kind {
         0 => module.erase(op).is_ok(),
         1 => module.move_before(op, anchor).is_ok(),
@@ -111,7 +113,9 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn flipped_bits_are_refused_or_survive(flips in vec((any::<Index>(), prop_oneof![0..6u32, 0..32u32]), 1..3)) {
+    fn flipped_bits_are_refused_or_survive(
+        flips in vec((any::<Index>(), prop_oneof![0..6u32, 0..32u32]), 1..3),
+    ) {
         let mut words = words(SHADER);
         for (at, bit) in flips {
             *at.get_mut(&mut words[1..]) ^= 1 << bit;
@@ -124,7 +128,9 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn edits_keep_the_module_readable_and_its_indexes_true(steps in vec((0..14u8, any::<Index>(), any::<Index>(), 0..8u32), 1..25)) {
+    fn edits_keep_the_module_readable_and_its_indexes_true(
+        steps in vec((0..14u8, any::<Index>(), any::<Index>(), 0..8u32), 1..25),
+    ) {
         let mut module = module(SHADER);
         let anchor = module.op(id(6)).unwrap().handle();
         for step in steps {
@@ -132,7 +138,8 @@ proptest! {
             let is_done = edit(&mut module, step);
             let reread = spirv_ops::deserialize(&module.serialize().unwrap());
             prop_assert!(reread.is_ok(), "{reread:?} for {module:?}");
-            let (known, expected) = (facts(&module), if is_done { facts(&reread.unwrap()) } else { before });
+            let known = facts(&module);
+            let expected = if is_done { facts(&reread.unwrap()) } else { before };
             prop_assert_eq!(known.iter().zip(&expected).find(|(a, b)| a != b), None);
             prop_assert_eq!(known.len(), expected.len());
         }

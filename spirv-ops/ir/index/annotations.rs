@@ -7,9 +7,10 @@ use crate::{
 };
 use alloc::{collections::BTreeSet, vec::Vec};
 
-/// Ordered so that an id's annotations, and among them a member's names or decorations, are each one range.
+/// Ordered so that an id's annotations, and among them a member's names or decorations, are each
+/// one range.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Note {
+struct Entry {
     id: u32,
     member: Option<u32>,
     section: Section,
@@ -18,12 +19,12 @@ struct Note {
 
 #[derive(Clone)]
 pub(super) struct Annotations {
-    notes: BTreeSet<Note>,
+    entries: BTreeSet<Entry>,
     /// Most ids never had an annotation, and are spared the search.
     may_have: IdTable<bool>,
 }
 
-fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
+fn for_each_entry(op: OpRef, mut visit: impl FnMut(Entry)) {
     let Some(section @ (Section::Name | Section::Annotation)) = op.section() else {
         return;
     };
@@ -34,7 +35,7 @@ fn for_each_note(op: OpRef, mut visit: impl FnMut(Note)) {
                 .get(at + 1)
                 .copied()
                 .filter(|_| role == Role::MemberTarget);
-            visit(Note {
+            visit(Entry {
                 id: op.words[at],
                 member,
                 section,
@@ -49,57 +50,58 @@ impl Annotations {
         let mut annotations = Vec::new();
         module
             .ops()
-            .for_each(|op| for_each_note(op, |note| annotations.push(note)));
+            .for_each(|op| for_each_entry(op, |entry| annotations.push(entry)));
         let mut may_have = IdTable::new(module);
-        for note in &annotations {
-            may_have[Id(note.id)] = true;
+        for entry in &annotations {
+            may_have[Id(entry.id)] = true;
         }
         Self {
-            notes: annotations.into_iter().collect(),
+            entries: annotations.into_iter().collect(),
             may_have,
         }
     }
 
     pub fn add(&mut self, op: OpRef) {
-        for_each_note(op, |note| {
-            self.may_have[Id(note.id)] = true;
-            self.notes.insert(note);
+        for_each_entry(op, |entry| {
+            self.may_have[Id(entry.id)] = true;
+            self.entries.insert(entry);
         });
     }
 
     pub fn remove(&mut self, op: OpRef) {
-        for_each_note(op, |note| _ = self.notes.remove(&note));
+        for_each_entry(op, |entry| _ = self.entries.remove(&entry));
     }
 }
 
 impl Module {
-    /// A set that holds all the id's notes.
-    fn note_index(&self, id: u32) -> &BTreeSet<Note> {
-        static NONE: BTreeSet<Note> = BTreeSet::new();
+    /// A set that holds all the id's entries.
+    fn entries_for(&self, id: u32) -> &BTreeSet<Entry> {
+        static NONE: BTreeSet<Entry> = BTreeSet::new();
         let index = self.indexes.annotations.get(|| Annotations::build(self));
         if index.may_have[Id(id)] {
-            &index.notes
+            &index.entries
         } else {
             &NONE
         }
     }
 
-    /// The ops of the name section, or of the annotation section, that describe an id or one of its members.
+    /// The ops of the name section, or of the annotation section, that describe an id or one of its
+    /// members.
     pub(crate) fn annotations(
         &self,
         id: u32,
         member: Option<u32>,
         section: Section,
     ) -> impl Iterator<Item = OpRef<'_>> {
-        let note = |op| Note {
+        let entry = |op| Entry {
             id,
             member,
             section,
             op,
         };
-        self.note_index(id)
-            .range(note(0)..=note(u32::MAX))
-            .map(|note| self.op_at(note.op))
+        self.entries_for(id)
+            .range(entry(0)..=entry(u32::MAX))
+            .map(|entry| self.op_at(entry.op))
     }
 
     /// Every op that describes the id or any of its members, each with the member.
@@ -107,16 +109,16 @@ impl Module {
         &self,
         id: u32,
     ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
-        let own = self.note_index(id).range(
-            Note {
+        let own = self.entries_for(id).range(
+            Entry {
                 id,
                 member: None,
                 section: Section::Name,
                 op: 0,
             }..,
         );
-        own.take_while(move |note| note.id == id)
-            .map(|note| (note.member, self.op_at(note.op)))
+        own.take_while(move |entry| entry.id == id)
+            .map(|entry| (entry.member, self.op_at(entry.op)))
     }
 
     /// Whether the id or any of its members has a decoration.

@@ -17,7 +17,8 @@ pub(super) struct Interned {
 }
 
 impl OpInfo {
-    /// Whether two such ops outside functions, with equal operands and no decorations, can stand for each other.
+    /// Whether two such ops outside functions, with equal operands and no decorations, can stand
+    /// for each other.
     pub(crate) fn is_shareable(&self) -> bool {
         let is_plain_constant = self.is(Trait::Constant) && !self.is(Trait::Specialization);
         let is_listed = matches!(
@@ -68,7 +69,8 @@ impl Module {
         equals.filter_map(|op| op.result()).find(has_layout)
     }
 
-    /// The shareable ops that equal the instruction but for their result, oldest first. Some may be in functions.
+    /// The shareable ops that equal the instruction but for their result, oldest first. Some may be
+    /// in functions.
     pub(crate) fn twins<'m>(&'m self, instruction: &'m [u32]) -> impl Iterator<Item = OpRef<'m>> {
         let index = self.indexes.interned.get(|| {
             let mut index = Interned::default();

@@ -43,7 +43,8 @@ impl<T: Clone> Lazy<T> {
             .unwrap_or_else(|| self.shared.get_or_init(|| Box::new(build())))
     }
 
-    /// The value, if it was built. A `OnceBox` cannot give its value up, so the first time copies it.
+    /// The value, if it was built. A `OnceBox` cannot give its value up, so the first time copies
+    /// it.
     #[inline]
     fn get_mut(&mut self) -> Option<&mut T> {
         if self.owned.is_none() {
@@ -127,7 +128,8 @@ impl Module {
         self.refresh_parents(self.after(previous));
     }
 
-    /// Drops every index, before so many edits that building them anew is cheaper than keeping them.
+    /// Drops every index, before so many edits that building them anew is cheaper than keeping
+    /// them.
     pub(crate) fn forget_indexes(&mut self) {
         self.indexes = Indexes::default();
     }

@@ -1,4 +1,5 @@
-//! The function, the block and the source location of each op. All three follow from the ops before it.
+//! The function, the block and the source location of each op. All three follow from the ops before
+//! it.
 
 use crate::{
     ir::{Module, OpRef},

@@ -7,11 +7,13 @@ use crate::{
 
 const COUNT: usize = Section::Global as usize + 1;
 
-/// For each section, the op after which the next one goes; 0 for the very start. Later sections never end earlier.
+/// For each section, the op after which the next one goes; 0 for the very start. Later sections
+/// never end earlier.
 #[derive(Clone)]
 pub(super) struct Sections([u32; COUNT]);
 
-/// The section whose end the op extends. A location belongs with what follows it, which may be a function.
+/// The section whose end the op extends. A location belongs with what follows it, which may be a
+/// function.
 fn section_of(op: OpRef) -> Option<usize> {
     op.info()
         .filter(|info| !info.is(Trait::Location))

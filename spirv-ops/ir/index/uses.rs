@@ -1,4 +1,5 @@
-//! Where each id is used: one doubly linked list an id, threaded through a table beside the word pool.
+//! Where each id is used: one doubly linked list an id, threaded through a table beside the word
+//! pool.
 
 use crate::{
     Id,
@@ -28,7 +29,8 @@ impl Uses {
             first: IdTable::new(module),
             nodes: Vec::new(),
         };
-        // Each use goes to the front of its list, so going backwards leaves the lists in module order.
+        // Each use goes to the front of its list, so going backwards leaves the lists in module
+        // order.
         let ops = core::iter::successors(Some(module.before(0)), |&op| Some(module.before(op)));
         ops.take_while(|&op| op != 0)
             .for_each(|op| uses.add(module.op_at(op)));
@@ -99,7 +101,8 @@ impl<'m> Use<'m> {
         self.op
     }
 
-    /// The name of the operand; `result type` for that, and `opaque` for an unknown word that may be the id.
+    /// The name of the operand; `result type` for that, and `opaque` for an unknown word that may
+    /// be the id.
     pub fn operand_name(&self) -> &'static str {
         self.op
             .slots()
@@ -109,7 +112,8 @@ impl<'m> Use<'m> {
 }
 
 impl Module {
-    /// Every use of an id. Its own names and decorations are not uses. The order is the module's until it is edited.
+    /// Every use of an id. Its own names and decorations are not uses. The order is the module's
+    /// until it is edited.
     pub fn uses(&self, id: impl Into<Id>) -> impl Iterator<Item = Use<'_>> + Clone {
         let index = self.indexes.uses.get(|| Uses::build(self));
         let first = Some(index.first[id]);

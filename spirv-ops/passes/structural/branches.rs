@@ -173,6 +173,13 @@ impl<'a> Flow<'a> {
         self.reached.contains(&from) && self.keeps_edge(from, to)
     }
 
+    /// Whether a block does nothing but branch to one that is reached.
+    fn only_leads_on(&self, block: Block) -> bool {
+        let first = self.module.block(block).and_then(|it| it.ops().next());
+        let branch = first.and_then(OpRef::cast::<op::Branch>);
+        branch.is_some_and(|it| self.reached.contains(&it.target_label()))
+    }
+
     /// Finds the stubs, and tells whether every loop stays whole.
     fn find_stubs(&mut self) -> bool {
         let cfg = self.cfg;
@@ -184,10 +191,14 @@ impl<'a> Flow<'a> {
                 continue;
             };
             if !self.reached.contains(&declared.merge) {
-                if in_continue.contains(&declared.merge) {
+                // Every path through a continue construct must come to its end, taken or not.
+                if !in_continue.contains(&declared.merge) {
+                    self.stubs.entry(declared.merge).or_insert(None);
+                } else if self.only_leads_on(declared.merge) {
+                    self.reached.insert(declared.merge);
+                } else {
                     return false;
                 }
-                self.stubs.entry(declared.merge).or_insert(None);
             }
             let is_back_edge =
                 |from| self.is_edge(from, header) && dominators.dominates(header, from);

@@ -15,4 +15,4 @@ pub use dce::DceOptions;
 pub use error::PassError;
 pub use inline::InlineOptions;
 pub use link::LinkOptions;
-pub use specialize::SpecializeOptions;
+pub use specialize::{FoldBranches, SpecializeOptions};

@@ -1,1 +1,111 @@
-//! The `transform` feature.
+//! The structural primitives, and the passes that are written with them.
+
+mod copy;
+mod dce;
+mod inline;
+mod link;
+mod primitives;
+mod programs;
+mod random;
+mod specialize;
+
+use crate::modules;
+use spirv_ops::{Module, passes::PassError, spec::Opcode};
+
+/// A compute shader with these annotations, globals and functions. It must define `%main`.
+fn shader(annotations: &str, rest: &str) -> Module {
+    valid(&format!(
+        "OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main \"main\" %out
+        OpExecutionMode %main LocalSize 1 1 1
+        {annotations}
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %out DescriptorSet 0
+        OpDecorate %out Binding 0
+        %void = OpTypeVoid
+        %fn = OpTypeFunction %void
+        %bool = OpTypeBool
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %one = OpConstant %uint 1
+        %unary = OpTypeFunction %uint %uint
+        %local = OpTypePointer Function %uint
+        %block = OpTypeStruct %uint
+        %block_pointer = OpTypePointer StorageBuffer %block
+        %slot = OpTypePointer StorageBuffer %uint
+        %out = OpVariable %block_pointer StorageBuffer
+        {rest}"
+    ))
+}
+
+#[track_caller]
+fn valid(text: &str) -> Module {
+    let module = modules::module(text);
+    assert_valid(&module);
+    module
+}
+
+#[track_caller]
+fn assert_valid(module: &Module) {
+    let reread = spirv_ops::deserialize(&module.serialize().unwrap()).unwrap();
+    if let Err(findings) = reread.verify() {
+        panic!("{findings}\n{}", modules::lines(module).join("\n"));
+    }
+}
+
+/// What a pass makes of a module, which must be valid and at rest.
+#[track_caller]
+fn after(module: &Module, pass: impl Fn(&mut Module) -> Result<(), PassError>) -> Module {
+    let mut module = module.clone();
+    pass(&mut module).unwrap_or_else(|error| panic!("{error}"));
+    assert_valid(&module);
+    let mut again = spirv_ops::deserialize(&module.serialize().unwrap()).unwrap();
+    pass(&mut again).unwrap();
+    assert_eq!(modules::lines(&again), modules::lines(&module));
+    module
+}
+
+/// Why a pass refuses a module, which it must leave as it was.
+#[track_caller]
+fn refusal(module: &Module, pass: impl Fn(&mut Module) -> Result<(), PassError>) -> String {
+    let mut edited = module.clone();
+    let error = pass(&mut edited).unwrap_err();
+    assert_eq!(edited.serialize(), module.serialize());
+    error.to_string()
+}
+
+fn count(module: &Module, opcode: Opcode) -> usize {
+    module.ops().filter(|op| op.opcode() == opcode).count()
+}
+
+/// The names of the extended ops, in order.
+fn extended(module: &Module) -> Vec<&'static str> {
+    let ops = module.ops().filter_map(|op| op.extended_info());
+    ops.map(|info| info.name()).collect()
+}
+
+fn fixture(name: &str) -> Module {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/transform");
+    let text = std::fs::read_to_string(format!("{folder}/{name}.spvasm")).unwrap();
+    valid(&text)
+}
+
+#[test]
+fn passes_refuse_invalid_and_opaque_modules_and_leave_them() {
+    let passes: [fn(&mut Module) -> Result<(), PassError>; 4] = [
+        |module| module.remove_dead_code(&Default::default()),
+        |module| module.inline_calls(&Default::default()),
+        |module| module.specialize(&Default::default()),
+        |module| Module::link(&[module], &Default::default()).map(drop),
+    ];
+    let invalid = modules::module(&modules::SHADER.replace("OpFSub %6", "OpFSub %7"));
+    let mut words = modules::words(modules::SHADER);
+    words.extend([2 << 16 | 60_000, 10]);
+    let opaque = spirv_ops::deserialize_words(&words).unwrap();
+    for pass in passes {
+        assert!(refusal(&invalid, pass).contains("the module is not valid"));
+        assert!(refusal(&opaque, pass).contains("must understand every id"));
+    }
+}

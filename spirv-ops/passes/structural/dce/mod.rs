@@ -1,6 +1,8 @@
 //! Dead code removal: everything is dead until something that must stay needs it.
 
 mod debug;
+mod functions;
+mod globals;
 mod graph;
 mod marks;
 

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     Block, Error, Function, Id, Module, Op, Value,
+    diagnostic::Cause,
     ir::{Copier, NewOp, Place},
     op,
     spec::{Opcode, StorageClass},
@@ -14,17 +15,21 @@ use crate::{
 use alloc::vec::Vec;
 use hashbrown::HashSet;
 
+/// The specification's limit for one function.
+const MAX_VARIABLES: usize = 524_287;
+
 /// A function that calls are inlined into.
 pub(super) struct Caller {
     function: Function,
     /// Where the variables of callees go.
     variables: Place,
+    variable_count: usize,
     /// The calls that have become copies of what their callees return.
     results: HashSet<Op>,
 }
 
 impl Caller {
-    pub fn new(module: &mut Module, function: Function) -> Result<Self, Error> {
+    pub fn new(module: &mut Module, function: Function, own: &Body) -> Result<Self, Error> {
         let entry = common::function(module, function)?.blocks().next();
         let entry = entry.ok_or_else(|| common::wrong_id(function, "a function with a body"))?;
         let label = entry.label().handle();
@@ -32,6 +37,7 @@ impl Caller {
         Ok(Self {
             function,
             variables: Place::After(label),
+            variable_count: own.variables.len(),
             results: HashSet::new(),
         })
     }
@@ -46,6 +52,15 @@ impl Caller {
         let view = module.view::<op::FunctionCall>(site.call)?;
         let call = view.handle();
         let arguments: Vec<Value> = view.arguments().collect();
+        self.variable_count += body.variables.len();
+        if self.variable_count > MAX_VARIABLES {
+            let what = "the number of variables in a function";
+            return Err(Cause::Limit {
+                what,
+                limit: MAX_VARIABLES,
+            }
+            .into());
+        }
         let origin = debug::Origin::new(*view, site);
         let mut copier = Copier::within();
         let mut place = Place::Before(call);

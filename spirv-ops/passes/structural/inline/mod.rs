@@ -102,8 +102,9 @@ impl Inliner {
     /// Inlines the calls of a function, and those that this brings in.
     fn flatten(&mut self, module: &mut Module, function: Function) -> Result<(), Error> {
         self.bodies.remove(&function);
-        let mut sites = Body::new(module, function, self.is_structured)?.sites;
-        let mut caller = call::Caller::new(module, function)?;
+        let own = Body::new(module, function, self.is_structured)?;
+        let mut caller = call::Caller::new(module, function, &own)?;
+        let mut sites = own.sites;
         // The last call goes first, so that splitting a block moves each op once.
         while let Some(site) = sites.pop() {
             let callee = module.view::<op::FunctionCall>(site.call)?.function();

@@ -1,35 +1,22 @@
 //! Linking: the modules are copied into one, and each import then gives way to its export.
 
+mod agreement;
+mod options;
 mod symbols;
 mod type_names;
+
+pub use options::LinkOptions;
 
 use super::{super::same_type_copies, common, error::PassError};
 use crate::{
     Error, Module, Op, OpRef,
     ir::{Copier, NewOp, Place},
     op,
-    spec::{Opcode, Section, Trait, Version},
+    spec::{Opcode, Section, Trait},
 };
-use alloc::{boxed::Box, format, vec::Vec};
-use hashbrown::{HashMap, HashSet};
+use alloc::{boxed::Box, vec::Vec};
+use hashbrown::HashSet;
 use symbols::Symbols;
-
-/// The options of [`Module::link`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct LinkOptions {
-    /// Whether exports stay exported.
-    pub create_library: bool,
-    /// Whether an import that no module exports may stay.
-    pub allow_partial_linkage: bool,
-    /// Whether an imported function's pointer parameters may point at other types than those of
-    /// the export. Calls then cast their arguments.
-    pub allow_pointer_mismatch: bool,
-    /// Whether modules of different versions give one of the highest.
-    pub use_highest_version: bool,
-    /// Whether to take the modules as valid, without verifying them or the result.
-    pub assume_valid: bool,
-}
 
 pub fn run(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
     // All of a module is in the result, so one verdict on that is one on each. Only if something
@@ -51,9 +38,7 @@ fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError>
     for module in modules {
         module.refuse_opaque("linking")?;
     }
-    let version = common_version(modules, options)?;
-    check_memory_models(modules)?;
-    check_entry_points(modules)?;
+    let version = agreement::check(modules, options)?;
     let mut linked = Module::new(version);
     linked.set_limits(modules[0].limits());
     let mut symbols = Symbols::default();
@@ -68,66 +53,25 @@ fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError>
     for (module, copier) in modules.iter().zip(&mut copiers) {
         copy_trailing_ops(module, copier, &mut linked)?;
     }
-    let was_any_resolved = symbols.resolve(&mut linked, options)?;
+    symbols.resolve(&mut linked, options)?;
     same_type_copies::mend(&mut linked)?;
-    if was_any_resolved || modules.iter().any(|it| it.header().version() != version) {
-        linked.update_interfaces()?;
-    }
+    list_used_variables(&mut linked)?;
     if !options.assume_valid {
         linked.verify().map_err(PassError::InvalidOutput)?;
     }
     Ok(linked)
 }
 
-fn refusal(reason: alloc::string::String) -> PassError {
-    PassError::Link { reason }
-}
-
-fn common_version(modules: &[&Module], options: &LinkOptions) -> Result<Version, PassError> {
-    let versions = modules.iter().map(|module| module.header().version());
-    let Some(first) = versions.clone().next() else {
-        return Err(refusal("there is no module to link".into()));
-    };
-    match (1..).zip(versions.clone()).find(|&(_, own)| own != first) {
-        Some((number, own)) if !options.use_highest_version => Err(refusal(format!(
-            "module 1 is SPIR-V {first} and module {number} is SPIR-V {own}; \
-             --use-highest-version links them"
-        ))),
-        _ => Ok(versions.max().unwrap_or(first)),
+/// Has each entry point list exactly the variables that it uses, now that its callees are known.
+fn list_used_variables(linked: &mut Module) -> Result<(), Error> {
+    let entry_points: Vec<Op> = linked.entry_points().map(|it| it.handle()).collect();
+    for &entry in &entry_points {
+        linked.set_operand(entry, op::EntryPoint::INTERFACE, Vec::new())?;
     }
-}
-
-fn check_memory_models(modules: &[&Module]) -> Result<(), PassError> {
-    let models = |module: &Module| match module.ops_of::<op::MemoryModel>().next() {
-        Some(it) => format!("{} {}", it.addressing_model(), it.memory_model()),
-        None => "none".into(),
-    };
-    let first = models(modules[0]);
-    for (number, module) in (1..).zip(modules) {
-        let own = models(module);
-        if own != first {
-            return Err(refusal(format!(
-                "the memory model of module 1 is {first}, and that of module {number} is {own}"
-            )));
-        }
+    if entry_points.is_empty() {
+        return Ok(());
     }
-    Ok(())
-}
-
-fn check_entry_points(modules: &[&Module]) -> Result<(), PassError> {
-    let mut owners = HashMap::new();
-    for (number, module) in (1..).zip(modules) {
-        for entry in module.entry_points() {
-            let model = entry.execution_model();
-            let name = entry.name();
-            if let Some(other) = owners.insert((model, name.clone()), number) {
-                return Err(refusal(format!(
-                    "modules {other} and {number} both have the {model} entry point {name:?}"
-                )));
-            }
-        }
-    }
-    Ok(())
+    linked.update_interfaces()
 }
 
 /// Copies all but the ops after the first function that are in none. `declared` holds the

@@ -2,7 +2,7 @@
 
 use super::{
     super::{common, error::PassError},
-    LinkOptions,
+    options::LinkOptions,
     type_names::TypeName,
 };
 use crate::{
@@ -44,8 +44,8 @@ impl Symbols {
         }
     }
 
-    /// Has each import and each repeated definition give way, and tells whether there was any.
-    pub fn resolve(&self, linked: &mut Module, options: &LinkOptions) -> Result<bool, PassError> {
+    /// Has each import and each repeated definition give way.
+    pub fn resolve(&self, linked: &mut Module, options: &LinkOptions) -> Result<(), PassError> {
         let mut replaced = Vec::new();
         let mut defined = Vec::new();
         let mut built_ins = Vec::new();
@@ -81,7 +81,7 @@ impl Symbols {
                 }
             }
         }
-        linked.erase_all(replaced.iter().copied())?;
+        linked.erase_all(replaced)?;
 
         if !options.create_library {
             let is_closed = !is_partial && !options.allow_partial_linkage;
@@ -93,7 +93,7 @@ impl Symbols {
                 drop_linkage_capability(linked)?;
             }
         }
-        Ok(!replaced.is_empty())
+        Ok(())
     }
 }
 

@@ -1,12 +1,12 @@
 //! Which way the branches on specialization constants go.
 
-use super::super::error::PassError;
+use super::{super::error::PassError, FoldBranches, SpecializeOptions};
 use crate::{
     Block, Function, Id, Module, OpRef, Value,
-    analysis::{Constants, Specialization},
+    analysis::Constants,
     ir::{IdTable, NewOp, Place},
     match_op, op,
-    spec::{Opcode, Trait},
+    spec::{DecorationKind, Opcode, Trait},
 };
 use alloc::{borrow::Cow, vec::Vec};
 use hashbrown::HashMap;
@@ -18,6 +18,7 @@ pub(super) type Decided = Vec<(Function, HashMap<Block, Block>)>;
 #[derive(Clone, Copy)]
 struct Known {
     constant: Value,
+    /// Whether it depends on a constant whose branches are to be folded.
     is_specialized: bool,
 }
 
@@ -25,7 +26,16 @@ struct Known {
 ///
 /// Compilers often compare such a constant inside a function. Those ops are restated as
 /// `OpSpecConstantOp`s in a copy of the module, where the one evaluator can work them out.
-pub(super) fn decide(module: &Module, values: &Specialization) -> Result<Decided, PassError> {
+pub(super) fn decide(module: &Module, options: &SpecializeOptions) -> Result<Decided, PassError> {
+    let values = &options.values;
+    let counts = |constant: Value| match options.fold_branches {
+        FoldBranches::Given => {
+            let spec_id = module.decoration(constant, DecorationKind::SpecId);
+            spec_id.and_then(|it| values.get(it.spec_id()?)).is_some()
+        }
+        FoldBranches::All => true,
+        FoldBranches::None => false,
+    };
     let mut restated = Cow::Borrowed(module);
     let mut known = IdTable::<Option<Known>>::new(module);
     for op in module.ops() {
@@ -33,9 +43,11 @@ pub(super) fn decide(module: &Module, values: &Specialization) -> Result<Decided
             continue;
         };
         if op.is(Trait::Constant) {
+            let mut is_specialized = op.is(Trait::Specialization) && counts(result);
+            op.for_each_use(|id| is_specialized |= known[id].is_some_and(|it| it.is_specialized));
             known[result] = Some(Known {
                 constant: result,
-                is_specialized: op.is(Trait::Specialization),
+                is_specialized,
             });
         } else if let Some(operation) = restate(op, &known) {
             let restated = restated.to_mut();

@@ -16,10 +16,23 @@ use crate::{
 pub struct SpecializeOptions {
     /// Values other than the defaults. One for a `SpecId` that the module lacks is ignored.
     pub values: Specialization,
-    /// Whether branches on the constants stay, with all their blocks.
-    pub keep_branches: bool,
+    /// Which branches on the constants are folded.
+    pub fold_branches: FoldBranches,
     /// Whether to take the module as valid, without verifying it or the result.
     pub assume_valid: bool,
+}
+
+/// Which branches [`Module::specialize`] folds, with the blocks that they no longer lead to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FoldBranches {
+    /// Those that depend on one of the given values.
+    #[default]
+    Given,
+    /// Also those that depend only on defaults.
+    All,
+    /// None.
+    None,
 }
 
 pub fn run(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
@@ -29,10 +42,7 @@ pub fn run(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassE
     }
     let values = Constants::new(module, &options.values).map_err(PassError::Constant)?;
     let plan = constants::Plan::new(module, &values);
-    let decided = match options.keep_branches {
-        true => alloc::vec::Vec::new(),
-        false => conditions::decide(module, &options.values)?,
-    };
+    let decided = conditions::decide(module, options)?;
     module.transaction(|module| {
         plan.apply(module)?;
         for (function, taken) in &decided {

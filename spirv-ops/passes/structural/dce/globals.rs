@@ -1,0 +1,168 @@
+//! Building the graph: the module as a whole, and what stands outside functions.
+
+use super::{
+    super::common,
+    graph::{Base, Graph, Node},
+};
+use crate::{
+    Function, Id, Module, OpRef,
+    ir::IdTable,
+    op,
+    spec::{
+        BuiltIn, Capability, DecorationKind, LinkageType, Opcode, Section, StorageClass, Trait,
+    },
+};
+use alloc::vec::Vec;
+use hashbrown::{HashMap, HashSet};
+
+impl<'m> Graph<'m> {
+    pub fn new(module: &'m Module, structured: &HashSet<Function>, keep_bindings: bool) -> Self {
+        let ops: Vec<OpRef> = module.ops().collect();
+        let aliasing = Capability::WorkgroupMemoryExplicitLayoutKHR;
+        let mut graph = Self {
+            module,
+            homes: Vec::with_capacity(ops.len()),
+            ops,
+            definitions: IdTable::new(module),
+            terminators: IdTable::new(module),
+            roots: Vec::new(),
+            followers: HashMap::new(),
+            stores: HashMap::new(),
+            calls: HashMap::new(),
+            effectful: Vec::new(),
+            bases: IdTable::new(module),
+            has_aliased_workgroups: module.vce().enables(aliasing),
+        };
+        graph.find_definitions();
+        while let Some(&op) = graph.ops.get(graph.homes.len()) {
+            let node = Node(graph.homes.len() as u32);
+            match op.cast::<op::Function>().map(|it| it.result()) {
+                Some(function) => {
+                    graph.add_function(node, function, structured.contains(&function))
+                }
+                None => {
+                    graph.homes.push(None);
+                    graph.add_global(node, keep_bindings);
+                }
+            }
+        }
+        graph
+    }
+
+    fn find_definitions(&mut self) {
+        let mut block = None;
+        for (node, op) in (0..).map(Node).zip(&self.ops) {
+            if let Some(id) = op.result() {
+                self.definitions[id] = Some(node);
+                block = (op.opcode() == Opcode::Label).then_some(id).or(block);
+            } else if let Some(block) = block.filter(|_| op.is_terminator()) {
+                self.terminators[block] = Some(node);
+            }
+        }
+    }
+
+    fn add_global(&mut self, node: Node, keep_bindings: bool) {
+        let op = self.ops[node.index()];
+        if let Some(declaration) = op.cast::<op::TypeForwardPointer>() {
+            return self.follow_id(declaration.pointer_type(), node);
+        }
+        let is_root = match op.section() {
+            Some(Section::Name) => false,
+            Some(Section::Annotation) => {
+                // Only one that uses an id has anything to keep alive.
+                if op.opcode() != Opcode::Decorate && op.opcode() != Opcode::MemberDecorate {
+                    op.for_each_target(|target| self.follow_id(target, node));
+                }
+                false
+            }
+            _ if op.is(Trait::Continued) => {
+                return self.follow(Node(node.0.saturating_sub(1)), node);
+            }
+            _ if op.is(Trait::Variable) => {
+                self.add_variable(node);
+                self.is_visible_variable(op, keep_bindings)
+            }
+            _ if op.is(Trait::Constant) => self.is_visible_constant(op),
+            _ => op.has_effects() && !op.is_debug_info(),
+        };
+        self.roots.extend(is_root.then_some(node));
+        if let Some(entry) = op.cast::<op::EntryPoint>() {
+            self.add_interface(entry);
+        }
+    }
+
+    /// An entry point keeps what the stages before and after it see, and no other variable.
+    fn add_interface(&mut self, entry: op::EntryPoint) {
+        self.roots.extend(self.definitions[entry.entry_point()]);
+        for variable in entry.interface() {
+            let class = self
+                .module
+                .op(variable)
+                .ok()
+                .and_then(common::storage_class);
+            let is_own = matches!(
+                class,
+                Some(
+                    StorageClass::Private
+                        | StorageClass::Workgroup
+                        | StorageClass::CrossWorkgroup
+                        | StorageClass::UniformConstant
+                        | StorageClass::Uniform
+                        | StorageClass::StorageBuffer
+                        | StorageClass::PushConstant
+                        | StorageClass::AtomicCounter
+                        | StorageClass::Image
+                )
+            );
+            self.roots
+                .extend(self.definitions[variable].filter(|_| !is_own));
+        }
+    }
+
+    pub fn is_exported(&self, id: impl Into<Id>) -> bool {
+        common::linkage(self.module, id).is_some_and(|it| it != LinkageType::Import)
+    }
+
+    fn is_visible_variable(&self, variable: OpRef, keep_bindings: bool) -> bool {
+        let Some(id) = variable.result() else {
+            return false;
+        };
+        let has = |kind| self.module.decoration(id, kind).is_some();
+        let is_named_from_outside = match common::storage_class(variable) {
+            // `OpTraceNV` and its like name these by their locations.
+            Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR) => {
+                has(DecorationKind::Location)
+            }
+            Some(StorageClass::PushConstant) => keep_bindings,
+            _ => keep_bindings && has(DecorationKind::Binding),
+        };
+        is_named_from_outside || self.is_exported(id)
+    }
+
+    fn is_visible_constant(&self, constant: OpRef) -> bool {
+        let decorations = constant.result().map(|id| self.module.decorations(id));
+        decorations.into_iter().flatten().any(|it| {
+            it.kind() == DecorationKind::SpecId || it.built_in() == Some(BuiltIn::WorkgroupSize)
+        })
+    }
+
+    pub fn add_variable(&mut self, node: Node) {
+        let op = self.ops[node.index()];
+        let Some(id) = op.result() else {
+            return;
+        };
+        let has = |kind| self.module.decoration(id, kind).is_some();
+        let is_hidden = match common::storage_class(op) {
+            Some(StorageClass::Function) => true,
+            Some(StorageClass::Workgroup) if self.has_aliased_workgroups => false,
+            Some(StorageClass::Private | StorageClass::Workgroup) => {
+                !has(DecorationKind::LinkageAttributes)
+            }
+            _ => false,
+        };
+        self.bases[id] = match has(DecorationKind::Volatile) {
+            true => Some(Base::Volatile),
+            false => is_hidden.then_some(Base::Hidden(node)),
+        };
+    }
+}
