@@ -1,14 +1,14 @@
 //! Enumerants by MLIR's names, and by the grammar's where MLIR has none.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::fault::{Fault, Result};
 use super::syntax::EnumSyntax;
-use super::terms::{Attr, AttrId, Terms};
 use crate::diagnostic::suggest;
-use crate::spec::KindInfo;
+use crate::spec::{DecorationKind, KindInfo, StorageClass};
 
 #[derive(Clone, Copy)]
 pub(super) struct Enumeration {
@@ -31,7 +31,22 @@ pub(super) fn snake(name: &str) -> String {
     out
 }
 
+/// Whether a name needs no quotes.
+pub(super) fn is_bare(name: &[u8]) -> bool {
+    let starts_well = |first: &u8| first.is_ascii_alphabetic() || *first == b'_';
+    let fits = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+    name.first().is_some_and(starts_well) && name.iter().all(fits)
+}
+
 impl Enumeration {
+    pub fn storage_class() -> Self {
+        Self::of(StorageClass::kind_info())
+    }
+
+    pub fn decoration() -> Self {
+        Self::of(DecorationKind::kind_info())
+    }
+
     /// A core enumeration, or one that only the dialect has.
     pub fn named(kind: &'static str) -> Self {
         Self {
@@ -61,42 +76,31 @@ impl Enumeration {
     }
 
     /// What follows `#spirv.` in its attributes.
-    fn mnemonic(self) -> String {
+    pub fn mnemonic(self) -> String {
         self.syntax
             .and_then(|syntax| syntax.mnemonic)
             .map_or_else(|| snake(self.kind), String::from)
     }
 
     /// `None` if some part of the value has no name that text can hold.
-    pub fn spell(self, value: u32) -> Option<String> {
-        let name = |part| {
-            let own = self
-                .own_names()
-                .find(|&(own, _)| own == part)
-                .map(|(_, name)| name);
-            own.or_else(|| Some(self.info?.enumerant(part)?.name()))
-                .filter(|name| super::print::is_bare(name.as_bytes()))
-        };
+    pub fn spell(self, value: u32) -> Option<Cow<'static, str>> {
         match self.info {
-            Some(info) if info.is_mask() && value != 0 => Some(
-                info.parts(value)
-                    .map(name)
-                    .collect::<Option<Vec<_>>>()?
-                    .join("|"),
-            ),
-            _ => name(value)
-                .or((self.is_mask()).then_some("None"))
-                .map(String::from),
+            Some(info) if info.is_mask() && value.count_ones() > 1 => {
+                let names: Option<Vec<_>> = info.parts(value).map(|bit| self.name(bit)).collect();
+                Some(names?.join("|").into())
+            }
+            _ if value == 0 && self.is_mask() => Some(self.name(0).unwrap_or("None").into()),
+            _ => self.name(value).map(Cow::from),
         }
     }
 
-    /// `#spirv.kind<Name>`, or the number if it has no name.
-    pub fn attr(self, terms: &mut Terms, value: u32) -> AttrId {
-        let Some(word) = self.spell(value) else {
-            return terms.int(value);
+    fn name(self, value: u32) -> Option<&'static str> {
+        let own = self.own_names().find(|&(own, _)| own == value);
+        let name = match own {
+            Some((_, name)) => name,
+            None => self.info?.enumerant(value)?.name(),
         };
-        let word = terms.attr(Attr::Word(word));
-        terms.dialect(&self.mnemonic(), &[word])
+        is_bare(name.as_bytes()).then_some(name)
     }
 
     pub fn parse(self, at: usize, text: &str) -> Result<u32> {
@@ -129,20 +133,5 @@ impl Enumeration {
                     Fault::new(at, format!("unknown {} `{name}`{hint}", self.kind))
                 })
         })
-    }
-
-    /// The value of `#spirv.kind<Name>`, of a bare or quoted name, or of a number.
-    pub fn read(self, at: usize, terms: &Terms, attr: AttrId) -> Result<u32> {
-        let expected = || Fault::new(at, format!("expected `#spirv.{}<…>`", self.mnemonic()));
-        match &terms[attr] {
-            Attr::Dialect(name, _) if !name.is_empty() && *name != self.mnemonic() => {
-                Err(expected())
-            }
-            Attr::String(name) => self.parse(at, &String::from_utf8_lossy(name)),
-            _ => terms.enumerant(attr).map_or_else(
-                || terms.word(attr).ok_or_else(expected),
-                |name| self.parse(at, name),
-            ),
-        }
     }
 }

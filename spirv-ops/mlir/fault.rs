@@ -6,13 +6,21 @@ use alloc::string::String;
 
 pub(super) type Result<T> = core::result::Result<T, Fault>;
 
-/// A place and a message. The place is a byte of the text, or a word of the module being printed.
+/// A place and a message. The place is a byte of the text, or the index of an op being printed.
+#[derive(Clone)]
 pub(super) struct Fault(pub Box<(usize, String)>);
 
 impl Fault {
     #[cold]
     pub fn new(at: usize, message: impl Into<String>) -> Self {
         Self(Box::new((at, message.into())))
+    }
+
+    pub fn too_deep(at: usize, what: &str, limit: usize) -> Self {
+        Self::new(
+            at,
+            format!("{what} nested deeper than the limit of {limit}"),
+        )
     }
 }
 
@@ -36,18 +44,18 @@ impl Depth {
     /// For words, where the innermost array's length is a constant, which has a type in turn.
     pub fn with_slack(limit: usize) -> Self {
         Self {
-            now: 0,
-            limit,
             slack: 2,
+            ..Self::new(limit)
         }
+    }
+
+    pub fn is_outermost(self) -> bool {
+        self.now == 0
     }
 
     pub fn enter(&mut self, at: usize, what: &str) -> Result<()> {
         if self.now > self.limit.saturating_add(self.slack) {
-            return Err(Fault::new(
-                at,
-                format!("{what} nested deeper than the limit of {}", self.limit),
-            ));
+            return Err(Fault::too_deep(at, what, self.limit));
         }
         self.now += 1;
         Ok(())

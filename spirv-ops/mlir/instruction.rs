@@ -1,16 +1,14 @@
 //! How instructions and their operands are named as ops and attributes, in both directions.
 
-use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 
-use super::ast::Op;
 use super::enums::Enumeration;
 use super::syntax::{Binding, Code, Form, Syntax};
-use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, SetInfo};
+use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, Section, SetInfo, Trait};
 
 /// The extended sets whose instructions are ops of their own, such as `spirv.GL.Sqrt`.
-const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
+pub(super) const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
 
 fn spelled_set(prefix: &str) -> Option<&'static SetInfo> {
     SetInfo::all()
@@ -43,54 +41,47 @@ pub(super) fn short_name(info: &OpInfo) -> &'static str {
     info.name().strip_prefix("Op").unwrap_or(info.name())
 }
 
-/// An empty op for the instruction, unless it is one of a set that goes through `spirv.ExtInst`.
-pub(super) fn op_for(info: &OpInfo) -> Option<Op> {
-    let syntax = syntax(info);
-    let name: Cow<_> = match (syntax, info.set()) {
-        (Some(syntax), _) => syntax.mnemonic.into(),
-        (None, None) => short_name(info).into(),
-        (None, Some(set)) if SPELLED_SETS.contains(&set.prefix) => {
-            format!("{}.{}", set.prefix, info.name()).into()
-        }
-        (None, Some(_)) => return None,
-    };
-    Some(Op {
-        name,
-        syntax,
-        ..Op::default()
-    })
+/// Whether a function may hold the instruction. The validator lets pipe storage stand there too.
+pub(super) fn fits_in_function(info: &OpInfo) -> bool {
+    info.section >= Section::Function
+        || info.is(Trait::Local)
+        || Opcode::new(info.opcode) == Opcode::ConstantPipeStorage
 }
 
 /// The attributes that stand for one of an instruction's operands.
 #[derive(Clone, Copy)]
 pub(super) struct Operand {
     pub name: &'static str,
-    /// Whether MLIR has the attribute too.
-    pub declared: bool,
+    syntax: Option<&'static Syntax>,
     binding: Binding,
 }
 
 impl Operand {
     /// `index` and `name` are the grammar's.
-    pub fn new(syntax: Option<&Syntax>, index: usize, name: &'static str) -> Self {
-        let binding = syntax
-            .and_then(|syntax| syntax.family.bindings.get(index))
-            .copied();
-        let binding = binding.unwrap_or(Binding {
-            name: "",
-            parameter: "",
-            form: Form::Plain,
-        });
-        let declared = !binding.name.is_empty() || syntax.is_some_and(|syntax| syntax.shows(name));
+    pub fn new(syntax: Option<&'static Syntax>, index: usize, name: &'static str) -> Self {
+        let binding = syntax.and_then(|syntax| syntax.family.bindings.get(index));
+        let binding = binding.copied().unwrap_or_default();
+        let name = if binding.name.is_empty() {
+            name
+        } else {
+            binding.name
+        };
         Self {
-            name: if binding.name.is_empty() {
-                name
-            } else {
-                binding.name
-            },
-            declared,
+            name,
+            syntax,
             binding,
         }
+    }
+
+    /// Whether MLIR has the attribute too.
+    pub fn is_declared(self) -> bool {
+        !self.binding.name.is_empty() || self.syntax.is_some_and(|it| it.shows(self.name))
+    }
+
+    /// Whether an id in this place is a value and never an attribute.
+    pub fn is_value(self, role: Role) -> bool {
+        let is_plain = matches!(self.binding.form, Form::Plain | Form::Class);
+        is_plain && !matches!(role, Role::Scope | Role::Semantics)
     }
 
     pub fn form(self) -> Form {
@@ -124,6 +115,14 @@ pub(super) const DECORATORS: [(Opcode, Opcode); 3] = [
     (Opcode::DecorateId, Opcode::MemberDecorateIdEXT),
     (Opcode::DecorateString, Opcode::MemberDecorateString),
 ];
+
+/// The instruction for ids that corresponds to one for members, or else the instruction itself.
+pub(super) fn plain_decorator(opcode: Opcode) -> Opcode {
+    DECORATORS
+        .iter()
+        .find(|&&(_, member)| member == opcode)
+        .map_or(opcode, |&(plain, _)| plain)
+}
 
 /// The one of [`DECORATORS`] that a decoration's parameters call for.
 pub(super) fn decorator(kind: DecorationKind) -> (Opcode, Opcode) {

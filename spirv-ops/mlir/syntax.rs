@@ -1,9 +1,4 @@
-//! The syntax declared in `grammar/ops/dialect`, which drives both the parser and the printer.
-
-use alloc::vec::Vec;
-
-use super::ast::Op;
-use super::terms::{Attr, Terms, Type, TypeId};
+//! The syntax declared in `grammar/ops/dialect`, which drives the parser and the printer.
 
 include!(concat!(env!("OUT_DIR"), "/dialect.rs"));
 
@@ -93,7 +88,7 @@ pub(super) enum Derive {
 }
 
 /// Where an instruction's operand goes in its op.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Binding {
     pub name: &'static str,
     /// The attribute for an enumerant's one literal parameter, or nothing.
@@ -101,9 +96,10 @@ pub(super) struct Binding {
     pub form: Form,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Form {
     /// As the grammar has it: an id is an SSA operand, anything else an attribute.
+    #[default]
     Plain,
     /// An id written as a symbol or type attribute.
     Id,
@@ -150,108 +146,5 @@ impl Syntax {
             .binary_search_by_key(&Some(code), |&index| op(index).code)
             .ok()
             .map(|at| op(BY_CODE[at]))
-    }
-}
-
-/// The types that a custom form states, and then those that follow from them.
-#[derive(Default)]
-pub(super) struct Types {
-    pub operands: Vec<Option<TypeId>>,
-    pub results: Vec<TypeId>,
-    pub pointee: Option<TypeId>,
-    /// The storage class written before an operand.
-    pub classes: Vec<(usize, u32)>,
-}
-
-impl Types {
-    fn get(&self, slot: Slot) -> Option<TypeId> {
-        match slot {
-            Slot::Operand(index) | Slot::Operands(index) => *self.operands.get(index)?,
-            Slot::Result | Slot::Results => self.results.first().copied(),
-            Slot::Pointee => self.pointee,
-        }
-    }
-
-    /// Fills the gaps by the family's rules, or says what a stated type should have been.
-    pub fn infer(
-        &mut self,
-        family: &Family,
-        op: &Op,
-        terms: &mut Terms,
-    ) -> Result<(), &'static str> {
-        for &Rule(target, derive) in family.rules {
-            let ty = self.derive(target, derive, op, terms)?;
-            let (skip, take) = match target {
-                Slot::Operand(index) => (index, 1),
-                Slot::Operands(index) => (index, usize::MAX),
-                Slot::Result | Slot::Results | Slot::Pointee => {
-                    self.results.push(ty);
-                    continue;
-                }
-            };
-            for operand in self.operands.iter_mut().skip(skip).take(take) {
-                operand.get_or_insert(ty);
-            }
-        }
-        Ok(())
-    }
-
-    fn derive(
-        &self,
-        target: Slot,
-        derive: Derive,
-        op: &Op,
-        terms: &mut Terms,
-    ) -> Result<TypeId, &'static str> {
-        let stated = |slot| self.get(slot).ok_or("an operand");
-        Ok(match derive {
-            Derive::I1 => terms.ty(Type::Bool),
-            Derive::I32 => terms.i32(),
-            Derive::Same(source) => stated(source)?,
-            Derive::Bool(source) => {
-                let bool = terms.ty(Type::Bool);
-                match terms[stated(source)?] {
-                    Type::Vector(length, _) => terms.ty(Type::Vector(length, bool)),
-                    _ => bool,
-                }
-            }
-            Derive::Element(source) => terms
-                .element(stated(source)?, 0)
-                .ok_or("a composite type")?,
-            Derive::Indexed(source) => {
-                let mut ty = stated(source)?;
-                let Some(Attr::Array(indices)) =
-                    op.attr("indices").map(|indices| terms[indices].clone())
-                else {
-                    return Err("a list of indices");
-                };
-                for index in indices {
-                    let index = terms.word(index).ok_or("integer indices")?;
-                    let inside = terms
-                        .length(ty)
-                        .is_none_or(|length| (index as usize) < length)
-                        || matches!(terms[ty], Type::CoopMatrix { .. });
-                    let element = terms.element(ty, index as usize).filter(|_| inside);
-                    ty = element.ok_or("indices within the composite type")?;
-                }
-                ty
-            }
-            Derive::Pointee(source) => match terms[stated(source)?] {
-                Type::Pointer { pointee, .. } => pointee,
-                _ => return Err("a pointer type"),
-            },
-            Derive::Pointer(source) => {
-                let written = self
-                    .classes
-                    .iter()
-                    .find(|&&(at, _)| matches!(target, Slot::Operand(of) if of == at));
-                let class = written.ok_or("a storage class before the pointer")?.1;
-                terms.ty(Type::Pointer {
-                    pointee: stated(source)?,
-                    class,
-                    stride: None,
-                })
-            }
-        })
     }
 }

@@ -1,249 +1,340 @@
 //! Which selections and loops can be MLIR regions, and which region each block goes in.
 //!
-//! A region is entered only at its header and left only through its merge block. Blocks are first dealt
-//! out as a valid module implies; then every edge is checked, and each construct that one crosses is
-//! flattened. So the result is sound for any graph, valid or not.
+//! A region is entered only at its header and left only through its merge block. Blocks start out
+//! in the constructs that dominance gives them; then every edge is checked, and each construct that
+//! one crosses is flattened. So the result is sound for any graph, valid or not.
 
 use alloc::vec::Vec;
+use core::ops::{Index, IndexMut, Range};
 
-/// The function itself, as a construct.
-pub(super) const ROOT: usize = 0;
+use super::blocks::Blocks;
+use crate::analysis::{Constructs, Node, NodeMap};
+use crate::spec::Opcode;
 
-/// A block; other blocks are given by their index.
-#[derive(Default)]
-pub(super) struct Node {
-    pub successors: Vec<usize>,
-    pub merge: Option<usize>,
-    pub continue_target: Option<usize>,
-    pub has_phis: bool,
-    /// Whether it ends in `OpBranch`.
-    pub jumps: bool,
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct RegionIndex(u32);
+
+impl RegionIndex {
+    /// The function itself.
+    pub const ROOT: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
-pub(super) struct Construct {
-    pub parent: usize,
-    pub depth: usize,
-    pub header: usize,
-    pub merge: usize,
-    pub is_region: bool,
+pub(super) struct Region {
+    pub parent: RegionIndex,
+    pub header: Node,
+    pub merge: Node,
+    pub continue_target: Option<Node>,
+    is_flattened: bool,
+    /// Itself and those in it, in a numbering where they lie together.
+    span: Range<u32>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Place {
-    /// The construct that the block starts in. A header starts outside its own.
-    pub owner: usize,
-    /// The construct that it is the header of.
-    pub heads: Option<usize>,
-    /// The construct that it is the merge block of.
-    pub closes: Option<usize>,
-    /// Whether it starts an MLIR block, and does not go on after a region or after its one predecessor.
-    pub is_separate: bool,
+    /// The region that the block starts in. A header starts outside its own.
+    pub owner: RegionIndex,
+    /// The region that it is the header of.
+    pub heads: Option<RegionIndex>,
+    /// The region that it is the merge block of.
+    pub closes: Option<RegionIndex>,
+    /// Whether it goes on after a region or after its one predecessor, and so has no label.
+    pub is_joined: bool,
 }
 
 pub(super) struct Layout {
-    /// Parents before children. In the end, places and parents name only constructs that are regions.
-    pub constructs: Vec<Construct>,
-    pub places: Vec<Place>,
+    /// Parents before children. In the end, nothing refers to one that is flattened.
+    regions: Vec<Region>,
+    pub places: NodeMap<Place>,
     pub has_unreachable: bool,
 }
 
-/// The edges into a block, but for those from inside the construct that it closes.
-#[derive(Clone, Default)]
+/// The blocks that some edges come from.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Sources {
+    #[default]
+    None,
+    One(Node),
+    Several,
+}
+
+/// The edges into a block, but for those from inside the region that it closes.
+#[derive(Clone, Copy, Default)]
 struct Entries {
     /// From inside the loop that it heads.
-    back: Vec<usize>,
-    others: Vec<usize>,
+    back: Sources,
+    others: Sources,
+}
+
+impl Sources {
+    fn add(&mut self, node: Node) {
+        let is_first = *self == Self::None || *self == Self::One(node);
+        *self = if is_first {
+            Self::One(node)
+        } else {
+            Self::Several
+        };
+    }
+}
+
+impl Index<RegionIndex> for Layout {
+    type Output = Region;
+
+    fn index(&self, region: RegionIndex) -> &Region {
+        &self.regions[region.index()]
+    }
+}
+
+impl IndexMut<RegionIndex> for Layout {
+    fn index_mut(&mut self, region: RegionIndex) -> &mut Region {
+        &mut self.regions[region.index()]
+    }
 }
 
 impl Layout {
-    pub fn new(nodes: &[Node], deepest: usize) -> Self {
-        let root = Construct {
-            parent: ROOT,
-            depth: 0,
-            header: 0,
-            merge: 0,
-            is_region: true,
+    /// So many blocks, all at the function's level.
+    pub fn flat(blocks: usize) -> Self {
+        let root = Region {
+            parent: RegionIndex::ROOT,
+            header: Node::FIRST,
+            merge: Node::FIRST,
+            continue_target: None,
+            is_flattened: false,
+            span: 0..1,
         };
-        let places = alloc::vec![Place::default(); nodes.len()];
-        let mut layout = Self {
-            constructs: alloc::vec![root],
+        let places = NodeMap::filled(Place::default(), blocks);
+        Self {
+            regions: alloc::vec![root],
             places,
             has_unreachable: false,
-        };
-        layout.deal(nodes, deepest);
-        let mut entries = alloc::vec![Entries::default(); nodes.len()];
-        for (from, node) in nodes.iter().enumerate() {
-            let merge = node.merge.filter(|_| layout.places[from].heads.is_none());
-            for to in node
-                .successors
-                .iter()
-                .copied()
-                .chain(merge)
-                .chain(node.continue_target.filter(|&to| to != from))
-            {
-                layout.check_edge(nodes, from, to, &mut entries[to]);
+        }
+    }
+
+    /// No region lies more than `deepest` levels down.
+    pub fn new(blocks: &Blocks, deepest: usize) -> Self {
+        let cfg = &blocks.cfg;
+        let mut layout = Self::flat(cfg.outlines.len());
+        if cfg.outlines.len() == 1 {
+            return layout;
+        }
+        layout.deal(blocks, deepest);
+        layout.number_spans();
+        let mut entries = NodeMap::filled(Entries::default(), cfg.outlines.len());
+        for from in cfg.outlines.nodes() {
+            let outline = &cfg.outlines[from];
+            let merge = outline
+                .merge
+                .filter(|_| layout.places[from].heads.is_none());
+            let declared = merge
+                .into_iter()
+                .chain(outline.continue_target.filter(|&to| to != from));
+            for to in cfg.forward.targets(from).iter().copied().chain(declared) {
+                layout.check_edge(from, to, &mut entries[to]);
             }
         }
-        let mut joined = alloc::vec![false; nodes.len()];
-        for construct in (1..layout.constructs.len()).rev() {
-            layout.constructs[construct].is_region &=
-                layout.has_mlir_shape(nodes, &entries, construct, &mut joined);
+        for region in layout.all_regions().skip(1).rev() {
+            layout[region].is_flattened |= !layout.has_mlir_shape(blocks, &entries, region);
         }
-        for (block, is_joined) in joined.into_iter().enumerate() {
-            layout.places[block].is_separate =
-                !is_joined && layout.needs_own_block(nodes, &entries, block);
+        for node in cfg.outlines.nodes() {
+            layout.places[node].is_joined |= layout.follows_its_region(&entries, node)
+                || layout.has_block_to_itself(blocks, &entries, node);
         }
         layout.drop_flattened();
         layout
     }
 
-    /// The construct that a block's terminator is in.
-    fn inner(&self, block: usize) -> usize {
-        self.places[block].heads.unwrap_or(self.places[block].owner)
+    pub fn all_regions(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = RegionIndex> + ExactSizeIterator + use<> {
+        (0..self.regions.len() as u32).map(RegionIndex)
     }
 
-    fn deal(&mut self, nodes: &[Node], deepest: usize) {
-        let (mut is_dealt, mut pending) = (alloc::vec![false; nodes.len()], alloc::vec![0]);
-        is_dealt[0] = true;
-        while let Some(block) = pending.pop() {
-            let (node, owner) = (&nodes[block], self.places[block].owner);
-            let depth = self.constructs[owner].depth + 1;
-            let is_free = |merge: &usize| {
-                let target = node.continue_target.filter(|&target| target != block);
-                !is_dealt[*merge]
-                    && target.is_none_or(|target| !is_dealt[target] && target != *merge)
-            };
-            if let Some(merge) = node
-                .merge
-                .filter(|merge| depth <= deepest && is_free(merge))
-            {
-                (self.places[block].heads, self.places[merge].closes) =
-                    (Some(self.constructs.len()), Some(self.constructs.len()));
-                self.constructs.push(Construct {
-                    parent: owner,
-                    depth,
-                    header: block,
-                    merge,
-                    is_region: true,
-                });
-            }
-            let inside = node
-                .continue_target
-                .iter()
-                .chain(&node.successors)
-                .map(|&next| (next, self.inner(block)));
-            for (next, owner) in node
-                .merge
-                .map(|merge| (merge, owner))
-                .into_iter()
-                .chain(inside)
-                .collect::<Vec<_>>()
-            {
-                if !core::mem::replace(&mut is_dealt[next], true) {
-                    self.places[next].owner = owner;
-                    pending.push(next);
-                }
-            }
-        }
-        // Dead code most likely belongs with the block before it.
-        for block in (0..nodes.len()).filter(|&block| !is_dealt[block]) {
-            (self.has_unreachable, self.places[block].owner) = (true, self.inner(block - 1));
-        }
+    /// The region that a block's terminator is in.
+    pub fn inner(&self, node: Node) -> RegionIndex {
+        self.places[node].heads.unwrap_or(self.places[node].owner)
+    }
+
+    /// The loop that a block heads.
+    pub fn loop_at(&self, node: Node) -> Option<RegionIndex> {
+        self.standing(self.places[node].heads)
+            .filter(|&it| self[it].continue_target.is_some())
     }
 
     /// Whether `inner` is `outer` or lies inside it.
-    pub fn is_within(&self, mut inner: usize, outer: usize) -> bool {
-        while self.constructs[inner].depth > self.constructs[outer].depth {
-            inner = self.constructs[inner].parent;
-        }
-        inner == outer
+    #[inline]
+    pub fn is_within(&self, inner: RegionIndex, outer: RegionIndex) -> bool {
+        inner == outer || self[outer].span.contains(&self[inner].span.start)
     }
 
-    fn check_edge(&mut self, nodes: &[Node], from: usize, to: usize, entries: &mut Entries) {
-        let (mut here, place) = (self.inner(from), &self.places[to]);
-        let around = |construct: &usize| self.is_within(here, *construct);
+    fn standing(&self, region: Option<RegionIndex>) -> Option<RegionIndex> {
+        region.filter(|&region| !self[region].is_flattened)
+    }
+
+    fn deal(&mut self, blocks: &Blocks, deepest: usize) {
+        let constructs = Constructs::new(&blocks.cfg);
+        let dominators = &constructs.dominators;
+        let mut regions = alloc::vec![RegionIndex::ROOT; constructs.len()];
+        for &header in &dominators.order {
+            let nesting = constructs.nesting[header];
+            let parent = regions[constructs.region(nesting.outer).index()];
+            self.places[header].owner = parent;
+            let outline = &blocks.cfg.outlines[header];
+            let Some(merge) = outline.merge else {
+                continue;
+            };
+            let continue_target = outline.continue_target;
+            let is_own = |node| dominators.parent(node) == Some(header);
+            let fits = constructs[nesting.inner].depth as usize <= deepest
+                && is_own(merge)
+                && continue_target.is_none_or(|it| it == header || is_own(it) && it != merge);
+            let region = if fits {
+                RegionIndex(self.regions.len() as u32)
+            } else {
+                parent
+            };
+            regions[nesting.inner.index()] = region;
+            if fits {
+                self.places[header].heads = Some(region);
+                self.places[merge].closes = Some(region);
+                let is_flattened = false;
+                self.regions.push(Region {
+                    parent,
+                    header,
+                    merge,
+                    continue_target,
+                    is_flattened,
+                    span: 0..1,
+                });
+            }
+        }
+        // Dead code most likely belongs with the block before it.
+        for node in self
+            .places
+            .nodes()
+            .filter(|&node| !dominators.is_reachable(node))
+        {
+            self.has_unreachable = true;
+            self.places[node].owner = self.inner(Node::new(node.index() - 1));
+        }
+    }
+
+    fn number_spans(&mut self) {
+        // First each span's length, and its start within its parent's.
+        for region in self.all_regions().skip(1).rev() {
+            let parent = self[region].parent;
+            let start = self[parent].span.end;
+            let length = self[region].span.end;
+            self[parent].span.end += length;
+            self[region].span = start..start + length;
+        }
+        for region in self.all_regions().skip(1) {
+            let offset = self[self[region].parent].span.start;
+            self[region].span.start += offset;
+            self[region].span.end += offset;
+        }
+    }
+
+    fn check_edge(&mut self, from: Node, to: Node, entries: &mut Entries) {
+        let here = self.inner(from);
+        let place = self.places[to];
+        let is_around = |region: &RegionIndex| self.is_within(here, *region);
         let looped = place
             .heads
-            .filter(|_| nodes[to].continue_target.is_some())
-            .filter(around);
-        let mut there = match (place.closes.filter(around), looped) {
+            .filter(|&it| self[it].continue_target.is_some())
+            .filter(is_around);
+        let there = match (place.closes.filter(is_around), looped) {
             (Some(closed), _) => closed,
             (None, Some(looped)) => {
-                entries.back.push(from);
+                entries.back.add(from);
                 looped
             }
             (None, None) => {
-                entries.others.push(from);
+                entries.others.add(from);
                 place.owner
             }
         };
-        while here != there {
-            let deeper = if self.constructs[here].depth > self.constructs[there].depth {
-                &mut here
-            } else {
-                &mut there
-            };
-            self.constructs[*deeper].is_region = false;
-            *deeper = self.constructs[*deeper].parent;
-        }
+        self.flatten_up_to(here, there);
+        self.flatten_up_to(there, here);
     }
 
-    fn region(&self, construct: Option<usize>) -> Option<&Construct> {
-        construct
-            .map(|construct| &self.constructs[construct])
-            .filter(|construct| construct.is_region)
+    /// Flattens the regions from `start` outwards that do not hold `other`.
+    fn flatten_up_to(&mut self, start: RegionIndex, other: RegionIndex) {
+        let mut top = start;
+        while !self.is_within(other, top) {
+            self[top].is_flattened = true;
+            top = self[top].parent;
+        }
+        // Later edges need not pass these one by one.
+        let mut region = start;
+        while region != top {
+            region = core::mem::replace(&mut self[region].parent, top);
+        }
     }
 
     /// Whether the block's only way in is a plain branch, so that it could go on where that stands.
-    fn can_join(&self, nodes: &[Node], entries: &[Entries], block: usize) -> bool {
-        let is_loop = nodes[block].continue_target.is_some()
-            && self.region(self.places[block].heads).is_some();
-        matches!(entries[block].others[..], [only] if nodes[only].jumps && nodes[only].merge.is_none())
-            && self.places[block].closes.is_none()
-            && (is_loop || entries[block].back.is_empty() && !nodes[block].has_phis)
+    fn can_join(&self, blocks: &Blocks, entries: &NodeMap<Entries>, node: Node) -> bool {
+        let Sources::One(only) = entries[node].others else {
+            return false;
+        };
+        let is_plain = entries[node].back == Sources::None
+            && blocks.phis(node).len() == 0
+            && blocks.cfg.outlines[node].continue_target.is_none();
+        only_jumps(blocks, only)
+            && blocks.merge_op(only).is_none()
+            && self.places[node].closes.is_none()
+            && (is_plain || self.loop_at(node).is_some())
     }
 
-    fn needs_own_block(&self, nodes: &[Node], entries: &[Entries], block: usize) -> bool {
-        let (place, Entries { back, others }) = (&self.places[block], &entries[block]);
-        let is_header = self.region(place.heads).is_some();
-        match self.region(place.closes) {
-            Some(_) => !others.is_empty() || !back.is_empty() && !is_header,
-            None => !(is_header && self.can_join(nodes, entries, block)),
-        }
+    /// Whether the block heads a loop and follows an empty block, in which its region can stand.
+    fn has_block_to_itself(&self, blocks: &Blocks, entries: &NodeMap<Entries>, node: Node) -> bool {
+        let is_empty = |before: Node| {
+            before != Node::FIRST
+                && !blocks.extents[before].has_code
+                && self.places[before].closes.is_none()
+        };
+        matches!(entries[node].others, Sources::One(before) if is_empty(before))
+            && self.loop_at(node).is_some()
+            && self.can_join(blocks, entries, node)
+    }
+
+    /// Whether the block is the merge block of a region, and is entered from nowhere else.
+    fn follows_its_region(&self, entries: &NodeMap<Entries>, node: Node) -> bool {
+        let place = self.places[node];
+        self.standing(place.closes).is_some()
+            && entries[node].others == Sources::None
+            && (entries[node].back == Sources::None || self.standing(place.heads).is_some())
     }
 
     /// MLIR wants a selection to choose, and a loop's one back edge to end its continue block.
     fn has_mlir_shape(
-        &self,
-        nodes: &[Node],
-        entries: &[Entries],
-        construct: usize,
-        joined: &mut [bool],
+        &mut self,
+        blocks: &Blocks,
+        entries: &NodeMap<Entries>,
+        region: RegionIndex,
     ) -> bool {
-        let header = self.constructs[construct].header;
-        let Some(mut block) = nodes[header].continue_target else {
-            return !nodes[header].jumps;
+        let header = self[region].header;
+        let Some(mut node) = self[region].continue_target else {
+            return !only_jumps(blocks, header);
         };
-        let back = &entries[header].back;
-        let Some(&last) = back
-            .first()
-            .filter(|&first| back.iter().all(|from| from == first))
-        else {
+        let Sources::One(last) = entries[header].back else {
             return false;
         };
-        if !self.constructs[construct].is_region || block == header {
+        if self[region].is_flattened || node == header {
             return last == header;
         }
-        while block != last {
-            block = match (
-                self.region(self.places[block].heads),
-                &nodes[block].successors[..],
+        while node != last {
+            node = match (
+                self.standing(self.places[node].heads),
+                blocks.cfg.forward.targets(node),
             ) {
-                (Some(inner), _) if !self.needs_own_block(nodes, entries, inner.merge) => {
-                    inner.merge
+                (Some(inner), _) if self.follows_its_region(entries, self[inner].merge) => {
+                    self[inner].merge
                 }
-                (None, &[next]) if next != header && self.can_join(nodes, entries, next) => {
-                    joined[next] = true;
+                (None, &[next]) if next != header && self.can_join(blocks, entries, next) => {
+                    self.places[next].is_joined = true;
                     next
                 }
                 _ => return false,
@@ -253,28 +344,26 @@ impl Layout {
     }
 
     fn drop_flattened(&mut self) {
-        let mut nearest: Vec<usize> = Vec::new();
-        for index in 0..self.constructs.len() {
-            let parent = nearest
-                .get(self.constructs[index].parent)
-                .copied()
-                .unwrap_or(ROOT);
-            self.constructs[index].parent = parent;
-            self.constructs[index].depth =
-                self.constructs[parent].depth + usize::from(index != ROOT);
-            nearest.push(if self.constructs[index].is_region {
-                index
-            } else {
-                parent
-            });
+        let mut nearest = alloc::vec![RegionIndex::ROOT];
+        for region in self.all_regions().skip(1) {
+            let parent = nearest[self[region].parent.index()];
+            self[region].parent = parent;
+            nearest.push(self.standing(Some(region)).unwrap_or(parent));
         }
-        for place in &mut self.places {
-            let is_region = |&construct: &usize| nearest[construct] == construct;
-            (place.heads, place.closes) = (
-                place.heads.filter(is_region),
-                place.closes.filter(is_region),
-            );
-            place.owner = nearest[place.owner];
+        for node in self.places.nodes() {
+            let place = self.places[node];
+            self.places[node] = Place {
+                owner: nearest[place.owner.index()],
+                heads: self.standing(place.heads),
+                closes: self.standing(place.closes),
+                ..place
+            };
         }
     }
+}
+
+fn only_jumps(blocks: &Blocks, node: Node) -> bool {
+    blocks
+        .terminator(node)
+        .is_some_and(|op| op.opcode() == Opcode::Branch)
 }

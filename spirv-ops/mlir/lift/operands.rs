@@ -1,22 +1,23 @@
-//! Lifting an instruction's operands and decorations to attributes, as the grammar describes them.
+//! Lifting an op's operands and decorations to attributes, as the grammar describes them.
 
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::Lifter;
-use super::source::{Instruction, Note};
-use super::types::plain_i32;
-use crate::mlir::ast::{Attribute, Op};
+use super::lifter::Lifter;
+use super::survey::info;
+use crate::analysis::Applied;
 use crate::mlir::enums::{Enumeration, snake};
 use crate::mlir::fault::Result;
 use crate::mlir::float::Float;
-use crate::mlir::instruction::{self, Operand, decoration_keys, decorator, short_name};
+use crate::mlir::instruction::{Operand, decoration_keys, decorator, plain_decorator, short_name};
+use crate::mlir::interned::{Attr, AttrId, Dict, Sign, Type};
+use crate::mlir::op::Op;
 use crate::mlir::syntax::Form;
-use crate::mlir::terms::{Attr, AttrId, Dict, Type};
-use crate::spec::walk::{Context, Slot, spec_op};
+use crate::spec::walk::{Slot, spec_op};
 use crate::spec::words::string_bytes;
 use crate::spec::{Count, DecorationKind, OpInfo, Opcode, OperandKind, Role};
+use crate::{Block, Id, OpRef, Value};
 
 /// The decorations that are properties of MLIR's ops at module level.
 const PROPERTIES: [&str; 5] = [
@@ -27,191 +28,197 @@ const PROPERTIES: [&str; 5] = [
     "location",
 ];
 
-/// An op whose operands and successors are still ids.
-pub(super) struct Draft {
-    pub op: Op,
-    pub values: Vec<u32>,
-    pub labels: Vec<u32>,
+/// How an instruction starts as an op.
+pub(super) struct Opening {
+    pub op: Op<'static>,
+    /// The grammar's entry for its operands.
+    pub shape: Option<&'static OpInfo>,
+    /// How many operands the op's name and attributes have told.
+    pub told: usize,
 }
 
-impl<'m> Lifter<'_, 'm> {
-    /// An empty op for the instruction, the grammar's entry for its operands, and those operands.
-    pub(super) fn begin(
-        &mut self,
-        instruction: Instruction<'m>,
-    ) -> Result<(Op, Option<&'static OpInfo>, Vec<Slot>)> {
-        let slots = self.source.slots(instruction);
-        let mut op = instruction::op_for(instruction.info).unwrap_or_default();
-        let (&[set, number, ..], true) =
-            (instruction.operands(), instruction.opcode().is_ext_inst())
-        else {
-            return Ok((op, Some(instruction.info), slots.collect()));
-        };
-        let shape = self
-            .source
-            .import(set)
-            .and_then(|import| import.set?.op(number));
-        match shape
-            .filter(|_| instruction.opcode() == Opcode::ExtInst)
-            .and_then(instruction::op_for)
-        {
-            Some(own) => op = own,
-            None => {
-                op.annotate("set", self.string(self.definition(set)?));
-                let terms = self.terms();
-                op.annotate(
-                    "instruction",
-                    if let Some(shape) = shape {
-                        terms.string(shape.name())
-                    } else {
-                        terms.int(number)
-                    },
-                );
-            }
+/// The ids among an op's operands.
+#[derive(Default)]
+pub(super) struct Ids {
+    pub values: Vec<Id>,
+    pub labels: Vec<Block>,
+}
+
+/// One operand of the grammar, with its repetitions and parameters.
+#[derive(Default)]
+struct Group {
+    operand: Option<(u8, Operand)>,
+    own: Vec<AttrId>,
+    parameters: Vec<AttrId>,
+}
+
+/// The operands after the result, but for the first `skipped`.
+fn slots(op: OpRef, skipped: usize) -> impl Iterator<Item = Slot> {
+    op.slots()
+        .skip(op.info().map_or(0, |info| info.defines.words()) + skipped)
+}
+
+impl<'s> Lifter<'s> {
+    #[inline]
+    pub(super) fn begin(&mut self, instruction: OpRef<'s>) -> Result<Opening> {
+        let info = info(instruction)?;
+        let mut op = Op::of(info).unwrap_or_default();
+        if !instruction.opcode().is_ext_inst() {
+            return Ok(Opening {
+                op,
+                shape: Some(info),
+                told: 0,
+            });
         }
-        Ok((op, shape, slots.skip(2).collect()))
+        let shape = instruction.extended_info();
+        if let Some(op) = shape
+            .filter(|_| instruction.opcode() == Opcode::ExtInst)
+            .and_then(Op::of)
+        {
+            return Ok(Opening { op, shape, told: 2 });
+        }
+        let mut words = instruction.operands().map(|operand| operand.words()[0]);
+        if let (Some(set), Some(number)) = (words.next().map(Id), words.next()) {
+            op.annotate("set", self.string(set, self.definition(set)?));
+            let name = match shape {
+                Some(shape) => self.interner.string(short_name(shape)),
+                None => self.interner.int(number),
+            };
+            op.annotate("instruction", name);
+        }
+        Ok(Opening { op, shape, told: 2 })
     }
 
-    fn attribute(&mut self, instruction: Instruction<'m>, slot: Slot) -> Result<AttrId> {
-        let (word, terms) = (instruction.words[slot.at], &mut self.tables.terms);
+    fn attribute(&mut self, instruction: OpRef<'s>, slot: Slot) -> Result<AttrId> {
+        let words = &instruction.words()[slot.at..];
+        let word = words[0];
+        let interner = &mut self.interner;
         Ok(match slot.kind {
-            OperandKind::Id(_) => self.operand(word)?,
-            OperandKind::String => terms.string(string_bytes(&instruction.words[slot.at..])),
-            OperandKind::Enum(kind) => Enumeration::of(kind.info()).attr(terms, word),
-            OperandKind::SpecOpcode => terms.string(spec_op(word).map_or("", short_name)),
+            OperandKind::Id(_) => self.operand(Id(word))?,
+            OperandKind::String => interner.string(string_bytes(words)),
+            OperandKind::Enum(kind) => Enumeration::of(kind.info()).attr(interner, word),
+            OperandKind::SpecOpcode => interner.string(spec_op(word).map_or("", short_name)),
             OperandKind::Float => {
-                let ty = terms.ty(Type::Float(Float::F32));
-                terms.attr(Attr::Scalar(word.into(), ty))
+                let ty = interner.ty(Type::Float(Float::F32));
+                interner.attr(Attr::Scalar(word.into(), ty))
             }
-            _ => terms.int(word),
+            _ => interner.int(word),
         })
     }
 
-    /// Every operand as an attribute.
-    pub(super) fn listed(
-        &mut self,
-        instruction: Instruction<'m>,
-        slots: Vec<Slot>,
-    ) -> Result<Vec<AttrId>> {
-        slots
-            .into_iter()
+    /// Every operand as an attribute, but for the first `skipped`.
+    pub(super) fn listed(&mut self, instruction: OpRef<'s>, skipped: usize) -> Result<Vec<AttrId>> {
+        slots(instruction, skipped)
             .map(|slot| self.attribute(instruction, slot))
             .collect()
     }
 
-    /// Ids as SSA operands and successors, the rest as named attributes.
+    /// Collects the ids, and makes the other operands named attributes.
     pub(super) fn named(
         &mut self,
-        op: Op,
-        instruction: Instruction<'m>,
-        shape: Option<&OpInfo>,
-        slots: &[Slot],
-    ) -> Result<Draft> {
-        let mut draft = Draft {
-            op,
-            values: Vec::new(),
-            labels: Vec::new(),
-        };
-        let mut current = None;
-        let starts_no_operand = |first: &Slot, next: &Slot| {
-            current = first.index.or(current);
-            next.index.is_none() || next.index == current
-        };
-        for group in slots.chunk_by(starts_no_operand) {
-            let index = group[0].index.map_or(usize::MAX, usize::from);
-            let operand = Operand::new(draft.op.syntax, index, group[0].name);
-            let is_list = shape
-                .and_then(|it| it.operands().get(index))
-                .is_some_and(|it| it.count() == Count::Any);
-            self.named_operand(&mut draft, instruction, operand, is_list, group)?;
-        }
-        Ok(draft)
-    }
-
-    /// `group` is one operand of the grammar, with its repetitions and parameters.
-    fn named_operand(
-        &mut self,
-        draft: &mut Draft,
-        instruction: Instruction<'m>,
-        operand: Operand,
-        is_list: bool,
-        group: &[Slot],
+        opening: &mut Opening,
+        instruction: OpRef<'s>,
+        ids: &mut Ids,
     ) -> Result<()> {
-        let (mut own, mut parameters) = (Vec::new(), Vec::new());
-        for &slot in group {
-            let word = instruction.words[slot.at];
-            match (slot.kind, slot.index) {
-                (OperandKind::Id(Role::Block), _) => draft.labels.push(word),
-                (OperandKind::Id(role), Some(_)) if operand.form() != Form::Id => {
+        let mut group = Group::default();
+        for slot in slots(instruction, opening.told) {
+            if let Some(index) = slot.index
+                && group.operand.is_none_or(|(current, _)| current != index)
+            {
+                self.end_group(opening, &mut group);
+                group.operand = Some((
+                    index,
+                    Operand::new(opening.op.syntax, index.into(), slot.name),
+                ));
+            }
+            let word = instruction.words()[slot.at];
+            let operand = slot.index.and(group.operand).map(|(_, operand)| operand);
+            match (slot.kind, operand) {
+                (OperandKind::Id(Role::Block), _) => ids.labels.push(Block(word)),
+                (OperandKind::Id(role), Some(operand)) if operand.is_value(role) => {
+                    ids.values.push(Id(word))
+                }
+                (OperandKind::Id(role), Some(operand)) if operand.form() != Form::Id => {
                     match operand
                         .constant_kind(role)
-                        .and_then(|kind| Some((kind, plain_i32(self.source, word)?)))
+                        .zip(self.survey.plain_i32(Value(word)))
                     {
-                        Some((kind, value)) => own.push(kind.attr(self.terms(), value)),
-                        None => draft.values.push(word),
+                        Some((kind, value)) => group.own.push(kind.attr(&mut self.interner, value)),
+                        None => ids.values.push(Id(word)),
                     }
                 }
-                (OperandKind::Id(_), None) => draft.values.push(word),
-                (_, Some(_)) if operand.form() == Form::Class && !operand.declared => {}
-                (_, Some(_)) => own.push(self.attribute(instruction, slot)?),
-                (_, None) => parameters.push(self.attribute(instruction, slot)?),
+                (OperandKind::Id(_), None) => ids.values.push(Id(word)),
+                (_, Some(operand)) if operand.form() == Form::Class && !operand.is_declared() => {}
+                (_, Some(_)) => group.own.push(self.attribute(instruction, slot)?),
+                (_, None) => group.parameters.push(self.attribute(instruction, slot)?),
             }
         }
-        if let Some(&first) = own.first() {
-            let value = if is_list { self.array(own) } else { first };
-            draft.op.attrs.push(Attribute {
-                name: operand.name.into(),
-                value,
-                inherent: operand.declared,
-                at: 0,
-            });
-        }
-        match (operand.parameter(), &parameters[..]) {
-            (_, []) => {}
-            (Some(name), &[only]) => draft.op.set(name, only),
-            _ => draft
-                .op
-                .annotate(operand.parameters(), self.array(parameters)),
-        }
+        self.end_group(opening, &mut group);
         Ok(())
     }
 
-    /// The parameters of a decoration, as the value of its attribute.
-    pub(super) fn note_value(&mut self, note: &Note<'m>) -> Result<AttrId> {
-        let first = note.instruction.words.len() - note.parameters.len();
-        let slots: Vec<_> = self
-            .source
-            .slots(note.instruction)
-            .filter(|slot| slot.at >= first)
-            .collect();
-        let is_enumerant = matches!(
-            slots[..],
-            [Slot {
-                kind: OperandKind::Enum(_),
-                ..
-            }]
-        );
-        let parameters = self.listed(note.instruction, slots)?;
-        let terms = &mut self.tables.terms;
-        let value = match (&parameters[..], decoration_keys(note.kind)) {
-            ([], _) => terms.attr(Attr::Unit),
-            // MLIR takes only numbers on members, and a string for a built-in.
-            _ if is_enumerant && note.member.is_some() => terms.int(note.parameters[0]),
-            (&[only], _) => match terms
-                .enumerant(only)
-                .filter(|_| note.kind == DecorationKind::BuiltIn)
-            {
-                Some(name) => terms.string(name.to_string()),
-                None => only,
-            },
-            (&[first, second], Some(keys)) => self.keyed(note.kind, keys, first, second),
-            _ => terms.attr(Attr::Array(parameters)),
+    #[inline]
+    fn end_group(&mut self, opening: &mut Opening, group: &mut Group) {
+        let Some((index, operand)) = group.operand else {
+            return;
         };
-        if note.opcode == decorator(note.kind).0 {
+        if let Some(&first) = group.own.first() {
+            let declared = opening
+                .shape
+                .and_then(|shape| shape.operands().get(usize::from(index)));
+            let is_list = declared.is_some_and(|it| it.count() == Count::Any);
+            let own = core::mem::take(&mut group.own);
+            let value = if is_list {
+                self.interner.array(own)
+            } else {
+                first
+            };
+            opening.op.add(operand.name, value, operand.is_declared());
+        }
+        match (&group.parameters[..], operand.parameter()) {
+            ([], _) => {}
+            (&[only], Some(name)) => opening.op.set(name, only),
+            (all, _) => opening
+                .op
+                .annotate(operand.parameters(), self.interner.array(all.into())),
+        }
+        group.parameters.clear();
+    }
+
+    /// The parameters of a decoration, as the value of its attribute.
+    pub(super) fn decoration_value(&mut self, applied: &Applied<'s>) -> Result<AttrId> {
+        let first = applied.op.words().len() - applied.parameters.len();
+        let slots: Vec<_> = applied.op.slots().filter(|slot| slot.at >= first).collect();
+        let parameters = slots.iter().map(|&slot| self.attribute(applied.op, slot));
+        let parameters = parameters.collect::<Result<Vec<_>>>()?;
+        let interner = &mut self.interner;
+        let is_number =
+            |slot: &Slot| matches!(slot.kind, OperandKind::Enum(_) | OperandKind::Integer);
+        let value = match (&parameters[..], decoration_keys(applied.kind)) {
+            ([], _) => interner.attr(Attr::Unit),
+            // MLIR takes only numbers on members, and a string for a built-in.
+            ([_], _) if applied.member.is_some() && slots.iter().all(is_number) => {
+                let ty = interner.ty(Type::Int(64, Sign::Signless));
+                interner.attr(Attr::Scalar(
+                    applied.literal().unwrap_or_default().into(),
+                    ty,
+                ))
+            }
+            (&[only], _) => match interner.enumerant(only) {
+                Some(name) if applied.kind == DecorationKind::BuiltIn => {
+                    interner.string(name.to_string())
+                }
+                _ => only,
+            },
+            (&[first, second], Some(keys)) => self.keyed(applied.kind, keys, first, second),
+            _ => interner.array(parameters),
+        };
+        let opcode = plain_decorator(applied.op.opcode());
+        if opcode == decorator(applied.kind).0 {
             return Ok(value);
         }
-        let opcode = self.terms().string(note.opcode.to_string());
-        Ok(self.terms().dialect("via", &[opcode, value]))
+        let opcode = self.interner.string(opcode.to_string());
+        Ok(self.interner.dialect("via", &[opcode, value]))
     }
 
     /// Linkage or a cache control, each in the shape that MLIR has for it.
@@ -222,14 +229,14 @@ impl<'m> Lifter<'_, 'm> {
         mut first: AttrId,
         mut second: AttrId,
     ) -> AttrId {
-        let terms = self.terms();
-        if let Some(level) = terms.word(first) {
-            first = terms.attr(Attr::Word(level.to_string()));
+        let interner = &mut self.interner;
+        if let Some(level) = interner.word(first) {
+            first = interner.attr(Attr::Word(level.to_string()));
         }
-        if let Some(name) = terms.enumerant(second) {
-            second = terms.attr(Attr::Word(name.into()));
+        if let Some(name) = interner.enumerant(second) {
+            second = interner.attr(Attr::Word(name.into()));
             if kind == DecorationKind::LinkageAttributes {
-                second = terms.dialect("", &[second]);
+                second = interner.dialect("", &[second]);
             }
         }
         let entries = keys
@@ -237,35 +244,42 @@ impl<'m> Lifter<'_, 'm> {
             .map(String::from)
             .zip([first, second])
             .collect();
-        terms.attr(Attr::Dialect(
-            snake(kind.name().unwrap_or_default()),
+        interner.attr(Attr::Dialect(
+            snake(
+                &Enumeration::decoration()
+                    .spell(kind.get())
+                    .unwrap_or_default(),
+            ),
             entries,
         ))
     }
 
-    pub(super) fn decorations(&mut self, id: u32) -> Result<Dict> {
+    pub(super) fn decorations(&mut self, id: Id) -> Result<Dict> {
         let mut dict = Dict::new();
-        for notes in self.source.notes(id).chunk_by(|a, b| a.kind == b.kind) {
-            if notes.iter().any(|note| note.member.is_some()) {
-                return Err(self.fault(format!("a member decoration of %{id}, which is no struct")));
+        for same in self
+            .survey
+            .decorations_of(id)
+            .chunk_by(|a, b| a.kind == b.kind)
+        {
+            if same.iter().any(|applied| applied.member.is_some()) {
+                return Err(self.fault(format!(
+                    "a member decoration of %{}, which is no struct",
+                    id.0
+                )));
             }
-            let (kind, values) = (
-                notes[0].kind,
-                notes
-                    .iter()
-                    .map(|note| self.note_value(note))
-                    .collect::<Result<Vec<_>>>()?,
-            );
+            let kind = same[0].kind;
+            let values = same
+                .iter()
+                .map(|it| self.decoration_value(it))
+                .collect::<Result<Vec<_>>>()?;
+            let is_list =
+                decoration_keys(kind).is_some() && kind != DecorationKind::LinkageAttributes;
             let value = match values[..] {
-                _ if decoration_keys(kind).is_some()
-                    && kind != DecorationKind::LinkageAttributes =>
-                {
-                    self.array(values)
-                }
+                _ if is_list => self.interner.array(values),
                 [only] => only,
-                _ => self.terms().dialect("each", &values),
+                _ => self.interner.dialect("each", &values),
             };
-            let name = Enumeration::named("Decoration").spell(kind.get());
+            let name = Enumeration::decoration().spell(kind.get());
             dict.push((
                 name.map_or_else(|| kind.get().to_string(), |name| snake(&name)),
                 value,
@@ -274,8 +288,16 @@ impl<'m> Lifter<'_, 'm> {
         Ok(dict)
     }
 
-    /// Adds the id's decorations. One that is named like an operand of `shape` gets the dialect's prefix.
-    pub(super) fn decorate(&mut self, op: &mut Op, id: u32, shape: Option<&OpInfo>) -> Result<()> {
+    /// Adds the id's decorations. One named like an operand of `shape` gets the dialect's prefix.
+    pub(super) fn decorate(
+        &mut self,
+        op: &mut Op<'static>,
+        id: Id,
+        shape: Option<&OpInfo>,
+    ) -> Result<()> {
+        if !self.survey.is_decorated(id) {
+            return Ok(());
+        }
         for (name, value) in self.decorations(id)? {
             let mut operands = shape.map_or(&[][..], OpInfo::operands).iter().enumerate();
             let collides = operands.any(|(index, it)| {
@@ -283,37 +305,34 @@ impl<'m> Lifter<'_, 'm> {
                 operand.name == name || operand.parameter() == Some(&name)
             });
             let inherent =
-                op.syntax.is_some_and(|it| it.shows("sym_name")) && PROPERTIES.contains(&&*name);
-            let name = if collides {
-                format!("spirv.{name}")
-            } else {
-                name
-            };
-            op.attrs.push(Attribute {
-                name: name.into(),
+                PROPERTIES.contains(&&*name) && op.syntax.is_some_and(|it| it.shows("sym_name"));
+            op.add(
+                if collides {
+                    format!("spirv.{name}")
+                } else {
+                    name
+                },
                 value,
                 inherent,
-                at: 0,
-            });
+            );
         }
         Ok(())
     }
 
     /// MLIR has one attribute for a parameter's one decoration, and wants a prefix on any other.
-    pub(super) fn parameter_decorations(&mut self, id: u32) -> Result<AttrId> {
-        let dict = match self.source.notes(id) {
-            [only] if only.parameters.is_empty() && only.opcode == Opcode::Decorate => {
+    pub(super) fn parameter_decorations(&mut self, id: Id) -> Result<AttrId> {
+        let dict = match self.survey.decorations_of(id)[..] {
+            [only] if only.parameters.is_empty() && only.op.opcode() == Opcode::Decorate => {
                 alloc::vec![(
                     "spirv.decoration".into(),
                     self.enumerant("Decoration", only.kind.get())
                 )]
             }
-            _ => self
-                .decorations(id)?
-                .into_iter()
-                .map(|(name, value)| (format!("spirv.{name}"), value))
-                .collect(),
+            _ => {
+                let prefixed = |(name, value)| (format!("spirv.{name}"), value);
+                self.decorations(id)?.into_iter().map(prefixed).collect()
+            }
         };
-        Ok(self.terms().attr(Attr::Dict(dict)))
+        Ok(self.interner.attr(Attr::Dict(dict)))
     }
 }

@@ -5,10 +5,12 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::constants;
-use super::source::{Instruction, Source};
-use crate::spec::words::string_bytes;
+use super::inline::Inline;
+use super::survey::{Survey, is_plain, text_of};
+use crate::mlir::interned::{Attr, AttrId};
+use crate::mlir::interner::Interner;
 use crate::spec::{Opcode, Trait};
+use crate::{Id, OpRef, match_op, op};
 
 /// A name is repeated at every use, so a longer debug name is cut.
 pub(super) const LONGEST_NAME: usize = 255;
@@ -36,7 +38,7 @@ impl Names {
     }
 
     fn numbered(&mut self, stem: Vec<u8>) -> Vec<u8> {
-        let counter = self.counters.entry(stem.clone()).or_default();
+        let counter = self.counters.entry_ref(&stem[..]).or_default();
         loop {
             let name = [&stem, format!("_{counter}").as_bytes()].concat();
             *counter += 1;
@@ -47,75 +49,60 @@ impl Names {
     }
 }
 
-/// MLIR's op for an instruction at module level that defines a symbol.
-pub(super) fn dialect_op(instruction: Instruction<'_>) -> Option<&'static str> {
-    Some(match instruction.opcode() {
-        Opcode::Variable => "GlobalVariable",
-        Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => {
-            "SpecConstant"
-        }
-        Opcode::SpecConstantComposite => "SpecConstantComposite",
-        Opcode::SpecConstantCompositeReplicateEXT => "EXT.SpecConstantCompositeReplicate",
-        _ => return None,
-    })
-}
-
-/// What a made-up name calls the instruction, if it defines a symbol.
-fn kind(source: &Source<'_>, instruction: Instruction<'_>, id: u32) -> Option<&'static str> {
-    match instruction.opcode() {
-        _ if instruction.is_local || instruction.info.is(Trait::Type) => None,
-        _ if constants::is_plain(instruction) || source.inline.contains(&id) => None,
+/// What a made-up name calls the op, if it defines a symbol.
+fn kind(survey: &Survey, inline: &Inline, op: OpRef, id: Id) -> Option<&'static str> {
+    match op.opcode() {
+        _ if op.is(Trait::Type) || is_plain(op) || inline.ids.contains(&id) => None,
         Opcode::ExtInstImport | Opcode::DecorationGroup => None,
-        Opcode::String if source.notes(id).is_empty() => None,
+        Opcode::String if !survey.is_decorated(id) => None,
         Opcode::Function => Some("fn"),
         Opcode::GraphARM => Some("graph"),
-        _ if instruction.info.is(Trait::Variable) => Some("var"),
-        _ if instruction.info.is(Trait::Specialization) => Some("spec_const"),
+        _ if op.is(Trait::Variable) => Some("var"),
+        _ if op.is(Trait::Specialization) => Some("spec_const"),
         _ => Some("id"),
     }
 }
 
-pub(super) fn assign(source: &Source<'_>) -> HashMap<u32, Vec<u8>> {
-    let (mut names, mut symbols) = (Names::default(), HashMap::new());
+/// A reference for each id that is a symbol.
+pub(super) fn assign(
+    survey: &Survey,
+    inline: &Inline,
+    interner: &mut Interner,
+) -> HashMap<Id, AttrId> {
+    let mut names = Names::default();
+    let mut symbols = HashMap::new();
     // The dialect takes an entry point's name from its function, so those come first.
-    for instruction in &source.instructions {
-        if let (Opcode::EntryPoint, [_, id, name @ ..])
-        | (Opcode::GraphEntryPointARM, [id, name @ ..]) =
-            (instruction.opcode(), instruction.operands())
-            && let name = string_bytes(name)
-            && (1..=LONGEST_NAME).contains(&name.len())
-        {
+    for op in survey.outer() {
+        let id: Id = match_op!(op {
+            entry: op::EntryPoint => entry.entry_point().into(),
+            entry: op::GraphEntryPointARM => entry.graph().into(),
+            _ => continue,
+        });
+        let name = text_of(op);
+        if (1..=LONGEST_NAME).contains(&name.len()) {
             symbols
-                .entry(*id)
-                .or_insert_with(|| names.unique(name.into_owned()));
+                .entry(id)
+                .or_insert_with(|| interner.attr(Attr::Symbol(names.unique(name))));
         }
     }
     let mut nameless = Vec::new();
-    for &instruction in &source.instructions {
-        let Some((id, kind)) = instruction
-            .result()
-            .and_then(|id| Some((id, kind(source, instruction, id)?)))
-        else {
+    for op in survey.outer() {
+        let Some(id) = op.result().filter(|id| !symbols.contains_key(id)) else {
             continue;
         };
-        match source
-            .names
-            .get(&id)
-            .map(|name| string_bytes(name))
-            .filter(|name| !name.is_empty())
-        {
-            _ if symbols.contains_key(&id) => {}
-            Some(name) => drop(symbols.insert(
-                id,
-                names.unique(name[..name.len().min(LONGEST_NAME)].into()),
-            )),
+        let Some(kind) = kind(survey, inline, op, id) else {
+            continue;
+        };
+        match survey.name(id) {
+            Some(mut name) => {
+                name.truncate(LONGEST_NAME);
+                symbols.insert(id, interner.attr(Attr::Symbol(names.unique(name))));
+            }
             None => nameless.push((id, kind)),
         }
     }
-    symbols.extend(
-        nameless
-            .into_iter()
-            .map(|(id, kind)| (id, names.made_up(kind))),
-    );
+    for (id, kind) in nameless {
+        symbols.insert(id, interner.attr(Attr::Symbol(names.made_up(kind))));
+    }
     symbols
 }

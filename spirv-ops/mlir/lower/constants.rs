@@ -3,50 +3,61 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::Lowerer;
-use super::decorations::Decorations;
+use super::lowerer::{Decorations, Lowerer, require};
 use crate::limits::MAX_INSTRUCTION_WORDS;
 use crate::mlir::fault::{Fault, Result};
-use crate::mlir::print::describe;
-use crate::mlir::terms::{Attr, AttrId, Sign, Type, TypeId, sign_extend};
+use crate::mlir::interned::{Attr, AttrId, Constant, Sign, Type, TypeId, sign_extend};
+use crate::mlir::parse::Statement;
+use crate::mlir::spell::describe;
 use crate::spec::Opcode;
+
+/// The most parts that one `OpConstantComposite` holds.
+const MOST_PARTS: usize = MAX_INSTRUCTION_WORDS - 3;
 
 impl Lowerer<'_> {
     pub(super) fn int(&mut self, value: u32) -> Result<u32> {
-        let attr = self.terms.int(value);
+        let attr = self.interner.int(value);
         self.operand(attr)
     }
 
-    /// The parts of `#spirv.constant<value, type, {decorations}>`.
-    pub(super) fn typed_constant(&self, attr: AttrId) -> Option<(AttrId, TypeId, Option<AttrId>)> {
-        if let Some(ty) = self.terms.stated_type(attr) {
-            return Some((attr, ty, None));
-        }
-        let parts = self
-            .terms
-            .values_of(attr, "constant")
-            .filter(|parts| matches!(parts.len(), 2 | 3))?;
-        let Attr::Type(ty) = self.terms[parts[1]] else {
-            return None;
+    /// The id of a constant or an undefined value.
+    pub(super) fn constant_op(&mut self, statement: &Statement) -> Result<u32> {
+        let op = &statement.op;
+        let value = match op.name {
+            "Undef" => self.interner.dialect("undef", &[]),
+            "Constant" => require(op, "value")?.value,
+            _ => self
+                .interner
+                .dialect("replicate", &[require(op, "value")?.value]),
         };
-        Some((parts[0], ty, parts.get(2).copied()))
+        let ty = statement.result_type()?;
+        let decorations = self.op_decorations(op, &["value"])?;
+        if decorations.list.is_empty() {
+            return self.constant(value, ty);
+        }
+        let (opcode, operands) = self.constant_instruction(value, ty)?;
+        self.intern(opcode, &operands, &decorations)
+    }
+
+    pub(super) fn import(&mut self, name: &[u32]) -> Result<u32> {
+        self.intern(Opcode::ExtInstImport, name, &Decorations::default())
     }
 
     /// The id for an attribute that needs no context.
     pub(super) fn operand(&mut self, attr: AttrId) -> Result<u32> {
-        match self.terms[attr] {
-            Attr::Type(ty) => self.ty(ty),
+        match &self.interner[attr] {
+            &Attr::Type(ty) => self.ty(ty),
             Attr::Symbol(_) => self.symbol(attr).map(|symbol| symbol.id),
-            Attr::String(_) if self.strings.contains_key(&attr) => Ok(self.strings[&attr]),
-            Attr::String(_) => {
-                let id = self.fresh();
-                self.strings.insert(attr, id);
-                self.emit(Opcode::String, &[&[id], &self.text_words(attr)?])
-                    .map(|()| id)
+            Attr::String(_) => self.string(attr),
+            Attr::Dialect(name, values) if name == "anchor" && values.len() == 1 => {
+                self.anchor(values[0].1)
+            }
+            Attr::Dialect(name, values) if name == "import" && values.len() == 1 => {
+                self.import(&self.text_words(values[0].1)?)
             }
             _ => {
-                match self.typed_constant(attr) {
-                    Some((_, ty, _)) => self.constant(attr, ty),
+                match self.interner.typed_constant(attr) {
+                    Some(constant) => self.constant(attr, constant.ty),
                     None => Err(self
                         .fault("expected a symbol, a type, a string or a constant with its type")),
                 }
@@ -60,19 +71,24 @@ impl Lowerer<'_> {
             return Ok(id);
         }
         let id = self.nested(|this| {
-            if let Attr::Symbol(_) = this.terms[attr] {
+            if let Attr::Symbol(_) = this.interner[attr] {
                 return this.operand(attr);
             }
-            let (value, ty, dict) = match this.terms[attr] {
-                Attr::Dialect(..) => this.typed_constant(attr).unwrap_or((attr, ty, None)),
-                _ => (attr, ty, None),
+            let plain = Constant {
+                value: attr,
+                ty,
+                decorations: None,
             };
-            let decorations = dict
-                .map(|dict| this.attr_decorations(dict))
-                .transpose()?
-                .unwrap_or_default();
-            let (opcode, operands) = this.constant_instruction(value, ty)?;
-            this.intern(opcode, operands, decorations)
+            let constant = match this.interner[attr] {
+                Attr::Dialect(..) => this.interner.typed_constant(attr).unwrap_or(plain),
+                _ => plain,
+            };
+            let decorations = match constant.decorations {
+                Some(dict) => this.attr_decorations(dict)?,
+                None => Decorations::default(),
+            };
+            let (opcode, operands) = this.constant_instruction(constant.value, constant.ty)?;
+            this.intern(opcode, &operands, &decorations)
         })?;
         self.constants.insert((attr, ty), id);
         Ok(id)
@@ -81,7 +97,7 @@ impl Lowerer<'_> {
     fn mismatch(&self, ty: TypeId) -> Fault {
         self.fault(format!(
             "the constant does not fit the type `{}`",
-            describe(&self.terms, ty)
+            describe(&self.interner, ty)
         ))
     }
 
@@ -92,22 +108,23 @@ impl Lowerer<'_> {
         ty: TypeId,
     ) -> Result<(Opcode, Vec<u32>)> {
         let mut operands = alloc::vec![self.ty(ty)?];
-        let opcode = match self.terms[value].clone() {
+        let opcode = match self.interner[value].clone() {
+            _ if self.is_null(value, ty) => Opcode::ConstantNull,
             Attr::Scalar(bits, own) => return self.scalar(bits, own, ty),
             Attr::Dense(values, own) => {
-                let scalar = self.terms.shape(own).map_or(own, |(_, scalar)| scalar);
+                let scalar = self.interner.shape(own).map_or(own, |(_, scalar)| scalar);
                 return self.dense(&values, scalar, ty);
             }
             Attr::Array(items)
                 if self
-                    .terms
+                    .interner
                     .length(ty)
                     .is_none_or(|length| length == items.len()) =>
             {
                 for (index, item) in items.into_iter().enumerate() {
-                    operands.push(match self.terms.element(ty, index) {
+                    operands.push(match self.interner.element(ty, index) {
                         Some(element) => self.constant(item, element)?,
-                        None if matches!(self.terms[ty], Type::Generic { .. }) => {
+                        None if matches!(self.interner[ty], Type::Generic { .. }) => {
                             self.operand(item)?
                         }
                         None => return Err(self.mismatch(ty)),
@@ -138,18 +155,50 @@ impl Lowerer<'_> {
         Ok((opcode, operands))
     }
 
+    /// As in MLIR, a tensor of zeros is null. So is an array of them that no instruction could list.
+    fn is_null(&self, value: AttrId, ty: TypeId) -> bool {
+        let interner = &self.interner;
+        let may_be_null = match interner[ty] {
+            Type::ArmTensor(..) => true,
+            Type::Array { .. } => {
+                interner.length(ty) > Some(MOST_PARTS) && matches!(interner[value], Attr::Dense(..))
+            }
+            _ => return false,
+        };
+        let part = interner
+            .values_of(value, "replicate")
+            .and_then(|mut parts| parts.pop());
+        let is_zero = match &interner[part.unwrap_or(value)] {
+            Attr::Dense(values, own) => {
+                let fits = *own == ty || matches!(interner[ty], Type::Array { .. });
+                (fits || part.is_some()) && values.iter().all(|&bits| bits == 0)
+            }
+            Attr::Scalar(bits, _) => *bits == 0 && part.is_some(),
+            _ => false,
+        };
+        may_be_null && is_zero
+    }
+
     /// The part that `whole` repeats. A part too small for the element is repeated there in turn.
     fn replicated(&mut self, whole: AttrId, part: AttrId, ty: TypeId) -> Result<u32> {
-        let Some(element) = self.terms.element(ty, 0) else {
+        // A scalar fills a tensor of any rank.
+        if let (&Type::ArmTensor(_, scalar), Attr::Scalar(..)) =
+            (&self.interner[ty], &self.interner[part])
+        {
+            return self.constant(part, scalar);
+        }
+        let Some(element) = self.interner.element(ty, 0) else {
             return self.operand(part);
         };
-        let (mut first, mut expected) = (part, Some(element));
-        while let Attr::Array(items) = &self.terms[first]
+        let mut first = part;
+        let mut expected = Some(element);
+        while let Attr::Array(items) = &self.interner[first]
             && let Some(&item) = items.first()
         {
-            (first, expected) = (item, expected.and_then(|ty| self.terms.element(ty, 0)));
+            first = item;
+            expected = expected.and_then(|ty| self.interner.element(ty, 0));
         }
-        let too_small = match (self.terms.stated_type(first), expected) {
+        let too_small = match (self.interner.stated_type(first), expected) {
             (Some(stated), Some(expected)) => self.ty(stated)? != self.ty(expected)?,
             _ => false,
         };
@@ -158,15 +207,15 @@ impl Lowerer<'_> {
 
     /// The words of a number as `OpConstant` and `OpSwitch` hold it.
     pub(super) fn number_words(&self, bits: u64, ty: TypeId) -> Vec<u32> {
-        let bits = match self.terms[ty] {
+        let bits = match self.interner[ty] {
             Type::Int(width, Sign::Signed) => sign_extend(bits, width) as u64,
             _ => bits,
         };
-        [bits as u32, (bits >> 32) as u32][..self
-            .terms
+        let count = self
+            .interner
             .width(ty)
-            .map_or(1, |it| it.div_ceil(32) as usize)]
-            .to_vec()
+            .map_or(1, |width| width.div_ceil(32));
+        [bits as u32, (bits >> 32) as u32][..count as usize].to_vec()
     }
 
     fn scalar(&mut self, bits: u64, own: TypeId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
@@ -174,7 +223,7 @@ impl Lowerer<'_> {
         if self.ty(own)? != id {
             return Err(self.mismatch(ty));
         }
-        Ok(match (&self.terms[own], bits) {
+        Ok(match (&self.interner[own], bits) {
             (Type::Bool, 0) => (Opcode::ConstantFalse, [id].into()),
             (Type::Bool, _) => (Opcode::ConstantTrue, [id].into()),
             _ => (
@@ -188,9 +237,11 @@ impl Lowerer<'_> {
 
     /// Deals `values` out over the parts of `ty`, however they nest.
     fn dense(&mut self, values: &[u64], scalar: TypeId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
-        let is_struct = self.terms.body(ty).is_some();
-        let (length, element) = match (self.terms.length(ty).zip(self.terms.element(ty, 0)), values)
-        {
+        let is_struct = self.interner.body(ty).is_some();
+        let (length, element) = match (
+            self.interner.length(ty).zip(self.interner.element(ty, 0)),
+            values,
+        ) {
             (None, &[bits]) => return self.scalar(bits, scalar, ty),
             (Some((length @ 1.., element)), _)
                 if !is_struct && (values.len() == 1 || values.len().is_multiple_of(length)) =>
@@ -199,15 +250,16 @@ impl Lowerer<'_> {
             }
             _ => return Err(self.mismatch(ty)),
         };
-        if length > MAX_INSTRUCTION_WORDS {
+        if length > MOST_PARTS && !self.allows_long_composites {
             return Err(self.fault(format!(
                 "a composite of {length} parts does not fit an instruction"
             )));
         }
+        self.check_size(length)?;
         let mut operands = alloc::vec![self.ty(ty)?];
         for part in values.chunks((values.len() / length).max(1)) {
             let (opcode, words) = self.nested(|this| this.dense(part, scalar, element))?;
-            operands.push(self.intern(opcode, words, Decorations::default())?);
+            operands.push(self.intern(opcode, &words, &Decorations::default())?);
         }
         operands.resize(1 + length, operands[1]);
         Ok((Opcode::ConstantComposite, operands))

@@ -1,472 +1,471 @@
 //! Lowering regions to blocks with merge instructions, and block arguments to phis.
 
-use alloc::collections::BinaryHeap;
 use alloc::format;
 use alloc::vec::Vec;
-use core::cmp::Reverse;
+use core::mem;
 
-use hashbrown::HashMap;
-
-use super::function::Body;
+use super::blocks::{Block, Span};
+use super::body::Body;
 use super::operands::Ids;
-use super::push;
-use crate::mlir::ast::{Block, BlockId, Op, Successor};
+use super::region::{Region, TextBlock, Way};
+use super::scope::{Standing, Value};
+use super::words::push;
 use crate::mlir::fault::{Fault, Result};
-use crate::mlir::instruction;
-use crate::mlir::terms::Attr;
+use crate::mlir::interned::Attr;
+use crate::mlir::op::Op;
+use crate::mlir::parse::{BlockHead, Cursor, Item, Mention, Statement};
 use crate::spec::{Opcode, Trait};
 
-struct Target<'a> {
-    block: &'a Block,
-    /// The entry block of a region has none: it goes on in the block that holds the region.
-    label: Option<u32>,
-    /// Each predecessor's label and the ids that it passes.
-    incoming: Vec<(u32, Vec<u32>)>,
+const MISPLACED_MERGE: &str =
+    "`spirv.mlir.merge` stands alone in the last block of a selection or loop";
+
+/// How far the current block of the text has come.
+#[derive(Clone, Copy)]
+enum Progress<'t> {
+    /// With the place of its label.
+    Empty(usize),
+    /// With the place of its latest op.
+    Open(usize),
+    /// With the name and the place of its terminator.
+    Ended(&'t str, usize),
 }
 
-pub(super) struct Flow<'a> {
-    targets: HashMap<BlockId, Target<'a>>,
-    /// The block being written.
-    pub label: u32,
-    /// Whether some branch leads to it, so that its operands must come before it.
-    pub is_reached: bool,
-    keep_unreachable: bool,
+/// A selection or a loop that is being read.
+struct Construct<'t> {
+    statement: Statement<'t>,
+    outer: Region<'t>,
+    scope_mark: usize,
+}
+
+struct Reader<'b, 'l, 't> {
+    body: &'b mut Body<'l, 't>,
+    cursor: Cursor<'t>,
     is_graph: bool,
-    /// Nothing may come between a merge instruction and its branch.
-    is_after_merge: bool,
-    /// Where in the code each block with arguments gets its phis.
-    phis: Vec<(usize, BlockId)>,
+    /// The innermost region.
+    region: Region<'t>,
+    progress: Progress<'t>,
+    /// Regions nest too deeply to recurse.
+    open: Vec<Construct<'t>>,
+    /// The operands of the latest `spirv.mlir.merge`.
+    yielded: Vec<Value>,
 }
 
-impl<'a> Flow<'a> {
-    pub fn new(function: &Op, label: u32) -> Self {
-        let (keep_unreachable, is_graph) = (
-            function.attr("keep_unreachable").is_some(),
-            function.name != "func",
-        );
-        let (targets, phis) = Default::default();
-        Self {
-            targets,
-            label,
-            is_reached: !keep_unreachable,
-            keep_unreachable,
-            is_graph,
-            is_after_merge: false,
-            phis,
-        }
-    }
-
-    pub fn add_block(&mut self, block: &'a Block, label: Option<u32>) {
-        self.targets.insert(
-            block.id,
-            Target {
-                block,
-                label,
-                incoming: Vec::new(),
-            },
-        );
-    }
-}
-
-pub(super) fn is_region(op: &Op) -> bool {
-    matches!(&*op.name, "mlir.selection" | "mlir.loop")
-}
-
-fn is_terminator(op: &Op) -> bool {
-    matches!(&*op.name, "mlir.merge" | "ARM.GraphOutputs" | "GraphEndARM")
-        || op.results.is_empty()
-            && instruction::named(&op.name).is_some_and(|info| info.is(Trait::Terminator))
-}
-
-/// The blocks in an order where each comes after those that dominate it: the text's, if that is one.
-/// `roots` are taken although no branch may lead to them.
-fn order(blocks: &[Block], roots: &[usize], keep_unreachable: bool) -> Vec<usize> {
-    let places: HashMap<_, _> = blocks
-        .iter()
-        .enumerate()
-        .map(|(place, block)| (block.id, place))
-        .collect();
-    let visit = |roots: &[usize]| {
-        let (mut seen, mut order) = (alloc::vec![false; blocks.len()], Vec::new());
-        let mut pending: BinaryHeap<_> = roots.iter().map(|&root| Reverse(root)).collect();
-        while let Some(Reverse(place)) = pending.pop() {
-            if !core::mem::replace(&mut seen[place], true) {
-                order.push(place);
-                let successors = blocks[place].ops.iter().flat_map(|op| &op.successors);
-                pending.extend(
-                    successors
-                        .filter_map(|it| places.get(&it.block))
-                        .map(|&place| Reverse(place)),
-                );
-            }
-        }
-        (seen, order)
+/// Reads a function's ops, from the first one to the closing brace.
+pub(super) fn read_regions<'t>(
+    body: &mut Body<'_, 't>,
+    function: &Op,
+    entry: Option<Mention<'t>>,
+    cursor: Cursor<'t>,
+) -> Result<()> {
+    let mut reader = Reader {
+        body,
+        cursor,
+        is_graph: function.name != "func",
+        region: Region::default(),
+        progress: Progress::Empty(cursor.at),
+        open: Vec::new(),
+        yielded: Vec::new(),
     };
-    let (seen, order) = visit(roots);
-    if !keep_unreachable {
-        return order;
-    }
-    visit(
-        &(0..blocks.len())
-            .filter(|&place| !seen[place])
-            .chain(roots.iter().copied())
-            .collect::<Vec<_>>(),
-    )
-    .1
-}
-
-/// A merge instruction that waits for its block's terminator.
-struct Merge<'a> {
-    region: &'a Op,
-    opcode: Opcode,
-    words: Vec<u32>,
-}
-
-/// What is left to lower. Regions nest too deeply to recurse on a small stack.
-enum Step<'a> {
-    Block(&'a Block, Option<Merge<'a>>),
-    Op(&'a Op),
-    Terminator(&'a Op, Option<Merge<'a>>),
-    /// A region's merge block, in which the ops after the region go on.
-    Leave(&'a Block),
-}
-
-impl<'a> Body<'_, 'a> {
-    pub fn blocks(&mut self, function: &'a Op) -> Result<()> {
-        let mut steps = Vec::new();
-        self.region(function, &mut steps)?;
-        while let Some(step) = steps.pop() {
-            match step {
-                Step::Block(block, merge) => self.block(block, merge, &mut steps)?,
-                Step::Op(op) if is_region(op) => self.region(op, &mut steps)?,
-                Step::Op(op) => self.plain_op(op)?,
-                Step::Terminator(op, merge) => self.terminator(op, merge)?,
-                Step::Leave(block) => self.enter(block)?,
-            }
-        }
-        Ok(())
-    }
-
-    pub fn emit(&mut self, op: &Op, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
-        if !self.flow.is_after_merge && !self.flow.is_graph {
-            self.code.locate(self.module.line(op)?)?;
-        }
-        self.flow.is_after_merge = opcode.is(Trait::Merge);
-        self.module.check_size(self.code.words.len())?;
-        push(&mut self.code.words, op.at, opcode, operands)
-    }
-
-    fn start_block(&mut self, label: u32) -> Result<()> {
-        (self.flow.label, self.code.line) = (label, None);
-        push(&mut self.code.words, 0, Opcode::Label, &[&[label]])
-    }
-
-    fn label_of(&self, op: &Op, block: BlockId) -> Result<u32> {
-        let label = self
-            .flow
-            .targets
-            .get(&block)
-            .and_then(|target| target.label);
-        label.ok_or_else(|| Fault::new(op.at, "the first block of a region cannot be branched to"))
-    }
-
-    /// The blocks of a function, a selection or a loop.
-    fn region(&mut self, op: &'a Op, steps: &mut Vec<Step<'a>>) -> Result<()> {
-        let blocks = op.blocks();
-        let (mut merge, header, roots) = match blocks.len() {
-            0 => return Ok(()),
-            _ if !is_region(op) => (None, 0, alloc::vec![0]),
-            count if op.name == "mlir.loop" => (
-                Some(self.merge(op, "LoopMerge", 3)?),
-                1,
-                alloc::vec![0, count - 2],
-            ),
-            _ => (
-                Some(self.merge(op, "SelectionMerge", 2)?),
-                0,
-                alloc::vec![0],
-            ),
-        };
-        let end = blocks.len() - usize::from(is_region(op));
-        steps.extend(blocks.get(end).map(Step::Leave));
-        let places = order(&blocks[..end], &roots, self.flow.keep_unreachable)
-            .into_iter()
-            .rev();
-        steps.extend(
-            places.map(|place| Step::Block(&blocks[place], merge.take_if(|_| place == header))),
-        );
-        Ok(())
-    }
-
-    /// Checks the shape of a selection or loop, and makes its merge instruction.
-    fn merge(
-        &mut self,
-        region: &'a Op,
-        name: &'static str,
-        least_blocks: usize,
-    ) -> Result<Merge<'a>> {
-        let (blocks, is_loop) = (region.blocks(), region.name == "mlir.loop");
-        let refuse = |message: &str| {
-            Err(Fault::new(
-                region.at,
-                format!("a `spirv.{}` {message}", region.name),
-            ))
-        };
-        let last = blocks.len() - 1;
-        if blocks.len() < least_blocks
-            || !matches!(&blocks[last].ops[..], [only] if only.name == "mlir.merge")
-        {
-            return refuse(
-                "needs a header block, and a last block that holds only `spirv.mlir.merge`",
-            );
-        }
-        if !blocks[0].args.is_empty() {
-            return refuse("takes no arguments in its first block");
-        }
-        let goes_to_header = |block: &Block| {
-            block
-                .ops
-                .iter()
-                .flat_map(|op| &op.successors)
-                .any(|it| it.block == blocks[1].id)
-        };
-        if is_loop && !(goes_to_header(&blocks[0]) && goes_to_header(&blocks[last - 1])) {
-            return refuse(
-                "needs its first and its second to last block to branch to its second, the header",
-            );
-        }
-        let labels = [last, last - 1][..if is_loop { 2 } else { 1 }]
-            .iter()
-            .map(|&at| self.label_of(region, blocks[at].id))
-            .collect::<Result<Vec<_>>>()?;
-        let mut instruction = Op {
-            at: region.at,
-            operands: region.operands.clone(),
-            ..Op::new(name)
-        };
-        let control = if is_loop {
-            "loop_control"
-        } else {
-            "selection_control"
-        };
-        if region.attr(control).is_none() {
-            instruction.set(control, self.module.terms.int(0));
-        }
-        instruction.attrs.extend(region.attrs.iter().cloned());
-        let (values, mut encoding) = (
-            self.use_all(region, &region.operands)?,
-            self.module.begin(&instruction)?,
-        );
-        self.module.finish_named(
-            &instruction,
-            &mut encoding,
-            &Ids {
-                values: &values,
-                labels: &labels,
-                result: None,
+    reader.first_block(entry)?;
+    let mut statement = Statement::default();
+    loop {
+        match reader.item(&mut statement)? {
+            Item::Op => reader.op(&mut statement)?,
+            Item::Label(head) => reader.label(&head)?,
+            Item::End => match reader.open.pop() {
+                Some(construct) => reader.close(construct)?,
+                None => return reader.close_function(),
             },
-        )?;
-        Ok(Merge {
-            region,
-            opcode: encoding.opcode(),
-            words: encoding.words,
-        })
+        }
+    }
+}
+
+fn is_terminator(statement: &Statement) -> bool {
+    match statement.op.info {
+        Some(info) if info.is(Trait::Terminator) => statement.results.is_empty(),
+        _ => matches!(
+            statement.op.name,
+            "mlir.merge" | "ARM.GraphOutputs" | "GraphEndARM"
+        ),
+    }
+}
+
+/// The place of the block that gets the merge instruction.
+fn header_of(op: &Op) -> usize {
+    usize::from(op.name == "mlir.loop")
+}
+
+impl<'t> Reader<'_, '_, 't> {
+    fn item(&mut self, statement: &mut Statement<'t>) -> Result<Item<'t>> {
+        let mut parser = self.body.module.parser(self.cursor);
+        let item = parser.item(statement);
+        self.cursor = parser.cursor;
+        item
     }
 
-    fn enter(&mut self, block: &Block) -> Result<()> {
-        let Some(&Target {
-            label: Some(label),
-            ref incoming,
-            ..
-        }) = self.flow.targets.get(&block.id)
-        else {
-            return Ok(());
-        };
-        self.flow.is_reached = !incoming.is_empty() && !self.flow.keep_unreachable;
-        self.start_block(label)?;
-        for &argument in &block.args {
-            self.define(argument);
+    fn is_in_header(&self) -> bool {
+        let header = self
+            .open
+            .last()
+            .map(|construct| header_of(&construct.statement.op));
+        header == Some(self.region.blocks.len() - 1)
+    }
+
+    fn add_block(&mut self, args: Vec<(Value, u32)>, at: usize) {
+        let first = self.body.code.current;
+        self.region.blocks.push(TextBlock {
+            args,
+            first,
+            end: first,
+            last: first,
+            at,
+        });
+        self.progress = Progress::Empty(at);
+    }
+
+    fn first_block(&mut self, name: Option<Mention<'t>>) -> Result<()> {
+        if let Some(name) = name {
+            self.region.define(name, || self.body.module.fresh())?;
         }
-        self.flow
-            .phis
-            .extend((!block.args.is_empty()).then_some((self.code.words.len(), block.id)));
+        self.add_block(Vec::new(), name.map_or(self.cursor.at, |name| name.at));
         Ok(())
     }
 
-    fn block(
-        &mut self,
-        block: &'a Block,
-        mut merge: Option<Merge<'a>>,
-        steps: &mut Vec<Step<'a>>,
-    ) -> Result<()> {
-        self.enter(block)?;
-        let Some((last, ops)) = block
-            .ops
-            .split_last()
-            .filter(|(last, _)| is_terminator(last))
-        else {
-            let at = block.ops.last().map_or(block.at, |op| op.at);
+    fn check_ended(&self) -> Result<()> {
+        const OPEN: &str =
+            "a block must end with a terminator, such as `spirv.Return` or `spirv.Branch`";
+        match self.progress {
+            Progress::Empty(at) | Progress::Open(at) => Err(Fault::new(at, OPEN)),
+            Progress::Ended("mlir.merge", at) => Err(Fault::new(at, MISPLACED_MERGE)),
+            Progress::Ended(..) => Ok(()),
+        }
+    }
+
+    fn label(&mut self, head: &BlockHead<'t>) -> Result<()> {
+        let at = head.block.at;
+        if self.is_graph && self.open.is_empty() {
+            return Err(Fault::new(at, "a graph has one block"));
+        }
+        self.check_ended()?;
+        let body = &mut *self.body;
+        let label = self.region.define(head.block, || body.module.fresh())?;
+        let block = body.code.add(Block {
+            label: label.unwrap_or_default(),
+            ..Block::default()
+        });
+        body.code.enter(block);
+        body.module.at = at;
+        let mut args = Vec::with_capacity(head.args.len());
+        for &(name, ty) in &head.args {
+            let value = Value {
+                id: body.module.fresh(),
+                ty,
+                standing: Standing::Local,
+            };
+            body.define(name, value)?;
+            args.push((value, body.module.ty(ty)?));
+        }
+        self.add_block(args, at);
+        Ok(())
+    }
+
+    fn op(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        let op = &statement.op;
+        self.body.module.at = op.at;
+        let before = mem::replace(&mut self.progress, Progress::Open(op.at));
+        if let Progress::Ended(name, at) = before {
             return Err(Fault::new(
                 at,
-                "a block must end with a terminator, such as `spirv.Return` or `spirv.Branch`",
+                format!("`spirv.{name}` must be the last op of its block"),
             ));
-        };
-        // The back edge leads to this very block, so it must hold the merge instruction.
-        if let Some(merge) =
-            merge.take_if(|merge| merge.opcode == Opcode::LoopMerge && ops.iter().any(is_region))
-        {
-            self.split_header(&merge)?;
         }
-        steps.push(Step::Terminator(last, merge));
-        steps.extend(ops.iter().rev().map(Step::Op));
+        if op.is_selection_or_loop() {
+            return self.open(mem::take(statement));
+        }
+        if !is_terminator(statement) {
+            let mut labels = Vec::new();
+            for successor in &statement.successors {
+                let (Way::Straight(label) | Way::Detour(label)) =
+                    self.edge(op, successor.block, None)?;
+                labels.push(label);
+            }
+            return self.body.op(statement, &labels);
+        }
+        self.progress = Progress::Ended(op.name, op.at);
+        if op.name != "mlir.merge" {
+            return self.terminator(statement);
+        }
+        if !matches!(before, Progress::Empty(_)) {
+            return Err(Fault::new(op.at, MISPLACED_MERGE));
+        }
+        let yielded = statement
+            .operands
+            .iter()
+            .map(|operand| self.body.value(operand));
+        self.yielded = yielded.collect::<Result<_>>()?;
         Ok(())
     }
 
-    fn split_header(&mut self, merge: &Merge<'_>) -> Result<()> {
-        let next = self.module.fresh();
-        self.emit(merge.region, merge.opcode, &[&merge.words])?;
-        self.emit(merge.region, Opcode::Branch, &[&[next]])?;
-        self.start_block(next)
+    fn edge(&mut self, op: &Op, to: Mention<'t>, args: Option<&[Value]>) -> Result<Way> {
+        let body = &mut *self.body;
+        self.region
+            .add_edge(to, body.code.current, args, op.at, || body.module.fresh())
     }
 
-    fn plain_op(&mut self, op: &'a Op) -> Result<()> {
-        self.module.at = op.at;
-        if is_terminator(op) {
-            return Err(self.module.fault(format!(
-                "`spirv.{}` must be the last op of its block",
-                op.name
-            )));
-        }
-        let labels = op
-            .successors
-            .iter()
-            .map(|it| self.label_of(op, it.block))
-            .collect::<Result<Vec<_>>>()?;
-        self.instruction(op, &labels)
-    }
-
-    fn terminator(&mut self, op: &'a Op, merge: Option<Merge<'a>>) -> Result<()> {
-        self.module.at = op.at;
-        if op.name == "mlir.merge" {
-            return Err(self.module.fault(
-                "`spirv.mlir.merge` stands alone in the last block of a selection or loop",
-            ));
-        }
+    fn terminator(&mut self, statement: &Statement<'t>) -> Result<()> {
+        let op = &statement.op;
+        let mut labels = Vec::with_capacity(statement.successors.len());
         let mut detours = Vec::new();
-        let labels = op
-            .successors
-            .iter()
-            .map(|it| self.edge(op, it, &mut detours))
-            .collect::<Result<Vec<_>>>()?;
-        // A selection that does not choose needs no merge instruction, and may not have one.
-        let chooses = matches!(&*op.name, "BranchConditional" | "Switch");
-        if let Some(merge) = merge.filter(|merge| chooses || merge.opcode == Opcode::LoopMerge) {
-            self.emit(merge.region, merge.opcode, &[&merge.words])?;
+        for successor in &statement.successors {
+            let args = successor
+                .args
+                .iter()
+                .map(|operand| self.body.use_value(op, operand));
+            let args = args.collect::<Result<Vec<_>>>()?;
+            labels.push(match self.edge(op, successor.block, Some(&args))? {
+                Way::Straight(label) => label,
+                Way::Detour(target) => {
+                    let label = self.body.module.fresh();
+                    detours.push((self.region.latest_edge(), label, target));
+                    label
+                }
+            });
         }
-        if op.name == "Switch" {
-            self.switch(op, &labels)?
-        } else {
-            self.instruction(op, &labels)?
+        match op.name {
+            "Switch" => self.switch(statement, &labels)?,
+            _ => self.body.op(statement, &labels)?,
         }
-        for (detour, label) in detours {
-            self.start_block(detour)?;
-            self.emit(op, Opcode::Branch, &[&[label]])?;
+        if self.is_in_header() {
+            self.region.header.chooses = matches!(op.name, "BranchConditional" | "Switch");
+            self.region.header.line = self.body.code.stream.line;
+        }
+        let code = &mut self.body.code;
+        let mut last = code.current;
+        for (edge, label, target) in detours {
+            let detour = code.add_jump(label, target)?;
+            self.region.reroute(edge, detour);
+            code[last].next = Some(detour);
+            last = detour;
+        }
+        if let Some(block) = self.region.blocks.last_mut() {
+            block.end = code.current;
+            block.last = last;
         }
         Ok(())
     }
 
-    /// Records a branch's arguments and returns the label to branch to. A phi has one value for each
-    /// predecessor, so a second edge to the same block with other arguments takes a detour.
-    fn edge(
-        &mut self,
-        op: &Op,
-        successor: &Successor,
-        detours: &mut Vec<(u32, u32)>,
-    ) -> Result<u32> {
-        let (label, ids) = (
-            self.label_of(op, successor.block)?,
-            self.use_all(op, &successor.args)?,
-        );
-        if !self.have_types(
-            &successor.args,
-            &self.types_of(&self.flow.targets[&successor.block].block.args),
-        ) {
+    fn switch(&mut self, statement: &Statement<'t>, labels: &[u32]) -> Result<()> {
+        let op = &statement.op;
+        let ([selector], [default, cases @ ..]) = (&statement.operands[..], labels) else {
             return Err(Fault::new(
                 op.at,
-                "the branch's arguments do not match those of the block",
+                "a switch needs one selector and a default",
             ));
-        }
-        let Some(Target { incoming, .. }) = self.flow.targets.get_mut(&successor.block) else {
-            return Ok(label);
         };
-        // This block's own edge is kept last, after its detours.
-        match incoming.last() {
-            Some((from, known)) if *from == self.flow.label && *known != ids => {
-                let detour = self.module.fresh();
-                incoming.insert(incoming.len() - 1, (detour, ids));
-                detours.push((detour, label));
-                return Ok(detour);
-            }
-            Some((from, _)) if *from == self.flow.label => {}
-            _ => incoming.push((self.flow.label, ids)),
-        }
-        Ok(label)
-    }
-
-    fn switch(&mut self, op: &Op, labels: &[u32]) -> Result<()> {
+        let selector = self.body.use_value(op, selector)?;
+        let module = &mut *self.body.module;
         let literals = match op
             .attr("literals")
-            .map(|literals| &self.module.terms[literals])
+            .map(|literals| &module.interner[literals])
         {
             Some(Attr::Dense(literals, _)) => &literals[..],
             _ => &[],
         };
-        let (mut words, types) = (self.use_all(op, &op.operands)?, self.types_of(&op.operands));
-        let (&[selector], [default, cases @ ..]) = (&types[..], labels) else {
-            return Err(self
-                .module
-                .fault("a switch needs one selector and a default"));
-        };
         if literals.len() != cases.len() {
-            return Err(self.module.fault("a switch needs a literal for each case"));
+            return Err(module.fault("a switch needs a literal for each case"));
         }
-        words.push(*default);
+        let mut words = alloc::vec![selector.id, *default];
         for (&literal, &label) in literals.iter().zip(cases) {
-            words.extend(
-                self.module
-                    .number_words(literal, selector)
-                    .into_iter()
-                    .chain([label]),
-            );
+            words.extend(module.number_words(literal, selector.ty));
+            words.push(label);
         }
-        self.module.decorate(None, op, &["literals"])?;
-        self.emit(op, Opcode::Switch, &[&words])
+        module.decorate(None, op, &["literals"])?;
+        self.body.emit(op, Opcode::Switch, &[&words])
     }
 
-    /// Appends the code, now that every block's predecessors are known.
-    pub fn write_with_phis(&mut self, out: &mut Vec<u32>) -> Result<()> {
-        let mut written = 0;
-        for &(place, block) in &self.flow.phis {
-            out.extend(&self.code.words[written..place]);
-            written = place;
-            let Target {
-                block, incoming, ..
-            } = &self.flow.targets[&block];
-            for (index, &argument) in block.args.iter().enumerate() {
-                let ty = self.module.ty(self.module.value_types[argument.0])?;
-                let pairs: Vec<_> = incoming
-                    .iter()
-                    .flat_map(|(from, ids)| [ids[index], *from])
-                    .collect();
-                push(
-                    out,
-                    block.at,
-                    Opcode::Phi,
-                    &[&[ty], self.id(argument).as_slice(), &pairs],
-                )?;
-            }
+    fn open(&mut self, mut statement: Statement<'t>) -> Result<()> {
+        let limit = self.body.module.source.options.limits.max_region_nesting;
+        if self.open.len() >= limit {
+            return Err(Fault::too_deep(self.cursor.at, "regions", limit));
         }
-        out.extend(&self.code.words[written..]);
+        let at = statement.op.at;
+        if statement.region.is_none() {
+            return Err(Fault::new(
+                at,
+                format!("`spirv.{}` needs a region", statement.op.name),
+            ));
+        }
+        self.cursor.expect("{")?;
+        if self.cursor.eat("}") {
+            self.tail(&mut statement)?;
+            return self.yield_results(&statement, &[]);
+        }
+        let mut name = None;
+        if self.cursor.sees("^")
+            && let Item::Label(head) = self.item(&mut Statement::default())?
+        {
+            if !head.args.is_empty() {
+                return Err(misshapen(
+                    &statement.op,
+                    "takes no arguments in its first block",
+                ));
+            }
+            name = Some(head.block);
+        }
+        self.region.header.holds_region |= self.is_in_header();
+        let outer = mem::take(&mut self.region);
+        self.open.push(Construct {
+            statement,
+            outer,
+            scope_mark: self.body.scope.mark(),
+        });
+        self.first_block(name)
+    }
+
+    fn tail(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        let mut parser = self.body.module.parser(self.cursor);
+        parser.tail(statement)?;
+        self.cursor = parser.cursor;
         Ok(())
     }
+
+    /// A region's result is the very value that its `spirv.mlir.merge` yields.
+    fn yield_results(&mut self, statement: &Statement<'t>, yielded: &[Value]) -> Result<()> {
+        if !yielded.iter().map(|value| &value.ty).eq(&statement.results) {
+            let message = "the results do not match what `spirv.mlir.merge` yields";
+            return Err(Fault::new(statement.op.at, message));
+        }
+        let local = |&value: &Value| Value {
+            standing: Standing::Local,
+            ..value
+        };
+        self.body
+            .define_results(statement, &yielded.iter().map(local).collect::<Vec<_>>())
+    }
+
+    /// Writes the phis, and links the blocks in `order`.
+    fn link(&mut self, region: &Region, edges: &[(usize, usize)], order: &[usize]) -> Result<()> {
+        let code = &mut self.body.code;
+        region.write_phis(code, edges, order)?;
+        for pair in order.windows(2) {
+            code[region.blocks[pair[0]].last].next = Some(region.blocks[pair[1]].first);
+        }
+        Ok(())
+    }
+
+    fn close_function(mut self) -> Result<()> {
+        self.check_ended()?;
+        let region = mem::take(&mut self.region);
+        let edges = region.checked_edges()?;
+        let order = region.order(
+            region.blocks.len(),
+            &edges,
+            &[0],
+            self.body.keeps_unreachable,
+        );
+        self.link(&region, &edges, &order)
+    }
+
+    fn close(&mut self, construct: Construct<'t>) -> Result<()> {
+        let Construct {
+            mut statement,
+            outer,
+            scope_mark,
+        } = construct;
+        let mut region = mem::replace(&mut self.region, outer);
+        let edges = region.checked_edges()?;
+        self.body.scope.leave(scope_mark);
+        self.tail(&mut statement)?;
+        let op = &statement.op;
+        self.body.module.at = op.at;
+        let header = header_of(op);
+        let merge = region.blocks.len() - 1;
+        if merge <= header || !matches!(self.progress, Progress::Ended("mlir.merge", _)) {
+            let wanted =
+                "needs a header block, and a last block that holds only `spirv.mlir.merge`";
+            return Err(misshapen(op, wanted));
+        }
+        let is_loop = op.name == "mlir.loop";
+        if is_loop
+            && ![0, merge - 1]
+                .iter()
+                .all(|&from| edges.contains(&(from, header)))
+        {
+            let wanted = "needs its first and its second to last block to branch to its second, \
+                the header";
+            return Err(misshapen(op, wanted));
+        }
+        let roots = if is_loop { &[0, merge - 1][..] } else { &[0] };
+        let mut order = region.order(merge, &edges, roots, self.body.keeps_unreachable);
+        order.push(merge);
+        self.add_merge(&statement, &mut region)?;
+        self.link(&region, &edges, &order)?;
+        self.body.code.enter(region.blocks[merge].first);
+        self.progress = Progress::Open(op.at);
+        let yielded = mem::take(&mut self.yielded);
+        self.yield_results(&statement, &yielded)
+    }
+
+    /// Gives the region's header its merge instruction.
+    fn add_merge(&mut self, statement: &Statement<'t>, region: &mut Region) -> Result<()> {
+        let is_loop = statement.op.name == "mlir.loop";
+        let code = &self.body.code;
+        let last_two = region.blocks.iter().rev().take(1 + usize::from(is_loop));
+        let labels: Vec<_> = last_two.map(|block| code[block.first].label).collect();
+        let is_split = is_loop && region.header.holds_region;
+        self.body.code.stream.line = region.header.line.filter(|_| !is_split);
+        let span = self.merge_instruction(statement, &labels)?;
+        let code = &mut self.body.code;
+        let header = &mut region.blocks[header_of(&statement.op)];
+        if is_split {
+            // The back edge leads to the header's first block, so that must hold the instruction.
+            let rest = self.body.module.fresh();
+            let label = mem::replace(&mut code[header.first].label, rest);
+            let first = code.add_jump(label, rest)?;
+            code[first].merge = span;
+            code[first].next = Some(header.first);
+            header.first = first;
+        } else if is_loop || region.header.chooses {
+            // A selection that does not choose needs no merge instruction, and may not have one.
+            code[header.end].merge = span;
+        }
+        Ok(())
+    }
+
+    fn merge_instruction(&mut self, statement: &Statement<'t>, labels: &[u32]) -> Result<Span> {
+        let (opcode, control) = match statement.op.name {
+            "mlir.loop" => (Opcode::LoopMerge, "loop_control"),
+            _ => (Opcode::SelectionMerge, "selection_control"),
+        };
+        let mut values = Vec::new();
+        self.body.use_all(statement, &mut values)?;
+        let module = &mut *self.body.module;
+        let mut op = Op {
+            syntax: None,
+            info: opcode.info(),
+            ..statement.op.clone()
+        };
+        if op.attr(control).is_none() {
+            op.set(control, module.interner.int(0));
+        }
+        let mut encoding = module.begin(&op)?;
+        module.finish_named(
+            &op,
+            &mut encoding,
+            &Ids {
+                values: &values,
+                labels,
+                result: None,
+            },
+        )?;
+        let code = &mut self.body.code;
+        let start = code.end();
+        code.stream.locate(module.line(&op)?)?;
+        push(&mut code.stream.words, op.at, opcode, &[&encoding.words])?;
+        Ok(code.since(start))
+    }
+}
+
+fn misshapen(region: &Op, wanted: &str) -> Fault {
+    Fault::new(region.at, format!("a `spirv.{}` {wanted}", region.name))
 }

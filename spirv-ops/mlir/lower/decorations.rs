@@ -6,22 +6,14 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::Lowerer;
-use crate::mlir::ast::Op;
-use crate::mlir::enums::Enumeration;
+use super::lowerer::{Decorations, Lowerer};
+use crate::mlir::enums::{Enumeration, snake};
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::instruction::{DECORATORS, decoration_keys, decorator};
-use crate::mlir::terms::{Attr, AttrId};
+use crate::mlir::interned::{Attr, AttrId};
+use crate::mlir::op::Op;
 use crate::spec::walk::Expected;
 use crate::spec::{DecorationKind, Opcode};
-
-#[derive(Default, PartialEq, Eq, Hash)]
-pub(super) struct Decorations {
-    /// Instructions without their target.
-    pub list: Vec<(Opcode, Vec<u32>)>,
-    /// Keeps a type apart from others that are otherwise equal.
-    pub distinct: Option<AttrId>,
-}
 
 fn folded(name: &str) -> String {
     name.chars()
@@ -38,16 +30,50 @@ fn parameters_of(kind: DecorationKind) -> Option<Expected> {
     Some(expected)
 }
 
-pub(super) fn names() -> HashMap<String, DecorationKind> {
-    let all = DecorationKind::kind_info().enumerants().iter();
-    all.flat_map(|it| {
-        it.names()
-            .map(|name| (folded(name), DecorationKind::new(it.value())))
-    })
-    .collect()
+/// By the grammar's names and by MLIR's.
+fn names() -> HashMap<String, DecorationKind> {
+    let mut names = HashMap::new();
+    for enumerant in DecorationKind::kind_info().enumerants() {
+        let kind = DecorationKind::new(enumerant.value());
+        let printed = Enumeration::decoration().spell(kind.get());
+        names.extend(enumerant.names().map(|name| (folded(name), kind)));
+        names.extend(printed.map(|name| (folded(&name), kind)));
+    }
+    names
 }
 
 impl Lowerer<'_> {
+    /// Declares `id`. `operands` start with the result type, if the instruction has one.
+    pub(super) fn declare(
+        &mut self,
+        id: u32,
+        opcode: Opcode,
+        operands: &[u32],
+        decorations: &Decorations,
+    ) -> Result<()> {
+        let has_type = opcode.info().is_some_and(|info| info.has_result_type());
+        let (ty, rest) = operands.split_at(has_type.into());
+        self.emit(opcode, &[ty, &[id], rest])?;
+        self.apply(id, decorations)
+    }
+
+    /// As [`Self::declare`], but only once for equal instructions with equal decorations.
+    pub(super) fn intern(
+        &mut self,
+        opcode: Opcode,
+        operands: &[u32],
+        decorations: &Decorations,
+    ) -> Result<u32> {
+        let key = decorations.key(opcode, operands);
+        if let Some(&id) = self.declared.get(&key) {
+            return Ok(id);
+        }
+        let id = self.fresh();
+        self.declare(id, opcode, operands, decorations)?;
+        self.declared.insert(key, id);
+        Ok(id)
+    }
+
     pub(super) fn apply(&mut self, target: u32, decorations: &Decorations) -> Result<()> {
         for (opcode, words) in &decorations.list {
             let of_member = DECORATORS.iter().find(|(_, member)| member == opcode);
@@ -69,18 +95,21 @@ impl Lowerer<'_> {
 
     /// The group that holds just this decoration.
     fn group(&mut self, opcode: Opcode, decoration: &[u32]) -> Result<u32> {
-        let key = (opcode, decoration.to_vec(), Decorations::default());
-        if let Some(&group) = self.interned.get(&key) {
+        let key = Decorations::default().key(opcode, decoration);
+        if let Some(&group) = self.declared.get(&key) {
             return Ok(group);
         }
         let group = self.fresh();
-        self.interned.insert(key, group);
+        self.declared.insert(key, group);
         self.emit(opcode, &[&[group], decoration])?;
         self.emit(Opcode::DecorationGroup, &[&[group]])
             .map(|()| group)
     }
 
-    fn decoration_named(&self, name: &str) -> Option<DecorationKind> {
+    fn decoration_named(&mut self, name: &str) -> Option<DecorationKind> {
+        if self.decoration_names.is_empty() {
+            self.decoration_names = names();
+        }
         let name = name.strip_prefix("spirv.").unwrap_or(name);
         self.decoration_names
             .get(&folded(name))
@@ -88,11 +117,11 @@ impl Lowerer<'_> {
             .or_else(|| name.parse().ok().map(DecorationKind::new))
     }
 
-    /// An attribute with a dialect's prefix that is no decoration is another tool's, and is passed over.
+    /// An attribute with a dialect's prefix that is no decoration is passed over.
     fn named_decoration(&mut self, out: &mut Decorations, name: &str, value: AttrId) -> Result<()> {
         if name == "spirv.decoration" {
-            let kind = Enumeration::named("Decoration").read(self.at, &self.terms, value)?;
-            let unit = self.terms.attr(Attr::Unit);
+            let kind = Enumeration::decoration().read(self.at, &self.interner, value)?;
+            let unit = self.interner.attr(Attr::Unit);
             return self.decoration(out, None, DecorationKind::new(kind), unit);
         }
         match self.decoration_named(name) {
@@ -116,22 +145,20 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn attr_decorations(&mut self, dict: AttrId) -> Result<Decorations> {
-        let Attr::Dict(dict) = self.terms[dict].clone() else {
+        let Attr::Dict(dict) = self.interner[dict].clone() else {
             return Err(self.fault("expected `{decorations}`"));
         };
         self.dict_decorations(dict.iter())
     }
 
-    /// The attributes of `op` but for those in `used`. As in MLIR, a function may carry any attribute.
+    /// The attributes of `op` but for those in `used`.
     pub(super) fn op_decorations(
         &mut self,
         op: &Op,
         used: &[impl AsRef<str>],
     ) -> Result<Decorations> {
-        let (mut out, is_lenient) = (
-            Decorations::default(),
-            op.region.is_some() || op.name == "func",
-        );
+        let mut out = Decorations::default();
+        let is_lenient = op.takes_any_attribute();
         for attr in op
             .attrs
             .iter()
@@ -175,9 +202,10 @@ impl Lowerer<'_> {
         kind: DecorationKind,
         value: AttrId,
     ) -> Result<()> {
-        let each = match self.terms.values_of(value, "each") {
+        self.check_cache_controls(kind, value)?;
+        let each = match self.interner.values_of(value, "each") {
             Some(each) => each,
-            None if decoration_keys(kind).is_some() => self.terms.items(value),
+            None if decoration_keys(kind).is_some() => self.interner.items(value),
             None => alloc::vec![value],
         };
         for value in each {
@@ -204,13 +232,31 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// MLIR wants a list of them, and its tests expect these words.
+    fn check_cache_controls(&self, kind: DecorationKind, value: AttrId) -> Result<()> {
+        let is_cache_control = decoration_keys(kind).is_some_and(|keys| keys[0] == "cache_level");
+        if !is_cache_control || !self.source.options.pedantic {
+            return Ok(());
+        }
+        let name = Enumeration::decoration()
+            .spell(kind.get())
+            .unwrap_or_default();
+        let is_control = |&item: &AttrId| self.interner.values_of(item, &snake(&name)).is_some();
+        let wanted = match &self.interner[value] {
+            Attr::Array(items) if items.is_empty() => "non-empty array",
+            Attr::Array(items) if items.iter().all(is_control) => return Ok(()),
+            _ => "array",
+        };
+        Err(self.fault(format!("expecting {wanted} attribute of {name} for {name}")))
+    }
+
     /// Unwraps `#spirv.via<"OpDecorate", value>`.
     fn decorator(&self, kind: DecorationKind, value: AttrId) -> Result<((Opcode, Opcode), AttrId)> {
-        let Some(parts) = self.terms.values_of(value, "via") else {
+        let Some(parts) = self.interner.values_of(value, "via") else {
             return Ok((decorator(kind), value));
         };
         let is_named = |opcode: Opcode| {
-            self.terms[parts[0]] == Attr::String(opcode.name().unwrap_or_default().into())
+            self.interner[parts[0]] == Attr::String(opcode.name().unwrap_or_default().into())
         };
         let opcodes = DECORATORS
             .into_iter()
@@ -222,7 +268,7 @@ impl Lowerer<'_> {
     }
 
     fn decoration_parameters(&self, kind: DecorationKind, value: AttrId) -> Result<Vec<AttrId>> {
-        match (&self.terms[value], decoration_keys(kind)) {
+        match (&self.interner[value], decoration_keys(kind)) {
             (Attr::Unit, _) => Ok(Vec::new()),
             (Attr::Dialect(_, entries), Some(keys)) => {
                 let find = |key| {
@@ -235,7 +281,7 @@ impl Lowerer<'_> {
                     .map(|key| find(*key).ok_or_else(|| self.fault(format!("missing `{key}`"))))
                     .collect()
             }
-            _ => Ok(self.terms.items(value)),
+            _ => Ok(self.interner.items(value)),
         }
     }
 }

@@ -1,21 +1,21 @@
 //! Lowering an op's operands and attributes to an instruction's words, as the grammar orders them.
 //!
-//! In a function, ids are SSA operands and the rest are named attributes. Everywhere else one list holds all.
+//! In a function, ids are SSA operands and the rest are named attributes. Everywhere else one list
+//! holds all.
 
 use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::Lowerer;
-use super::decorations::Decorations;
-use crate::mlir::ast::Op;
+use super::lowerer::{Lowerer, require};
 use crate::mlir::enums::Enumeration;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::float::Float;
 use crate::mlir::instruction::{self, Operand};
+use crate::mlir::interned::{Attr, AttrId, Type, TypeId};
+use crate::mlir::op::Op;
 use crate::mlir::syntax::Form;
-use crate::mlir::terms::{Attr, AttrId, Type, TypeId};
 use crate::spec::walk::{Expected, Next, spec_op};
 use crate::spec::{Count, Import, OpInfo, Opcode, OperandKind, Role, Trait};
 
@@ -60,7 +60,8 @@ pub(super) struct Ids<'i> {
 impl Lowerer<'_> {
     /// Finds the op's instruction. For an extended one, it also imports the set.
     pub(super) fn begin(&mut self, op: &Op) -> Result<Encoding> {
-        let info = instruction::named(&op.name)
+        let info = op
+            .info
             .ok_or_else(|| self.fault(format!("unknown op `spirv.{}`", op.name)))?;
         let core = if info.set().is_some() {
             Opcode::ExtInst
@@ -95,19 +96,16 @@ impl Lowerer<'_> {
         if !encoding.expected.enter_extended(import, encoding.shape) {
             return Err(self.fault(format!("unknown instruction {number} of the set `{name}`")));
         }
-        let set = self.intern(
-            Opcode::ExtInstImport,
-            self.string_words(name.as_bytes())?,
-            Decorations::default(),
-        )?;
+        let set = self.import(&self.string_words(name.as_bytes())?)?;
         encoding.words.extend([set, number]);
         Ok(encoding)
     }
 
     fn extended_instruction(&self, op: &Op, encoding: &mut Encoding) -> Result<(String, u32)> {
         encoding.used.extend(["set".into(), "instruction".into()]);
-        let (set, instruction) = (self.require(op, "set")?, self.require(op, "instruction")?);
-        let text = |attr| match &self.terms[attr] {
+        let set = require(op, "set")?;
+        let instruction = require(op, "instruction")?;
+        let text = |attr| match &self.interner[attr] {
             Attr::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
             _ => None,
         };
@@ -121,7 +119,7 @@ impl Lowerer<'_> {
                     .number(),
             )
         };
-        let number = self.terms.word(instruction.value).or_else(by_name);
+        let number = self.interner.word(instruction.value).or_else(by_name);
         let number = number.ok_or_else(|| {
             Fault::new(instruction.at, format!("`{name}` has no such instruction"))
         })?;
@@ -136,19 +134,19 @@ impl Lowerer<'_> {
         attr: AttrId,
         out: &mut Vec<u32>,
     ) -> Result<()> {
-        let word = match (kind, &self.terms[attr]) {
+        let word = match (kind, &self.interner[attr]) {
             (OperandKind::Id(_), _) => self.operand(attr)?,
             (OperandKind::String, _) => {
                 return self.text_words(attr).map(|words| out.extend(words));
             }
             (OperandKind::Float, &Attr::Scalar(bits, ty))
-                if self.terms[ty] == Type::Float(Float::F32) =>
+                if self.interner[ty] == Type::Float(Float::F32) =>
             {
                 bits as u32
             }
             (OperandKind::Float, _) => return Err(self.fault("expected an `f32`")),
             (OperandKind::Enum(kind), _) => {
-                let value = Enumeration::of(kind.info()).read(self.at, &self.terms, attr)?;
+                let value = Enumeration::of(kind.info()).read(self.at, &self.interner, attr)?;
                 expected.enter_enumerant(kind.info(), value);
                 value
             }
@@ -227,59 +225,48 @@ impl Lowerer<'_> {
         encoding: &mut Encoding,
         ids: &Ids<'_>,
     ) -> Result<()> {
-        let syntax = encoding.shape.and_then(instruction::syntax);
-        let (mut values, mut labels) = (ids.values.iter().copied(), ids.labels.iter().copied());
+        let syntax = op
+            .syntax
+            .or_else(|| encoding.shape.and_then(instruction::syntax));
+        let mut values = ids.values.iter().copied();
+        let mut labels = ids.labels.iter().copied();
+        let mut current = None;
         // The attributes that are still to be written for the current operand.
-        let (mut current, mut queue) = (None, Vec::new().into_iter());
+        let mut queue = Vec::new().into_iter();
         while let Some(next) = encoding.expected.next() {
             let operand = next
                 .index
                 .map(|index| Operand::new(syntax, index.into(), next.name));
-            if let (Some(operand), Some(index)) =
-                (operand, next.index.filter(|_| next.index != current))
-            {
+            if let Some(operand) = operand.filter(|_| next.index != current) {
                 if queue.len() > 0 {
                     break;
                 }
                 current = next.index;
-                let is_list = encoding
-                    .shape
-                    .is_some_and(|it| it.operands()[usize::from(index)].count() == Count::Any);
-                queue = self
-                    .attributes_for(op, encoding, operand, next.kind, is_list, ids.result)?
-                    .into_iter();
+                if !matches!(next.kind, OperandKind::Id(role) if operand.is_value(role)) {
+                    queue = self
+                        .attributes_for(op, encoding, operand, next, ids.result)?
+                        .into_iter();
+                }
             }
-            let mut attr = None;
-            let word = match next.kind {
+            let id = match next.kind {
                 OperandKind::Id(Role::Block) => labels.next(),
-                OperandKind::Id(role) if operand.is_some() && queue.len() > 0 => {
-                    attr = queue.next();
-                    let kind = operand.and_then(|operand| operand.constant_kind(role));
-                    let value = kind
-                        .zip(attr)
-                        .map(|(kind, attr)| kind.read(self.at, &self.terms, attr))
-                        .transpose()?;
-                    value.map(|value| self.int(value)).transpose()?
-                }
-                OperandKind::Id(_) => values.next(),
-                _ => {
-                    attr = queue.next();
-                    None
-                }
+                OperandKind::Id(_) if operand.is_none() || queue.len() == 0 => values.next(),
+                _ => match queue.next() {
+                    Some(attr) => {
+                        self.encode_named(encoding, operand, next.kind, attr)?;
+                        continue;
+                    }
+                    None => None,
+                },
             };
-            match (word, attr) {
-                (Some(word), _) => encoding.words.push(word),
-                (None, Some(attr)) => {
-                    self.encode(&mut encoding.expected, next.kind, attr, &mut encoding.words)?
-                }
-                (None, None) if next.required => {
+            match id {
+                Some(id) => encoding.words.push(id),
+                None if next.required => {
                     let name = operand.map_or(next.name, |operand| operand.name);
-                    return Err(Fault::new(
-                        op.at,
-                        format!("`spirv.{}` lacks its operand `{name}`", op.name),
-                    ));
+                    let message = format!("`spirv.{}` lacks its operand `{name}`", op.name);
+                    return Err(Fault::new(op.at, message));
                 }
-                (None, None) => break,
+                None => break,
             }
         }
         self.at = op.at;
@@ -289,39 +276,58 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// What `op` says of an operand in attributes: its value or values, then an enumerant's literal parameters.
+    /// As [`Self::encode`], where an enumerant may also stand for the id of a constant.
+    fn encode_named(
+        &mut self,
+        encoding: &mut Encoding,
+        operand: Option<Operand>,
+        kind: OperandKind,
+        attr: AttrId,
+    ) -> Result<()> {
+        if let OperandKind::Id(role) = kind
+            && let Some(kind) = operand.and_then(|operand| operand.constant_kind(role))
+        {
+            let value = kind.read(self.at, &self.interner, attr)?;
+            encoding.words.push(self.int(value)?);
+            return Ok(());
+        }
+        self.encode(&mut encoding.expected, kind, attr, &mut encoding.words)
+    }
+
+    /// What `op` says of an operand: its value or values, then an enumerant's literal parameters.
     fn attributes_for(
         &mut self,
         op: &Op,
         encoding: &mut Encoding,
         operand: Operand,
-        kind: OperandKind,
-        is_list: bool,
+        next: Next,
         result: Option<TypeId>,
     ) -> Result<Vec<AttrId>> {
-        if matches!(kind, OperandKind::Id(role) if operand.form() != Form::Id && operand.constant_kind(role).is_none())
-        {
-            return Ok(Vec::new());
-        }
+        let place = encoding.shape.zip(next.index);
+        let is_list =
+            place.is_some_and(|(it, at)| it.operands()[usize::from(at)].count() == Count::Any);
         let mut attrs = match self.take(op, encoding, operand.name) {
-            Some(list) if is_list => self.terms.items(list),
+            Some(list) if is_list => self.interner.items(list),
             Some(only) => alloc::vec![only],
             None if operand.form() == Form::Class => {
-                let pointer = result.and_then(|ty| self.terms.pointer(ty));
+                let pointer = result.and_then(|ty| self.interner.pointer(ty));
                 let (_, class) = pointer
                     .ok_or_else(|| self.fault(format!("`spirv.{}` gives a pointer", op.name)))?;
-                alloc::vec![self.terms.int(class)]
+                alloc::vec![self.interner.int(class)]
             }
             None => return Ok(Vec::new()),
         };
-        if let OperandKind::Enum(_) = kind {
+        if let OperandKind::Enum(_) = next.kind {
             attrs.extend(
                 operand
                     .parameter()
                     .and_then(|name| self.take(op, encoding, name)),
             );
             let list = self.take(op, encoding, operand.parameters());
-            attrs.extend(list.map(|list| self.terms.items(list)).unwrap_or_default());
+            attrs.extend(
+                list.map(|list| self.interner.items(list))
+                    .unwrap_or_default(),
+            );
         }
         Ok(attrs)
     }

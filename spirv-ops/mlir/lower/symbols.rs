@@ -4,187 +4,189 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Lowerer, push};
+use super::lowerer::{Lowerer, Progress, Symbol, require};
 use crate::analysis::FULL_INTERFACES;
-use crate::mlir::ast::Op;
 use crate::mlir::fault::{Fault, Result};
-use crate::mlir::terms::{Attr, AttrId, TypeId};
-use crate::spec::{Opcode, Section, StorageClass};
-
-#[derive(Clone, Copy)]
-pub(super) struct Symbol<'a> {
-    pub id: u32,
-    pub op: &'a Op,
-    progress: Progress,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Progress {
-    Waiting,
-    Started,
-    Done,
-}
+use crate::mlir::interned::{Attr, AttrId};
+use crate::mlir::op::Op;
+use crate::mlir::parse::{Cursor, Statement, Summary};
+use crate::spec::{ExecutionModeKind, Opcode, OperandKind, Section, StorageClass};
 
 /// Whether the op stays where the text has it, because references to it may point forward.
-fn keeps_its_place(op: &Op) -> bool {
-    matches!(&*op.name, "func" | "ARM.Graph") || op.name.starts_with("ExtInst")
+fn keeps_its_place(op_name: &str) -> bool {
+    matches!(op_name, "func" | "ARM.Graph") || op_name.starts_with("ExtInst")
 }
 
-impl<'a> Lowerer<'a> {
-    fn symbol_name(&self, op: &Op) -> Option<Vec<u8>> {
-        let Attr::String(name) = &self.terms[op.attr("sym_name")?] else {
-            return None;
-        };
-        Some(name.clone())
+impl<'t> Lowerer<'t> {
+    /// A fault about a symbol.
+    fn symbol_fault(&self, at: usize, symbol: AttrId, complaint: &str) -> Fault {
+        match &self.interner[symbol] {
+            Attr::Symbol(name) => Fault::new(
+                at,
+                format!("`@{}` {complaint}", String::from_utf8_lossy(name)),
+            ),
+            _ => Fault::new(at, "expected a symbol such as `@name`"),
+        }
     }
 
-    pub(super) fn collect_symbols(&mut self, ops: &'a [Op]) -> Result<()> {
-        for op in ops {
-            let Some(name) = self.symbol_name(op) else {
-                continue;
-            };
+    pub(super) fn add_symbols(&mut self, summaries: Vec<Summary<'t>>) -> Result<()> {
+        self.symbols.reserve(summaries.len());
+        for summary in summaries {
             let symbol = Symbol {
                 id: self.fresh(),
-                op,
+                summary,
                 progress: Progress::Waiting,
             };
-            if self.symbols.insert(name.clone(), symbol).is_some() {
-                return Err(Fault::new(
-                    op.at,
-                    format!("`@{}` is already defined", String::from_utf8_lossy(&name)),
-                ));
+            if self.symbols.insert(summary.symbol, symbol).is_some() {
+                return Err(self.symbol_fault(summary.at, summary.symbol, "is already defined"));
             }
         }
         Ok(())
     }
 
     /// The symbol that `attr` names. A constant or a variable is declared now if it has not been.
-    pub(super) fn symbol(&mut self, attr: AttrId) -> Result<Symbol<'a>> {
-        let Attr::Symbol(name) = &self.terms[attr] else {
-            return Err(self.fault("expected a symbol such as `@name`"));
+    pub(super) fn symbol(&mut self, attr: AttrId) -> Result<Symbol<'t>> {
+        let Some(&symbol) = self.symbols.get(&attr) else {
+            return Err(self.symbol_fault(self.at, attr, "is not defined"));
         };
-        let shown = || String::from_utf8_lossy(name);
-        let symbol = *self
-            .symbols
-            .get(name)
-            .ok_or_else(|| self.fault(format!("`@{}` is not defined", shown())))?;
-        if symbol.progress == Progress::Done || keeps_its_place(symbol.op) {
+        if symbol.progress == Progress::Done || keeps_its_place(symbol.summary.op_name) {
             return Ok(symbol);
         }
         if symbol.progress == Progress::Started {
-            return Err(self.fault(format!("`@{}` is defined in terms of itself", shown())));
+            return Err(self.symbol_fault(self.at, attr, "is defined in terms of itself"));
         }
         let at = self.at;
-        self.nested(|this| this.module_op(symbol.op))?;
+        self.nested(|this| this.module_op(symbol.summary.at))?;
         self.at = at;
         Ok(symbol)
     }
 
-    /// The type of the value that a symbol stands for.
-    pub(super) fn symbol_type(&self, symbol: Symbol<'a>) -> Option<TypeId> {
-        match symbol.op.attr("default_value") {
-            Some(value) => self.typed_constant(value).map(|(_, ty, _)| ty),
-            None => self.type_attr(symbol.op, "type").ok(),
-        }
-    }
-
-    pub(super) fn module_op(&mut self, op: &'a Op) -> Result<()> {
-        self.at = op.at;
-        let Some((name, symbol)) = self
-            .symbol_name(op)
-            .and_then(|name| self.symbols.get_mut(&name).map(|it| (name, it)))
-        else {
-            return self.unnamed_op(op);
+    /// Reads and lowers the op that starts at this byte, unless a reference has led there before.
+    pub(super) fn module_op(&mut self, start: usize) -> Result<()> {
+        let cursor = Cursor::new(self.source.text, start);
+        let wants_location = self.source.options.lines;
+        let statement = self.parser(cursor).module_op(wants_location)?;
+        self.at = statement.op.at;
+        let name = match statement
+            .op
+            .attr("sym_name")
+            .map(|name| &self.interner[name])
+        {
+            Some(Attr::String(name)) => name.clone(),
+            _ => return self.unnamed_op(&statement),
         };
-        if symbol.progress != Progress::Waiting {
+        let reference = self.interner.attr(Attr::Symbol(name.clone()));
+        let symbol = self.symbols.get_mut(&reference);
+        let Some(symbol) = symbol.filter(|it| it.progress == Progress::Waiting) else {
             return Ok(());
-        }
+        };
         symbol.progress = Progress::Started;
         let id = symbol.id;
-        self.named_op(op, id)?;
+        self.named_op(&statement, id)?;
         self.symbols
-            .entry_ref(&name[..])
+            .entry(reference)
             .and_modify(|symbol| symbol.progress = Progress::Done);
         self.name(id, &name)
     }
 
-    fn unnamed_op(&mut self, op: &'a Op) -> Result<()> {
-        let (opcode, mut list) = match &*op.name {
-            _ if op.attr("operands").is_some() => return self.generic_global(op, None),
-            "EntryPoint" => (
-                Opcode::EntryPoint,
-                alloc::vec![self.require(op, "execution_model")?.value],
-            ),
-            "ARM.GraphEntryPoint" => (Opcode::GraphEntryPointARM, Vec::new()),
-            "ExecutionMode" => (Opcode::ExecutionMode, Vec::new()),
+    fn unnamed_op(&mut self, statement: &Statement<'t>) -> Result<()> {
+        let op = &statement.op;
+        match op.name {
+            _ if op.attr("operands").is_some() => self.generic_global(statement, None),
+            "EntryPoint" | "ARM.GraphEntryPoint" => self.entry_point(op),
+            "ExecutionMode" => self.execution_mode(op),
             "Constant" | "Undef" | "EXT.ConstantCompositeReplicate" => {
-                return self.constant_op(op).map(drop);
+                self.constant_op(statement).map(drop)
             }
-            _ if op.syntax.is_some_and(|syntax| syntax.shows("sym_name")) => {
-                return Err(self.fault(format!(
-                    "`spirv.{}` needs a `sym_name` and cannot be nested",
-                    op.name
-                )));
-            }
-            _ => return self.generic_global(op, None),
-        };
-        let function = self.require(op, "fn")?.value;
-        let target = self.symbol(function)?;
-        if target.op.name
-            != if opcode == Opcode::GraphEntryPointARM {
-                "ARM.Graph"
-            } else {
-                "func"
-            }
-        {
-            return Err(self.fault(format!(
-                "`spirv.{}` cannot refer to a `spirv.{}`",
-                op.name, target.op.name
-            )));
+            name if op.syntax.is_some_and(|syntax| syntax.shows("sym_name")) => Err(self.fault(
+                format!("`spirv.{name}` needs a `sym_name` and cannot be nested"),
+            )),
+            _ => self.generic_global(statement, None),
         }
-        list.push(function);
-        if opcode == Opcode::ExecutionMode {
-            list.push(self.require(op, "execution_mode")?.value);
-            list.extend(self.list(op, "values"));
-        } else {
-            list.extend(op.attr("name").or(target.op.attr("sym_name")));
-            for variable in self.list(op, "interface") {
-                let ty = self
-                    .symbol(variable)
-                    .map(|symbol| self.symbol_type(symbol))?;
-                let class = ty
-                    .and_then(|ty| self.terms.pointer(ty))
-                    .map(|(_, class)| StorageClass::new(class));
-                if !matches!(class, Some(StorageClass::Input | StorageClass::Output)) {
-                    self.least_version = FULL_INTERFACES;
-                }
-                list.push(variable);
-            }
-        }
-        let words = opcode
-            .info()
-            .map(|info| self.listed_operands(info, &list))
-            .transpose()?
-            .unwrap_or_default();
-        self.emit(opcode, &[&words])?;
-        self.decorate(
-            None,
-            op,
-            &[
-                "execution_model",
-                "execution_mode",
-                "fn",
-                "name",
-                "interface",
-                "values",
-            ],
-        )
     }
 
-    fn named_op(&mut self, op: &'a Op, id: u32) -> Result<()> {
-        let (opcode, operands) = match &*op.name {
-            "func" => return self.function(op, id),
-            "ARM.Graph" => return self.graph(op, id),
+    /// The reference in the op's `fn`, which must be to an op of this name.
+    fn function_of(&mut self, op: &Op, wanted: &str) -> Result<AttrId> {
+        let function = require(op, "fn")?.value;
+        let found = self.symbol(function)?.summary.op_name;
+        if found != wanted {
+            return Err(self.fault(format!(
+                "`spirv.{}` cannot refer to a `spirv.{found}`",
+                op.name
+            )));
+        }
+        Ok(function)
+    }
+
+    fn entry_point(&mut self, op: &Op) -> Result<()> {
+        let mut list = Vec::new();
+        let mut opcode = Opcode::GraphEntryPointARM;
+        let mut body = "ARM.Graph";
+        if op.name == "EntryPoint" {
+            list.push(require(op, "execution_model")?.value);
+            opcode = Opcode::EntryPoint;
+            body = "func";
+        }
+        let function = self.function_of(op, body)?;
+        list.push(function);
+        match (op.attr("name"), &self.interner[function]) {
+            (None, Attr::Symbol(name)) => list.push(self.interner.string(name.clone())),
+            (name, _) => list.extend(name),
+        }
+        for variable in self.list(op, "interface") {
+            let ty = self.symbol(variable)?.summary.ty;
+            let pointer = ty.and_then(|ty| self.interner.pointer(ty));
+            let class = pointer.map(|(_, class)| StorageClass::new(class));
+            if !matches!(class, Some(StorageClass::Input | StorageClass::Output)) {
+                self.least_version = FULL_INTERFACES;
+            }
+            list.push(variable);
+        }
+        self.emit_listed(opcode, &list)?;
+        self.decorate(None, op, &["execution_model", "fn", "name", "interface"])
+    }
+
+    fn execution_mode(&mut self, op: &Op) -> Result<()> {
+        let mut list = alloc::vec![
+            self.function_of(op, "func")?,
+            require(op, "execution_mode")?.value
+        ];
+        list.extend(self.list(op, "values"));
+        // Where the mode takes ids, the values stand for constants.
+        let mode = ExecutionModeKind::new(self.enumerant(op, "execution_mode", "ExecutionMode")?);
+        let parameters = mode.info().map_or(&[][..], |info| info.parameters());
+        let takes_ids = parameters
+            .iter()
+            .any(|it| matches!(it.kind(), OperandKind::Id(_)));
+        let opcode = if takes_ids {
+            Opcode::ExecutionModeId
+        } else {
+            Opcode::ExecutionMode
+        };
+        self.emit_listed(opcode, &list)?;
+        self.decorate(None, op, &["execution_mode", "fn", "values"])
+    }
+
+    fn emit_listed(&mut self, opcode: Opcode, list: &[AttrId]) -> Result<()> {
+        let info = opcode
+            .info()
+            .ok_or_else(|| self.fault(format!("the grammar has no {opcode}")))?;
+        let words = self.listed_operands(info, list)?;
+        self.emit(opcode, &[&words])
+    }
+
+    fn named_op(&mut self, statement: &Statement<'t>, id: u32) -> Result<()> {
+        const OWN: [&str; 5] = [
+            "type",
+            "initializer",
+            "default_value",
+            "constituents",
+            "constituent",
+        ];
+        let op = &statement.op;
+        let (opcode, operands) = match op.name {
+            "func" => return self.function(statement, id),
+            "ARM.Graph" => return self.graph(statement, id),
             "GlobalVariable" => self.global_variable(op)?,
             "SpecConstant" => self.spec_constant(op)?,
             "SpecConstantComposite" => {
@@ -193,25 +195,11 @@ impl<'a> Lowerer<'a> {
             "EXT.SpecConstantCompositeReplicate" => {
                 self.spec_composite(op, Opcode::SpecConstantCompositeReplicateEXT, "constituent")?
             }
-            _ => return self.generic_global(op, Some(id)),
+            _ => return self.generic_global(statement, Some(id)),
         };
-        self.decorate(
-            Some(id),
-            op,
-            &[
-                "type",
-                "initializer",
-                "default_value",
-                "constituents",
-                "constituent",
-            ],
-        )?;
-        self.emit_located(
-            op,
-            Section::Global,
-            opcode,
-            &[&operands[..1], &[id], &operands[1..]],
-        )
+        self.decorate(Some(id), op, &OWN)?;
+        let (ty, rest) = operands.split_at(1);
+        self.emit_located(op, Section::Global, opcode, &[ty, &[id], rest])
     }
 
     fn emit_located(
@@ -222,31 +210,32 @@ impl<'a> Lowerer<'a> {
         operands: &[&[u32]],
     ) -> Result<()> {
         let line = self.line(op)?.filter(|_| section == Section::Global);
-        let out = &mut self.sections[section as usize];
-        line.map_or(Ok(()), |line| push(out, op.at, Opcode::Line, &[&line]))?;
-        push(out, op.at, opcode, operands)?;
-        line.map_or(Ok(()), |_| push(out, op.at, Opcode::NoLine, &[]))
+        let Some(line) = line else {
+            return self.emit_in(section, opcode, operands);
+        };
+        self.emit_in(section, Opcode::Line, &[&line])?;
+        self.emit_in(section, opcode, operands)?;
+        self.emit_in(section, Opcode::NoLine, &[])
     }
 
-    fn global_variable(&mut self, op: &'a Op) -> Result<(Opcode, Vec<u32>)> {
+    fn global_variable(&mut self, op: &Op) -> Result<(Opcode, Vec<u32>)> {
         let ty = self.type_attr(op, "type")?;
-        let (pointee, class) = self
-            .terms
-            .pointer(ty)
-            .ok_or_else(|| self.fault("a variable's type is a `!spirv.ptr`"))?;
+        let Some((pointee, class)) = self.interner.pointer(ty) else {
+            return Err(self.fault("a variable's type is a `!spirv.ptr`"));
+        };
         let mut operands = alloc::vec![self.ty(ty)?, class];
-        operands.extend(
-            op.attr("initializer")
-                .map(|value| self.constant(value, pointee))
-                .transpose()?,
-        );
+        if let Some(value) = op.attr("initializer") {
+            operands.push(self.constant(value, pointee)?);
+        }
         Ok((Opcode::Variable, operands))
     }
 
-    fn spec_constant(&mut self, op: &'a Op) -> Result<(Opcode, Vec<u32>)> {
-        let parts = self.typed_constant(self.require(op, "default_value")?.value);
-        match parts
-            .map(|(value, ty, _)| self.constant_instruction(value, ty))
+    fn spec_constant(&mut self, op: &Op) -> Result<(Opcode, Vec<u32>)> {
+        let default = self
+            .interner
+            .typed_constant(require(op, "default_value")?.value);
+        match default
+            .map(|it| self.constant_instruction(it.value, it.ty))
             .transpose()?
         {
             Some((Opcode::Constant, operands)) => Ok((Opcode::SpecConstant, operands)),
@@ -258,16 +247,14 @@ impl<'a> Lowerer<'a> {
 
     fn spec_composite(
         &mut self,
-        op: &'a Op,
+        op: &Op,
         opcode: Opcode,
         parts: &str,
     ) -> Result<(Opcode, Vec<u32>)> {
-        let (ty, parts) = (
-            self.type_attr(op, "type")?,
-            self.terms.items(self.require(op, parts)?.value),
-        );
+        let ty = self.type_attr(op, "type")?;
+        let parts = self.interner.items(require(op, parts)?.value);
         let length = self
-            .terms
+            .interner
             .length(ty)
             .filter(|_| opcode == Opcode::SpecConstantComposite);
         if let Some(length) = length.filter(|&length| length != parts.len()) {
@@ -276,24 +263,24 @@ impl<'a> Lowerer<'a> {
                 parts.len()
             )));
         }
-        let ty = self.ty(ty);
-        Ok((
-            opcode,
-            [ty].into_iter()
-                .chain(parts.into_iter().map(|part| self.operand(part)))
-                .collect::<Result<_>>()?,
-        ))
+        let mut operands = alloc::vec![self.ty(ty)?];
+        for part in parts {
+            operands.push(self.operand(part)?);
+        }
+        Ok((opcode, operands))
     }
 
     /// `"spirv.Name"() {sym_name, type, operands}`.
-    fn generic_global(&mut self, op: &'a Op, id: Option<u32>) -> Result<()> {
+    fn generic_global(&mut self, statement: &Statement<'t>, id: Option<u32>) -> Result<()> {
+        let op = &statement.op;
         let misplaced = || {
             Fault::new(
                 op.at,
                 format!("`spirv.{}` can only stand in a function", op.name),
             )
         };
-        if op.name.starts_with("mlir.") || !op.operands.is_empty() || !op.results.is_empty() {
+        let has_values = !statement.operands.is_empty() || !statement.results.is_empty();
+        if op.name.starts_with("mlir.") || has_values {
             return Err(misplaced());
         }
         let mut encoding = self.begin(op)?;
@@ -314,39 +301,7 @@ impl<'a> Lowerer<'a> {
             .then(|| id.unwrap_or_else(|| self.fresh()));
         encoding.used.extend(["type".into(), "operands".into()]);
         self.decorate(id, op, &encoding.used)?;
-        self.emit_located(
-            op,
-            section,
-            encoding.opcode(),
-            &[ty.as_slice(), id.as_slice(), &encoding.words],
-        )
-    }
-
-    /// The type of an op's one result.
-    pub(super) fn result_type(&self, op: &Op) -> Result<TypeId> {
-        match op.results[..] {
-            [result] => Ok(self.value_types[result.0]),
-            _ => Err(Fault::new(
-                op.at,
-                format!("`spirv.{}` has one result", op.name),
-            )),
-        }
-    }
-
-    /// The id of a constant or an undefined value.
-    pub(super) fn constant_op(&mut self, op: &'a Op) -> Result<u32> {
-        let value = match &*op.name {
-            "Undef" => self.terms.dialect("undef", &[]),
-            "Constant" => self.require(op, "value")?.value,
-            _ => self
-                .terms
-                .dialect("replicate", &[self.require(op, "value")?.value]),
-        };
-        let (ty, decorations) = (self.result_type(op)?, self.op_decorations(op, &["value"])?);
-        if decorations.list.is_empty() {
-            return self.constant(value, ty);
-        }
-        let (opcode, operands) = self.constant_instruction(value, ty)?;
-        self.intern(opcode, operands, decorations)
+        let operands = [ty.as_slice(), id.as_slice(), &encoding.words];
+        self.emit_located(op, section, encoding.opcode(), &operands)
     }
 }

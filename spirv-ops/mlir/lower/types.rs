@@ -1,55 +1,25 @@
 //! Lowering types, each once and before its first use.
 
-use alloc::collections::VecDeque;
 use alloc::format;
 use alloc::vec::Vec;
 
-use hashbrown::{HashMap, HashSet};
-
-use super::Lowerer;
-use super::decorations::Decorations;
+use super::lowerer::{Decorations, Lowerer};
 use crate::mlir::fault::Result;
-use crate::mlir::terms::{AttrId, Dict, Sign, Type, TypeId};
-use crate::spec::{DecorationKind, OpInfo, Opcode, Trait};
-
-#[derive(Default)]
-pub(super) struct State {
-    ids: HashMap<TypeId, u32>,
-    /// The identified structs whose members are being lowered.
-    open: HashSet<TypeId>,
-    /// Pointers that so far have only an `OpTypeForwardPointer`.
-    promised: VecDeque<(TypeId, u32)>,
-    /// How many types are being lowered, one inside the other.
-    nesting: usize,
-    /// The constant to use for an array's length in place of the `i32`.
-    lengths: HashMap<AttrId, AttrId>,
-}
-
-impl State {
-    pub fn id(&self, ty: TypeId) -> Option<u32> {
-        self.ids.get(&ty).copied()
-    }
-}
+use crate::mlir::instruction;
+use crate::mlir::interned::{AttrId, Dict, Sign, Type, TypeId};
+use crate::spec::{DecorationKind, Opcode, Trait};
 
 /// An instruction without its result.
 pub(super) type Declaration = (Opcode, Vec<u32>, Decorations);
 
 impl Lowerer<'_> {
-    pub(super) fn set_array_lengths(&mut self, lengths: Vec<AttrId>) -> Result<()> {
-        for length in lengths {
-            let plain = self.terms.int(self.word(length)?);
-            self.types.lengths.insert(plain, length);
-        }
-        Ok(())
-    }
-
     pub(super) fn void(&mut self) -> Result<u32> {
-        let void = self.terms.ty(Type::Void);
+        let void = self.interner.ty(Type::Void);
         self.ty(void)
     }
 
     pub(super) fn ty(&mut self, ty: TypeId) -> Result<u32> {
-        if let Some(id) = self.types.id(ty) {
+        if let Some(&id) = self.types.ids.get(&ty) {
             return Ok(id);
         }
         self.types.nesting += 1;
@@ -66,9 +36,9 @@ impl Lowerer<'_> {
     }
 
     fn new_type(&mut self, ty: TypeId) -> Result<u32> {
-        if let Some((pointee, class)) = self.terms.pointer(ty)
-            && self.terms.recursive.contains(&pointee)
-            && self.types.id(pointee).is_none()
+        if let Some((pointee, class)) = self.interner.pointer(ty)
+            && self.interner.recursive.contains(&pointee)
+            && !self.types.ids.contains_key(&pointee)
         {
             if !self.types.open.is_empty() {
                 let id = self.fresh();
@@ -79,19 +49,27 @@ impl Lowerer<'_> {
             }
             // The struct may hold this very pointer.
             self.ty(pointee)?;
-            if let Some(id) = self.types.id(ty) {
+            if let Some(&id) = self.types.ids.get(&ty) {
                 return Ok(id);
             }
         }
-        if let Type::Named(_) = self.terms[ty] {
+        if let Type::Named(_) = self.interner[ty] {
             return self.identified_struct(ty);
         }
         let (opcode, operands, decorations) = self.declaration(ty)?;
-        self.intern(opcode, operands, decorations)
+        if let Some((_, class)) = self.interner.pointer(ty)
+            && self.types.forward.contains(&ty)
+        {
+            let id = self.fresh();
+            self.emit(Opcode::TypeForwardPointer, &[&[id, class]])?;
+            self.declare(id, opcode, &operands, &decorations)?;
+            return Ok(id);
+        }
+        self.intern(opcode, &operands, &decorations)
     }
 
     fn identified_struct(&mut self, ty: TypeId) -> Result<u32> {
-        let Type::Named(name) = self.terms[ty].clone() else {
+        let Type::Named(name) = self.interner[ty].clone() else {
             return self.ty(ty);
         };
         if !self.types.open.insert(ty) {
@@ -111,7 +89,7 @@ impl Lowerer<'_> {
     }
 
     fn declaration(&mut self, ty: TypeId) -> Result<Declaration> {
-        let spelled = self.terms[ty].clone();
+        let spelled = self.interner[ty].clone();
         let element = match spelled {
             Type::Struct(_) | Type::Named(_) => return self.struct_declaration(ty),
             Type::Generic {
@@ -206,15 +184,14 @@ impl Lowerer<'_> {
         };
         let mut operands = alloc::vec![element, self.int(shape.len() as u32)?];
         if !shape.is_empty() && !shape.contains(&0) {
-            let (length, element) = (self.terms.int(shape.len() as u32), self.terms.i32());
-            let (shape, ty) = (
-                self.terms.ints(shape),
-                self.terms.ty(Type::Array {
-                    length,
-                    element,
-                    stride: None,
-                }),
-            );
+            let length = self.interner.int(shape.len() as u32);
+            let element = self.interner.i32();
+            let ty = self.interner.ty(Type::Array {
+                length,
+                element,
+                stride: None,
+            });
+            let shape = self.interner.ints(shape);
             operands.push(self.constant(shape, ty)?);
         } else if shape.iter().any(|&length| length != 0) {
             return Err(self.fault("a tensor's dimensions are either all known or all dynamic"));
@@ -223,7 +200,7 @@ impl Lowerer<'_> {
     }
 
     fn struct_declaration(&mut self, ty: TypeId) -> Result<Declaration> {
-        let body = self.terms.body(ty).cloned().unwrap_or_default();
+        let body = self.interner.body(ty).cloned().unwrap_or_default();
         let members = body
             .members
             .iter()
@@ -233,7 +210,7 @@ impl Lowerer<'_> {
         for (index, member) in (0..).zip(&body.members) {
             let offset = member
                 .offset
-                .map(|offset| (DecorationKind::Offset, self.terms.int(offset)));
+                .map(|offset| (DecorationKind::Offset, self.interner.int(offset)));
             for &(kind, value) in offset.iter().chain(&member.decorations) {
                 self.decoration(&mut decorations, Some(index), kind, value)?;
             }
@@ -250,7 +227,7 @@ impl Lowerer<'_> {
         operands: &[AttrId],
         attrs: &Dict,
     ) -> Result<Declaration> {
-        let info = OpInfo::named(&format!("OpType{name}"))
+        let info = instruction::named(&format!("Type{name}"))
             .filter(|info| info.is(Trait::Type) && info.has_result());
         let info = info.ok_or_else(|| self.fault(format!("unknown type `!spirv.{name}`")))?;
         let operands = self.listed_operands(info, operands)?;

@@ -1,5 +1,6 @@
 //! Tokens, read on demand: MLIR splits `4xf32` or `v1.0` differently in different places.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -8,29 +9,42 @@ use crate::mlir::fault::{Fault, Result};
 
 /// A position in the text. It always rests on a token, never on space or a comment.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(in crate::mlir) struct Cursor<'a> {
     text: &'a str,
     pub at: usize,
 }
 
 /// A literal whose type is not known yet.
 #[derive(Clone, Copy)]
-pub(super) struct Literal {
+pub(in crate::mlir) struct Literal {
     pub at: usize,
     pub negative: bool,
     pub digits: Digits,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Digits {
+pub(in crate::mlir) enum Digits {
     Bool(bool),
     Decimal(u64),
     Hex(u64),
     Float(f64),
 }
 
+#[inline]
 fn in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_$.".contains(&byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+}
+
+/// The name after the `%`, `^`, `#` or `!` at byte `at`.
+#[inline]
+pub(in crate::mlir) fn name_at(text: &str, at: usize) -> &str {
+    let rest = &text.as_bytes()[at + 1..];
+    let length = rest
+        .iter()
+        .take_while(|&&byte| in_word(byte) || byte == b'-')
+        .count();
+    let ends_in_arrow = rest.get(length) == Some(&b'>') && rest[..length].ends_with(b"-");
+    &text[at + 1..][..length - usize::from(ends_in_arrow)]
 }
 
 impl<'a> Cursor<'a> {
@@ -52,17 +66,16 @@ impl<'a> Cursor<'a> {
         self.rest().first().copied()
     }
 
+    /// Where the bytes that pass the test end, counted from here and starting at `from`.
+    #[inline]
     fn run(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {
-        from + self
-            .rest()
-            .iter()
-            .skip(from)
-            .take_while(|&&byte| test(byte))
-            .count()
+        let rest = self.rest().get(from..).unwrap_or_default();
+        from + rest.iter().take_while(|&&byte| test(byte)).count()
     }
 
     /// Returns the next `length` bytes and moves on to the token after them.
-    fn advance(&mut self, length: usize) -> &'a str {
+    #[inline]
+    pub fn advance(&mut self, length: usize) -> &'a str {
         let token = &self.text[self.at..self.at + length];
         self.at += length;
         loop {
@@ -87,6 +100,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether punctuation or a whole keyword comes next.
+    #[inline]
     pub fn sees(&self, token: &str) -> bool {
         let runs_on = || {
             token.bytes().all(in_word) && self.rest().get(token.len()).copied().is_some_and(in_word)
@@ -94,6 +108,7 @@ impl<'a> Cursor<'a> {
         self.rest().starts_with(token.as_bytes()) && !runs_on()
     }
 
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.sees(token);
         if found {
@@ -134,15 +149,17 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name after `%`, `^`, `#` or `!`.
+    #[inline]
     pub fn name(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
-        let mut length = self.run(1, |byte| in_word(byte) || byte == b'-');
-        if self.peek() != Some(sigil) || length == 1 {
+        if self.peek() != Some(sigil) {
             return self.expected(what);
         }
-        if self.rest()[length - 1..].starts_with(b"->") {
-            length -= 1;
+        let name = name_at(self.text, self.at);
+        if name.is_empty() {
+            return self.expected(what);
         }
-        Ok(&self.advance(length)[1..])
+        self.advance(1 + name.len());
+        Ok(name)
     }
 
     /// `@name` or `@"name"`.
@@ -161,7 +178,9 @@ impl<'a> Cursor<'a> {
         if !self.sees("\"") {
             return self.expected("a string");
         }
-        let (rest, mut bytes, mut at) = (self.rest(), Vec::new(), 1);
+        let rest = self.rest();
+        let mut bytes = Vec::new();
+        let mut at = 1;
         let digit = |byte: u8| char::from(byte).to_digit(16);
         loop {
             let (byte, length) = match rest[at..] {
@@ -189,8 +208,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// A string that holds a name.
-    pub fn quoted(&mut self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.string()?).into_owned())
+    pub fn quoted(&mut self) -> Result<Cow<'a, str>> {
+        let end = self.run(1, |byte| !matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
+        if self.peek() == Some(b'"') && self.rest().get(end) == Some(&b'"') {
+            return Ok(self.advance(end + 1)[1..end].into());
+        }
+        Ok(String::from_utf8_lossy(&self.string()?).into_owned().into())
     }
 
     pub fn sees_number(&self) -> bool {
@@ -202,7 +225,8 @@ impl<'a> Cursor<'a> {
 
     /// Decimal digits alone, as in a shape.
     pub fn dimension(&mut self) -> Result<u32> {
-        let (at, length) = (self.at, self.run(0, |byte| byte.is_ascii_digit()));
+        let at = self.at;
+        let length = self.run(0, |byte| byte.is_ascii_digit());
         if length == 0 {
             return self.expected("a number");
         }
@@ -253,11 +277,12 @@ impl<'a> Cursor<'a> {
 
     /// Passes over one token of text that is not ours, or over a whole bracketed group.
     pub fn skip(&mut self) -> Result<()> {
-        let (start, mut open) = (self.at, Vec::new());
+        let start = self.at;
+        let mut open = Vec::new();
         loop {
             match self.text[self.at..].chars().next() {
                 None => return Err(Fault::new(start, "the bracket is not closed")),
-                Some('"') => drop(self.string()?),
+                Some('"') => drop(self.quoted()?),
                 Some('-') if self.eat("->") => {}
                 Some(next) => {
                     match next {
@@ -274,6 +299,55 @@ impl<'a> Cursor<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Passes over the value of an attribute in a dictionary, whatever it is.
+    pub fn skip_value(&mut self) -> Result<()> {
+        if matches!(self.peek(), Some(b',' | b'}')) {
+            return self.expected("an attribute");
+        }
+        while !matches!(self.peek(), Some(b',' | b'}')) {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    /// Passes over a region, minding only braces, strings and comments.
+    pub fn skip_region(&mut self) -> Result<()> {
+        let start = self.at;
+        self.expect("{")?;
+        let mut depth = 1usize;
+        while depth > 0 {
+            self.at += self.run(0, |byte| !matches!(byte, b'{' | b'}' | b'"' | b'/'));
+            match self.rest() {
+                [] => return Err(Fault::new(start, "the brace is not closed")),
+                [b'"', ..] => drop(self.quoted()?),
+                [b'/', b'/', ..] => drop(self.advance(0)),
+                &[byte, ..] => {
+                    depth = depth + usize::from(byte == b'{') - usize::from(byte == b'}');
+                    self.advance(1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The text of a type such as `!spirv.ptr<…>`, if it is short and its end is plain to see.
+    pub fn peek_bracketed(&self) -> Option<&'a str> {
+        const LONGEST: usize = 1024;
+        let open = self.run(1, in_word);
+        let mut depth = 0usize;
+        for (at, byte) in self.rest().iter().enumerate().take(LONGEST).skip(open) {
+            match byte {
+                b'<' => depth += 1,
+                b'>' if depth == 1 => return Some(&self.text[self.at..=self.at + at]),
+                b'>' if depth > 1 => depth -= 1,
+                b'"' | b'/' | b'-' => return None,
+                _ if depth == 0 => return None,
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Passes over the rest of a line, and over every group opened on it.

@@ -1,88 +1,85 @@
-//! Reading ops, blocks and regions, the generic op form, and the names of values and blocks.
+//! Reading ops and labels, and the generic op form.
 
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem;
 
-use hashbrown::HashMap;
-
-use super::custom::Arguments;
-use super::{Parser, old_prefix};
-use crate::mlir::ast::{Block, BlockId, Op, Successor, Value};
+use super::parser::{Parser, refuse_old_prefix};
+use super::statement::{BlockHead, Item, Mention, Operand, Statement, Successor, assign_types};
 use crate::mlir::fault::{Fault, Result};
-use crate::mlir::terms::{Attr, TypeId};
+use crate::mlir::instruction;
+use crate::mlir::interned::Attr;
+use crate::mlir::op::Op;
 
-/// `%name#index` and where it stands.
-#[derive(Clone, Copy)]
-pub(super) struct Use<'a> {
-    name: &'a str,
-    index: u32,
-    at: usize,
-}
+impl<'t> Parser<'t, '_> {
+    /// Reads what comes next in a region. An op goes into `statement`: all of it, or as far as its
+    /// region, after which [`Self::tail`] reads the rest.
+    pub fn item(&mut self, statement: &mut Statement<'t>) -> Result<Item<'t>> {
+        if self.cursor.eat("}") {
+            return Ok(Item::End);
+        }
+        if self.cursor.sees("^") {
+            return self.label().map(Item::Label);
+        }
+        self.head(statement)?;
+        if statement.region.is_none() {
+            self.tail(statement)?;
+        } else if statement.op.name == "SpecConstantOperation" {
+            self.wrapping_region(statement)?;
+        }
+        Ok(Item::Op)
+    }
 
-/// Something that may be used before it is defined.
-struct Named<T> {
-    item: T,
-    /// Where it was first used, until it is defined.
-    awaited: Option<usize>,
-}
+    /// Reads an op of the module, without its region. After a custom form's region there is only
+    /// the location, so the way there is saved unless that is wanted.
+    pub fn module_op(&mut self, wants_location: bool) -> Result<Statement<'t>> {
+        let mut statement = Statement::default();
+        self.item(&mut statement)?;
+        if statement.region.is_some() && (statement.is_generic || wants_location) {
+            self.cursor.skip_region()?;
+            self.tail(&mut statement)?;
+        }
+        Ok(statement)
+    }
 
-/// The names in sight. A function sees none from outside it.
-#[derive(Default)]
-pub(super) struct Scope<'a> {
-    values: HashMap<(&'a str, u32), Named<Value>>,
-    /// The keys of `values` in order of definition, to forget a region's at its end.
-    defined: Vec<(&'a str, u32)>,
-    /// Of the innermost region only: a branch cannot leave its region.
-    blocks: HashMap<&'a str, Named<BlockId>>,
-}
-
-/// An op that has been read up to its region, or to where one could be.
-struct Head<'a> {
-    op: Op,
-    /// The names of its results, each with the number it stands for.
-    names: Vec<(Use<'a>, u32)>,
-    form: Form<'a>,
-}
-
-enum Form<'a> {
-    /// The types of the results, and the arguments that a signature has named.
-    Custom(Vec<TypeId>, Arguments<'a>),
-    /// The operands, whose types come last.
-    Generic(Vec<Use<'a>>),
-}
-
-/// A region being read, and the names that are in sight again after it.
-struct Region<'a> {
-    head: Head<'a>,
-    blocks: Vec<Block>,
-    outer_scope: Option<Scope<'a>>,
-    outer_blocks: HashMap<&'a str, Named<BlockId>>,
-    outer_values: usize,
-}
-
-fn first_awaited<K, T>(names: &HashMap<K, Named<T>>) -> Option<(usize, &K)> {
-    names
-        .iter()
-        .filter_map(|(key, named)| Some((named.awaited?, key)))
-        .min_by_key(|&(at, _)| at)
-}
-
-impl<'a> Parser<'a> {
-    /// Ends a function's or the module's scope, and returns to `outer`.
-    fn close_scope(&mut self, outer: Scope<'a>) -> Result<()> {
-        match first_awaited(&mem::replace(&mut self.scope, outer).values) {
-            Some((at, (name, 0))) => Err(Fault::new(at, format!("`%{name}` is not defined here"))),
-            Some((at, (name, index))) => Err(Fault::new(
-                at,
-                format!("`%{name}#{index}` is not defined here"),
-            )),
-            None => Ok(()),
+    pub(super) fn head(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        statement.clear();
+        if self.cursor.sees("%") {
+            self.result_names(&mut statement.names)?;
+        }
+        statement.is_generic = self.cursor.sees("\"");
+        statement.op = self.op_name(statement.is_generic)?;
+        match statement.op.syntax {
+            Some(syntax) if !statement.is_generic => self.custom(statement, syntax.family),
+            _ => self.generic_head(statement),
         }
     }
 
-    pub(super) fn value_use(&mut self) -> Result<Use<'a>> {
+    pub fn tail(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        if statement.is_generic {
+            self.generic_tail(statement)?;
+        }
+        statement.op.location = self.location()?;
+        if self.definitions.is_complete && !self.definitions.mentioned_structs.is_empty() {
+            self.check_mentioned_structs()?;
+        }
+        let count: u64 = statement
+            .names
+            .iter()
+            .map(|&(_, count)| u64::from(count))
+            .sum();
+        let results = statement.results.len();
+        if let Some((first, _)) = statement.names.first().filter(|_| count != results as u64) {
+            let name = statement.op.name;
+            let message = format!("`spirv.{name}` has {results} results, but {count} are named");
+            return Err(Fault::new(first.at, message));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self) -> Result<Mention<'t>> {
         let at = self.cursor.at;
         let name = self.cursor.name(b'%', "a value such as `%name`")?;
         let index = if self.cursor.eat("#") {
@@ -90,413 +87,191 @@ impl<'a> Parser<'a> {
         } else {
             0
         };
-        Ok(Use { name, index, at })
+        Ok(Mention { name, index, at })
     }
 
-    pub(super) fn known_type(&self, name: Use<'a>) -> Option<TypeId> {
-        self.scope
-            .values
-            .get(&(name.name, name.index))
-            .map(|named| self.tables.type_of(named.item))
-    }
-
-    /// The value that a use names, which must have the type `ty`.
-    fn resolve(&mut self, Use { name, index, at }: Use<'a>, ty: TypeId) -> Result<Value> {
-        let named = self.scope.values.entry((name, index));
-        let value = named
-            .or_insert_with(|| Named {
-                item: self.tables.new_value(ty),
-                awaited: Some(at),
-            })
-            .item;
-        let known = self.tables.type_of(value);
-        if known != ty {
-            let [ty, known] =
-                [ty, known].map(|ty| crate::mlir::print::describe(&self.tables.terms, ty));
-            return Err(Fault::new(
-                at,
-                format!("`%{name}` has the type `{ty}` here, but `{known}` earlier"),
-            ));
-        }
-        Ok(value)
-    }
-
-    pub(super) fn resolve_all(
-        &mut self,
-        at: usize,
-        uses: &[Use<'a>],
-        types: &[TypeId],
-    ) -> Result<Vec<Value>> {
-        if uses.len() != types.len() {
-            return Err(Fault::new(
-                at,
-                format!("{} operands, but types for {}", uses.len(), types.len()),
-            ));
-        }
-        uses.iter()
-            .zip(types)
-            .map(|(&name, &ty)| self.resolve(name, ty))
-            .collect()
-    }
-
-    pub(super) fn define(&mut self, name: Use<'a>, ty: TypeId) -> Result<Value> {
-        let (value, key) = (self.resolve(name, ty)?, (name.name, name.index));
-        if self
-            .scope
-            .values
-            .insert(
-                key,
-                Named {
-                    item: value,
-                    awaited: None,
-                },
-            )
-            .is_some_and(|it| it.awaited.is_none())
-        {
-            return Err(Fault::new(
-                name.at,
-                format!("`%{}` is already defined", name.name),
-            ));
-        }
-        self.scope.defined.push(key);
-        Ok(value)
-    }
-
-    pub(super) fn block_use(&mut self) -> Result<BlockId> {
-        let at = self.cursor.at;
-        let named = self
-            .scope
-            .blocks
-            .entry(self.cursor.name(b'^', "a block such as `^name`")?);
-        Ok(named
-            .or_insert_with(|| Named {
-                item: self.tables.new_block(),
-                awaited: Some(at),
-            })
-            .item)
-    }
-
-    /// Reads an op with all that is nested in it. Regions nest too deeply to recurse on a small stack.
-    pub(super) fn op(&mut self) -> Result<Op> {
-        let mut open: Vec<Region<'a>> = Vec::new();
-        loop {
-            let head = if let Some(region) = open.pop_if(|_| self.cursor.eat("}")) {
-                self.close_region(region)?
-            } else if let Some(region) = open.last_mut().filter(|_| self.cursor.sees("^")) {
-                region.blocks.push(self.label()?);
-                continue;
-            } else {
-                let names = if self.cursor.sees("%") {
-                    self.result_names()?
-                } else {
-                    Vec::new()
-                };
-                let head = self.head(names)?;
-                // A wrapped op has given its wrapper a region already.
-                if head.op.region.as_ref().is_some_and(Vec::is_empty) {
-                    open.push(self.open_region(head, open.len())?);
-                    continue;
-                }
-                head
-            };
-            let op = self.tail(head)?;
-            match open.last_mut().and_then(|region| region.blocks.last_mut()) {
-                Some(block) => block.ops.push(op),
-                None => return Ok(op),
-            }
-        }
-    }
-
-    /// An op in generic form that has neither a region nor named results.
-    pub(super) fn wrapped_op(&mut self) -> Result<Op> {
-        let at = self.cursor.at;
-        match self
-            .cursor
-            .sees("\"")
-            .then(|| self.head(Vec::new()))
-            .transpose()?
-        {
-            Some(head) if head.op.region.is_none() => self.tail(head),
-            _ => Err(Fault::new(
-                at,
-                "expected an op in generic form, without a region",
-            )),
-        }
-    }
-
-    /// `%a, %b:2 =`: each name with the number of results it stands for.
-    fn result_names(&mut self) -> Result<Vec<(Use<'a>, u32)>> {
-        let names = self.commas(|this| {
-            let name = this.value_use()?;
-            Ok((
-                name,
-                if this.cursor.eat(":") {
-                    this.cursor.dimension()?
-                } else {
-                    1
-                },
-            ))
-        })?;
-        self.cursor.expect("=")?;
-        Ok(names)
-    }
-
-    fn bind_results(
-        &mut self,
-        op: &mut Op,
-        names: &[(Use<'a>, u32)],
-        types: &[TypeId],
-    ) -> Result<()> {
-        if names.is_empty() {
-            op.results = types.iter().map(|&ty| self.tables.new_value(ty)).collect();
-            return Ok(());
-        }
-        let count: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
-        if count != types.len() as u64 {
-            let message = format!(
-                "`spirv.{}` has {} results, but {count} are named",
-                op.name,
-                types.len()
-            );
-            return Err(Fault::new(names[0].0.at, message));
-        }
-        let each = names
-            .iter()
-            .flat_map(|&(name, count)| (0..count).map(move |index| Use { index, ..name }));
-        op.results = each
-            .zip(types)
-            .map(|(name, &ty)| self.define(name, ty))
-            .collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    fn head(&mut self, names: Vec<(Use<'a>, u32)>) -> Result<Head<'a>> {
-        let is_generic = self.cursor.sees("\"");
-        let mut op = self.op_name()?;
-        let form = match op.syntax {
-            Some(syntax) if !is_generic => {
-                let (results, arguments) = self.custom(&mut op, syntax.family)?;
-                Form::Custom(results, arguments)
-            }
-            _ => Form::Generic(self.generic_head(&mut op)?),
-        };
-        Ok(Head { op, names, form })
-    }
-
-    fn tail(
-        &mut self,
-        Head {
-            mut op,
-            names,
-            form,
-        }: Head<'a>,
-    ) -> Result<Op> {
-        let types = match form {
-            Form::Custom(results, _) => results,
-            Form::Generic(uses) => self.generic_tail(&mut op, &uses)?,
-        };
-        op.location = self.location()?.or(op.location);
-        self.bind_results(&mut op, &names, &types).map(|()| op)
-    }
-
-    fn op_name(&mut self) -> Result<Op> {
-        let (at, is_generic) = (self.cursor.at, self.cursor.sees("\""));
-        let name: String = if is_generic {
-            self.cursor.quoted()?
-        } else {
-            self.cursor.word("an op")?.into()
-        };
-        let Some(mnemonic) = name.strip_prefix("spirv.") else {
-            let foreign =
-                || Fault::new(at, format!("`{name}` is not an op of the `spirv` dialect"));
-            return Err(old_prefix(at, "", &name).unwrap_or_else(foreign));
-        };
-        let op = Op {
-            at,
-            ..Op::new(String::from(mnemonic))
-        };
-        if op.syntax.is_none() && !is_generic {
-            return Err(Fault::new(
-                at,
-                match crate::mlir::instruction::named(mnemonic) {
-                    Some(_) => format!(
-                        "`{name}` has only the generic form: `\"{name}\"(operands) : (types) -> type`"
-                    ),
-                    None => format!("unknown op `{name}`"),
-                },
-            ));
-        }
-        Ok(op)
-    }
-
-    fn generic_head(&mut self, op: &mut Op) -> Result<Vec<Use<'a>>> {
-        let uses = self.list("(", ")", Self::value_use)?;
-        if self.cursor.sees("[") {
-            let blocks = self.list("[", "]", Self::block_use)?;
-            op.successors = blocks
-                .into_iter()
-                .map(|block| Successor {
-                    block,
-                    args: Vec::new(),
-                })
-                .collect();
-        }
-        if self.cursor.eat("<") {
-            self.attr_dict(op)?;
-            self.cursor.expect(">")?;
-        }
-        op.region = self.cursor.eat("(").then(Vec::new);
-        Ok(uses)
-    }
-
-    fn generic_tail(&mut self, op: &mut Op, uses: &[Use<'a>]) -> Result<Vec<TypeId>> {
-        if op.region.is_some() {
-            self.cursor.expect(")")?;
-        }
-        self.attr_dict(op)?;
-        self.cursor.expect(":")?;
-        let at = self.cursor.at;
-        let (inputs, results) = self.function_type()?;
-        op.operands = self.resolve_all(at, uses, &inputs)?;
-        self.distribute_arguments(op)?;
-        Ok(results)
-    }
-
-    /// The generic form lists a branch's block arguments among its operands.
-    fn distribute_arguments(&self, op: &mut Op) -> Result<()> {
-        let sizes = |name| match op.attr(name).map(|attr| &self.tables.terms[attr]) {
-            Some(Attr::Sizes(sizes)) => sizes.iter().map(|&size| size as usize).collect(),
-            _ => Vec::new(),
-        };
-        let mut counts: Vec<usize> = sizes("operandSegmentSizes").into_iter().skip(1).collect();
-        match &*op.name {
-            "Branch" => counts = alloc::vec![op.operands.len()],
-            "BranchConditional" => {}
-            "Switch" => {
-                counts = counts
-                    .into_iter()
-                    .take(1)
-                    .chain(sizes("case_operand_segments"))
-                    .collect()
-            }
-            _ => return Ok(()),
-        }
-        let own = op.operands.len().checked_sub(counts.iter().sum());
-        let Some(own) = own.filter(|_| counts.len() == op.successors.len()) else {
-            return Err(Fault::new(
-                op.at,
-                "the segment sizes do not match the operands and successors",
-            ));
-        };
-        let mut arguments = op.operands.drain(own..);
-        for (successor, count) in op.successors.iter_mut().zip(counts) {
-            successor.args = arguments.by_ref().take(count).collect();
-        }
-        op.attrs
-            .retain(|attr| !matches!(&*attr.name, "operandSegmentSizes" | "case_operand_segments"));
-        Ok(())
-    }
-
-    /// `depth` is the number of regions around it.
-    fn open_region(&mut self, head: Head<'a>, depth: usize) -> Result<Region<'a>> {
-        let at = self.cursor.at;
-        // Those of the module and the function do not count.
-        if depth.saturating_sub(1) > self.max_region_nesting {
-            return Err(Fault::new(
-                at,
-                format!(
-                    "regions nested deeper than the limit of {}",
-                    self.max_region_nesting
-                ),
-            ));
-        }
-        self.cursor.expect("{")?;
-        let is_isolated = matches!(&*head.op.name, "module" | "func" | "ARM.Graph");
-        let outer_scope = is_isolated.then(|| mem::take(&mut self.scope));
-        let (outer_blocks, outer_values) =
-            (mem::take(&mut self.scope.blocks), self.scope.defined.len());
-        let arguments = if let Form::Custom(_, arguments) = &head.form {
-            &arguments[..]
-        } else {
-            &[]
-        };
-        let mut blocks = Vec::new();
-        if !arguments.is_empty() || !(self.cursor.sees("^") || self.cursor.sees("}")) {
-            let args = arguments
-                .iter()
-                .map(|&(name, ty)| self.define(name, ty))
-                .collect::<Result<_>>()?;
-            blocks.push(Block {
-                args,
-                at,
-                ..Block::new(self.tables.new_block())
-            });
-        }
-        Ok(Region {
-            head,
-            blocks,
-            outer_scope,
-            outer_blocks,
-            outer_values,
+    /// A value whose type comes later.
+    pub(super) fn operand(&mut self) -> Result<Operand<'t>> {
+        Ok(Operand {
+            value: self.value()?,
+            ty: None,
         })
     }
 
-    fn close_region(&mut self, region: Region<'a>) -> Result<Head<'a>> {
-        let Region {
-            mut head,
-            blocks,
-            outer_scope,
-            outer_blocks,
-            outer_values,
-        } = region;
-        if let Some((at, name)) = first_awaited(&mem::replace(&mut self.scope.blocks, outer_blocks))
-        {
-            return Err(Fault::new(
-                at,
-                format!("this region has no block `^{name}`"),
-            ));
-        }
-        for key in self.scope.defined.drain(outer_values..) {
-            self.scope.values.remove(&key);
-        }
-        outer_scope.map_or(Ok(()), |outer| self.close_scope(outer))?;
-        head.op.region = Some(blocks);
-        Ok(head)
+    pub(super) fn block(&mut self) -> Result<Mention<'t>> {
+        let at = self.cursor.at;
+        let name = self.cursor.name(b'^', "a block such as `^name`")?;
+        Ok(Mention { name, index: 0, at })
     }
 
-    /// `^name(%a: type):`.
-    fn label(&mut self) -> Result<Block> {
-        let at = self.cursor.at;
-        let name = { self.cursor }.name(b'^', "a block's name")?;
-        let id = self.block_use()?;
-        if self
-            .scope
-            .blocks
-            .insert(
-                name,
-                Named {
-                    item: id,
-                    awaited: None,
-                },
-            )
-            .is_some_and(|it| it.awaited.is_none())
-        {
-            return Err(Fault::new(at, format!("`^{name}` is already defined")));
+    /// `%a, %b:2 =`.
+    fn result_names(&mut self, names: &mut Vec<(Mention<'t>, u32)>) -> Result<()> {
+        loop {
+            let name = self.value()?;
+            let count = if self.cursor.eat(":") {
+                self.cursor.dimension()?
+            } else {
+                1
+            };
+            names.push((name, count));
+            if !self.cursor.eat(",") {
+                return self.cursor.expect("=");
+            }
         }
-        let mut block = Block {
-            at,
-            ..Block::new(id)
+    }
+
+    fn op_name(&mut self, is_generic: bool) -> Result<Op<'t>> {
+        let at = self.cursor.at;
+        let name = match is_generic {
+            true => self.cursor.quoted()?,
+            false => self.cursor.word("an op")?.into(),
         };
+        let Cow::Borrowed(name) = name else {
+            return Err(Fault::new(at, format!("unknown op `{name}`")));
+        };
+        let known = match self.definitions.ops.get(name) {
+            Some(known) => known,
+            None => self
+                .definitions
+                .ops
+                .entry(name)
+                .or_insert(empty_op(at, name)?),
+        };
+        if known.syntax.is_some() || is_generic {
+            return Ok(Op {
+                at,
+                attrs: Vec::new(),
+                ..*known
+            });
+        }
+        let form = format!("`\"{name}\"(operands) : (types) -> type`");
+        let message = match known.info {
+            Some(_) => format!("`{name}` has only the generic form: {form}"),
+            None => format!("unknown op `{name}`"),
+        };
+        Err(Fault::new(at, message))
+    }
+
+    fn generic_head(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        statement.operands = self.list("(", ")", Self::operand)?;
+        if self.cursor.sees("[") {
+            let blocks = self.list("[", "]", Self::block)?;
+            let successor = |block| Successor {
+                block,
+                args: Vec::new(),
+            };
+            statement
+                .successors
+                .extend(blocks.into_iter().map(successor));
+        }
+        if self.cursor.eat("<") {
+            self.attr_dict(&mut statement.op)?;
+            self.cursor.expect(">")?;
+        }
+        statement.region = self.cursor.eat("(").then_some(self.cursor);
+        Ok(())
+    }
+
+    pub(super) fn generic_tail(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        if statement.region.is_some() {
+            self.cursor.expect(")")?;
+        }
+        self.attr_dict(&mut statement.op)?;
+        self.cursor.expect(":")?;
+        let at = self.cursor.at;
+        let (inputs, results) = self.function_type()?;
+        statement.results = results;
+        assign_types(at, &mut statement.operands, inputs.into_iter().map(Some))?;
+        self.distribute_arguments(statement)
+    }
+
+    /// The generic form lists a branch's block arguments among its operands.
+    fn distribute_arguments(&self, statement: &mut Statement<'t>) -> Result<()> {
+        let op = &mut statement.op;
+        let sizes = |name| match op.attr(name).map(|attr| &self.interner[attr]) {
+            Some(Attr::Sizes(sizes)) => &sizes[..],
+            _ => &[],
+        };
+        let sizes = |name| sizes(name).iter().map(|&size| size as usize);
+        let segments = sizes("operandSegmentSizes").skip(1);
+        let counts: Vec<usize> = match op.name {
+            "Branch" => alloc::vec![statement.operands.len()],
+            "BranchConditional" => segments.collect(),
+            "Switch" => segments
+                .take(1)
+                .chain(sizes("case_operand_segments"))
+                .collect(),
+            _ => return Ok(()),
+        };
+        let own = statement.operands.len().checked_sub(counts.iter().sum());
+        let Some(own) = own.filter(|_| counts.len() == statement.successors.len()) else {
+            let message = "the segment sizes do not match the operands and successors";
+            return Err(Fault::new(op.at, message));
+        };
+        let mut arguments = statement.operands.drain(own..);
+        for (successor, count) in statement.successors.iter_mut().zip(counts) {
+            successor.args = arguments.by_ref().take(count).collect();
+        }
+        op.attrs
+            .retain(|it| !matches!(&*it.name, "operandSegmentSizes" | "case_operand_segments"));
+        Ok(())
+    }
+
+    /// An op inside a `spirv.SpecConstantOperation`.
+    pub(super) fn wrapped_op(&mut self) -> Result<Statement<'t>> {
+        let at = self.cursor.at;
+        let mut inner = Statement::default();
+        // A wrapper inside a wrapper would recurse.
+        self.nested(|this| this.head(&mut inner))?;
+        if inner.region.is_some() || inner.wrapped.is_some() {
+            return Err(Fault::new(at, "expected an op without a region"));
+        }
+        self.tail(&mut inner)?;
+        Ok(inner)
+    }
+
+    /// The generic form of `spirv.SpecConstantOperation` has a region that yields the op's result.
+    fn wrapping_region(&mut self, statement: &mut Statement<'t>) -> Result<()> {
+        self.cursor.expect("{")?;
+        if self.cursor.sees("^") {
+            self.label()?;
+        }
+        while !self.cursor.eat("}") {
+            let inner = self.wrapped_op()?;
+            statement.wrapped.get_or_insert(Box::new(inner));
+        }
+        self.tail(statement)?;
+        statement.region = None;
+        Ok(())
+    }
+
+    fn label(&mut self) -> Result<BlockHead<'t>> {
+        let block = self.block()?;
+        let mut args = Vec::new();
         if self.cursor.sees("(") {
-            block.args = self.list("(", ")", |this| {
-                let name = this.value_use()?;
+            args = self.list("(", ")", |this| {
+                let name = this.value()?;
                 this.cursor.expect(":")?;
                 let ty = this.ty()?;
                 this.location()?;
-                this.define(name, ty)
+                Ok((name, ty))
             })?;
         }
         self.cursor.expect(":")?;
-        Ok(block)
+        Ok(BlockHead { block, args })
     }
+}
+
+fn empty_op(at: usize, name: &str) -> Result<Op<'_>> {
+    refuse_old_prefix(at, "", name)?;
+    let Some(mnemonic) = name.strip_prefix("spirv.") else {
+        return Err(Fault::new(
+            at,
+            format!("`{name}` is not an op of the `spirv` dialect"),
+        ));
+    };
+    Ok(Op {
+        info: instruction::named(mnemonic),
+        ..Op::new(mnemonic)
+    })
 }

@@ -4,11 +4,11 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Parser, old_prefix};
+use super::parser::{Parser, refuse_old_prefix};
 use crate::mlir::enums::Enumeration;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::float::Float;
-use crate::mlir::terms::{Attr, AttrId, IMAGE_FIELDS, Member, Sign, Struct, Type, TypeId};
+use crate::mlir::interned::{Attr, AttrId, IMAGE_FIELDS, Member, Sign, Struct, Type, TypeId};
 use crate::spec::DecorationKind;
 
 fn scalar(word: &str) -> Option<Type> {
@@ -34,48 +34,82 @@ fn scalar(word: &str) -> Option<Type> {
     }
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
     /// Whether a type that a module can use comes next.
     pub(super) fn sees_type(&self) -> bool {
         if let Some(word) = self.cursor.peek_word() {
             return matches!(word, "vector" | "tensor") || scalar(word).is_some();
         }
         let is_ours = |name: &str| {
-            !name.contains('.') || name.starts_with("spirv.") || name.starts_with("spv.")
+            let is_alias = !name.contains('.') && !self.is_opaque_type(name);
+            is_alias || name.starts_with("spirv.") || name.starts_with("spv.")
         };
         self.cursor.sees("(")
             || self.cursor.sees("!") && { self.cursor }.name(b'!', "").is_ok_and(is_ours)
     }
 
+    /// Whether `!name` starts another dialect's type in the long form.
+    fn is_opaque_type(&self, name: &str) -> bool {
+        let mut ahead = self.cursor;
+        ahead.advance(1 + name.len());
+        name != "spirv" && ahead.sees("<")
+    }
+
     pub(super) fn ty(&mut self) -> Result<TypeId> {
-        self.nested(|this| {
-            let at = this.cursor.at;
-            let ty = if this.cursor.sees("!") {
-                let name = this.cursor.name(b'!', "a type")?;
-                match name.strip_prefix("spirv.") {
-                    Some("struct") => return this.struct_type(at),
-                    Some(name) if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
-                        this.generic_type(name)?
-                    }
-                    Some(name) => this.dialect_type(at, name)?,
-                    None => return this.type_alias(at, name),
+        let is_simple = self.cursor.peek() != Some(b'!') && !self.cursor.sees("vector");
+        let text = match is_simple {
+            true => self.cursor.peek_word(),
+            false => self.cursor.peek_bracketed(),
+        };
+        // Inside another type, its depth and the structs around it count too.
+        let text = text.filter(|_| self.depth.is_outermost());
+        if let Some(text) = text
+            && let Some(&ty) = self.definitions.spelled_types.get(text)
+        {
+            self.cursor.advance(text.len());
+            return Ok(ty);
+        }
+        let ty = self.nested(Self::new_type)?;
+        if let Some(text) = text.filter(|&text| text != "tensor") {
+            self.definitions.spelled_types.insert(text, ty);
+        }
+        Ok(ty)
+    }
+
+    fn new_type(&mut self) -> Result<TypeId> {
+        let at = self.cursor.at;
+        let ty = if self.cursor.sees("!") {
+            let name = self.cursor.name(b'!', "a type")?;
+            return match name.strip_prefix("spirv.") {
+                Some(name) => self.named_type(at, name),
+                None if name == "spirv" && self.cursor.sees("<") => {
+                    self.long_form(|this, name| this.named_type(at, name))
                 }
-            } else if this.cursor.sees("(") {
-                let (inputs, results) = this.function_type()?;
-                Type::Function(inputs, results)
-            } else {
-                this.builtin_type()?
+                None => self.type_alias(at, name),
             };
-            Ok(this.tables.terms.ty(ty))
-        })
+        } else if self.cursor.sees("(") {
+            let (inputs, results) = self.function_type()?;
+            Type::Function(inputs, results)
+        } else {
+            self.builtin_type()?
+        };
+        Ok(self.interner.ty(ty))
+    }
+
+    /// What follows `!spirv.name`.
+    fn named_type(&mut self, at: usize, name: &str) -> Result<TypeId> {
+        let ty = match name {
+            "struct" => return self.struct_type(at),
+            _ if name.starts_with(char::is_uppercase) => self.generic_type(name)?,
+            _ => self.dialect_type(at, name)?,
+        };
+        Ok(self.interner.ty(ty))
     }
 
     fn type_alias(&self, at: usize, name: &str) -> Result<TypeId> {
-        let ty = self.type_aliases.get(name).copied();
-        ty.ok_or_else(|| {
-            old_prefix(at, "!", name)
-                .unwrap_or_else(|| Fault::new(at, format!("unknown type `!{name}`")))
-        })
+        refuse_old_prefix(at, "!", name)?;
+        let ty = self.definitions.type_aliases.get(name).copied();
+        ty.ok_or_else(|| Fault::new(at, format!("unknown type `!{name}`")))
     }
 
     pub(super) fn function_type(&mut self) -> Result<(Vec<TypeId>, Vec<TypeId>)> {
@@ -130,7 +164,7 @@ impl Parser<'_> {
     fn shape(&mut self) -> Result<Vec<u32>> {
         let mut shape = Vec::new();
         // Each dimension is a level of nesting in a constant.
-        let mut depth = self.terms_depth;
+        let mut depth = self.depth;
         loop {
             depth.enter(self.cursor.at, "dimensions")?;
             if self.cursor.eat("?") {
@@ -169,21 +203,20 @@ impl Parser<'_> {
             "matrix" => |this| Ok(Type::Matrix(this.extent()?, this.ty()?)),
             "sampled_image" => |this| Ok(Type::SampledImage(this.ty()?)),
             "image" => |this| {
-                let (sampled, mut fields) = (this.ty()?, [0; 6]);
+                let sampled = this.ty()?;
+                let mut fields = [0; 6];
                 for (field, kind) in fields.iter_mut().zip(IMAGE_FIELDS) {
                     *field = this.field(kind)?;
                 }
                 Ok(Type::Image(sampled, fields))
             },
             "coopmatrix" => |this| {
-                let (rows, columns, element) = (this.extent()?, this.extent()?, this.ty()?);
-                let (scope, usage) = (this.field("Scope")?, this.field("CooperativeMatrixUse")?);
                 Ok(Type::CoopMatrix {
-                    rows,
-                    columns,
-                    element,
-                    scope,
-                    usage,
+                    rows: this.extent()?,
+                    columns: this.extent()?,
+                    element: this.ty()?,
+                    scope: this.field("Scope")?,
+                    usage: this.field("CooperativeMatrixUse")?,
                 })
             },
             "arm.tensor" => |this| {
@@ -206,7 +239,7 @@ impl Parser<'_> {
     fn length(&mut self) -> Result<AttrId> {
         if !self.cursor.eat("(") {
             let length = self.extent()?;
-            return Ok(self.tables.terms.int(length));
+            return Ok(self.interner.int(length));
         }
         let length = self.attr()?;
         self.cursor.expect(")")?;
@@ -233,7 +266,11 @@ impl Parser<'_> {
             return self.int();
         }
         let at = self.cursor.at;
-        Enumeration::named(kind).parse(at, self.cursor.word(&format!("the name of a {kind}"))?)
+        let Some(name) = self.cursor.peek_word() else {
+            return self.cursor.expected(&format!("the name of a {kind}"));
+        };
+        self.cursor.advance(name.len());
+        Enumeration::named(kind).parse(at, name)
     }
 
     fn generic_type(&mut self, name: &str) -> Result<Type> {
@@ -243,7 +280,7 @@ impl Parser<'_> {
             Vec::new()
         };
         let mut attrs = Vec::new();
-        if let Some(Attr::Dict(dict)) = operands.last().map(|&last| &self.tables.terms[last]) {
+        if let Some(Attr::Dict(dict)) = operands.last().map(|&last| &self.interner[last]) {
             attrs.clone_from(dict);
             operands.pop();
         }
@@ -260,20 +297,25 @@ impl Parser<'_> {
             return self.struct_body(at);
         };
         self.cursor.expect(name)?;
-        let ty = self.tables.terms.ty(Type::Named(String::from(name)));
+        let ty = self.interner.ty(Type::Named(String::from(name)));
         if self.cursor.eat(">") {
-            let cycle = self.open_structs.iter().skip_while(|&&open| open != ty);
-            self.tables.terms.recursive.extend(cycle.chain([&ty]));
-            self.mentioned_structs.push((ty, at));
+            let cycle = self
+                .definitions
+                .open_structs
+                .iter()
+                .skip_while(|&&open| open != ty);
+            self.interner.recursive.extend(cycle.chain([&ty]));
+            if !self.interner.bodies.contains_key(&ty) {
+                self.definitions.mentioned_structs.push((ty, at));
+            }
             return Ok(ty);
         }
         self.cursor.expect(",")?;
-        self.open_structs.push(ty);
+        self.definitions.open_structs.push(ty);
         let body = self.struct_body(at)?;
-        self.open_structs.pop();
+        self.definitions.open_structs.pop();
         if self
-            .tables
-            .terms
+            .interner
             .bodies
             .insert(ty, body)
             .is_some_and(|earlier| earlier != body)
@@ -303,7 +345,7 @@ impl Parser<'_> {
             Vec::new()
         };
         self.cursor.expect(">")?;
-        Ok(self.tables.terms.ty(Type::Struct(Struct {
+        Ok(self.interner.ty(Type::Struct(Struct {
             members,
             decorations,
         })))
@@ -332,7 +374,7 @@ impl Parser<'_> {
         let value = if self.cursor.eat("=") {
             self.attr()?
         } else {
-            self.tables.terms.attr(Attr::Unit)
+            self.interner.attr(Attr::Unit)
         };
         Ok((kind, value))
     }

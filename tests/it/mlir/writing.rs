@@ -81,7 +81,7 @@ fn an_op_whose_custom_form_would_lose_a_type_is_generic() {
     assert!(
         mlir::print(&parse(&text))
             .unwrap()
-            .contains("\"spirv.IAdd\"(%arg0, %cst_3) : (i32, si32) -> i32")
+            .contains("\"spirv.IAdd\"(%arg0, %cst_0) : (i32, si32) -> i32")
     );
 }
 

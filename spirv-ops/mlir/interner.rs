@@ -1,214 +1,87 @@
-//! Types and attributes as the text spells them, interned so that equality is a comparison of
-//! handles and shared parts are held once.
+//! Holds each type and attribute once, so that equality is a comparison of handles.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::hash::Hash;
+use core::hash::{BuildHasher, Hash};
 use core::ops::Index;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 
 use super::enums::Enumeration;
-use super::float::Float;
+use super::fault::{Fault, Result};
+use super::interned::{Attr, AttrId, Constant, Sign, Struct, Type, TypeId, sign_extend};
 use crate::spec::{DecorationKind, StorageClass};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct TypeId(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct AttrId(u32);
-
-/// Named attributes in order. A name without a value holds [`Attr::Unit`].
-pub(super) type Dict = Vec<(String, AttrId)>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Sign {
-    Signless,
-    Signed,
-    Unsigned,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Type {
-    /// `none`: void, and the type of an id that is not a value.
-    Void,
-    Bool,
-    Int(u32, Sign),
-    Float(Float),
-    Vector(u32, TypeId),
-    /// The builtin `tensor`, which only gives a `dense` attribute its shape.
-    Tensor(Vec<u32>, TypeId),
-    Matrix(u32, TypeId),
-    /// `length` is an `i32` unless the text says otherwise.
-    Array {
-        length: AttrId,
-        element: TypeId,
-        stride: Option<u32>,
-    },
-    RuntimeArray {
-        element: TypeId,
-        stride: Option<u32>,
-    },
-    Pointer {
-        pointee: TypeId,
-        class: u32,
-        stride: Option<u32>,
-    },
-    /// The sampled type and one value for each of [`IMAGE_FIELDS`].
-    Image(TypeId, [u32; 6]),
-    SampledImage(TypeId),
-    CoopMatrix {
-        rows: u32,
-        columns: u32,
-        element: TypeId,
-        scope: u32,
-        usage: u32,
-    },
-    /// No shape is unranked; a dimension of 0 is dynamic.
-    ArmTensor(Option<Vec<u32>>, TypeId),
-    Struct(Struct),
-    /// An identified struct; [`Terms::body`] has its members.
-    Named(String),
-    Function(Vec<TypeId>, Vec<TypeId>),
-    /// `!spirv.Name<operands, {decorations}>` for `OpTypeName`.
-    Generic {
-        name: String,
-        operands: Vec<AttrId>,
-        attrs: Dict,
-    },
-    /// A type of another dialect, named by an alias that the module should not use.
-    Foreign,
-}
-
-impl Type {
-    /// The one type that it is made of, if there is just one.
-    pub fn inner(&self) -> Option<TypeId> {
-        match *self {
-            Self::Vector(_, element)
-            | Self::Tensor(_, element)
-            | Self::Matrix(_, element)
-            | Self::Array { element, .. }
-            | Self::RuntimeArray { element, .. }
-            | Self::Pointer {
-                pointee: element, ..
-            }
-            | Self::Image(element, _)
-            | Self::SampledImage(element)
-            | Self::CoopMatrix { element, .. }
-            | Self::ArmTensor(_, element) => Some(element),
-            _ => None,
-        }
-    }
-
-    pub fn stride(&self) -> Option<u32> {
-        match *self {
-            Self::Array { stride, .. }
-            | Self::RuntimeArray { stride, .. }
-            | Self::Pointer { stride, .. } => stride,
-            _ => None,
-        }
-    }
-}
-
-/// The enumerations of an image type's operands.
-pub(super) const IMAGE_FIELDS: [&str; 6] = [
-    "Dim",
-    "ImageDepth",
-    "ImageArrayed",
-    "ImageSampling",
-    "ImageSamplerUse",
-    "ImageFormat",
-];
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Struct {
-    pub members: Vec<Member>,
-    pub decorations: Vec<(DecorationKind, AttrId)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Member {
-    pub ty: TypeId,
-    pub offset: Option<u32>,
-    pub decorations: Vec<(DecorationKind, AttrId)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Attr {
-    Unit,
-    /// The bits of a boolean, integer or float, zero above its width.
-    Scalar(u64, TypeId),
-    /// Scalars in row-major order; a single one stands for all.
-    Dense(Vec<u64>, TypeId),
-    /// `array<i32: 1, 2>`.
-    Sizes(Vec<u32>),
-    String(Vec<u8>),
-    Symbol(Vec<u8>),
-    Type(TypeId),
-    Array(Vec<AttrId>),
-    Dict(Dict),
-    /// A bare enumerant, or several joined by `|`.
-    Word(String),
-    /// `#spirv.name<key = value, value>`. Custom syntax leaves the name of an enumeration out.
-    Dialect(String, Dict),
-    /// A file name, line and column; `None` is `unknown`.
-    Location(Option<(AttrId, u32, u32)>),
-    /// A location alias used before its definition.
-    Forward(String),
-    /// An attribute of another dialect, or one that means nothing to a binary.
-    Foreign,
-}
-
-struct Interner<T> {
+/// Distinct items, numbered in the order of first mention.
+struct Pool<T> {
     items: Vec<T>,
-    index: HashMap<T, u32>,
+    numbers: HashTable<u32>,
+    hasher: DefaultHashBuilder,
 }
 
-impl<T> Default for Interner<T> {
+impl<T> Default for Pool<T> {
     fn default() -> Self {
         Self {
             items: Vec::new(),
-            index: HashMap::new(),
+            numbers: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
         }
     }
 }
 
-impl<T: Clone + Eq + Hash> Interner<T> {
+impl<T: Eq + Hash> Pool<T> {
     fn intern(&mut self, item: T) -> u32 {
-        *self.index.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() as u32 - 1
-        })
+        let hash = self.hasher.hash_one(&item);
+        if let Some(&known) = self
+            .numbers
+            .find(hash, |&it| self.items[it as usize] == item)
+        {
+            return known;
+        }
+        let number = self.items.len() as u32;
+        make_room(&mut self.items, 1);
+        self.items.push(item);
+        let rehash = |&it: &u32| self.hasher.hash_one(&self.items[it as usize]);
+        self.numbers.insert_unique(hash, number, rehash);
+        number
+    }
+}
+
+/// Reserves a quarter more at a time, for lists as long as the module: doubling one of those
+/// would decide the peak of memory.
+#[inline]
+pub(super) fn make_room<T>(list: &mut Vec<T>, more: usize) {
+    if list.capacity() - list.len() < more {
+        list.reserve_exact(more + list.len() / 4 + 16);
     }
 }
 
 #[derive(Default)]
-pub(super) struct Terms {
-    types: Interner<Type>,
-    attrs: Interner<Attr>,
+pub(super) struct Interner {
+    types: Pool<Type>,
+    attrs: Pool<Attr>,
     /// The [`Type::Struct`] behind each [`Type::Named`].
     pub bodies: HashMap<TypeId, TypeId>,
     /// Identified structs through which a type may lead back to itself.
     pub recursive: HashSet<TypeId>,
-    /// What each [`Attr::Forward`] turned out to be.
-    pub forwards: HashMap<AttrId, AttrId>,
 }
 
-impl Index<TypeId> for Terms {
+impl Index<TypeId> for Interner {
     type Output = Type;
     fn index(&self, id: TypeId) -> &Type {
         &self.types.items[id.0 as usize]
     }
 }
 
-impl Index<AttrId> for Terms {
+impl Index<AttrId> for Interner {
     type Output = Attr;
     fn index(&self, id: AttrId) -> &Attr {
         &self.attrs.items[id.0 as usize]
     }
 }
 
-impl Terms {
+impl Interner {
     pub fn ty(&mut self, ty: Type) -> TypeId {
         TypeId(self.types.intern(ty))
     }
@@ -233,6 +106,10 @@ impl Terms {
 
     pub fn ints(&mut self, values: &[u32]) -> AttrId {
         let items = values.iter().map(|&value| self.int(value)).collect();
+        self.attr(Attr::Array(items))
+    }
+
+    pub fn array(&mut self, items: Vec<AttrId>) -> AttrId {
         self.attr(Attr::Array(items))
     }
 
@@ -371,7 +248,7 @@ impl Terms {
                 };
                 Some((
                     pointee,
-                    Enumeration::named("StorageClass")
+                    Enumeration::storage_class()
                         .read(0, self, operands[0])
                         .ok()?,
                 ))
@@ -387,6 +264,45 @@ impl Terms {
             Attr::Dense(_, ty) if !matches!(self[ty], Type::Tensor(..)) => Some(ty),
             _ => None,
         }
+    }
+
+    /// A constant that states its type, itself or as `#spirv.constant<value, type, {decorations}>`.
+    pub fn typed_constant(&self, attr: AttrId) -> Option<Constant> {
+        if let Some(ty) = self.stated_type(attr) {
+            return Some(Constant {
+                value: attr,
+                ty,
+                decorations: None,
+            });
+        }
+        let (value, ty, decorations) = match self.values_of(attr, "constant")?[..] {
+            [value, ty] => (value, ty, None),
+            [value, ty, decorations] => (value, ty, Some(decorations)),
+            _ => return None,
+        };
+        let Attr::Type(ty) = self[ty] else {
+            return None;
+        };
+        Some(Constant {
+            value,
+            ty,
+            decorations,
+        })
+    }
+
+    /// The attribute that [`Self::typed_constant`] reads.
+    pub fn typed(&mut self, constant: Constant) -> AttrId {
+        let Constant {
+            value,
+            ty,
+            decorations,
+        } = constant;
+        if decorations.is_none() && self.stated_type(value) == Some(ty) {
+            return value;
+        }
+        let mut parts = alloc::vec![value, self.attr(Attr::Type(ty))];
+        parts.extend(decorations);
+        self.dialect("constant", &parts)
     }
 
     /// The structs that are a `Block` without saying so: as in MLIR, those behind a pointer into a
@@ -433,13 +349,28 @@ impl Terms {
     }
 }
 
-/// The low `width` bits of `bits` as a signed number.
-pub(super) fn sign_extend(bits: u64, width: u32) -> i64 {
-    let unused = 64 - width.clamp(1, 64);
-    (bits << unused) as i64 >> unused
-}
+impl Enumeration {
+    /// `#spirv.kind<Name>`, or the number if it has no name.
+    pub fn attr(self, interner: &mut Interner, value: u32) -> AttrId {
+        let Some(word) = self.spell(value) else {
+            return interner.int(value);
+        };
+        let word = interner.attr(Attr::Word(word.into()));
+        interner.dialect(&self.mnemonic(), &[word])
+    }
 
-/// The low `width` bits of `bits`.
-pub(super) fn truncate(bits: u64, width: u32) -> u64 {
-    bits & (u64::MAX >> (64 - width.clamp(1, 64)))
+    /// The value of `#spirv.kind<Name>`, of a bare or quoted name, or of a number.
+    pub fn read(self, at: usize, interner: &Interner, attr: AttrId) -> Result<u32> {
+        let expected = || Fault::new(at, format!("expected `#spirv.{}<…>`", self.mnemonic()));
+        match &interner[attr] {
+            Attr::Dialect(name, _) if !name.is_empty() && *name != self.mnemonic() => {
+                Err(expected())
+            }
+            Attr::String(name) => self.parse(at, &String::from_utf8_lossy(name)),
+            _ => interner.enumerant(attr).map_or_else(
+                || interner.word(attr).ok_or_else(expected),
+                |name| self.parse(at, name),
+            ),
+        }
+    }
 }

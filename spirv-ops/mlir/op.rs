@@ -1,0 +1,113 @@
+//! What an op says besides its values and blocks. Only one op is held at a time.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use super::instruction;
+use super::interned::AttrId;
+use super::syntax::Syntax;
+use crate::spec::OpInfo;
+
+/// A place in a source file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct SourceLine {
+    /// A string.
+    pub file: AttrId,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// What `loc(…)` says.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Location {
+    #[default]
+    Unstated,
+    Unknown,
+    Known(SourceLine),
+}
+
+#[derive(Clone)]
+pub(super) struct Attribute<'t> {
+    pub name: Cow<'t, str>,
+    pub value: AttrId,
+    /// Printed between `<{` and `}>` in the generic form.
+    pub inherent: bool,
+    pub at: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Op<'t> {
+    /// Without the `spirv.` prefix.
+    pub name: &'t str,
+    /// Present for the ops that MLIR has.
+    pub syntax: Option<&'static Syntax>,
+    /// The instruction that it stands for.
+    pub info: Option<&'static OpInfo>,
+    pub attrs: Vec<Attribute<'t>>,
+    pub location: Location,
+    /// Byte offset of the name in the text.
+    pub at: usize,
+}
+
+impl<'t> Op<'t> {
+    /// An op that stands for no single instruction, or whose instruction does not matter.
+    pub fn new(name: &'t str) -> Self {
+        Self {
+            name,
+            syntax: Syntax::named(name),
+            ..Self::default()
+        }
+    }
+
+    /// The op for an instruction, unless that is of a set that goes through `spirv.ExtInst`.
+    pub fn of(info: &'static OpInfo) -> Option<Self> {
+        let syntax = instruction::syntax(info);
+        let name = match (syntax, info.set()) {
+            (Some(syntax), _) => syntax.mnemonic,
+            (None, Some(set)) if !instruction::SPELLED_SETS.contains(&set.prefix) => return None,
+            (None, _) => instruction::short_name(info),
+        };
+        Some(Self {
+            name,
+            syntax,
+            info: Some(info),
+            ..Self::default()
+        })
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute<'t>> {
+        self.attrs.iter().find(|attr| attr.name == name)
+    }
+
+    pub fn attr(&self, name: &str) -> Option<AttrId> {
+        self.attribute(name).map(|attr| attr.value)
+    }
+
+    pub fn add(&mut self, name: impl Into<Cow<'t, str>>, value: AttrId, inherent: bool) {
+        self.attrs.push(Attribute {
+            name: name.into(),
+            value,
+            inherent,
+            at: self.at,
+        });
+    }
+
+    /// Adds an attribute that MLIR declares for this op.
+    pub fn set(&mut self, name: &'t str, value: AttrId) {
+        self.add(name, value, true);
+    }
+
+    /// Adds a decoration or one of our own attributes.
+    pub fn annotate(&mut self, name: impl Into<Cow<'t, str>>, value: AttrId) {
+        self.add(name, value, false);
+    }
+
+    pub fn is_selection_or_loop(&self) -> bool {
+        matches!(self.name, "mlir.selection" | "mlir.loop")
+    }
+
+    /// As in MLIR, the module and its functions may carry any attribute.
+    pub fn takes_any_attribute(&self) -> bool {
+        matches!(self.name, "module" | "func" | "ARM.Graph")
+    }
+}
