@@ -6,6 +6,8 @@ use crate::{
     analysis::{Class, LayoutRules, Ty},
     diagnostic::Result,
     spec::{BuiltIn, Decoration, ExecutionModel, StorageClass},
+    op,
+    verify::pipeline::tables::{Scalar, Shape, built_in_shape},
 };
 use alloc::vec::Vec;
 
@@ -55,7 +57,7 @@ impl Builder {
     /// The input variable of a built-in, with the type that Vulkan gives it. Integers are unsigned.
     ///
     /// Each call gives the same variable. [`Builder::typed`] chooses another type for it, as a
-    /// kernel needs, or an array of your own length: `b.typed(floats).built_in_input(ClipDistance)`.
+    /// kernel or an array of any length needs: `b.typed(floats).built_in_input(ClipDistance)`.
     /// If a fragment shader reads integers from it, `finish` makes it `Flat`.
     #[track_caller]
     pub fn built_in_input(&mut self, built_in: BuiltIn) -> Value {
@@ -77,10 +79,12 @@ impl Builder {
         if let Some(known) = known {
             return known.variable;
         }
-        let Some(ty) = chosen else {
-            self.fail(format_args!(
-                "{built_in} has no one type; choose it with `typed`"
-            ));
+        let ty = match (chosen, built_in_shape(built_in)) {
+            (None, Some(shape)) => self.type_of_shape(shape),
+            _ => chosen,
+        };
+        let Some(ty) = ty else {
+            self.fail(format_args!("{built_in} has no one type; choose it with `typed`"));
             return Value(NO_ID);
         };
         let variable = self.global(class, ty);
@@ -94,13 +98,36 @@ impl Builder {
         variable
     }
 
+    /// `None` for an array whose length is the shader's choice.
+    #[track_caller]
+    fn type_of_shape(&mut self, shape: Shape) -> Option<Type> {
+        Some(match shape {
+            Shape::Scalar(Scalar::Bool) => self.type_bool(),
+            Shape::Scalar(Scalar::Int | Scalar::AnyInt) => self.scalar_type::<u32>(),
+            Shape::Scalar(Scalar::Float) => self.scalar_type::<f32>(),
+            Shape::Vector(count, &component) => {
+                let component = self.type_of_shape(component)?;
+                self.type_vector(component, count)
+            }
+            Shape::Matrix(count, &column) => {
+                let column = self.type_of_shape(column)?;
+                self.type_matrix(column, count)
+            }
+            Shape::Array(length, &element) => {
+                let length = self.scalar(length?);
+                let element = self.type_of_shape(element)?;
+                self.type_array(element, length)
+            }
+        })
+    }
+
     /// Vulkan has no interpolation of the integers that a fragment shader reads.
     pub(super) fn flatten_built_ins(&mut self) -> Result<()> {
         let module = &self.module;
         let is_read_by_fragments = |variable: Value| {
             let entry_points = module.uses(variable).map(|it| it.op());
             entry_points
-                .filter_map(|op| op.cast::<crate::op::EntryPoint>())
+                .filter_map(|op| op.cast::<op::EntryPoint>())
                 .any(|entry| entry.execution_model() == ExecutionModel::Fragment)
         };
         let is_flat = |it: &&BuiltInVariable| {

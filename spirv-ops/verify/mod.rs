@@ -14,7 +14,7 @@ mod memory;
 mod module;
 mod operands;
 mod options;
-mod pipeline;
+pub(crate) mod pipeline;
 mod place;
 mod prelude;
 mod registry;

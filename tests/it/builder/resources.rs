@@ -142,7 +142,7 @@ fn scalar_layout_needs_its_option() {
 
 fn with_built_ins() -> Module {
     for_vulkan(|b| {
-        for built_in in [BuiltIn::FragCoord, BuiltIn::SampleId, BuiltIn::SampleMask] {
+        for built_in in [BuiltIn::FragCoord, BuiltIn::SampleId, BuiltIn::PrimitiveId] {
             let variable = b.built_in_input(built_in);
             assert_eq!(b.built_in_input(built_in), variable);
             b.load(variable);
@@ -174,7 +174,7 @@ fn a_built_in_is_one_call() {
             .any(|it| it == Capability::GroupNonUniform)
     );
     assert_eq!(module.ops_of::<op::Extension>().count(), 0);
-    refused(|b| b.built_in_input(BuiltIn::GlobalSize), "`typed`");
+    refused(|b| b.built_in_input(BuiltIn::ClipDistance), "`typed`");
 }
 
 fn with_addresses() -> Module {
