@@ -7,20 +7,12 @@ use std::{env, error::Error, fs};
 /// The shader. Capabilities, extensions and the interface are derived.
 pub fn collatz() -> Result<Module, FinishError> {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450).named("collatz");
-    let (void, uint, uint3) = (
-        b.type_void(),
-        b.scalar_type::<u32>(),
-        b.vector_type::<u32>(3),
-    );
+    let void = b.type_void();
+    let uint = b.scalar_type::<u32>();
     let [zero, one, three] = [0u32, 1, 3].map(|number| b.scalar(number));
-
-    let numbers = b.layout_runtime_array(uint, 4);
-    let block = b.layout_struct(&[(numbers, &[Decoration::Offset(0)])], &[Decoration::Block]);
-    let buffer = b.global(StorageClass::StorageBuffer, block);
-    b.decorate(buffer, Decoration::DescriptorSet(0));
-    b.decorate(buffer, Decoration::Binding(0));
-    let invocation = b.global(StorageClass::Input, uint3);
-    b.decorate(invocation, Decoration::BuiltIn(BuiltIn::GlobalInvocationId));
+    let numbers = b.type_runtime_array(uint);
+    let buffer = b.storage_buffer(0, 0, &[numbers]);
+    let invocation = b.built_in_input(BuiltIn::GlobalInvocationId);
 
     let main = b.function(void, &[], |b, _| {
         let id = b.load(invocation);
@@ -35,14 +27,9 @@ pub fn collatz() -> Result<Module, FinishError> {
                 let triple = b.i_mul(number, three);
                 b.i_add(triple, one)
             };
-            [
-                b.if_else(
-                    is_even,
-                    |b| b.shift_right_logical(number, one),
-                    triple_plus_one,
-                ),
-                b.i_add(steps, one),
-            ]
+            let half = |b: &mut Builder| b.shift_right_logical(number, one);
+            let next = b.if_else(is_even, half, triple_plus_one);
+            [next, b.i_add(steps, one)]
         });
         b.store(slot, steps);
     });

@@ -14,7 +14,8 @@ pub fn rewrite(module: &mut Module) -> Result<usize, spirv_ops::Error> {
         let Some(sub) = module.op(handle)?.cast::<op::FSub>() else {
             continue;
         };
-        let (left, right) = (sub.operand_1(), sub.operand_2());
+        let left = sub.operand_1();
+        let right = sub.operand_2();
         module.replace_with(handle, |b| {
             let negated = b.f_negate(right);
             b.f_add(left, negated)

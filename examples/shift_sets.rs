@@ -9,19 +9,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let shift: u32 = shift.parse()?;
     let mut module = spirv_ops::deserialize(&fs::read(input)?)?;
-    let set_of = |variable| {
-        Some((
-            variable,
-            module
-                .decorations(variable)
-                .find_map(|it| it.descriptor_set())?,
-        ))
-    };
-    for (variable, set) in module
-        .global_variables()
-        .filter_map(set_of)
-        .collect::<Vec<_>>()
-    {
+    let variables: Vec<_> = module.global_variables().collect();
+    for variable in variables {
+        let set = module
+            .decorations(variable)
+            .find_map(|it| it.descriptor_set());
+        let Some(set) = set else {
+            continue;
+        };
         let shifted = set
             .checked_add(shift)
             .ok_or("the set's number does not fit in 32 bits")?;

@@ -196,6 +196,11 @@ impl Builder {
         Ok(self.module.insert_after_op(anchor, &instruction))
     }
 
+    /// The function that the insertion point is in.
+    pub fn current_function(&self) -> Option<Function> {
+        Some(self.cursor_op()?.parent_function()?.id())
+    }
+
     /// The block that the insertion point is in.
     pub fn current_block(&self) -> Option<Block> {
         let label = self.module.parents_after(self.cursor?.0).block;

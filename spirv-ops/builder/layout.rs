@@ -3,7 +3,8 @@
 use super::Builder;
 use crate::{
     Type, Value,
-    analysis::{Class, LayoutError, LayoutRules, Layouts, MatrixOrder, MemberLayout, Ty},
+    analysis::{Class, LayoutRules, Layouts, MatrixOrder, MemberLayout, Ty},
+    diagnostic::Result,
     ir::invalid,
     spec::{Decoration, DecorationKind, Version},
 };
@@ -44,7 +45,7 @@ impl Builder {
         let arranged = self.attempt(|b| {
             let arranged = Layouts::new(&b.module, rules).arrange(&parts);
             let arranged = arranged.map_err(invalid)?;
-            b.lay_out(&parts, rules).map_err(invalid)?;
+            b.lay_out(&parts, rules)?;
             Ok(parts.into_iter().zip(arranged.members).collect())
         });
         self.declare_struct(&arranged.unwrap_or_else(Vec::new), rules)
@@ -66,7 +67,7 @@ impl Builder {
     #[track_caller]
     pub fn explicit_layout(&mut self, rules: LayoutRules, ty: Type) -> Type {
         let part = (ty, MatrixOrder::default());
-        self.attempt(|b| Ok(b.lay_out(&[part], rules).map_err(invalid)?));
+        self.attempt(|b| b.lay_out(&[part], rules));
         self.laid_out(part, rules)
     }
 
@@ -109,7 +110,7 @@ impl Builder {
     }
 
     /// Declares the laid-out forms of the arrays and structs in these types.
-    fn lay_out(&mut self, roots: &[Part], rules: LayoutRules) -> Result<(), LayoutError> {
+    fn lay_out(&mut self, roots: &[Part], rules: LayoutRules) -> Result<()> {
         for (part, plan) in self.plan_layout(roots, rules)? {
             let ty = match plan {
                 Plan::Array {
@@ -135,11 +136,7 @@ impl Builder {
     }
 
     /// The arrays and structs that have no laid-out form yet, each after those that it holds.
-    fn plan_layout(
-        &self,
-        roots: &[Part],
-        rules: LayoutRules,
-    ) -> Result<Vec<(Part, Plan)>, LayoutError> {
+    fn plan_layout(&self, roots: &[Part], rules: LayoutRules) -> Result<Vec<(Part, Plan)>> {
         let mut layouts = Layouts::new(&self.module, rules);
         let mut plans = Vec::new();
         let mut seen = HashSet::new();
@@ -149,11 +146,14 @@ impl Builder {
                 plans.push((part, plan));
                 continue;
             }
-            let layout = layouts.of(id, order)?;
+            let layout = layouts.of(id, order).map_err(invalid)?;
             if self.explicit_layouts.contains_key(&(part, rules)) || !seen.insert(part) {
                 continue;
             }
             let ty = Ty::new(&self.module, id);
+            if ty.is(Class::BOOL | Class::BOOL_VECTOR) {
+                return Err(invalid("a boolean has no size in a buffer; store an integer").into());
+            }
             if let Some((element, stride)) = ty.element().zip(layout.array_stride) {
                 let element = part_of(element, order);
                 let length = ty.length();
@@ -170,7 +170,8 @@ impl Builder {
                 let members = ty.members().zip(0..);
                 let parts = members.map(|(it, index)| part_of(it, self.order_of(id, index)));
                 let parts: Vec<Part> = parts.collect();
-                let members = parts.iter().copied().zip(layouts.of_struct(id)?.members);
+                let arranged = layouts.of_struct(id).map_err(invalid)?;
+                let members = parts.iter().copied().zip(arranged.members);
                 pending.push((part, Some(Plan::Struct(members.collect()))));
                 pending.extend(parts.into_iter().rev().map(|part| (part, None)));
             }

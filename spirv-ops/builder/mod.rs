@@ -1,24 +1,34 @@
 //! Building modules, and inserting into those that exist. Start at [`Builder`].
 
-mod annotations;
-mod constructs;
-mod control_flow;
-mod emit;
+// In the order in which the page of `Builder` is to show their methods.
 mod finish;
+
+mod values;
+
 mod functions;
+
+mod control_flow;
+
+mod constructs;
+mod loops;
+
+mod resources;
+
+mod layout;
+mod types;
+
 mod images;
+mod scoped;
+
+mod annotations;
+mod emit;
 mod infer;
 mod join;
-mod layout;
 mod methods;
 mod optional;
 mod placement;
-mod resources;
 mod rules;
-mod scoped;
 mod session;
-mod types;
-mod values;
 
 pub use finish::FinishError;
 pub use functions::Position;

@@ -4,7 +4,8 @@ use crate::spec::words::{Encode, Words};
 use alloc::vec::Vec;
 use core::{fmt, marker::PhantomData};
 
-/// An op's optional operands. Name it by its alias in [`options`](super::options), which has a setter for each.
+/// An op's optional operands, with a setter each. Name it by its alias in
+/// [`options`](super::options).
 ///
 /// Its type parameters are no part of the API.
 pub struct Options<Shape, const COUNT: usize> {

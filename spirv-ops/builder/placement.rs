@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::{
-    Function, Id, Op, OpRef,
+    Id, Op, OpRef,
     diagnostic::Result,
     ir::invalid,
     spec::{OpInfo, Opcode, Section, StorageClass, Trait, walk::Context},
@@ -21,11 +21,6 @@ impl Builder {
     /// The op at the insertion point.
     pub(super) fn cursor_op(&self) -> Option<OpRef<'_>> {
         self.module.op(self.cursor?).ok()
-    }
-
-    /// The function that the insertion point is in.
-    pub fn current_function(&self) -> Option<Function> {
-        Some(self.cursor_op()?.parent_function()?.id())
     }
 
     /// The index of the op after which the instruction belongs.

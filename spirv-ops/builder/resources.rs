@@ -5,8 +5,8 @@ use crate::{
     Type, Value,
     analysis::{Class, LayoutRules, Ty},
     diagnostic::Result,
-    spec::{BuiltIn, Decoration, ExecutionModel, StorageClass},
     op,
+    spec::{BuiltIn, Decoration, ExecutionModel, StorageClass},
     verify::pipeline::tables::{Scalar, Shape, built_in_shape},
 };
 use alloc::vec::Vec;
@@ -84,7 +84,9 @@ impl Builder {
             _ => chosen,
         };
         let Some(ty) = ty else {
-            self.fail(format_args!("{built_in} has no one type; choose it with `typed`"));
+            self.fail(format_args!(
+                "{built_in} has no one type; choose it with `typed`"
+            ));
             return Value(NO_ID);
         };
         let variable = self.global(class, ty);

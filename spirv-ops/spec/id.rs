@@ -8,7 +8,7 @@ use core::fmt;
 pub struct Id(pub(crate) u32);
 
 impl Id {
-    /// The id with this number. [`Module::value`](crate::Module::value) and its like turn it into a handle.
+    /// The id with this number. [`Module::value`](crate::Module::value) and its like give a handle.
     pub const fn new(number: u32) -> Self {
         Self(number)
     }

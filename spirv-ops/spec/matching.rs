@@ -7,7 +7,7 @@ use super::{
 };
 use alloc::borrow::Cow;
 
-/// Runs the first arm that fits a [`Decoration`](crate::spec::Decoration), with its parameters bound.
+/// Runs the first arm that fits a [`Decoration`](crate::spec::Decoration), binding its parameters.
 ///
 /// An arm is written as the decoration is, under its name or any alias. It may have a guard.
 ///

@@ -1,7 +1,7 @@
 //! What the grammar says: opcodes, enums, masks and the tables that describe them.
 //!
-//! Enums are open: any number is a value, and each name and alias is a constant that `match` accepts. So a grammar
-//! update adds constants and breaks no caller.
+//! Enums are open: any number is a value, and each name and alias is a constant that `match`
+//! accepts. So a grammar update adds constants and breaks no caller.
 
 mod enums;
 pub(crate) mod id;

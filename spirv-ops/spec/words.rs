@@ -164,7 +164,11 @@ impl<'w> Decode<'w> for Cow<'w, str> {
         let (string, rest) = words.split_at(string_words(words).unwrap_or(words.len()));
         *words = rest;
         match string_bytes(string) {
-            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+            // The strict check is much faster on ASCII.
+            Cow::Borrowed(bytes) => match str::from_utf8(bytes) {
+                Ok(text) => text.into(),
+                Err(_) => String::from_utf8_lossy(bytes),
+            },
             Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
         }
     }

@@ -13,21 +13,12 @@ use spirv_ops::{Builder, Module, Value, op, spec::*};
 /// A shader that maps each word of the buffer.
 pub fn mapping(map: impl FnOnce(&mut Builder, Value) -> Value) -> Module {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
-    let (void, uint, uint3, zero) = (
-        b.type_void(),
-        b.scalar_type::<u32>(),
-        b.vector_type::<u32>(3),
-        b.scalar(0u32),
-    );
-    let words = b.layout_runtime_array(uint, 4);
-    let block = b.layout_struct(&[(words, &[Decoration::Offset(0)])], &[Decoration::Block]);
-    let (buffer, invocation) = (
-        b.global(StorageClass::StorageBuffer, block),
-        b.global(StorageClass::Input, uint3),
-    );
-    b.decorate(buffer, Decoration::DescriptorSet(0));
-    b.decorate(buffer, Decoration::Binding(0));
-    b.decorate(invocation, Decoration::BuiltIn(BuiltIn::GlobalInvocationId));
+    let void = b.type_void();
+    let uint = b.scalar_type::<u32>();
+    let zero = b.scalar(0u32);
+    let words = b.type_runtime_array(uint);
+    let buffer = b.storage_buffer(0, 0, &[words]);
+    let invocation = b.built_in_input(BuiltIn::GlobalInvocationId);
     let main = b.function(void, &[], |b, _| {
         let x = b.access_chain(invocation, &[zero]);
         let index = b.load(x);
@@ -108,21 +99,17 @@ fn control_flow_helpers_carry_the_right_values() {
 #[ignore = "needs lavapipe"]
 fn a_rewritten_shader_gives_the_same_numbers() {
     let mut module = mapping(|b, input| {
-        let (float, uint, ten, half) = (
-            b.scalar_type::<f32>(),
-            b.scalar_type::<u32>(),
-            b.scalar(10.0f32),
-            b.scalar(0.5f32),
-        );
+        let float = b.scalar_type::<f32>();
+        let uint = b.scalar_type::<u32>();
+        let ten = b.scalar(10.0f32);
+        let half = b.scalar(0.5f32);
         let x = b.bitcast(float, input);
         let rest = b.f_sub(ten, x);
         let less = b.f_sub(rest, half);
         b.bitcast(uint, less)
     });
-    let (inputs, outputs) = (
-        [1.0, -2.5, 100.0].map(f32::to_bits),
-        [8.5, 12.0, -90.5].map(f32::to_bits),
-    );
+    let inputs = [1.0, -2.5, 100.0].map(f32::to_bits);
+    let outputs = [8.5, 12.0, -90.5].map(f32::to_bits);
     assert_eq!(run(&module, &inputs), outputs);
     assert_eq!(rewrite_fsub::rewrite(&mut module), Ok(2));
     assert_eq!(module.ops_of::<op::FSub>().count(), 0);

@@ -64,10 +64,8 @@ pub fn assert_run(module: &Module, run: &[&str]) {
 
 /// Every binary of the shared corpus.
 pub fn corpus() -> Vec<(PathBuf, Vec<u8>)> {
-    let (mut folders, mut found) = (
-        vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")],
-        Vec::new(),
-    );
+    let mut folders = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus")];
+    let mut found = Vec::new();
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(&folder)
             .expect("the shared corpus")

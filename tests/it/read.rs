@@ -79,10 +79,8 @@ fn a_location_ends_at_no_line_or_the_end_of_the_block() {
             .location()
             .map(Location::into_owned)
     };
-    let (plain, ended) = (
-        module(SHADER),
-        module(&SHADER.replace("%24 =", "OpNoLine\n%24 =")),
-    );
+    let plain = module(SHADER);
+    let ended = module(&SHADER.replace("%24 =", "OpNoLine\n%24 ="));
     let line = Some(Location::new("a.frag", 7, 3));
     assert_eq!(
         [22, 23, 24, 26].map(|number| at(&plain, number)),
@@ -118,7 +116,8 @@ fn decorations_are_seen_through_groups_and_members() {
 #[test]
 fn a_recursive_struct_leads_back_to_itself() {
     let module = module(
-        "OpTypeForwardPointer %1 CrossWorkgroup\n%2 = OpTypeStruct %1\n%1 = OpTypePointer CrossWorkgroup %2",
+        "OpTypeForwardPointer %1 CrossWorkgroup\n%2 = OpTypeStruct %1
+        %1 = OpTypePointer CrossWorkgroup %2",
     );
     let node = module.ty(id(2)).unwrap();
     let Some(TypeView::Struct { members, .. }) = module.type_view(node) else {
@@ -177,7 +176,8 @@ fn names_and_decorations_are_not_uses() {
 #[test]
 fn an_operand_after_a_mask_with_parameters_is_found() {
     let module = module(
-        "%1 = OpTypeBool\n%2 = OpUndef %1\nOpCopyMemory %2 %2 Aligned|MakePointerAvailable 8 %2 Volatile",
+        "%1 = OpTypeBool\n%2 = OpUndef %1
+        OpCopyMemory %2 %2 Aligned|MakePointerAvailable 8 %2 Volatile",
     );
     let copy: op::CopyMemory = module.ops_of().next().unwrap();
     assert_eq!(
@@ -190,7 +190,8 @@ fn an_operand_after_a_mask_with_parameters_is_found() {
 #[test]
 fn regions_nest_and_dominators_follow_the_graph() {
     let module = module(
-        "%1 = OpTypeVoid\n%2 = OpTypeFunction %1\n%3 = OpTypeBool\n%4 = OpUndef %3\n%5 = OpFunction %1 None %2
+        "%1 = OpTypeVoid\n%2 = OpTypeFunction %1\n%3 = OpTypeBool\n%4 = OpUndef %3
+        %5 = OpFunction %1 None %2
         %10 = OpLabel\nOpBranch %11
         %11 = OpLabel\nOpLoopMerge %16 %15 None\nOpBranch %12
         %12 = OpLabel\nOpSelectionMerge %14 None\nOpBranchConditional %4 %13 %14
@@ -199,9 +200,8 @@ fn regions_nest_and_dominators_follow_the_graph() {
         %15 = OpLabel\nOpBranch %11
         %16 = OpLabel\nOpReturn\nOpFunctionEnd",
     );
-    let (cfg, block) = (Cfg::new(module.functions().next().unwrap()), |number| {
-        block(&module, number)
-    });
+    let cfg = Cfg::new(module.functions().next().unwrap());
+    let block = |number| block(&module, number);
     assert_eq!(numbers(cfg.predecessors(block(11))), [10, 15]);
     assert_eq!(numbers(cfg.reverse_post_order()), [10, 11, 12, 14, 13, 16]);
     let dominators = Dominators::new(&cfg);
@@ -210,7 +210,8 @@ fn regions_nest_and_dominators_follow_the_graph() {
 
     let regions = Regions::new(&cfg);
     let selection = regions.innermost(block(13)).unwrap();
-    let (outer, root) = (selection.parent().unwrap(), regions.root());
+    let outer = selection.parent().unwrap();
+    let root = regions.root();
     assert_eq!(
         [selection, outer, root].map(|it| it.kind()),
         [

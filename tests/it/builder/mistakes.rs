@@ -28,10 +28,8 @@ fn a_mistake_names_its_call() {
     names_this_line(|b, _| b.end_if(()));
     names_this_line(|b, one| b.pointee_of(one));
     names_this_line(|b, one| b.position_before(one));
-    names_this_line(|b, one| {
-        b.scoped()
-            .atomic_load(one, Scope::Device, Default::default())
-    });
+    let relaxed = MemorySemantics::Relaxed;
+    names_this_line(|b, one| b.scoped().atomic_load(one, Scope::Device, relaxed));
 }
 
 #[test]

@@ -55,26 +55,23 @@ fn spell(module: &Module, ty: spirv_ops::Id) -> String {
 
 fn inferred() -> Module {
     shader(|b| {
-        let (float, vec2, vec3, zero) = (
-            b.scalar_type::<f32>(),
-            b.vector_type::<f32>(2),
-            b.vector_type::<f32>(3),
-            b.scalar(0u32),
-        );
-        let (wide, image) = (
-            b.type_matrix(vec2, 3),
-            b.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown),
-        );
-        let (pair, sampler) = (b.type_struct(&[wide, float]), b.type_sampler());
+        let float = b.scalar_type::<f32>();
+        let vec2 = b.vector_type::<f32>(2);
+        let vec3 = b.vector_type::<f32>(3);
+        let zero = b.scalar(0u32);
+        let wide = b.type_matrix(vec2, 3);
+        let image = b.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown);
+        let pair = b.type_struct(&[wide, float]);
+        let sampler = b.type_sampler();
         let [matrix, v2, v3] = [wide, vec2, vec3].map(|ty| b.undef(ty));
         let [image, sampler] =
             [image, sampler].map(|ty| b.global(StorageClass::UniformConstant, ty));
-        let (local, image, sampler) = (b.local(pair), b.load(image), b.load(sampler));
-        let (sampled, transposed, bias) = (
-            b.sampled_image(image, sampler),
-            b.transpose(matrix),
-            b.scalar(1.0f32),
-        );
+        let local = b.local(pair);
+        let image = b.load(image);
+        let sampler = b.load(sampler);
+        let sampled = b.sampled_image(image, sampler);
+        let transposed = b.transpose(matrix);
+        let bias = b.scalar(1.0f32);
         let bias = options::ImageSampleImplicitLod::new().image_operands(ImageOperands::Bias(bias));
         let cases: [(Value, &str); 13] = [
             (b.f_ord_equal(v2, v2), "Vector(Bool() 2)"),
@@ -132,7 +129,9 @@ fn types_and_constants_are_interned_by_layout() {
         b.spec_constant(float, 1.0, 1)
     );
     let mut at = |offset| b.layout_struct(&[(float, &[Decoration::Offset(offset)])], &[]);
-    let (first, other, again) = (at(0), at(4), at(0));
+    let first = at(0);
+    let other = at(4);
+    let again = at(0);
     assert!(first == again && first != other);
     assert_ne!(b.type_struct(&[float]), b.type_struct(&[float]));
     assert_ne!(
@@ -148,13 +147,14 @@ fn types_and_constants_are_interned_by_layout() {
 
 fn scattered() -> Module {
     shader(|b| {
-        let (float, yes, void) = (b.scalar_type::<f32>(), b.scalar(true), b.type_void());
-        let (output, unused) = (
-            b.global(StorageClass::Output, float),
-            b.global(StorageClass::Input, float),
-        );
+        let float = b.scalar_type::<f32>();
+        let yes = b.scalar(true);
+        let void = b.type_void();
+        let output = b.global(StorageClass::Output, float);
+        let unused = b.global(StorageClass::Input, float);
         b.if_then(yes, |b| {
-            let (local, undef) = (b.local(float), b.undef(float));
+            let local = b.local(float);
+            let undef = b.undef(float);
             b.store(local, undef);
             b.name(unused, "unused");
             let helper = b.function(void, &[], |b, _| {
@@ -205,10 +205,8 @@ fn each_op_lands_in_its_place() {
 
 #[test]
 fn the_name_does_not_reach_the_binary() {
-    let (plain, mut named) = (
-        shader(|_| ()),
-        with_main(|_| ()).named("first").finish().unwrap(),
-    );
+    let plain = shader(|_| ());
+    let mut named = with_main(|_| ()).named("first").finish().unwrap();
     assert_eq!(named.module_name(), Some("first"));
     named.set_module_name(Some("later"));
     assert_eq!(
@@ -224,15 +222,18 @@ fn a_struct_can_point_at_itself() {
     let node = b.type_struct(&[pointer]);
     b.define_pointer(pointer, node);
     let module = b.finish_unchecked().unwrap();
-    assert!(
-        matches!(module.type_view(pointer), Some(TypeView::Pointer { pointee, .. }) if pointee == Some(node))
-    );
+    let Some(TypeView::Pointer { pointee, .. }) = module.type_view(pointer) else {
+        panic!("{pointer} is a pointer");
+    };
+    assert_eq!(pointee, Some(node));
     assert_eq!(lines(&module).len(), 4);
 }
 
 fn early_exits() -> Module {
     shader(|b| {
-        let (uint, zero, yes) = (b.scalar_type::<u32>(), b.scalar(0u32), b.scalar(true));
+        let uint = b.scalar_type::<u32>();
+        let zero = b.scalar(0u32);
+        let yes = b.scalar(true);
         let leave = |b: &mut Builder| b.return_value(zero);
         b.function(uint, &[], |b, _| {
             b.if_else(yes, |b| b.if_else(yes, leave, leave), leave)
@@ -256,7 +257,8 @@ fn blocks_that_nothing_reaches_are_closed() {
 #[test]
 fn ids_in_a_mode_choose_the_op_for_them() {
     let mut b = builder();
-    let (void, one) = (b.type_void(), b.scalar(1u32));
+    let void = b.type_void();
+    let one = b.scalar(1u32);
     let main = b.function(void, &[], |_, _| ());
     b.entry_point(ExecutionModel::GLCompute, main, "main", &[]);
     b.execution_mode(main, ExecutionMode::LocalSizeId(one, one, one));
@@ -406,7 +408,8 @@ fn finish_verifies() {
     );
     refused(
         |b| {
-            let (float, one) = (b.scalar_type::<f32>(), b.scalar(1u32));
+            let float = b.scalar_type::<f32>();
+            let one = b.scalar(1u32);
             let local = b.local(float);
             b.store(local, one);
         },
@@ -414,7 +417,8 @@ fn finish_verifies() {
     );
     refused(
         |b| {
-            let (yes, mut escaped) = (b.scalar(true), None);
+            let yes = b.scalar(true);
+            let mut escaped = None;
             b.if_then(yes, |b| escaped = Some(b.logical_not(yes)));
             b.logical_not(escaped.unwrap())
         },
