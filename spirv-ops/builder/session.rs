@@ -76,7 +76,8 @@ impl<'m> Session<'m> {
             }
             b.first_block = b.current_block();
         } else if view.is_global() && b.module.section_end(Section::Global) != anchor {
-            b.global_limit = Some(b.module.op_at(b.module.after(anchor)).handle());
+            let next = b.module.ops_from(b.module.after(anchor)).next();
+            b.global_limit = next.map(|op| op.handle());
         }
     }
 
