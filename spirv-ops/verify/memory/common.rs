@@ -49,7 +49,7 @@ pub(super) const HANDLES: Class = Class::IMAGE
     .or(Class::SAMPLED_IMAGE)
     .or(Class::ACCELERATION_STRUCTURE);
 
-/// Whether it is one of those, or a tensor.
+/// Whether it is one of the [`HANDLES`], or a tensor.
 pub(super) fn is_descriptor(ty: Ty) -> bool {
     ty.is(HANDLES) || ty.opcode() == Opcode::TypeTensorARM
 }
@@ -63,6 +63,11 @@ pub(super) fn descriptor_of(ty: Ty<'_>) -> Ty<'_> {
 pub(super) fn is_block(cx: &Context, ty: Ty) -> bool {
     let has = |kind| cx.decorations.has(ty.id(), kind);
     ty.is_struct() && (has(DecorationKind::Block) || has(DecorationKind::BufferBlock))
+}
+
+/// Whether any type of the module holds one of these things.
+pub(super) fn module_has(cx: &Context, any: Holds) -> bool {
+    cx.types.held_anywhere().meets(any)
 }
 
 /// Whether pointers are abstract, buffer addresses aside.

@@ -2,17 +2,36 @@
 
 use super::{
     chain::{Origin, variable_data},
-    common::{class_of, descriptor_of, pointee_of, same},
+    common::{class_of, descriptor_of, module_has, pointee_of, same},
     contents::Contents,
 };
 use crate::verify::prelude::*;
 use StorageClass as C;
+use core::cell::RefCell;
+use hashbrown::{HashMap, HashSet};
 
 /// Whether two structs have the same members at the same offsets, so that `--relax-struct-store`
 /// lets one be stored as the other.
 fn have_same_layout(cx: &Context, a: Ty, b: Ty) -> bool {
+    let known = cx.fact::<Compared>();
+    let mut known = known.0.borrow_mut();
+    *known
+        .entry((a.id(), b.id()))
+        .or_insert_with(|| compare_layouts(cx, a, b))
+}
+
+/// The answers so far, since many stores may have the same two wide structs.
+struct Compared(RefCell<HashMap<(Type, Type), bool>>);
+
+impl Fact for Compared {
+    fn new(_: &Context) -> Self {
+        Self(RefCell::default())
+    }
+}
+
+fn compare_layouts(cx: &Context, a: Ty, b: Ty) -> bool {
     let mut pending = vec![(a.id(), b.id())];
-    let mut seen = hashbrown::HashSet::new();
+    let mut seen = HashSet::new();
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {
             continue;
@@ -37,7 +56,7 @@ fn have_same_layout(cx: &Context, a: Ty, b: Ty) -> bool {
 
 rules!(
     /// A runtime array cannot be loaded.
-    #[rule(Memory)]
+    #[rule(Memory, when(|cx| module_has(cx, Holds::RUNTIME_ARRAY)))]
     fn load_has_size(cx: &Context, load: op::Load) -> Verdict {
         let loaded = load.result_type();
         ensure!(

@@ -49,6 +49,9 @@ impl<'m, K: EnumKind> Mask<'m, K> {
 
     /// The first parameter of a bit, if that is set.
     pub fn literal(&self, bit: Enum<K>) -> Option<u32> {
+        if !self.has(bit) {
+            return None;
+        }
         let (_, words) = self.parts().find(|(own, _)| *own == bit)?;
         words.first().copied()
     }

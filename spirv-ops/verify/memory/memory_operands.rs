@@ -1,7 +1,7 @@
 //! The memory operands of loads, stores and copies.
 
 use super::{
-    common::{class_of, limits_pointers, pointee_of, with_view},
+    common::{class_of, limits_pointers, module_has, pointee_of, with_view},
     contents::Contents,
     mask::Mask,
 };
@@ -74,10 +74,6 @@ impl<'c> Transfer<'c> {
         self.pointers()
             .filter(|&it| class_of(cx, it) == Some(C::PhysicalStorageBuffer))
     }
-}
-
-fn has_buffer_addresses(cx: &Context) -> bool {
-    cx.types.held_anywhere().meets(Holds::PHYSICAL_POINTER)
 }
 
 fn is_shared(class: StorageClass) -> bool {
@@ -187,7 +183,7 @@ rules!(
     /// largest scalar.
     #[rule(
         Memory,
-        when(has_buffer_addresses),
+        when(|cx| module_has(cx, Holds::PHYSICAL_POINTER)),
         vuid(
             "VUID-StandaloneSpirv-PhysicalStorageBuffer64-04708",
             "VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314"

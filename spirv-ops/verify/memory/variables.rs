@@ -1,7 +1,7 @@
 //! Variables in every environment: their storage classes, contents and initializers.
 
 use super::{
-    common::{limits_pointers, need_variable_pointers, same},
+    common::{limits_pointers, module_has, need_variable_pointers, same},
     contents::Contents,
 };
 use crate::verify::prelude::*;
@@ -35,6 +35,11 @@ pub(super) fn holding<'c>(cx: &'c Context, variable: Variable, what: Holds) -> O
         .filter(|&data| cx.types.holds(data).meets(what))?;
     Some(cx.ty(data))
 }
+
+family!(
+    /// The start or the end of an object's lifetime.
+    struct Lifetime { pointer: Value, size: u32 } of LifetimeStart, LifetimeStop
+);
 
 rules!(
     /// A variable has the storage class of its type, and is untyped exactly if its type is.
@@ -143,10 +148,9 @@ rules!(
 
     /// With logical addressing, only Function and Private variables hold pointers, and only
     /// variable pointers.
-    #[rule(Memory)]
+    #[rule(Memory, when(limits_pointers))]
     fn variable_holds_pointer(cx: &Context, variable: Variable) -> Verdict {
-        let data = holding(cx, variable, Holds::LOGICAL_POINTER);
-        let Some(data) = data.filter(|_| limits_pointers(cx)) else {
+        let Some(data) = holding(cx, variable, Holds::LOGICAL_POINTER) else {
             return Ok(());
         };
         let holds = cx.types.holds(data.id());
@@ -171,13 +175,28 @@ rules!(
     }
 
     /// Only Function and Private variables hold cooperative matrices.
-    #[rule(Memory)]
+    #[rule(Memory, when(|cx| module_has(cx, Holds::COOPERATIVE_MATRIX)))]
     fn cooperative_matrix_variable(cx: &Context, variable: Variable) -> Verdict {
         let class = variable.storage_class;
         ensure!(
             matches!(class, C::Function | C::Private)
                 || holding(cx, variable, Holds::COOPERATIVE_MATRIX).is_none(),
             "a variable of class {class} cannot hold a cooperative matrix"
+        );
+        Ok(())
+    }
+
+    /// A lifetime is that of typed Function memory, and has a size only with capability Addresses.
+    #[rule(Memory)]
+    fn lifetime_is_local(cx: &Context, lifetime: Lifetime) -> Verdict {
+        let ty = cx.type_of(lifetime.pointer);
+        ensure!(
+            ty.storage_class() == Some(C::Function) && !ty.is_untyped_pointer(),
+            "the pointer must be a typed pointer into Function, but has {ty}"
+        );
+        ensure!(
+            lifetime.size == 0 || cx.has(Capability::Addresses),
+            "a size other than 0 needs capability Addresses"
         );
         Ok(())
     }

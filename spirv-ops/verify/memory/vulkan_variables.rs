@@ -118,6 +118,26 @@ rules!(
         Ok(())
     }
 
+    /// In Vulkan, an untyped pointer points into memory with an explicit layout or a descriptor
+    /// heap.
+    #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpTypeUntypedPointerKHR-11417"))]
+    fn vulkan_untyped_pointer(cx: &Context, pointer: op::TypeUntypedPointerKHR) -> Verdict {
+        let class = pointer.storage_class();
+        let needed = match class {
+            C::StorageBuffer | C::PhysicalStorageBuffer | C::Uniform | C::PushConstant => {
+                return Ok(());
+            }
+            C::Workgroup => Capability::WorkgroupMemoryExplicitLayoutKHR,
+            C::UniformConstant | C::Image => Capability::DescriptorHeapEXT,
+            _ => return Err(fault!("Vulkan has no untyped pointers into {class}")),
+        };
+        ensure!(
+            cx.has(needed),
+            "an untyped pointer into {class} needs capability {needed}"
+        );
+        Ok(())
+    }
+
     /// In Vulkan, only Output, Private, Function and Workgroup variables have initializers.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpVariable-04651"))]
     fn vulkan_initializer_class(_cx: &Context, global: Global) -> Verdict {
