@@ -70,4 +70,5 @@ pub use spec::id::{Block, Function, Id, Type, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/architecture.md")]
 struct Manual;

@@ -1,5 +1,7 @@
 //! `spirv-ops explain`.
 
+mod rules;
+
 use crate::io;
 use anyhow::{Result, bail};
 use spirv_ops::spec::{
@@ -14,21 +16,38 @@ Examples:
   spirv-ops explain 61
   spirv-ops explain GL.Sqrt
   spirv-ops explain StorageClass.Uniform
-  spirv-ops explain MemoryAccess";
+  spirv-ops explain MemoryAccess
+  spirv-ops explain id_dominates_use
+  spirv-ops explain VUID-StandaloneSpirv-None-04633
+  spirv-ops explain --rules";
 
-/// Describe an op or an enumerant: operands, version, capabilities, extensions and aliases
+/// Describe an op, an enumerant, or a rule of the verifier
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// An op, an opcode, an enum or an enumerant; `SET.` or `ENUM.` before it narrows the search
-    #[arg(value_name = "NAME|OPCODE")]
-    name: String,
+    /// An op, an opcode, an enum, an enumerant, a rule or a VUID; `SET.` or `ENUM.` before a name
+    /// narrows the search
+    #[arg(
+        value_name = "NAME|OPCODE|RULE|VUID",
+        required_unless_present = "rules"
+    )]
+    name: Option<String>,
+    /// List every rule of the verifier
+    #[arg(long, conflicts_with = "name")]
+    rules: bool,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let query = args.name.trim().replace("::", ".");
+    let Some(given) = &args.name else {
+        io::print(rules::list())?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let query = given.trim().replace("::", ".");
     let (scope, name) = query.rsplit_once('.').unwrap_or(("", &query));
-    let found = find(scope, name);
+    let mut found = find(scope, name);
+    if found.is_empty() {
+        found = rules::find(&query)?;
+    }
     if !found.is_empty() {
         io::print(found.join("\n"))?;
         return Ok(ExitCode::SUCCESS);
@@ -53,7 +72,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Some(near) => format!("; did you mean {near}?"),
         None => String::new(),
     };
-    bail!("no op, enum or enumerant is named {:?}{advice}", args.name)
+    bail!("no op, enum or enumerant is named {given:?}{advice}")
 }
 
 fn number(text: &str) -> Option<u32> {
@@ -65,7 +84,8 @@ fn number(text: &str) -> Option<u32> {
 
 /// A description of everything that the name may mean.
 fn find(scope: &str, name: &str) -> Vec<String> {
-    let (mut found, number) = (Vec::new(), number(name));
+    let mut found = Vec::new();
+    let number = number(name);
     if scope.is_empty() {
         let numbered = number.and_then(|number| Opcode::new(number.try_into().ok()?).info());
         found.extend(

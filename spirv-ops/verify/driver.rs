@@ -3,142 +3,132 @@
 use super::{
     definitions::{Site, sites},
     module::{self, Flow, Layout},
-    operands::{self, Use},
+    operands::{Operands, Use},
+    plan::{Plan, Plans},
     prelude::*,
-    rows::Row,
-    rule::Check,
+    rows::SPEC_OPERATIONS,
 };
-use hashbrown::HashMap;
-
-/// Opcodes below this, which are nearly all that modules use, find their plan without hashing.
-const COMMON_OPCODES: usize = 512;
 
 pub(super) fn run(cx: &Context, wants_warnings: bool) -> Report {
-    let mut report = Report::default();
-    let mut plans = Plans::new(cx, wants_warnings);
+    let mut driver = Driver {
+        cx,
+        plans: Plans::new(cx, wants_warnings),
+        flow: None,
+        report: Report::default(),
+    };
     let mut layout = Layout::default();
-    let mut flow = None;
-    let mut faults = Vec::new();
     for (op, site) in sites(cx.module) {
         let Some(info) = op.info() else {
             layout.pass_unknown();
             continue;
         };
         cx.current.set((Some(op.handle()), site));
-        let is_in_place = layout.check(op, info, &mut report);
-        if op.opcode() == Opcode::Function {
-            flow = Flow::check(cx, op, &mut report);
-        }
-        let plan = plans.of(op, info);
-        if plan.check(cx, op, site, flow.as_ref(), &mut report, &mut faults)
-            && is_in_place
-            && let (Some(phi), Some(flow), Some(block)) = (op.cast(), &mut flow, site.block)
-        {
-            report.check(op, flow.check_phi(cx, phi, site, block));
-        }
+        let is_in_place = layout.check(op, info, &mut driver.report);
+        driver.check(op, info, site, is_in_place);
     }
+    let mut report = driver.report;
     cx.current.set((None, Site::START));
     layout.finish(&mut report);
     module::check_whole(cx, &mut report);
     report
 }
 
-/// What is to be done for the ops of one kind, worked out when the first is met.
-struct Plan {
-    may_look_ahead: bool,
-    row: Option<&'static Row>,
-    rules: Vec<(&'static Rule, Check)>,
+struct Driver<'c, 'm> {
+    cx: &'c Context<'m>,
+    plans: Plans,
+    /// Of the function being checked.
+    flow: Option<Flow>,
+    report: Report,
 }
 
-impl Plan {
-    /// Whether the rules could be run. Each stage would only repeat a fault of the one before.
+impl Driver<'_, '_> {
+    /// Checks the ids, then the row, then the rules. Each stage would only repeat a fault of the
+    /// one before, and so runs only if that passed.
     #[inline]
-    fn check(
-        &self,
-        cx: &Context,
-        op: OpRef,
-        site: Site,
-        flow: Option<&Flow>,
-        report: &mut Report,
-        faults: &mut Vec<Fault>,
-    ) -> bool {
+    fn check(&mut self, op: OpRef, info: &'static OpInfo, site: Site, is_in_place: bool) {
+        let cx = self.cx;
+        if op.opcode() == Opcode::Function {
+            self.flow = Flow::check(cx, op, &mut self.report);
+        }
+        let plan = self.plans.of(op, info);
         let usage = Use {
             site,
-            dominators: flow.map(|flow| &flow.dominators),
-            may_look_ahead: self.may_look_ahead,
-            row: self.row,
+            dominators: self.flow.as_ref().map(|flow| &flow.dominators),
+            may_look_ahead: plan.may_look_ahead,
+            row: plan.row,
         };
         let operands = match usage.check(cx, op) {
-            Ok(operands) if operands.are_known => operands,
-            Ok(_) => return false,
-            Err(breach) => return report.check(op, Err(breach)),
+            Ok(operands) => operands,
+            Err(breach) => return self.report.add(op, breach),
         };
-        if let Some(row) = self.row
-            && !report.check(op, row.check(cx, op))
+        if let Some(phi) = op.cast().filter(|_| is_in_place)
+            && let (Some(flow), Some(block)) = (&mut self.flow, site.block)
         {
-            return false;
+            self.report.check(op, flow.check_phi(cx, phi, site, block));
         }
-        for &(rule, check) in &self.rules {
-            if rule
-                .operand_classes
-                .is_none_or(|classes| classes.meets(operands.classes))
-            {
-                check(cx, op, faults);
-                if !faults.is_empty() {
-                    faults
-                        .drain(..)
-                        .for_each(|fault| report.add(op, fault.of(rule)));
-                }
-            }
+        if !operands.are_known {
+            return;
         }
-        true
-    }
-}
-
-struct Plans {
-    /// The rules that apply to this module.
-    rules: Vec<(&'static Rule, Check)>,
-    common: Vec<Option<Plan>>,
-    /// By opcode and by key.
-    others: HashMap<(Opcode, u32), Plan>,
-}
-
-impl Plans {
-    fn new(cx: &Context, wants_warnings: bool) -> Self {
-        let rules = Rule::all().filter(|rule| wants_warnings || !rule.is_pedantic());
-        let rules = rules.filter(|rule| rule.applies(cx));
-        Self {
-            rules: rules.filter_map(|rule| Some((rule, rule.check?))).collect(),
-            common: core::iter::repeat_with(|| None)
-                .take(COMMON_OPCODES)
-                .collect(),
-            others: HashMap::new(),
+        apply(cx, plan, op, operands, &mut self.report);
+        if let Some(constant) = op.cast() {
+            self.check_nested(constant, operands);
         }
     }
 
-    #[inline]
-    fn of(&mut self, op: OpRef, info: &'static OpInfo) -> &Plan {
-        let opcode = op.opcode();
-        let number = usize::from(opcode.get());
-        if number < COMMON_OPCODES && !opcode.is_ext_inst() {
-            return self.common[number].get_or_insert_with(|| plan(&self.rules, op, info, info));
+    /// The op inside an `OpSpecConstantOp` follows the rules of that op.
+    fn check_nested(&mut self, constant: op::SpecConstantOp, operands: Operands) {
+        let opcode = constant.operation();
+        let (Some(info), &[_, ty, result, _, ref rest @ ..]) = (opcode.info(), constant.words())
+        else {
+            return;
+        };
+        if SPEC_OPERATIONS.contains(&opcode) {
+            let words = [&[opcode.get().into(), ty, result], rest].concat();
+            let nested = constant.with_words(&words);
+            apply(
+                self.cx,
+                self.plans.of(nested, info),
+                nested,
+                operands,
+                &mut self.report,
+            );
         }
-        let own = op.extended_info().unwrap_or(info);
-        let entry = self.others.entry((opcode, own.key()));
-        entry.or_insert_with(|| plan(&self.rules, op, info, own))
     }
 }
 
-/// `own` is the extended op's row of the grammar, or else the same as `core`.
+#[inline]
+fn apply(cx: &Context, plan: &Plan, op: OpRef, operands: Operands, report: &mut Report) {
+    if plan
+        .row
+        .is_some_and(|row| !report.check(op, row.check(cx, op)))
+    {
+        return;
+    }
+    let mut faults = Vec::new();
+    for step in &plan.steps {
+        if step
+            .operand_classes
+            .is_some_and(|classes| !classes.meets(operands.classes))
+        {
+            continue;
+        }
+        match step.borrowed_from {
+            None => (step.check)(cx, op, &mut faults),
+            Some(lender) => (step.check)(cx, op.with_words(&as_op(op, lender)), &mut faults),
+        }
+        if !faults.is_empty() {
+            faults
+                .drain(..)
+                .for_each(|fault| report.add(op, fault.of(step.rule)));
+        }
+    }
+}
+
+/// The words of an op under another opcode.
 #[cold]
-fn plan(rules: &[(&'static Rule, Check)], op: OpRef, core: &OpInfo, own: &OpInfo) -> Plan {
-    let row = Row::of(own);
-    let is_borrowed = |rule: &Rule| row.is_some_and(|row| row.borrowed.contains(&rule.id()));
-    let is_for_op =
-        |(rule, _): &(&Rule, _)| rule.ops.contains(op.opcode(), own) || is_borrowed(rule);
-    Plan {
-        may_look_ahead: operands::may_look_ahead(op, core),
-        row,
-        rules: rules.iter().copied().filter(is_for_op).collect(),
-    }
+fn as_op(op: OpRef, opcode: Opcode) -> Vec<u32> {
+    let operands = op.words().iter().copied().skip(1);
+    core::iter::once(opcode.get().into())
+        .chain(operands)
+        .collect()
 }

@@ -120,7 +120,8 @@ impl Use<'_> {
     /// The rule by which the definition does not reach this use.
     #[inline]
     fn reaches(&self, definition: &Definition) -> Option<&'static Rule> {
-        let (here, there) = (self.site, definition.site);
+        let here = self.site;
+        let there = definition.site;
         if there.function.is_some() && here.function.is_some() && there.function != here.function {
             return Some(SAME_FUNCTION);
         }

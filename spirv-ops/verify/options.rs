@@ -3,7 +3,7 @@
 use crate::analysis::Environment;
 
 /// The environment and the relaxations that [`Module::verify_with`](crate::Module::verify_with)
-/// applies. Each field is spirv-val's flag of that name.
+/// applies. Most fields are spirv-val's flags of the same name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -11,6 +11,8 @@ pub struct Options {
     pub environment: Environment,
     /// Makes errors of the warnings: rules of the environment that spirv-val does not check.
     pub pedantic: bool,
+    /// Makes errors of words that the grammar does not describe, as `--target-env` does.
+    pub refuse_unknown_words: bool,
     /// Under logical addressing, allows variables that hold pointers and functions that return them.
     pub relax_logical_pointer: bool,
     /// Lays blocks out as `VK_KHR_relaxed_block_layout` allows, as Vulkan 1.1 and later always do.
@@ -38,10 +40,12 @@ pub struct Options {
     pub limits: UniversalLimits,
 }
 
+/// For any environment but the default, unknown words are refused.
 impl From<Environment> for Options {
     fn from(environment: Environment) -> Self {
         Self {
             environment,
+            refuse_unknown_words: environment != Environment::default(),
             ..Self::default()
         }
     }

@@ -6,14 +6,14 @@ use super::{
     findings::{Finding, Named},
     options::Options,
     rule::Rule,
+    source_lines::SourceLines,
 };
 use crate::{
     Function, Id, Module, Op, OpRef,
     analysis::{EntryPoint, quote},
     diagnostic::Severity,
-    ir::Location,
 };
-use alloc::{borrow::Cow, string::String, vec, vec::Vec};
+use alloc::{string::String, vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 /// How many named ids a finding lists.
@@ -75,7 +75,7 @@ impl Report {
         sort(module, &mut breaches);
         drop_repeats(&mut breaches);
         drop_consequences(module, &mut breaches);
-        let mut describer = Describer::new(module);
+        let mut describer = Describer::new(module, &breaches);
         let describe = |breach| describer.finding(breach, options);
         breaches.into_iter().map(describe).collect()
     }
@@ -137,17 +137,18 @@ struct Describer<'m> {
     names: HashMap<Id, Option<String>>,
     entry_names: HashMap<Op, String>,
     ops: HashMap<Op, String>,
-    files: HashMap<u32, Option<String>>,
+    lines: SourceLines<'m>,
 }
 
 impl<'m> Describer<'m> {
-    fn new(module: &'m Module) -> Self {
+    fn new(module: &'m Module, breaches: &[Breach]) -> Self {
+        let blamed: HashSet<_> = breaches.iter().filter_map(|it| it.fault.0.op).collect();
         let mut describer = Self {
             module,
             names: HashMap::new(),
             entry_names: HashMap::new(),
             ops: HashMap::new(),
-            files: HashMap::new(),
+            lines: SourceLines::new(module, |op| blamed.contains(&op)),
         };
         for entry in module.globals().filter_map(EntryPoint::of) {
             let name = quote(&entry.name);
@@ -169,13 +170,6 @@ impl<'m> Describer<'m> {
             id,
             name: self.name(id.id()),
         }
-    }
-
-    fn location(&mut self, op: OpRef) -> Option<Location<'static>> {
-        let [file, line, column] = op.parents().line;
-        let look_up = || op.location().map(|location| quote(location.file));
-        let file = self.files.entry(file).or_insert_with(look_up).clone()?;
-        Some(Location::new(Cow::Owned(file), line, column))
     }
 
     fn names(&mut self, texts: [&str; 2]) -> Vec<(Id, String)> {
@@ -217,7 +211,7 @@ impl<'m> Describer<'m> {
             message,
             op: details.op.zip(assembly),
             function: function.map(|function| self.function(function.id())),
-            location: op.and_then(|op| self.location(op)),
+            location: op.and_then(|op| self.lines.of(op)),
             entry_point: details
                 .entry_point
                 .and_then(|op| self.entry_names.get(&op).cloned()),

@@ -63,8 +63,8 @@ cited_rules!(
 /// What the definitions say of one op.
 pub(super) struct Row {
     clauses: &'static [(Place, Demand)],
-    /// The ids of rules for other ops that it borrows, by the key `check`.
-    pub borrowed: &'static [&'static str],
+    /// An op, and the ids of those of its rules that the key `check` lends to this one.
+    pub loan: Option<(Opcode, &'static [&'static str])>,
 }
 
 #[allow(dead_code, reason = "the definitions choose which demands are used")]
@@ -109,7 +109,7 @@ mod generated {
     const fn row(clauses: &'static [(Place, Demand)]) -> Row {
         Row {
             clauses,
-            borrowed: &[],
+            loan: None,
         }
     }
 

@@ -6,12 +6,17 @@
 //! %x = OpLoad %float %nothing ; error: id_is_defined
 //! ```
 //!
-//! A finding about the whole module stands alone on a line. `RULES=text` runs only the files whose
+//! A finding about the whole module stands alone on a line. What no binary can hold is made by an edit:
+//! `; edit: dangle` gives that line's op an undefined operand, and `; edit: start a function`
+//! adds an `OpFunction` like that line's at the end.
+//!
+//! `RULES=text` runs only the files whose
 //! path holds that text.
 
 use spirv_ops::{
-    Module,
+    Error, Module,
     diagnostic::Severity,
+    ir::{NewOp, Place},
     spec::Version,
     verify::{Finding, Options, Rule},
 };
@@ -25,6 +30,9 @@ use std::{
 
 /// A finding as a file states it: the line of the op, the severity and the rule.
 type Mark = (Option<usize>, Severity, String);
+
+/// Where the header has its bound.
+const BOUND_BYTES: std::ops::Range<usize> = 12..16;
 
 struct Case {
     path: PathBuf,
@@ -68,7 +76,10 @@ impl Case {
             let mut value = || flags.next().unwrap();
             let limits = &mut options.limits;
             match flag.trim_start_matches('-') {
-                "target-env" => options.environment = value().parse().unwrap(),
+                "target-env" => {
+                    options.environment = value().parse().unwrap();
+                    options.refuse_unknown_words = true;
+                }
                 "pedantic" => options.pedantic = true,
                 "relax-logical-pointer" => options.relax_logical_pointer = true,
                 "relax-block-layout" => options.relax_block_layout = true,
@@ -84,7 +95,7 @@ impl Case {
                 limit => {
                     let field = match limit {
                         "max-struct-members" => &mut limits.max_struct_members,
-                        "max-struct-depth" => &mut limits.max_struct_depth,
+                        "max-struct-depth" | "max-struct_depth" => &mut limits.max_struct_depth,
                         "max-local-variables" => &mut limits.max_local_variables,
                         "max-global-variables" => &mut limits.max_global_variables,
                         "max-switch-branches" => &mut limits.max_switch_branches,
@@ -104,13 +115,50 @@ impl Case {
     }
 
     /// Its version is that of a `; Version: 1.N` line, or else the highest of its environment.
+    /// A `; Bound: N` line replaces its bound.
     fn module(&self) -> Module {
         let assembled = Module::from_assembly(&self.text);
         let mut module = assembled.unwrap_or_else(|it| panic!("{}: {it}", self.path.display()));
         let stated = self.directive("; Version: 1.");
         let stated = stated.map(|minor| Version::new(1, minor.trim().parse().unwrap()));
         module.set_version(stated.unwrap_or(self.options().environment.max_version()));
-        module
+        let Some(bound) = self.directive("; Bound: ") else {
+            return module;
+        };
+        let mut binary = module.serialize().unwrap();
+        binary[BOUND_BYTES].copy_from_slice(&bound.parse::<u32>().unwrap().to_le_bytes());
+        spirv_ops::deserialize(&binary).unwrap()
+    }
+
+    /// Each finding with its message. An edit that leaves the module unfinished is verified inside
+    /// its transaction.
+    fn found(&self) -> Vec<(Mark, String)> {
+        let mut found = Vec::new();
+        let _ = self.module().transaction(|module| {
+            self.edit(module).unwrap();
+            for finding in module.findings(&self.options()) {
+                found.push((self.mark(module, &finding), finding.message().to_owned()));
+            }
+            Ok::<_, Error>(())
+        });
+        found
+    }
+
+    fn edit(&self, module: &mut Module) -> Result<(), Error> {
+        let mut ops = module
+            .ops()
+            .zip(self.text.lines().filter(|line| is_op(line)));
+        let Some((op, line)) = ops.find(|(_, line)| line.contains("; edit: ")) else {
+            return Ok(());
+        };
+        let handle = op.handle();
+        if line.contains("; edit: start a function") {
+            let function = NewOp::from(op);
+            return module.insert(Place::End, function).map(drop);
+        }
+        let dangling = NewOp::new(op.opcode()).typed(op.result_type().unwrap());
+        let undefined = module.reserve_id()?;
+        module.set_op(handle, dangling.operand(undefined))
     }
 
     fn expected(&self) -> BTreeSet<Mark> {
@@ -162,19 +210,17 @@ impl Case {
 fn each_file_gets_the_findings_that_it_states() {
     let mut failures = String::new();
     for case in cases() {
-        let module = case.module();
-        let findings = module.findings(&case.options());
-        let found: BTreeSet<_> = findings.iter().map(|it| case.mark(&module, it)).collect();
+        let found = case.found();
         let expected = case.expected();
         let path = case.path.display();
-        for missing in expected.difference(&found) {
-            failures += &format!("{path}: missing {missing:?}\n");
+        for mark in expected
+            .iter()
+            .filter(|mark| found.iter().all(|(own, _)| own != *mark))
+        {
+            failures += &format!("{path}: missing {mark:?}\n");
         }
-        for finding in &findings {
-            let mark = case.mark(&module, finding);
-            if !expected.contains(&mark) {
-                failures += &format!("{path}: unexpected {mark:?}: {}\n", finding.message());
-            }
+        for (mark, message) in found.iter().filter(|(mark, _)| !expected.contains(mark)) {
+            failures += &format!("{path}: unexpected {mark:?}: {message}\n");
         }
     }
     assert!(failures.is_empty(), "\n{failures}");
@@ -214,7 +260,8 @@ fn spirv_val_gives_each_file_the_same_verdict() {
             .iter()
             .all(|(_, severity, _)| *severity != Severity::Error);
         let is_exception = case.directive("; spirv-val accepts this").is_some()
-            || case.directive("; spirv-val refuses this").is_some();
+            || case.directive("; spirv-val refuses this").is_some()
+            || case.text.contains("; edit: ");
         case.is_accepted_by_spirv_val() != (is_valid != is_exception)
     };
     let different: Vec<_> = cases()

@@ -1,6 +1,9 @@
 //! The verifier. Each fixture is a valid module with one-line mistakes beside its instructions.
 
-use spirv_ops::{Module, op, verify::Category};
+use spirv_ops::{
+    Module, op,
+    verify::{Category, Options},
+};
 use std::{
     fmt::Write as _,
     io::Write as _,
@@ -215,7 +218,13 @@ fn deep_nesting_and_wide_switches_pass() {
         each(|at| format!(" %one %c{at}"))
     );
     body += &each(|at| format!("OpBranch %m{0}\n%m{0} = OpLabel\n", SIZE - 1 - at));
-    with_body(&format!("{body}OpReturn")).verify().unwrap();
+    let module = with_body(&format!("{body}OpReturn"));
+    let findings = module.verify().unwrap_err();
+    assert_eq!(findings.len(), 1);
+    assert_eq!(findings[0].rule().id(), "limit_control_flow_depth");
+    let mut options = Options::default();
+    options.limits.max_control_flow_nesting_depth = 2 * SIZE as u32;
+    module.verify_with(&options).unwrap();
 }
 
 #[test]

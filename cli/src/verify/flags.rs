@@ -76,6 +76,7 @@ pub struct RuleArgs {
 impl RuleArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::from(self.target_env.unwrap_or_default());
+        options.refuse_unknown_words = self.target_env.is_some();
         options.pedantic = self.pedantic;
         options.relax_logical_pointer = self.relax_logical_pointer;
         options.relax_block_layout = self.relax_block_layout;

@@ -41,6 +41,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("requirements", requirements::emit).reading(requirements::KEYS),
     Emitter::new("constraints", constraints::emit).reading(constraints::KEYS),
     Emitter::new("effects", effects::emit).reading(effects::KEYS),
+    Emitter::new("classes", constraints::classes::emit),
     Emitter::new("pipeline", pipeline::emit).reading(pipeline::KEYS),
     Emitter::new("views", views::emit).with_shadowed(),
     Emitter::new("builders", builders::emit).reading(builders::KEYS),

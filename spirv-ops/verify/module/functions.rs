@@ -1,6 +1,8 @@
 //! Signatures, calls, returns, and the operands of branches.
 
 use crate::verify::{likeness::Signature, prelude::*};
+use core::cell::RefCell;
+use hashbrown::{HashMap, HashSet};
 
 rules!(
     /// A function returns and takes what its function type says.
@@ -172,9 +174,46 @@ rules!(
     }
 );
 
-/// An HLSL front end passes pointers to types that differ only in their decorations.
+/// For an argument's and a parameter's type, whether the first has all decorations of the second.
+struct KeptDecorations(RefCell<HashMap<(Type, Type), bool>>);
+
+impl Fact for KeptDecorations {
+    fn new(_: &Context) -> Self {
+        Self(RefCell::default())
+    }
+}
+
+/// An HLSL front end passes pointers to types that differ only by having more decorations.
 fn is_legalized(cx: &Context, argument: Ty, parameter: Ty) -> bool {
     let pointees = argument.pointee().zip(parameter.pointee());
-    cx.options.before_hlsl_legalization
-        && pointees.is_some_and(|(one, other)| cx.match_logically(one, other))
+    let is_alike = |(one, other)| cx.match_logically(one, other);
+    if !cx.options.before_hlsl_legalization || !pointees.is_some_and(is_alike) {
+        return false;
+    }
+    let pair = (argument.id(), parameter.id());
+    let known = cx.fact::<KeptDecorations>();
+    let mut known = known.0.borrow_mut();
+    *known
+        .entry(pair)
+        .or_insert_with(|| keeps_decorations(cx, pair))
+}
+
+fn keeps_decorations(cx: &Context, pair: (Type, Type)) -> bool {
+    let decorations = |ty: Type| {
+        let all = cx.decorations.with_members(ty);
+        all.map(|applied| (applied.member, applied.kind, applied.parameters))
+    };
+    let parts = |ty: Type| cx.ty(ty).member_ids().chain(cx.ty(ty).inner_id());
+    let mut seen = HashSet::new();
+    let mut pending = vec![pair];
+    while let Some((given, wanted)) = pending.pop() {
+        if given != wanted && seen.insert((given, wanted)) {
+            let own: HashSet<_> = decorations(given).collect();
+            if !decorations(wanted).all(|decoration| own.contains(&decoration)) {
+                return false;
+            }
+            pending.extend(parts(given).zip(parts(wanted)));
+        }
+    }
+    true
 }

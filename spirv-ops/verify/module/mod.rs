@@ -7,6 +7,7 @@ mod layout;
 mod limits;
 mod requirements;
 mod structure;
+mod unknown;
 
 pub(super) use flow::Flow;
 pub(super) use layout::Layout;
@@ -18,6 +19,7 @@ pub(super) static FILES: &[&[&Rule]] = &[
     requirements::CITED,
     flow::CITED,
     structure::CITED,
+    unknown::CITED,
     declarations::RULES,
     functions::RULES,
     limits::RULES,
@@ -26,4 +28,5 @@ pub(super) static FILES: &[&[&Rule]] = &[
 /// Checks the rules that are about no single op.
 pub(super) fn check_whole(cx: &Context, report: &mut Report) {
     requirements::check(cx, report);
+    unknown::check(cx, report);
 }

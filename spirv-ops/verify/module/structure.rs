@@ -57,8 +57,8 @@ struct Tally {
     /// Its place in a post-order walk.
     finish: usize,
     back_edges: u32,
-    /// How many merge ops, switches and conditional branches name it.
-    mentions: u32,
+    /// Whether a merge op, a switch or a conditional branch before this point names it.
+    is_named: bool,
 }
 
 struct Structure<'a, 'm> {
@@ -124,7 +124,8 @@ impl<'m> Structure<'_, 'm> {
             "the merge block cannot also be the continue target"
         );
         if let Some(other) = self.tallies[merge].header.replace(node) {
-            let (merge, other) = (self.cfg.block(merge), self.cfg.block(other));
+            let merge = self.cfg.block(merge);
+            let other = self.cfg.block(other);
             return Err(fault!("{merge} is already the merge block of {other}").of(MERGE_BLOCK));
         }
         let tree = &self.constructs.dominators;
@@ -160,20 +161,18 @@ impl<'m> Structure<'_, 'm> {
 
     fn check_branches(&mut self, report: &mut Report) {
         let reachable = &self.constructs.dominators.order;
-        for (finish, node) in self
-            .constructs
-            .graph
-            .post_order(&[Node::FIRST])
-            .into_iter()
-            .enumerate()
-        {
+        let post_order = self.constructs.graph.post_order(&[Node::FIRST]);
+        for (finish, &node) in post_order.iter().enumerate() {
             self.tallies[node].finish = finish;
-            self.count_mentions(node);
         }
         let mut is_sound = true;
-        for &node in reachable {
+        for &node in post_order.iter().rev() {
             if let Some(terminator) = self.ends(node).terminator {
-                is_sound &= report.check(terminator, self.branches(node, terminator.opcode()));
+                let is_fork = self.name_targets(node, terminator.opcode());
+                is_sound &= report.check(
+                    terminator,
+                    self.branches(node, terminator.opcode(), is_fork),
+                );
             }
         }
         for &node in reachable {
@@ -190,26 +189,27 @@ impl<'m> Structure<'_, 'm> {
         }
     }
 
-    fn count_mentions(&mut self, node: Node) {
+    /// Whether the block chooses between two others that nothing has named yet, so that neither is
+    /// a way out of a construct.
+    fn name_targets(&mut self, node: Node, opcode: Opcode) -> bool {
         let outline = self.cfg.outlines[node];
-        let terminator = self.ends(node).terminator;
-        let is_choice = terminator.is_some_and(|op| op.opcode() != Opcode::Branch);
-        let chosen = if is_choice {
-            self.cfg.forward.targets(node)
-        } else {
-            &[]
-        };
-        for &target in outline
-            .merge
-            .iter()
-            .chain(&outline.continue_target)
-            .chain(chosen)
-        {
-            self.tallies[target].mentions += 1;
+        for &declared in outline.merge.iter().chain(&outline.continue_target) {
+            self.tallies[declared].is_named = true;
         }
+        if opcode == Opcode::Branch {
+            return false;
+        }
+        let mut new_targets = 0;
+        for &target in self.cfg.forward.targets(node) {
+            new_targets += u32::from(!core::mem::replace(
+                &mut self.tallies[target].is_named,
+                true,
+            ));
+        }
+        new_targets == 2
     }
 
-    fn branches(&mut self, node: Node, opcode: Opcode) -> Judgement {
+    fn branches(&mut self, node: Node, opcode: Opcode, is_fork: bool) -> Judgement {
         let outline = self.cfg.outlines[node];
         let targets = self.cfg.forward.targets(node);
         for &target in targets {
@@ -226,8 +226,6 @@ impl<'m> Structure<'_, 'm> {
             }
             Opcode::BranchConditional => {
                 let is_selection = has_merge && outline.continue_target.is_none();
-                let is_only_mention = |&target: &Node| self.tallies[target].mentions == 1;
-                let is_fork = targets.len() == 2 && targets.iter().all(is_only_mention);
                 require!(is_selection || !is_fork, SELECTION);
             }
             Opcode::Branch | Opcode::Unreachable => {}
@@ -260,7 +258,8 @@ impl<'m> Structure<'_, 'm> {
         if construct.merge == Some(to) || construct.switch_merge == Some(to) {
             return Ok(());
         }
-        let (source, target) = (self.constructs.nesting[from], self.constructs.nesting[to]);
+        let source = self.constructs.nesting[from];
+        let target = self.constructs.nesting[to];
         require!(
             target.outer == source.inner,
             EXIT,
@@ -284,7 +283,9 @@ impl<'m> Structure<'_, 'm> {
             "the branch back to {header} does not go to the header of its loop"
         );
         self.tallies[to].back_edges += 1;
-        let is_continuing = construct.is_continuing || continue_target == Some(to);
+        // A header that is its own continue target has an edge to its merge block, so no later
+        // block is on every way out.
+        let is_continuing = construct.is_continuing || continue_target == Some(from);
         require!(
             construct.nearest_loop == Some(to) && is_continuing,
             BACK_EDGE,

@@ -67,12 +67,15 @@ rules!(
         on(Opcode::UDot, Opcode::SUDot, Opcode::UDotAccSat, Opcode::SUDotAccSat)
     )]
     fn dot_signedness(cx: &Context, dot: IntegerDot) -> Verdict {
-        let vector_2 = dot.vector_2;
-        let ty = cx.type_of(vector_2);
-        ensure!(
-            !ty.is_vector() || ty.is_unsigned(),
-            "{vector_2} must be unsigned, but has {ty}"
-        );
+        let is_mixed = matches!(dot.opcode(), Opcode::SUDot | Opcode::SUDotAccSat);
+        let first = (!is_mixed).then_some(dot.vector_1);
+        for vector in first.into_iter().chain([dot.vector_2]) {
+            let ty = cx.type_of(vector);
+            ensure!(
+                !ty.is_vector() || ty.is_unsigned(),
+                "{vector} must be unsigned, but has {ty}"
+            );
+        }
         Ok(())
     }
 );

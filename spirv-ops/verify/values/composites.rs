@@ -59,8 +59,8 @@ rules!(
         Ok(())
     }
 
-    /// A vector is constructed from at least two constituents.
-    #[rule(Types)]
+    /// A vector is constructed from at least two constituents, unless it may be a long vector.
+    #[rule(Types, when(|cx| !cx.has(Capability::LongVectorEXT)))]
     fn vector_has_two_constituents(cx: &Context, construct: op::CompositeConstruct) -> Verdict {
         let is_vector = cx.ty(construct.result_type()).opcode() == Opcode::TypeVector;
         ensure!(!is_vector || construct.constituents().count() >= 2);

@@ -154,6 +154,14 @@ rules!(
         Ok(())
     }
 
+    /// The cooperative matrices of SPV_NV_cooperative_matrix are not multiplied component by component.
+    #[rule(Types, taking(Class::COOPERATIVE), on(Opcode::FMul, Opcode::IMul))]
+    fn componentwise_product(cx: &Context, op: OpRef) -> Verdict {
+        let result = op.result_type().map(|ty| cx.ty(ty).opcode());
+        ensure!(result != Some(Opcode::TypeCooperativeMatrixNV));
+        Ok(())
+    }
+
     /// Transposing an accumulator gives a B matrix with its rows and columns swapped.
     #[rule(Types)]
     fn cooperative_transpose(cx: &Context, transpose: op::CooperativeMatrixTransposeNV) -> Verdict {

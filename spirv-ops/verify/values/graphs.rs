@@ -3,6 +3,9 @@
 use crate::verify::prelude::*;
 use hashbrown::{HashMap, HashSet};
 
+const INPUT_INDEXES: &str = "VUID-StandaloneSpirv-OpGraphInputARM-09931";
+const OUTPUT_INDEXES: &str = "VUID-StandaloneSpirv-OpGraphSetOutputARM-09932";
+
 /// An `OpGraphInputARM` or an `OpGraphSetOutputARM`.
 struct Port<'c> {
     op: OpRef<'c>,
@@ -190,6 +193,27 @@ rules!(
             check_port(cx, &port, types).map_err(|fault| fault.at(port.op))?;
         }
         Ok(())
+    }
+
+    /// In Vulkan, the indexes of a graph's inputs and outputs are constants.
+    #[rule(
+        Types,
+        vulkan(INPUT_INDEXES, OUTPUT_INDEXES),
+        pedantic,
+        on(Opcode::GraphInputARM, Opcode::GraphSetOutputARM)
+    )]
+    fn graph_indexes_are_constant(cx: &Context, op: OpRef) -> Verdict {
+        let Some(port) = Port::of(op) else {
+            return Ok(());
+        };
+        if cx.is_constant(port.index) && port.element.is_none_or(|it| cx.is_constant(it)) {
+            return Ok(());
+        }
+        Err(fault!().vuid(if port.is_input {
+            INPUT_INDEXES
+        } else {
+            OUTPUT_INDEXES
+        }))
     }
 
     /// A graph reads each input, and sets each output, at most once.

@@ -1,5 +1,7 @@
 //! The verifier's `types` rows. Ops whose rows come to the same words share one.
 
+pub(super) mod classes;
+mod loans;
 pub(super) mod places;
 
 use super::{Keys, Options, rust::number};
@@ -19,39 +21,6 @@ pub(super) const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
-/// Each is the constant of the library's `Class` with that name in capitals.
-const CLASSES: &[&str] = &[
-    "void",
-    "bool",
-    "int",
-    "float",
-    "pointer",
-    "bool_vector",
-    "int_vector",
-    "float_vector",
-    "pointer_vector",
-    "int_cooperative",
-    "float_cooperative",
-    "matrix",
-    "array",
-    "runtime_array",
-    "struct",
-    "image",
-    "sampler",
-    "sampled_image",
-    "acceleration_structure",
-    "ray_query",
-    "function",
-    "opaque",
-    "bools",
-    "ints",
-    "floats",
-    "pointers",
-    "vector",
-    "cooperative",
-    "object",
-];
-
 /// The words that compare with another place, and the library's name for each.
 const RELATIONS: &[(&str, &str)] = &[
     ("type", "SameType"),
@@ -61,35 +30,6 @@ const RELATIONS: &[(&str, &str)] = &[
     ("class", "SameClass"),
     ("broadcast", "Broadcast"),
     ("converts", "Converts"),
-];
-
-/// The values of `check`, each with the rules that it lends to an op.
-const CHECKS: &[(&str, &[&str])] = &[
-    ("access_chain", &[]),
-    ("array_length", &[]),
-    ("array_type", &[]),
-    ("bitcast", &[]),
-    ("call", &[]),
-    ("construct", &[]),
-    ("copy_logical", &[]),
-    ("extract", &[]),
-    ("function", &[]),
-    ("image_access", &[]),
-    ("image_projection", &[]),
-    ("image_query_lod", &[]),
-    ("image_query_size", &[]),
-    ("image_sample", &[]),
-    ("insert", &[]),
-    ("int_type", &[]),
-    ("member", &[]),
-    ("phi", &[]),
-    ("return", &[]),
-    ("sampled_image", &[]),
-    ("shuffle", &[]),
-    ("texel_pointer", &[]),
-    ("variable", &[]),
-    ("weights", &[]),
-    ("write", &[]),
 ];
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
@@ -148,13 +88,8 @@ fn row(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
     let Some(check) = op.definitions.one("check")? else {
         return Ok((!clauses.is_empty()).then_some(row));
     };
-    let names: Vec<_> = CHECKS.iter().map(|(name, _)| *name).collect();
-    let name = check.choice("check", &names)?;
-    let rules = CHECKS
-        .iter()
-        .filter(|(own, _)| *own == name)
-        .flat_map(|(_, rules)| *rules);
-    Ok(Some(quote!(Row { borrowed: &[#(#rules),*], ..#row })))
+    let loan = loans::emit(op, check)?;
+    Ok(Some(quote!(Row { loan: Some(#loan), ..#row })))
 }
 
 /// One string of `types`, such as `base, insert: type result`, read for one op.
@@ -248,16 +183,11 @@ impl Line<'_> {
     }
 
     fn classes(&self, text: &str) -> Result<TokenStream> {
-        let mut union = TokenStream::new();
-        for name in text.split('|') {
-            let name = word_among(self.node, "class of types", name, CLASSES)?;
-            let name = ident(&name.to_uppercase());
-            union = if union.is_empty() {
-                quote!(Class::#name)
-            } else {
-                quote!(#union.or(Class::#name))
-            };
-        }
+        let known = classes::names();
+        let names = text
+            .split('|')
+            .map(|name| word_among(self.node, "class of types", name, &known));
+        let union = classes::union(names.collect::<Result<Vec<_>>>()?);
         Ok(quote!(Is(#union)))
     }
 

@@ -1,0 +1,54 @@
+//! The key `check`, by which a definition lends an op the Rust rules of a core op that has the same
+//! operands.
+
+use crate::{definitions::Node, error::Result, model::Op, names::ident};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Each value of `check`, the op that lends, and the ids of the rules.
+#[rustfmt::skip]
+const LOANS: &[(&str, &str, &[&str])] = &[
+    ("access_chain", "AccessChain", &["chain_leads_to_result"]),
+    ("array_length", "ArrayLength", &["length_of_last_member"]),
+    ("array_type", "TypeArray", &["length_is_positive"]),
+    ("bitcast", "Bitcast", &["bitcast_keeps_bits"]),
+    ("call", "FunctionCall", &["call_matches_function"]),
+    ("construct", "CompositeConstruct", &["constituents_fit"]),
+    ("copy_logical", "CopyLogical", &["copy_matches_logically"]),
+    ("extract", "CompositeExtract", &["extract_indexes"]),
+    ("function", "Function", &["function_matches_type"]),
+    ("image_access", "ImageRead", &["coordinate_has_components", "image_operand_type"]),
+    ("image_projection", "ImageSampleProjImplicitLod",
+        &["coordinate_has_components", "image_operand_type"]),
+    ("image_query_lod", "ImageQueryLod", &["coordinate_has_components"]),
+    ("image_query_size", "ImageQuerySize", &["size_has_components"]),
+    ("image_sample", "ImageSampleImplicitLod",
+        &["coordinate_has_components", "image_operand_type"]),
+    ("insert", "CompositeInsert", &["insert_indexes"]),
+    ("int_type", "TypeInt", &["int_signedness"]),
+    ("member", "MemberDecorate", &["member_exists"]),
+    ("phi", "Phi", &["phi_types_agree"]),
+    ("return", "ReturnValue", &["return_matches_function"]),
+    ("sampled_image", "SampledImage", &["sampled_image_matches", "combined_image_is_sampled"]),
+    ("shuffle", "VectorShuffle", &["shuffle_components"]),
+    ("texel_pointer", "ImageTexelPointer", &["texel_pointer_type", "texel_pointer_sample"]),
+    ("variable", "Variable", &["variable_matches_its_type", "variable_initializer"]),
+    ("weights", "BranchConditional", &["branch_weights"]),
+    ("write", "Store", &["store_is_writable"]),
+];
+
+pub(super) fn emit(op: &Op, check: &Node) -> Result<TokenStream> {
+    let names: Vec<_> = LOANS.iter().map(|(name, ..)| *name).collect();
+    let name = check.choice("check", &names)?;
+    let mut loan = TokenStream::new();
+    for &(_, lender, rules) in LOANS.iter().filter(|(own, ..)| *own == name) {
+        // These two serve ops of two shapes.
+        let lender = ident(match lender {
+            "ReturnValue" if op.operands.is_empty() => "Return",
+            "ImageRead" if op.defines.words() == 0 => "ImageWrite",
+            lender => lender,
+        });
+        loan = quote!((Opcode::#lender, &[#(#rules),*]));
+    }
+    Ok(loan)
+}

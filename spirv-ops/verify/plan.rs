@@ -1,0 +1,86 @@
+//! What is to be done for the ops of one kind, worked out when the first of them is met.
+
+use super::{operands, prelude::*, rows::Row, rule::Check};
+use hashbrown::HashMap;
+
+/// Opcodes below this, which are nearly all that modules use, find their plan without hashing.
+const COMMON_OPCODES: usize = 512;
+
+pub(super) struct Plan {
+    pub may_look_ahead: bool,
+    pub row: Option<&'static Row>,
+    pub steps: Vec<Step>,
+}
+
+/// One rule to run.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub rule: &'static Rule,
+    pub check: Check,
+    pub operand_classes: Option<Class>,
+    /// The op that the rule is written for, if a definition lends it to this one.
+    pub borrowed_from: Option<Opcode>,
+}
+
+pub(super) struct Plans {
+    /// The rules that apply to this module.
+    steps: Vec<Step>,
+    common: Vec<Option<Plan>>,
+    /// By opcode and by key.
+    others: HashMap<(Opcode, u32), Plan>,
+}
+
+impl Plans {
+    pub fn new(cx: &Context, wants_warnings: bool) -> Self {
+        let is_wanted = |rule: &&Rule| (wants_warnings || !rule.is_pedantic()) && rule.applies(cx);
+        let step = |rule: &'static Rule| {
+            Some(Step {
+                rule,
+                check: rule.check?,
+                operand_classes: rule.operand_classes,
+                borrowed_from: None,
+            })
+        };
+        Self {
+            steps: Rule::all().filter(is_wanted).filter_map(step).collect(),
+            common: core::iter::repeat_with(|| None)
+                .take(COMMON_OPCODES)
+                .collect(),
+            others: HashMap::new(),
+        }
+    }
+
+    #[inline]
+    pub fn of(&mut self, op: OpRef, info: &'static OpInfo) -> &Plan {
+        let opcode = op.opcode();
+        let number = usize::from(opcode.get());
+        if number < COMMON_OPCODES && !opcode.is_ext_inst() {
+            return self.common[number].get_or_insert_with(|| plan(&self.steps, op, info, info));
+        }
+        let own = op.extended_info().unwrap_or(info);
+        let entry = self.others.entry((opcode, own.key()));
+        entry.or_insert_with(|| plan(&self.steps, op, info, own))
+    }
+}
+
+/// `own` is the extended op's row of the grammar, or else the same as `core`.
+#[cold]
+fn plan(all: &[Step], op: OpRef, core: &OpInfo, own: &OpInfo) -> Plan {
+    let row = Row::of(own);
+    let loan = row.and_then(|row| row.loan);
+    let for_op = |step: &Step| {
+        if step.rule.ops.contains(op.opcode(), own) {
+            return Some(*step);
+        }
+        let (lender, _) = loan.filter(|(_, rules)| rules.contains(&step.rule.id()))?;
+        Some(Step {
+            borrowed_from: Some(lender),
+            ..*step
+        })
+    };
+    Plan {
+        may_look_ahead: operands::may_look_ahead(op, core),
+        row,
+        steps: all.iter().filter_map(for_op).collect(),
+    }
+}
