@@ -71,4 +71,5 @@ pub use spec::id::{Block, Function, Id, Type, Value};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/architecture.md")]
+#[cfg_attr(feature = "transform", doc = include_str!("../docs/transforms.md"))]
 struct Manual;

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use spirv_ops::{diagnostic::Severity, verify::Finding};
 use std::{
     fmt::Write,
+    io::{BufRead, IsTerminal},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -25,8 +26,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Args {
-    /// Binary modules, or folders to search for .spv files
-    #[arg(value_name = "PATH", default_value = "-")]
+    /// Binary modules, or folders to search for .spv files [default: standard input]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Print JSON: a list with one object a module
     #[arg(long)]
@@ -52,9 +53,21 @@ fn is_valid(outcome: &Result<Verdict>) -> bool {
         .is_ok_and(|verdict| verdict.errors.is_empty())
 }
 
+/// With no path, a module must be waiting on standard input.
+fn inputs(args: &Args) -> Vec<PathBuf> {
+    if !args.paths.is_empty() {
+        return args.paths.clone();
+    }
+    let mut input = std::io::stdin().lock();
+    if input.is_terminal() || input.fill_buf().is_ok_and(<[u8]>::is_empty) {
+        crate::usage_error("verify needs a PATH, or a module on standard input");
+    }
+    vec!["-".into()]
+}
+
 pub fn run(args: &Args) -> Result<ExitCode> {
     let options = args.rules.options();
-    let outcomes = batch::run(&args.paths, |path| {
+    let outcomes = batch::run(&inputs(args), |path| {
         let module = args
             .read
             .deserialize(path, &args.read.limits.bytes(path)?)?;
@@ -124,7 +137,7 @@ fn module_json(path: &Path, outcome: &Result<Verdict>) -> Value {
     json!({
         "path": path.to_string_lossy(),
         "valid": is_valid(outcome),
-        "error": outcome.as_ref().err().map(|error| format!("{error:#}")),
+        "error": outcome.as_ref().err().map(io::message),
         "warnings": verdict.map_or(&[][..], |verdict| &verdict.warnings),
         "findings": list(|verdict| &verdict.errors),
         "pedantic": list(|verdict| &verdict.advice),

@@ -1,7 +1,9 @@
 //! The verifier. Each fixture is a valid module with one-line mistakes beside its instructions.
 
 use spirv_ops::{
-    Module, op,
+    Module,
+    analysis::Environment,
+    op,
     verify::{Category, Options},
 };
 use std::{
@@ -142,7 +144,7 @@ fn every_finding_is_reported_in_order_with_its_place() {
     assert_eq!(findings[0].location(), None);
     assert_eq!(
         findings[2].to_string(),
-        "OpDPdxFine needs capability DerivativeControl\n  %11 = OpDPdxFine %5 %7\n  in function %1 \"main\"\n  at a\\\"b.comp:12:3"
+        "OpDPdxFine needs capability DerivativeControl\n  %11 = OpDPdxFine %5 %7\n  in function %1 \"main\"\n  at a\"b.comp:12:3"
     );
 }
 
@@ -259,4 +261,60 @@ fn changing_any_word_causes_no_panic() {
         }
     }
     assert!(rejected > 1000, "{rejected}");
+}
+
+const STAGED: &str = r#"OpCapability Shader
+    OpExtension "SPV_KHR_non_semantic_info"
+    %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "place"
+    %file = OpString "place.vert"
+    OpName %slope "slope"
+    OpName %height "height"
+    %void = OpTypeVoid
+    %u32 = OpTypeInt 32 0
+    %f32 = OpTypeFloat 32
+    %seven = OpConstant %u32 7
+    %height = OpConstant %f32 1
+    %action = OpTypeFunction %void
+    %source = OpExtInst %void %debug DebugSource %file
+    %main = OpFunction %void None %action
+    %first = OpLabel
+    %call = OpFunctionCall %void %slope
+    OpReturn
+    OpFunctionEnd
+    %slope = OpFunction %void None %action
+    %second = OpLabel
+    %line = OpExtInst %void %debug DebugLine %source %seven %seven %seven %seven
+    %x = OpDPdx %f32 %height
+    OpReturn
+    OpFunctionEnd"#;
+
+#[test]
+fn a_finding_names_its_ids_its_line_and_the_calls_that_lead_to_it() {
+    let findings = assemble(STAGED).verify().unwrap_err();
+    let [finding] = &findings[..] else {
+        panic!("{findings}")
+    };
+    assert_eq!(finding.category(), Category::Stages);
+    assert_eq!(finding.entry_point(), Some("place"));
+    let path: Vec<_> = finding.call_path().map(|(_, name)| name).collect();
+    assert_eq!(path, [Some("place"), Some("slope")]);
+    let names: Vec<_> = finding.names().map(|(_, name)| name).collect();
+    assert_eq!(names, ["height"]);
+    let location = finding.location().unwrap();
+    assert_eq!((&*location.file, location.line), ("place.vert", 7));
+}
+
+#[test]
+fn an_environment_adds_its_rules_and_their_vuids() {
+    let recursive = assemble(&STAGED.replace(
+        "%x = OpDPdx %f32 %height",
+        "%x = OpFunctionCall %void %slope",
+    ));
+    recursive.verify().unwrap();
+    let findings = recursive
+        .verify_with(&Environment::VULKAN_1_0.into())
+        .unwrap_err();
+    assert_eq!(findings[0].vuid(), Some("VUID-StandaloneSpirv-None-04634"));
 }

@@ -53,7 +53,8 @@ fn every_finding_is_printed_with_its_place_as_plain_text() {
     );
     assert!(
         errors.ends_with(
-            "  %8 = OpFNegate %4 %5\n  in function %1 \"main\"\n  at \\u{1b}[2J.comp:7:2\n"
+            "  %8 = OpFNegate %4 %5\n  in function %1 \"main\"\n  at \\u{1b}[2J.comp:7:2\n  \
+             rule type_kind\n"
         ),
         "{errors}"
     );
@@ -86,4 +87,42 @@ fn a_folder_gives_one_json_object_a_module() {
             .unwrap()
             .contains("too few for the 5-word header")
     );
+}
+
+#[test]
+fn an_environment_adds_rules_whose_vuids_are_explained() {
+    const VUID: &str = "VUID-StandaloneSpirv-None-10685";
+    let unsized_workgroup = shader(DECLARED, "");
+    let flags = ["verify", "--target-env", "vulkan1.3", "--json"];
+    let (status, json, _) = run(&flags, &unsized_workgroup);
+    assert_eq!(status, 1);
+    let finding = &serde_json::from_str::<Value>(&json).unwrap()[0]["findings"][0];
+    assert_eq!(finding["rule"], "workgroup_size_is_given");
+    assert_eq!(finding["vuid"], VUID);
+    for query in [VUID, "10685", "workgroup_size_is_given"] {
+        let (status, text, _) = run(&["explain", query], b"");
+        assert_eq!(status, 0);
+        assert!(text.starts_with("workgroup_size_is_given\n"), "{text}");
+        assert!(text.contains(VUID), "{text}");
+    }
+    assert_eq!(
+        run(&["explain", "VUID-StandaloneSpirv-None-00000"], b"").0,
+        1
+    );
+}
+
+#[test]
+fn a_limit_is_set_by_the_flag_that_its_finding_names() {
+    let (status, _, errors) = run(&["verify", "--max-id-bound", "3"], &shader(DECLARED, ""));
+    assert_eq!(status, 1);
+    assert!(
+        errors.contains("the limit of 3 (--max-id-bound)"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn no_input_and_an_unknown_environment_are_bad_usage() {
+    assert_eq!(run(&["verify"], b"").0, 2);
+    assert_eq!(run(&["verify", "--target-env", "vulkan9", "-"], b"").0, 2);
 }

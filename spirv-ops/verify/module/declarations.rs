@@ -48,16 +48,11 @@ rules!(
         }
     }
 
-    /// An integer has 8, 16, 32 or 64 bits, unless a capability allows another width.
+    /// An integer has at least one bit.
     #[rule(Types)]
-    fn int_width(cx: &Context, int: op::TypeInt) -> Verdict {
-        let is_allowed = match int.width() {
-            0 => false,
-            // Whether these have their capability is a matter of requirements.
-            4 | 8 | 16 | 32 | 64 => true,
-            _ => cx.has(Capability::ArbitraryPrecisionIntegersALTERA),
-        };
-        ensure!(is_allowed, "an integer cannot have {} bits", int.width());
+    fn int_width(_: &Context, int: op::TypeInt) -> Verdict {
+        // Which other widths a module may use is a matter of its capabilities.
+        ensure!(int.width() != 0);
         Ok(())
     }
 
@@ -96,15 +91,11 @@ rules!(
         Ok(())
     }
 
-    /// A vector has 2, 3, 4, 8 or 16 components, or any number from 2 with LongVectorEXT.
+    /// A vector has at least one component.
     #[rule(Types, vuid("VUID-StandaloneSpirv-None-12295"))]
-    fn vector_length(cx: &Context, vector: op::TypeVector) -> Verdict {
-        let count = vector.component_count();
-        let is_free = cx.has(Capability::LongVectorEXT) || cx.has(Capability::VectorAnyINTEL);
-        ensure!(
-            matches!(count, 2 | 3 | 4 | 8 | 16) || is_free && count != 0,
-            "a vector cannot have {count} components"
-        );
+    fn vector_length(_: &Context, vector: op::TypeVector) -> Verdict {
+        // Which other lengths a module may use is a matter of its capabilities.
+        ensure!(vector.component_count() != 0);
         Ok(())
     }
 

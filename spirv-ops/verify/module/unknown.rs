@@ -20,13 +20,20 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
             report.add(import, fault!("this extended set is not known").of(KNOWN));
         }
     }
-    if !cx.module.may_be_opaque() {
+    // The reader has met every unknown word, which spares other modules a walk over all operands.
+    if !cx.module.may_be_opaque() && cx.module.warnings().is_empty() {
         return;
     }
     let is_of_unknown_set = |op: OpRef| op.import().is_some_and(|import| import.set.is_none());
-    for op in cx.module.ops().filter(OpRef::is_opaque) {
+    for op in cx.module.ops().filter(has_unknown_words) {
         if !is_non_semantic(op) && !is_of_unknown_set(op) {
             report.add(op, fault!("the op has words that are not known").of(KNOWN));
         }
     }
+}
+
+fn has_unknown_words(op: &OpRef) -> bool {
+    let mut slots = op.slots();
+    slots.by_ref().for_each(drop);
+    op.info().is_none() || slots.problem.is_some()
 }

@@ -5,8 +5,13 @@ use crate::{definitions::Node, error::Result, model::Op, names::ident};
 use proc_macro2::TokenStream;
 use quote::quote;
 
+const IMAGE_RULES: &[&str] = &[
+    "coordinate_has_components",
+    "image_operand_type",
+    "image_operand_suits_image",
+];
+
 /// Each value of `check`, the op that lends, and the ids of the rules.
-#[rustfmt::skip]
 const LOANS: &[(&str, &str, &[&str])] = &[
     ("access_chain", "AccessChain", &["chain_leads_to_result"]),
     ("array_length", "ArrayLength", &["length_of_last_member"]),
@@ -17,22 +22,48 @@ const LOANS: &[(&str, &str, &[&str])] = &[
     ("copy_logical", "CopyLogical", &["copy_matches_logically"]),
     ("extract", "CompositeExtract", &["extract_indexes"]),
     ("function", "Function", &["function_matches_type"]),
-    ("image_access", "ImageRead", &["coordinate_has_components", "image_operand_type"]),
-    ("image_projection", "ImageSampleProjImplicitLod",
-        &["coordinate_has_components", "image_operand_type"]),
-    ("image_query_lod", "ImageQueryLod", &["coordinate_has_components"]),
-    ("image_query_size", "ImageQuerySize", &["size_has_components"]),
-    ("image_sample", "ImageSampleImplicitLod",
-        &["coordinate_has_components", "image_operand_type"]),
+    ("image_access", "ImageRead", IMAGE_RULES),
+    (
+        "image_projection",
+        "ImageSampleProjImplicitLod",
+        IMAGE_RULES,
+    ),
+    (
+        "image_query_lod",
+        "ImageQueryLod",
+        &["coordinate_has_components"],
+    ),
+    (
+        "image_query_size",
+        "ImageQuerySize",
+        &["size_has_components"],
+    ),
+    ("image_sample", "ImageSampleImplicitLod", IMAGE_RULES),
     ("insert", "CompositeInsert", &["insert_indexes"]),
     ("int_type", "TypeInt", &["int_signedness"]),
     ("member", "MemberDecorate", &["member_exists"]),
     ("phi", "Phi", &["phi_types_agree"]),
     ("return", "ReturnValue", &["return_matches_function"]),
-    ("sampled_image", "SampledImage", &["sampled_image_matches", "combined_image_is_sampled"]),
+    (
+        "sampled_image",
+        "SampledImage",
+        &["sampled_image_matches", "combined_image_is_sampled"],
+    ),
     ("shuffle", "VectorShuffle", &["shuffle_components"]),
-    ("texel_pointer", "ImageTexelPointer", &["texel_pointer_type", "texel_pointer_sample"]),
-    ("variable", "Variable", &["variable_matches_its_type", "variable_initializer"]),
+    (
+        "texel_pointer",
+        "ImageTexelPointer",
+        &["texel_pointer_type", "texel_pointer_sample"],
+    ),
+    (
+        "variable",
+        "Variable",
+        &[
+            "variable_matches_its_type",
+            "variable_storage_class",
+            "variable_initializer",
+        ],
+    ),
     ("weights", "BranchConditional", &["branch_weights"]),
     ("write", "Store", &["store_is_writable"]),
 ];
