@@ -1,6 +1,8 @@
 //! Building modules, and inserting into those that exist. Start at [`Builder`].
 
 // In the order in which the page of `Builder` is to show their methods.
+mod start;
+
 mod finish;
 
 mod values;
@@ -43,10 +45,10 @@ pub use session::Replacement;
 pub use values::Scalar;
 
 use crate::{
-    Block, Error, Function, Module, Op, Type, Value,
+    Block, Error, Function, Module, Op, Type,
     diagnostic::{Call, Result},
     ir::invalid,
-    spec::{AddressingModel, LoopControl, MemoryModel, SelectionControl, Version},
+    spec::{LoopControl, SelectionControl},
 };
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::{fmt::Display, ops::Range, panic::Location};
@@ -146,57 +148,7 @@ struct NextOp {
     loop_control: LoopControl,
 }
 
-/// # Starting
 impl Builder {
-    /// Starts an empty module.
-    #[track_caller]
-    pub fn new(addressing: AddressingModel, memory: MemoryModel) -> Self {
-        let mut builder = Self::from(Module::new(Version::new(1, 0)));
-        builder.memory_model(addressing, memory);
-        builder
-    }
-
-    /// Names the module. Dialect text carries the name; a binary does not.
-    #[must_use]
-    pub fn named(mut self, name: &str) -> Self {
-        self.module.set_module_name(Some(name));
-        self
-    }
-
-    /// Sets the module's lowest version. [`Builder::finish`] raises it if an op needs more.
-    #[must_use]
-    pub fn at_least(mut self, version: Version) -> Self {
-        self.module.set_version(version);
-        self
-    }
-
-    /// The module so far.
-    pub fn module(&self) -> &Module {
-        &self.module
-    }
-
-    /// The first mistake so far.
-    pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
-    }
-
-    /// Gives the next op this result type, in place of the one that it would infer:
-    /// `b.typed(int).i_add(x, y)`.
-    pub fn typed(&mut self, result_type: Type) -> &mut Self {
-        self.next.result_type = Some(result_type);
-        self
-    }
-
-    /// The type of a value.
-    #[track_caller]
-    pub fn type_of(&mut self, value: Value) -> Type {
-        let ty = self.module.type_of(value);
-        if ty.is_none() {
-            self.fail(format_args!("{value} is no value of this module"));
-        }
-        ty.unwrap_or(Type(NO_ID))
-    }
-
     /// Runs a step unless one has failed, and keeps its error.
     #[track_caller]
     fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {

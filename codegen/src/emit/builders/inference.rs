@@ -13,7 +13,7 @@ use crate::{
     names::{camel, ident},
 };
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::BTreeMap;
 
 /// The functions in the library's `builder::rules`.
@@ -41,18 +41,34 @@ const FUNCTIONS: &[&str] = &[
     "depth",
 ];
 
+/// Where an op's result type comes from. An operand is given by its index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::emit) enum Inferred {
+    Place {
+        operand: usize,
+        part: Option<&'static str>,
+    },
+    Call {
+        function: &'static str,
+        operand: usize,
+    },
+}
+
 /// A function from an op's key to its rule. Ops with one rule share an arm.
 pub(super) fn table(model: &Model) -> Result<TokenStream> {
-    let mut arms = BTreeMap::new();
+    let mut keys_by_rule = BTreeMap::<_, Vec<_>>::new();
     for op in model.ops() {
-        if let Some(rule) = rule(model, op)? {
-            let (_, keys) = arms.entry(rule.to_string()).or_insert((rule, Vec::new()));
-            keys.push(number(op.key()));
+        if let Some(inferred) = inferred(model, op)? {
+            keys_by_rule
+                .entry(inferred)
+                .or_default()
+                .push(number(op.key()));
         }
     }
-    let arms = arms
-        .values()
-        .map(|(rule, keys)| quote!(#(#keys)|* => #rule,));
+    let arms = keys_by_rule.into_iter().map(|(inferred, keys)| {
+        let rule = rule(inferred);
+        quote!(#(#keys)|* => #rule,)
+    });
     Ok(quote! {
         #[allow(clippy::manual_range_patterns, unreachable_code)]
         pub(super) fn inference(key: u32) -> Option<Rule> {
@@ -61,8 +77,31 @@ pub(super) fn table(model: &Model) -> Result<TokenStream> {
     })
 }
 
-/// The library's `Rule` for the op, unless the caller gives its result type.
-pub(super) fn rule(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
+/// The library's `Rule`.
+fn rule(inferred: Inferred) -> TokenStream {
+    match inferred {
+        Inferred::Place { operand, part } => {
+            let operand = number(operand);
+            let part = part.unwrap_or("whole");
+            let member = part
+                .strip_prefix("member")
+                .and_then(|it| it.parse::<u32>().ok());
+            let variant = ident(&camel(part));
+            match member.map(number) {
+                Some(member) => quote!(Place(#operand, Part::Member(#member))),
+                None => quote!(Place(#operand, Part::#variant)),
+            }
+        }
+        Inferred::Call { function, operand } => {
+            let function = ident(function);
+            let operand = number(operand);
+            quote!(Call(rules::#function, #operand))
+        }
+    }
+}
+
+/// `None` if the caller gives the op's result type, or the place is in another grammar only.
+pub(in crate::emit) fn inferred(model: &Model, op: &Op) -> Result<Option<Inferred>> {
     let Some(node) = op.definitions.one("result_type")? else {
         return Ok(None);
     };
@@ -71,54 +110,41 @@ pub(super) fn rule(model: &Model, op: &Op) -> Result<Option<TokenStream>> {
         return Err(node.error(format!("{name} has no result type to infer")));
     }
     let text = node.str()?;
-    if let Some(rule) = first_notation(op, text, &name)? {
-        return Ok(Some(rule));
+    if let Some(inferred) = first_notation(op, text, &name)? {
+        return Ok(Some(inferred));
     }
     let call = text.strip_suffix(')').and_then(|it| it.split_once('('));
-    match call {
-        Some((function, argument)) => function_call(model, op, node, function, argument),
-        None => place(model, op, node, text),
+    if let Some((function, argument)) = call {
+        return function_call(model, op, node, function, argument);
     }
+    let place = one_place(model, op, node, text)?;
+    Ok(place.map(|(operand, part)| Inferred::Place { operand, part }))
 }
 
 /// Reads a bare word, with the operand's number in `result_type_from`, as older files have it.
-fn first_notation(op: &Op, word: &str, op_name: &str) -> Result<Option<TokenStream>> {
-    if !["same", "pointee"].contains(&word) && !FUNCTIONS.contains(&word) {
+fn first_notation(op: &Op, word: &str, op_name: &str) -> Result<Option<Inferred>> {
+    let mut words = ["same", "pointee"].iter().chain(FUNCTIONS);
+    let Some(&word) = words.find(|&&known| known == word) else {
         return Ok(None);
-    }
-    let operand = number(match op.definitions.one("result_type_from")? {
+    };
+    let operand = match op.definitions.one("result_type_from")? {
         None => 0,
         Some(from) => usize::try_from(from.integer()?)
             .ok()
             .filter(|&index| index < op.operands.len())
             .ok_or_else(|| from.error(format!("{op_name} has no such operand")))?,
-    });
-    let function = ident(word);
+    };
     Ok(Some(match word {
-        "same" => quote!(Place(#operand, Part::Whole)),
-        "pointee" => quote!(Place(#operand, Part::Pointee)),
-        _ => quote!(Call(rules::#function, #operand)),
+        "same" => Inferred::Place {
+            operand,
+            part: None,
+        },
+        "pointee" => Inferred::Place {
+            operand,
+            part: Some(word),
+        },
+        function => Inferred::Call { function, operand },
     }))
-}
-
-/// `None` if the place is in another grammar only.
-fn place(model: &Model, op: &Op, node: &Node, text: &str) -> Result<Option<TokenStream>> {
-    let Some((operand, part)) = one_place(model, op, node, text)? else {
-        return Ok(None);
-    };
-    let operand = number(operand);
-    let part = part.unwrap_or("whole");
-    let part = match part
-        .strip_prefix("member")
-        .and_then(|it| it.parse::<u32>().ok())
-    {
-        Some(member) => {
-            let member = number(member);
-            quote!(Member(#member))
-        }
-        None => ident(&camel(part)).into_token_stream(),
-    };
-    Ok(Some(quote!(Place(#operand, Part::#part))))
 }
 
 /// The argument is any operand, by name or as a place without a part.
@@ -128,10 +154,10 @@ fn function_call(
     node: &Node,
     function: &str,
     argument: &str,
-) -> Result<Option<TokenStream>> {
+) -> Result<Option<Inferred>> {
     let mut name = node.clone();
     name.value = Value::String(function.to_owned());
-    let function = ident(name.choice("function", FUNCTIONS)?);
+    let function = name.choice("function", FUNCTIONS)?;
     let operand = match op.operands.iter().position(|it| it.name == argument) {
         Some(operand) => operand,
         None if argument.is_empty() => 0,
@@ -141,8 +167,7 @@ fn function_call(
             None => return Ok(None),
         },
     };
-    let operand = number(operand);
-    Ok(Some(quote!(Call(rules::#function, #operand))))
+    Ok(Some(Inferred::Call { function, operand }))
 }
 
 /// The index of the operand that a place names, and the part.

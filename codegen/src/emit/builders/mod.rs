@@ -2,7 +2,7 @@
 //!
 //! Optional operands go in an options struct, so that a new one changes no signature.
 
-mod inference;
+pub(super) mod inference;
 
 use super::{
     Keys, Options,
@@ -200,7 +200,7 @@ fn takes_any_id(operand: &Operand) -> bool {
 
 /// Whether the caller gives the result type.
 pub(crate) fn takes_result_type(model: &Model, op: &Op) -> Result<bool> {
-    Ok(op.defines.has_result_type() && inference::rule(model, op)?.is_none())
+    Ok(op.defines.has_result_type() && inference::inferred(model, op)?.is_none())
 }
 
 /// The operands before the first optional one.
