@@ -196,14 +196,6 @@ impl Module {
         self.rewrite(op.index, &instruction);
         Ok(())
     }
-
-    /// The value of an integer constant that is not negative and cannot be specialized.
-    pub(crate) fn constant_index(&self, id: u32) -> Option<u64> {
-        let op = self
-            .def(id)
-            .filter(|op| matches!(op.opcode(), Opcode::Constant | Opcode::ConstantNull))?;
-        op.constant()?.to_int()
-    }
 }
 
 impl OpRef<'_> {

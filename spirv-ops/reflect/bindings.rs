@@ -13,7 +13,7 @@ use crate::{
     op,
     spec::{DecorationKind, Dim, ImageFormat, Opcode, StorageClass},
 };
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 use hashbrown::HashMap;
 
 /// A variable with a `Binding`.
@@ -121,8 +121,10 @@ impl<'c> Resources<'c> {
         let cx = self.cx;
         let find = |kind| cx.decorations.find(variable.result, kind);
         let literal = |kind| cx.decorations.literal(variable.result, kind);
-        let data = variable.data_type.map(|ty| cx.data_type(ty)).transpose()?;
-        let element = data.as_ref().map(|data| cx.types.get(data.element));
+        let whole = variable.data_type.map(|ty| cx.ty(ty));
+let data = whole.map(|ty| cx.data_type(ty)).transpose()?;
+        let under_arrays = data.as_ref().filter(|it| !it.dimensions.is_empty());
+let element = under_arrays.map(|data| cx.ty(data.element)).or(whole);
         let descriptor_type = descriptor_type(cx, variable.storage_class, element);
         let block = element.filter(|ty| ty.is_struct() && descriptor_type.is_some());
         let summary = block.map(|ty| self.add_block(ty.id())).transpose()?;
@@ -149,7 +151,7 @@ impl<'c> Resources<'c> {
     }
 
     pub fn block(&mut self, variable: &Variable, ty: Type) -> Outcome<BufferBlock> {
-        let data = self.cx.data_type(ty)?;
+        let data = self.cx.data_type(self.cx.ty(ty))?;
         let summary = self.add_block(data.element)?;
         let offset = summary.start;
         let end = summary.end.unwrap_or(0);
@@ -235,7 +237,7 @@ fn describe_image(cx: &Context, image: op::TypeImage) -> Image {
         is_arrayed: image.arrayed() != 0,
         is_multisampled: image.ms() != 0,
         format: image.image_format(),
-        sampled_type: scalar_of(cx.types.get(image.sampled_type())),
+        sampled_type: scalar_of(cx.ty(image.sampled_type())),
     }
 }
 
@@ -259,11 +261,7 @@ fn find_counters_by_name(bindings: &mut [Binding]) {
             .or(name.strip_suffix("@count"))?;
         Some((String::from(buffer), counter.variable))
     };
-    let counters: Vec<_> = bindings.iter().filter_map(counted).collect();
-    if counters.is_empty() {
-        return;
-    }
-    let counters: HashMap<_, _> = counters.into_iter().collect();
+    let counters: HashMap<_, _> = bindings.iter().filter_map(counted).collect();
     for buffer in bindings.iter_mut().filter(|it| it.counter.is_none()) {
         buffer.counter = buffer
             .name

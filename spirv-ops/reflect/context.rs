@@ -2,11 +2,9 @@
 
 use super::{
     error::{Cause, Error},
-    names::Names,
-};
+    names::Names, outline::Outline };
 use crate::{
-    Id, Module,
-    analysis::{Applied, Constants, DeclaredLayouts, Decorations, Types, interface::Locations},
+    Id, Module, Type, analysis::{Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations},
 };
 use alloc::{borrow::Cow, string::String};
 use core::cell::Cell;
@@ -27,7 +25,7 @@ pub(super) struct Context<'a> {
     pub names: &'a Names<'a>,
     pub decorations: &'a Decorations<'a>,
     pub constants: &'a Constants<'a>,
-    pub types: Types<'a>,
+    
     pub layouts: DeclaredLayouts<'a>,
     pub locations: Locations<'a>,
     items: Cell<usize>,
@@ -35,26 +33,25 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(
-        module: &'a Module,
-        names: &'a Names<'a>,
-        decorations: &'a Decorations<'a>,
-        constants: &'a Constants<'a>,
-    ) -> Self {
+        module: &'a Module, outline: &'a Outline<'a>, decorations: &'a Decorations<'a>, constants: &'a Constants<'a>) -> Self {
+let aggregates = &outline.aggregates;
         Self {
-            module,
-            names,
-            decorations,
+            module, names: &outline.names, decorations,
             constants,
-            types: Types::new(module),
-            layouts: DeclaredLayouts::new(module, decorations, Some(constants)),
+            
+            layouts: DeclaredLayouts::of_placed(module, decorations, constants, aggregates),
             locations: Locations::new(module, Some(constants)),
             items: Cell::new(0),
         }
     }
 
-    /// Counts items of the answer. What is shared in a module is copied for each user, so a small
+    #[inline]
+pub fn ty(&self, id: Type) -> Ty<'a> { Ty::new(self.module, id) }
+
+/// Counts items of the answer. What is shared in a module is copied for each user, so a small
     /// module can ask for a vast answer.
-    pub fn charge(&self, items: usize) -> Outcome<()> {
+    #[inline]
+pub fn charge(&self, items: usize) -> Outcome<()> {
         let limit = FREE_ITEMS.saturating_add(self.module.op_capacity() * ITEMS_PER_OP);
         self.items.set(self.items.get().saturating_add(items));
         if self.items.get() > limit {
@@ -68,17 +65,20 @@ impl<'a> Context<'a> {
         self.charge(words * size_of::<u32>() / BYTES_PER_ITEM)
     }
 
-    fn keep(&self, text: Option<Cow<str>>) -> Outcome<Option<String>> {
+    #[inline]
+fn keep(&self, text: Option<Cow<str>>) -> Outcome<Option<String>> {
         self.charge(text.as_ref().map_or(0, |it| it.len() / BYTES_PER_ITEM))?;
         Ok(text.map(Cow::into_owned))
     }
 
-    pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
+    #[inline]
+pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
         self.keep(self.names.get(id.into(), member))
     }
 
     /// The string that a decoration gives.
-    pub fn text(&self, decoration: Option<Applied>) -> Outcome<Option<String>> {
+    #[inline]
+pub fn text(&self, decoration: Option<Applied>) -> Outcome<Option<String>> {
         self.keep(decoration.and_then(|it| it.parameter()))
     }
 

@@ -17,17 +17,18 @@ use alloc::{
 };
 
 impl Context<'_> {
-    pub fn data_type(&self, id: Type) -> Outcome<DataType> {
-        let mut ty = self.types.get(id);
+    #[inline]
+    pub fn data_type(&self, whole: Ty) -> Outcome<DataType> {
+        let mut ty = whole;
         let mut dimensions = Vec::new();
         while let Some(element) = ty.inner_id().filter(|_| ty.is(Class::ARRAYS)) {
             // An array that holds itself ends here too.
             self.charge(1)?;
             dimensions.push(self.dimension(ty)?);
-            ty = self.types.get(element);
+            ty = self.ty(element);
         }
         Ok(DataType {
-            ty: id,
+            ty: whole.id(),
             dimensions,
             element: ty.id(),
             shape: self.shape(ty)?,
@@ -46,20 +47,19 @@ impl Context<'_> {
         })
     }
 
+    #[inline]
     fn shape(&self, ty: Ty) -> Outcome<Shape> {
-        let inner = |ty: Ty| ty.inner_id().map(|id| self.types.get(id));
-        let column = inner(ty).filter(|_| ty.is_matrix()).unwrap_or(ty);
-        let component = inner(column).filter(|_| column.is_vector());
-        let Some(scalar) = scalar_of(component.unwrap_or(ty)) else {
+        let column = ty.column().unwrap_or(ty);
+        let Some(scalar) = scalar_of(column) else {
             return Ok(match ty.class() {
                 Class::STRUCT => Shape::Struct,
                 Class::POINTER => Shape::Pointer,
                 _ => Shape::Opaque,
             });
         };
-        let count = match (column.count(), column.cast::<op::TypeVectorIdEXT>()) {
-            (None, Some(vector)) => self.constants.integer(vector.component_count())?,
-            (count, _) => count.unwrap_or(1),
+        let count = match column.count() {
+            Some(count) => count,
+            None => self.specialized_count(column)?,
         };
         Ok(match ty.count().filter(|_| ty.is_matrix()) {
             Some(columns) => Shape::Matrix {
@@ -71,14 +71,21 @@ impl Context<'_> {
             None => Shape::Scalar(scalar),
         })
     }
+
+    fn specialized_count(&self, vector: Ty) -> Outcome<u32> {
+        let vector = vector.cast::<op::TypeVectorIdEXT>();
+        Ok(vector.map_or(Ok(1), |it| self.constants.integer(it.component_count()))?)
+    }
 }
 
+/// A scalar, or the component of a vector.
+#[inline]
 pub(super) fn scalar_of(ty: Ty) -> Option<Scalar> {
     let kind = match ty.class() {
-        Class::BOOL => ScalarKind::Bool,
-        Class::INT if ty.is_signed() => ScalarKind::Signed,
-        Class::INT => ScalarKind::Unsigned,
-        Class::FLOAT => ScalarKind::Float,
+        Class::BOOL | Class::BOOL_VECTOR => ScalarKind::Bool,
+        Class::INT | Class::INT_VECTOR if ty.is_signed() => ScalarKind::Signed,
+        Class::INT | Class::INT_VECTOR => ScalarKind::Unsigned,
+        Class::FLOAT | Class::FLOAT_VECTOR => ScalarKind::Float,
         _ => return None,
     };
     let width = ty.width().unwrap_or(32);
@@ -113,7 +120,7 @@ impl TypeCollector {
         let mut pending = Vec::new();
         let mut next = Some((root, is_block));
         while let Some((id, needs_layout)) = next {
-            let ty = cx.types.get(id);
+            let ty = cx.ty(id);
             if ty.is_struct() {
                 let members = self.add_struct(cx, id, needs_layout)?;
                 let inner = members.iter().filter_map(|it| leads_on(&it.data));
@@ -122,7 +129,7 @@ impl TypeCollector {
                 && let Some(pointee) = ty.inner_id()
                 && let Entry::Vacant(place) = self.types.pointees.entry(id)
             {
-                let pointee = place.insert(cx.data_type(pointee)?);
+                let pointee = place.insert(cx.data_type(cx.ty(pointee))?);
                 pending.extend(leads_on(pointee).map(|it| (it, false)));
             }
             next = pending.pop();
@@ -153,6 +160,7 @@ fn leads_on(data: &DataType) -> Option<Type> {
 
 fn describe_struct(cx: &Context, ty: Type) -> Outcome<Struct> {
     let declared = cx.layouts.members(ty);
+ if declared.is_empty() && cx.ty(ty).count() != Some(0) { return Err(Cause::NoOffset(ty, 0)); }
     let mut members = Vec::with_capacity(declared.len());
     for member in declared {
         members.push(describe_member(cx, ty, member)?);
@@ -165,9 +173,10 @@ fn describe_struct(cx: &Context, ty: Type) -> Outcome<Struct> {
     })
 }
 
+#[inline]
 fn describe_member(cx: &Context, structure: Type, member: &DeclaredMember) -> Outcome<Member> {
     let index = member.index;
-    let data = cx.data_type(member.ty)?;
+    let data = cx.data_type(cx.ty(member.ty))?;
     if data.dimensions.iter().any(|it| it.stride.is_none()) {
         return Err(Cause::NoArrayStride(member.ty));
     }
@@ -180,7 +189,7 @@ fn describe_member(cx: &Context, structure: Type, member: &DeclaredMember) -> Ou
     Ok(Member {
         name: cx.name(structure, Some(index))?,
         offset: member.offset.ok_or(Cause::NoOffset(structure, index))?,
-        size: cx.layouts.size(member.ty, member.matrix)?,
+        size: cx.layouts.member_size(member)?,
         data,
         matrix_stride: is_matrix.then_some(stride).transpose()?,
         matrix_order: is_matrix.then(|| member.matrix.order.unwrap_or_default()),

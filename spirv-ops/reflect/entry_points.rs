@@ -135,7 +135,11 @@ impl<'c> EntryPointReader<'c> {
         let cx = self.cx;
         let described = self.without_interface(entry, modes, used);
         let mut described = described.map_err(|cause| cx.error(entry.function, cause))?;
-        for variable in entry.interface().filter_map(|it| self.variable(it)) {
+        let variables = || entry.interface().filter_map(|it| self.variable(it));
+        let count = |class| variables().filter(|it| it.storage_class == class).count();
+        described.inputs.reserve_exact(count(StorageClass::Input));
+        described.outputs.reserve_exact(count(StorageClass::Output));
+        for variable in variables() {
             let side = match variable.storage_class {
                 StorageClass::Input => &mut described.inputs,
                 StorageClass::Output => &mut described.outputs,
@@ -153,7 +157,8 @@ impl<'c> EntryPointReader<'c> {
         Ok(described)
     }
 
-    fn variable(&self, value: Value) -> Option<Variable<'c>> {
+    #[inline]
+fn variable(&self, value: Value) -> Option<Variable<'c>> {
         Variable::of(self.cx.module.def(value.0)?)
     }
 
@@ -166,7 +171,7 @@ impl<'c> EntryPointReader<'c> {
         let mode_words = modes.iter().map(|it| it.op.words().len());
         self.cx
             .charge_words(mode_words.sum::<usize>() + used.all().len())?;
-        let has_workgroups = has_workgroups(entry.model);
+        let has_workgroups = Stages::has_workgroups(entry.model);
         let workgroup_size = match &self.built_in_size {
             Some(size) if has_workgroups => {
                 self.cx
@@ -231,8 +236,3 @@ impl<'c> EntryPointReader<'c> {
     }
 }
 
-fn has_workgroups(model: ExecutionModel) -> bool {
-    let stage = Stages::of(model);
-    model == ExecutionModel::Kernel
-        || matches!(stage, Stages::COMPUTE | Stages::TASK | Stages::MESH)
-}

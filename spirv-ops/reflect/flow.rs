@@ -5,21 +5,16 @@
 //! then flows back to the nodes that it came from, through phis, calls and local variables. A global
 //! variable has a node of its own in each function, so callers of one function are told apart.
 
-use super::access::Access;
+use super::{access::Access, outline::Outline, references::References};
 use crate::{
-    Function, Id, Module, OpRef, Type, Value,
-    analysis::{Graph, Holds, Node, NodeMap, Types, Variable},
+    Function, Id, Module, OpRef, Value,
+    analysis::{Graph, Node, Variable},
     ir::{IdTable, Ops},
-    op,
+    match_op, op,
     spec::{Opcode, Role, StorageClass},
 };
 use alloc::vec::Vec;
 use hashbrown::HashMap;
-
-/// What a type holds if its values are references.
-const REFERENCES: Holds = Holds::LOGICAL_POINTER
-    .or(Holds::IMAGE_OR_SAMPLER)
-    .or(Holds::OPAQUE);
 
 /// What one function does with one global variable, itself or by passing it on.
 #[derive(Clone, Copy)]
@@ -27,6 +22,7 @@ pub(super) struct GlobalAccess {
     pub function: Function,
     pub variable: Value,
     pub access: Access,
+    node: Node,
 }
 
 /// What each function does with global variables, and whom it calls.
@@ -37,23 +33,21 @@ pub(super) struct FunctionAccesses {
 }
 
 impl FunctionAccesses {
-    pub fn new(module: &Module, types: &Types, globals: &[Variable], body: Ops) -> Self {
-        let mut flow = Flow::new(module, types, globals);
-        flow.scan(body);
+    pub fn new(module: &Module, outline: &Outline) -> Self {
+        let mut flow = Flow::new(module, outline);
+        flow.scan(outline.body.clone());
         flow.spread_accesses();
-        let access_of = |mention: &Mention| GlobalAccess {
-            function: mention.function,
-            variable: mention.variable,
-            access: flow.references[mention.node].access,
-        };
+        for mention in &mut flow.mentions {
+            mention.access = flow.references[mention.node.index()].access;
+        }
         Self {
-            accesses: flow.mentions.iter().map(access_of).collect(),
+            accesses: flow.mentions,
             calls: flow.calls,
         }
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 enum Tracked {
     #[default]
     No,
@@ -69,20 +63,14 @@ struct Reference {
     is_holder: bool,
 }
 
-struct Mention {
-    function: Function,
-    variable: Value,
-    node: Node,
-}
-
 struct Flow<'a> {
     module: &'a Module,
-    types: &'a Types<'a>,
-    tracked: IdTable<Tracked>,
-    references: NodeMap<Reference>,
+    types: References<'a>,
+ tracked: IdTable<Tracked>,
+    references: Vec<Reference>,
     /// From a reference to one that it may have come from.
     sources: Vec<(Node, Node)>,
-    mentions: Vec<Mention>,
+    mentions: Vec<GlobalAccess>,
     calls: Vec<(Function, Function)>,
     /// The nodes of parameters by position, which a call may need before the function is reached.
     parameters: HashMap<(Function, usize), Node>,
@@ -93,12 +81,11 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn new(module: &'a Module, types: &'a Types<'a>, globals: &[Variable]) -> Self {
+    fn new(module: &'a Module, outline: &Outline) -> Self {
+ let globals = &outline.variables;
         let mut flow = Self {
-            module,
-            types,
-            tracked: IdTable::new(module),
-            references: NodeMap::new(),
+            module, types: References::new(module, &outline.aggregates), tracked: IdTable::new(module),
+            references: Vec::with_capacity(2 * globals.len()),
             sources: Vec::new(),
             mentions: Vec::with_capacity(globals.len()),
             calls: Vec::new(),
@@ -109,7 +96,7 @@ impl<'a> Flow<'a> {
         for variable in globals {
             flow.tracked[variable.result] = Tracked::Global(None);
             if flow.is_holder(variable) {
-                let node = flow.references.push(Reference::default());
+                let node = flow.new_node();
                 flow.shared_holders.insert(variable.result, node);
             }
         }
@@ -117,36 +104,32 @@ impl<'a> Flow<'a> {
     }
 
     fn is_holder(&self, variable: &Variable) -> bool {
-        let holds_references = |ty| self.types.holds(ty).meets(REFERENCES);
+        let holds_references = |ty| self.types.are_in(ty);
         matches!(
             variable.storage_class,
             StorageClass::Private | StorageClass::Workgroup
         ) && variable.data_type.is_some_and(holds_references)
     }
 
-    /// Whether values of the type may lead to a global variable.
-    fn is_reference(&self, id: Type) -> bool {
-        if !self.types.holds(id).meets(REFERENCES) {
-            return false;
-        }
-        let ty = self.types.get(id);
-        let is_local = ty.storage_class() == Some(StorageClass::Function);
-        let pointee = ty.inner_id().filter(|_| is_local);
-        pointee.is_none_or(|pointee| self.types.holds(pointee).meets(REFERENCES))
+    fn new_node(&mut self) -> Node {
+        self.references.push(Reference::default());
+        Node::new(self.references.len() - 1)
     }
 
-    fn is_tracked(&self, id: Id) -> bool {
-        self.tracked[id] != Tracked::No
+#[inline]
+fn is_tracked(&self, id: Id) -> bool {
+        !matches!(self.tracked[id], Tracked::No)
     }
 
     /// The node of an id, which may be defined further on.
-    fn node(&mut self, function: Function, id: Id) -> Node {
+    #[inline]
+fn node(&mut self, function: Function, id: Id) -> Node {
         match self.tracked[id] {
             Tracked::Local(node) => node,
             Tracked::Global(Some(node)) if node >= self.function_start => node,
             Tracked::Global(_) => self.mention(function, Value(id.0)),
             Tracked::No => {
-                let node = self.references.push(Reference::default());
+                let node = self.new_node();
                 self.tracked[id] = Tracked::Local(node);
                 node
             }
@@ -154,15 +137,11 @@ impl<'a> Flow<'a> {
     }
 
     fn mention(&mut self, function: Function, variable: Value) -> Node {
-        let node = self.references.push(Reference::default());
+        let node = self.new_node();
         self.tracked[variable] = Tracked::Global(Some(node));
-        self.mentions.push(Mention {
-            function,
-            variable,
-            node,
-        });
+        self.mentions.push(GlobalAccess { function, variable, access: Access::NONE, node });
         if let Some(&shared) = self.shared_holders.get(&variable) {
-            self.references[node].is_holder = true;
+            self.references[node.index()].is_holder = true;
             self.sources.extend([(node, shared), (shared, node)]);
         }
         node
@@ -174,41 +153,44 @@ impl<'a> Flow<'a> {
         self.sources.push(edge);
     }
 
-    fn mark(&mut self, function: Function, id: Id, access: Access) {
+    #[inline]
+fn mark(&mut self, function: Function, id: Id, access: Access) {
         let node = self.node(function, id);
-        self.references[node].access |= access;
+        self.references[node.index()].access |= access;
     }
 
     fn parameter(&mut self, function: Function, position: usize) -> Node {
-        let new = || self.references.push(Reference::default());
-        *self
-            .parameters
-            .entry((function, position))
-            .or_insert_with(new)
+        let next = Node::new(self.references.len());
+        let node = *self.parameters.entry((function, position)).or_insert(next);
+        if node == next { self.new_node() } else { node }
     }
 
-    fn reference_made_by(&self, op: OpRef) -> Option<Id> {
+#[inline]
+fn reference_made_by(&self, op: OpRef) -> Option<Id> {
         op.result()
-            .filter(|_| op.result_type().is_some_and(|ty| self.is_reference(ty)))
+            .filter(|_| op.result_type().is_some_and(|ty| self.types.is_worth_following(ty)))
     }
 
-    fn scan(&mut self, body: Ops) {
-        let mut current = None;
-        let mut parameters = 0;
-        for op in body {
+    fn scan(&mut self, mut body: Ops) {
+        while let Some(op) = body.next() {
             if let Some(head) = op.cast::<op::Function>() {
-                current = Some(head.result());
-                parameters = 0;
-                self.function_start = Node::new(self.references.len());
+                self.scan_function(head.result(), &mut body);
             }
-            let Some(function) = current else { continue };
+        }
+    }
+
+    fn scan_function(&mut self, function: Function, ops: &mut Ops) {
+        self.function_start = Node::new(self.references.len());
+        let mut parameters = 0;
+        for op in ops {
+            if is_arithmetic(op.opcode()) {
+                continue;
+            }
             match op.opcode() {
-                Opcode::Function => {}
-                Opcode::FunctionEnd => current = None,
+                Opcode::FunctionEnd => return,
                 Opcode::FunctionParameter => {
                     if let Some(result) = self.reference_made_by(op) {
-                        let node = self.parameter(function, parameters);
-                        self.tracked[result] = Tracked::Local(node);
+                        self.tracked[result] = Tracked::Local(self.parameter(function, parameters));
                     }
                     parameters += 1;
                 }
@@ -216,16 +198,37 @@ impl<'a> Flow<'a> {
                     self.visit_source(function, op);
                 }
                 Opcode::FunctionCall => self.visit_call(function, op),
+                _ => self.visit(function, op),
+            }
+        }
+    }
+
+    /// The commonest users of references need no walk over their operands.
+    #[inline]
+    fn visit(&mut self, function: Function, op: OpRef) {
+        match_op!(op {
+            load: op::Load => self.visit_operand(function, op, load.pointer().id(), true),
+            chain: op::AccessChain => self.visit_operand(function, op, chain.base().id(), true),
+            store: op::Store => {
+                self.visit_operand(function, op, store.pointer().id(), true);
+                self.visit_operand(function, op, store.object().id(), false);
+            },
+            _ => {
                 // A literal may pass this test too, which costs only time.
-                _ if op
-                    .words()
-                    .iter()
-                    .skip(1)
-                    .any(|&word| self.is_tracked(Id(word))) =>
-                {
+                let is_tracked = |&word: &u32| self.is_tracked(Id(word));
+                if op.words().iter().skip(1).any(is_tracked) {
                     self.visit_user(function, op);
                 }
-                _ => {}
+            },
+        });
+    }
+
+    #[inline]
+    fn visit_operand(&mut self, function: Function, op: OpRef, operand: Id, is_first: bool) {
+        if self.is_tracked(operand) {
+            match self.reference_made_by(op) {
+                Some(result) => self.derive(function, op, result, operand),
+                None => self.consume(function, op, operand, is_first),
             }
         }
     }
@@ -237,7 +240,7 @@ impl<'a> Flow<'a> {
         };
         let node = self.node(function, result);
         if let Some(variable) = Variable::of(op) {
-            self.references[node].is_holder = true;
+            self.references[node.index()].is_holder = true;
             if let Some(initializer) = variable.initializer {
                 self.connect(function, result, initializer.id());
             }
@@ -267,7 +270,7 @@ impl<'a> Flow<'a> {
             let argument = self.node(function, argument.id());
             self.sources.push((parameter, argument));
             if *is_imported.get_or_insert_with(|| !self.has_body(callee)) {
-                self.references[argument].access |= Access::READ_WRITE;
+                self.references[argument.index()].access |= Access::READ_WRITE;
             }
         }
     }
@@ -289,20 +292,12 @@ impl<'a> Flow<'a> {
             }
             return;
         }
-        let result = self.reference_made_by(op);
-        let mut position = 0;
+        let mut is_first = true;
         op.for_each_id(|at, role| {
-            let operand = Id(op.words()[at]);
-            if role == Role::Type {
-                return;
+            if role != Role::Type {
+                self.visit_operand(function, op, Id(op.words()[at]), is_first);
+                is_first = false;
             }
-            if self.is_tracked(operand) {
-                match result {
-                    Some(result) => self.derive(function, op, result, operand),
-                    None => self.consume(function, op, operand, position == 0),
-                }
-            }
-            position += 1;
         });
     }
 
@@ -346,7 +341,7 @@ impl<'a> Flow<'a> {
         let node = self
             .is_tracked(pointer)
             .then(|| self.node(function, pointer));
-        node.is_some_and(|node| self.references[node].is_holder)
+        node.is_some_and(|node| self.references[node.index()].is_holder)
     }
 
     /// A node's access grows at most three times, so this is linear.
@@ -357,9 +352,9 @@ impl<'a> Flow<'a> {
         let graph = Graph::new(self.references.len(), &self.sources);
         let mut pending: Vec<_> = graph.nodes().collect();
         while let Some(node) = pending.pop() {
-            let access = self.references[node].access;
+            let access = self.references[node.index()].access;
             for &source in graph.targets(node) {
-                let known = &mut self.references[source].access;
+                let known = &mut self.references[source.index()].access;
                 if *known | access != *known {
                     *known |= access;
                     pending.push(source);
@@ -367,4 +362,10 @@ impl<'a> Flow<'a> {
             }
         }
     }
+}
+
+/// Whether the op is in the run of arithmetic, logic and derivatives, which take no references.
+#[inline]
+fn is_arithmetic(opcode: Opcode) -> bool {
+    (Opcode::SNegate..=Opcode::FwidthCoarse).contains(&opcode) && opcode != Opcode::Select
 }

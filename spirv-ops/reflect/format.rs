@@ -44,7 +44,8 @@ impl Format {
     }
 
     /// The format of a scalar or a vector.
-    pub(super) fn of_vector(scalar: Scalar, count: u32) -> Option<Self> {
+    #[inline]
+pub(super) fn of_vector(scalar: Scalar, count: u32) -> Option<Self> {
         let numbers = match scalar.kind {
             ScalarKind::Unsigned => Numbers::Uint,
             ScalarKind::Signed => Numbers::Sint,
@@ -60,7 +61,8 @@ impl Format {
 
     /// Vulkan numbers the formats of one width and count in a row: UNORM, SNORM, two scaled ones,
     /// UINT, SINT, SFLOAT.
-    fn equal(count: u8, width: u8, numbers: Numbers) -> Option<Self> {
+    #[inline]
+fn equal(count: u8, width: u8, numbers: Numbers) -> Option<Self> {
         let unsigned_formats = match width {
             8 => [13, 20, 27, 41],
             16 => [74, 81, 88, 95],

@@ -73,18 +73,18 @@ pub struct VertexAttribute {
 }
 
 impl InterfaceVariable {
-    pub(super) fn new(cx: &Context, variable: StageVariable, access: Access) -> Outcome<Self> {
-        let per_vertex = variable.per_vertex_array.map(|array| cx.dimension(array));
-        Ok(Self {
-            per_vertex: per_vertex.transpose()?,
-            ..Self::of_slot(cx, variable.whole, None, access, 0)?
-        })
+    #[inline]
+pub(super) fn new(cx: &Context, variable: StageVariable, access: Access) -> Outcome<Self> {
+        cx.charge(1)?;
+let per_vertex = variable.per_vertex_array.map(|array| cx.dimension(array));
+        let mut described = Self::of_slot(cx, &variable.whole, None, access, 0)?;
+described.per_vertex = per_vertex.transpose()?;
+Ok(described)
     }
 
     fn of_slot(
         cx: &Context,
-        slot: Slot,
-        structure: Option<Type>,
+        slot: &Slot, structure: Option<Type>,
         access: Access,
         depth: usize,
     ) -> Outcome<Self> {
@@ -92,13 +92,15 @@ impl InterfaceVariable {
         if depth > limit {
             return Err(Cause::TooDeep(limit));
         }
-        cx.charge(1)?;
-        let data = cx.data_type(slot.ty.id())?;
+        let data = cx.data_type(slot.ty)?;
         let mut members = Vec::new();
         if data.shape == Shape::Struct {
-            let ty = cx.types.get(data.element);
-            for member in (Slot { ty, ..slot }).members(cx.decorations, &cx.locations) {
-                members.push(Self::of_slot(cx, member, Some(ty.id()), access, depth + 1)?);
+            let ty = cx.ty(data.element);
+let count = ty.count().unwrap_or(0) as usize;
+cx.charge(count)?;
+members.reserve_exact(count);
+            for member in (Slot { ty, ..*slot }).members(cx.decorations, &cx.locations) {
+                members.push(Self::of_slot(cx, &member, Some(ty.id()), access, depth + 1)?);
             }
         }
         let location = slot

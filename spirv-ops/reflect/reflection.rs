@@ -8,16 +8,16 @@ use super::{
     entry_points::{EntryPoint, EntryPointReader},
     error::Error,
     flow::FunctionAccesses,
-    names::Names,
+    outline::Outline,
     spec_constants::{self, SpecConstant},
     uses::Uses,
     workgroup::WorkgroupSize,
 };
 use crate::{
     Module, OpRef, Type, Value,
-    analysis::{Constants, Decorations, EntryPoints, Specialization, Variable},
-    ir::Ops,
-    spec::{BuiltIn, DecorationKind, Opcode, StorageClass, Trait},
+    analysis::{Constants, Decorations, Specialization, Variable},
+    
+    spec::{BuiltIn, DecorationKind, StorageClass, Trait},
 };
 use alloc::vec::Vec;
 
@@ -56,58 +56,25 @@ impl Module {
     ///
     /// As [`Module::reflect`], and if a constant's type cannot hold its value.
     pub fn reflect_with(&self, specialization: &Specialization) -> Result<Reflection, Error> {
-        let names = Names::new(self.globals());
-        let decorations = Decorations::new(self);
-        let outline = Outline::new(self, &decorations);
+        let mut outline = Outline::new(self);
+        let decorations = Decorations::of_annotations(self, &outline.annotations);
+        outline.constants.retain(|&constant| {
+            let is_specialized = |op: OpRef| op.is(Trait::Specialization);
+            self.def(constant.0).is_some_and(is_specialized)
+                || is_workgroup_size(&decorations, constant)
+        });
         let constants = if outline.constants.is_empty() {
             Constants::of_literals(self)
         } else {
             Constants::new(self, specialization)
-                .map_err(|error| error_at(&names, error.value.id(), error.into()))?
+                .map_err(|error| error_at(&outline.names, error.value.id(), error.into()))?
         };
-        let cx = Context::new(self, &names, &decorations, &constants);
+        let cx = Context::new(self, &outline, &decorations, &constants);
         let mut reflection = Reflection::of_variables(&cx, &outline.variables)?;
         let built_in_size = reflection.add_constants(&cx, &outline.constants)?;
-        reflection.add_entry_points(&cx, outline, built_in_size)?;
+        reflection.add_entry_points(&cx, &outline, built_in_size)?;
         Ok(reflection)
     }
-}
-
-/// The ops that reflection starts from.
-struct Outline<'m> {
-    variables: Vec<Variable<'m>>,
-    /// Specialization constants, and the `WorkgroupSize` built-in.
-    constants: Vec<Value>,
-    /// From the first function on.
-    body: Ops<'m>,
-}
-
-impl<'m> Outline<'m> {
-    fn new(module: &'m Module, decorations: &Decorations) -> Self {
-        let mut outline = Self {
-            variables: Vec::with_capacity(16),
-            constants: Vec::new(),
-            body: module.ops(),
-        };
-        let mut ops = module.ops();
-        while let Some(op) = ops.next().filter(|op| op.opcode() != Opcode::Function) {
-            outline.body = ops.clone();
-            if let Some(variable) = Variable::of(op) {
-                outline.variables.push(variable);
-            } else {
-                outline
-                    .constants
-                    .extend(constant_to_evaluate(op, decorations));
-            }
-        }
-        outline
-    }
-}
-
-fn constant_to_evaluate(op: OpRef, decorations: &Decorations) -> Option<Value> {
-    let constant = Value(op.is(Trait::Constant).then(|| op.result())??.0);
-    let is_needed = op.is(Trait::Specialization) || is_workgroup_size(decorations, constant);
-    is_needed.then_some(constant)
 }
 
 impl Reflection {
@@ -218,24 +185,19 @@ impl Reflection {
     fn add_entry_points(
         &mut self,
         cx: &Context,
-        outline: Outline,
+        outline: &Outline,
         built_in_size: Option<WorkgroupSize>,
     ) -> Result<(), Error> {
-        let entries = EntryPoints::new(cx.module);
-        let roots: Vec<_> = entries.all().iter().map(|entry| entry.function).collect();
-        if roots.is_empty() {
+        let entries = &outline.entry_points;
+        if entries.is_empty() {
             return Ok(());
         }
-        let functions =
-            FunctionAccesses::new(cx.module, &cx.types, &outline.variables, outline.body);
-        let uses = Uses::new(&functions, &roots);
-        let mut reader =
-            EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
-        self.entry_points.reserve_exact(roots.len());
-        for (index, entry) in entries.all().iter().enumerate() {
-            let modes = entries.modes(entry.function);
-            self.entry_points
-                .push(reader.read(entry, modes, &uses.of(index))?);
+        let uses = Uses::new(FunctionAccesses::new(cx.module, outline), entries);
+        let mut reader = EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
+        self.entry_points.reserve_exact(entries.len());
+        for (index, entry) in entries.iter().enumerate() {
+            let modes = outline.modes(entry.function);
+            self.entry_points.push(reader.read(entry, modes, &uses.of(index))?);
         }
         Ok(())
     }

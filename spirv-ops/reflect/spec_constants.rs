@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Value,
-    analysis::{ConstantError, ConstantProblem},
+    analysis::{ConstantError, ConstantProblem, Ty},
     ir::Constant,
 };
 use alloc::string::String;
@@ -43,7 +43,7 @@ pub(super) fn describe(
     constant: Value,
     spec_id: u32,
 ) -> Outcome<Option<SpecConstant>> {
-    let scalar = scalar_of(cx.types.of(constant));
+    let scalar = scalar_of(Ty::of(cx.module, constant));
     let Some((scalar, default)) = scalar.zip(cx.module.spec_constant(constant)) else {
         return Ok(None);
     };

@@ -10,6 +10,6 @@ mod store;
 
 pub use error::{ConstantError, ConstantProblem};
 pub use evaluate::{Constants, Evaluated};
-#[allow(unused_imports, reason = "its users are on their way")]
+
 pub(crate) use integer::Integer;
 pub use specialization::{ParseSpecValueError, SpecValue, Specialization};

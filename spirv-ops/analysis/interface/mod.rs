@@ -3,7 +3,7 @@
 mod locations;
 mod slots;
 
-#[allow(unused_imports, reason = "its users are on their way")]
+
 pub(crate) use {
     locations::{Locations, components},
     slots::{Slot, StageVariable},

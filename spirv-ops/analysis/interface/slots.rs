@@ -51,7 +51,8 @@ impl<'m> Slot<'m> {
         })
     }
 
-    fn decorated<'d>(mut self, decorations: impl Iterator<Item = Applied<'d>>) -> Self {
+    #[inline]
+fn decorated<'d>(mut self, decorations: impl Iterator<Item = Applied<'d>>) -> Self {
         for applied in decorations {
             match applied.kind {
                 DecorationKind::Location => {
@@ -84,7 +85,8 @@ pub(crate) struct StageVariable<'m> {
 
 impl<'m> StageVariable<'m> {
     /// None for a variable that is no input or output, or has no data type.
-    pub fn new(
+    #[inline]
+pub fn new(
         variable: Variable<'m>,
         model: ExecutionModel,
         decorations: &Decorations,

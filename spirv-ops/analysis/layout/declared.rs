@@ -3,7 +3,7 @@
 
 use super::{LayoutError, LayoutRules, MatrixOrder, rules::Numbers};
 use crate::{
-    Module, Type,
+    Module, OpRef, Type,
     analysis::{
         Applied, Class, Decorations, Ty,
         constants::{Constants, Integer},
@@ -12,7 +12,7 @@ use crate::{
     spec::{DecorationKind, Opcode},
 };
 use alloc::vec::Vec;
-use core::ops::Range;
+use core::{cell::OnceCell, ops::Range};
 use hashbrown::HashMap;
 
 /// How a member lays out the matrices in it, under any number of arrays.
@@ -30,6 +30,8 @@ pub(crate) struct DeclaredMember {
     pub ty: Type,
     pub offset: Option<u32>,
     pub matrix: MatrixLayout,
+/// That of a type that is no struct or array.
+leaf_size: Option<u64>,
 }
 
 /// What is under all the arrays of a type.
@@ -62,7 +64,7 @@ pub(crate) struct DeclaredLayouts<'a> {
     aggregates: HashMap<Type, Aggregate>,
     members: Vec<DeclaredMember>,
     /// The size of an image or a sampler, where `OpSamplerImageAddressingModeNV` gives them one.
-    handle_bytes: Option<u64>,
+    handle_bytes: OnceCell<Option<u64>>,
 }
 
 impl<'a> DeclaredLayouts<'a> {
@@ -72,24 +74,48 @@ impl<'a> DeclaredLayouts<'a> {
         decorations: &Decorations,
         constants: Option<&'a Constants<'a>>,
     ) -> Self {
-        let mut layouts = Self {
-            module,
-            constants,
-            aggregates: HashMap::new(),
-            members: Vec::new(),
-            handle_bytes: None,
-        };
+        let mut layouts = Self::empty(module, constants, 0);
         // A type stands after its parts, so one pass in order needs no recursion.
         for op in module.globals() {
             if let Opcode::TypeStruct | Opcode::TypeArray | Opcode::TypeRuntimeArray = op.opcode()
                 && let Some(id) = op.result()
             {
                 layouts.add(Ty::new(module, Type(id.0)), decorations);
-            } else if let Some(mode) = op.cast::<op::SamplerImageAddressingModeNV>() {
-                layouts.handle_bytes = Some((mode.bit_width() / 8).max(1).into());
             }
         }
         layouts
+    }
+
+    /// Of these structs and arrays, in the module's order, it takes only those that have a stride
+    /// or whose first member has an offset.
+    pub fn of_placed(
+        module: &'a Module,
+        decorations: &Decorations,
+        constants: &'a Constants<'a>,
+        aggregates: &[Type],
+    ) -> Self {
+        let is_placed = |&&ty: &&Type| {
+            decorations.member_has(ty, 0, DecorationKind::Offset)
+                || decorations.has(ty, DecorationKind::ArrayStride)
+                || decorations.member_has(ty, 0, DecorationKind::OffsetIdEXT)
+                || decorations.has(ty, DecorationKind::ArrayStrideIdEXT)
+        };
+        let count = aggregates.iter().filter(is_placed).count();
+        let mut layouts = Self::empty(module, Some(constants), count);
+        for &ty in aggregates.iter().filter(is_placed).take(count) {
+            layouts.add(Ty::new(module, ty), decorations);
+        }
+        layouts
+    }
+
+    fn empty(module: &'a Module, constants: Option<&'a Constants<'a>>, capacity: usize) -> Self {
+        Self {
+            module,
+            constants,
+            aggregates: HashMap::with_capacity(capacity),
+            members: Vec::new(),
+            handle_bytes: OnceCell::new(),
+        }
     }
 
     /// The members of a struct, in declared order.
@@ -104,18 +130,9 @@ impl<'a> DeclaredLayouts<'a> {
 
     /// Vulkan's extended, base or scalar alignment. It is at least 1.
     pub fn alignment(&self, ty: Type, matrix: MatrixLayout, rules: LayoutRules) -> u64 {
-        let order = matrix.order.unwrap_or_default();
-        let of_core = |core| match core {
-            Core::Numbers(numbers) => numbers.alignment(rules, order),
-            Core::Struct {
-                scalar_alignment, ..
-            } if rules == LayoutRules::Scalar => scalar_alignment,
-            Core::Struct { base_alignment, .. } => base_alignment,
-            Core::Opaque => 1,
-        };
         match self.aggregates.get(&ty) {
-            Some(aggregate) => rules.around(of_core(aggregate.core)),
-            None => of_core(self.leaf(ty)),
+            Some(aggregate) => rules.around(aggregate.core.alignment(matrix, rules)),
+            None => self.leaf(ty).alignment(matrix, rules),
         }
     }
 
@@ -140,12 +157,27 @@ impl<'a> DeclaredLayouts<'a> {
         }
     }
 
+    /// The same of a member.
+    #[inline]
+    pub fn member_size(&self, member: &DeclaredMember) -> Result<u64, LayoutError> {
+        member.leaf_size.map_or_else(|| self.size(member.ty, member.matrix), Ok)
+    }
+
     fn leaf(&self, ty: Type) -> Core {
         let ty = Ty::new(self.module, ty);
-        let is_handle = ty.is(Class::IMAGE | Class::SAMPLER | Class::SAMPLED_IMAGE);
-        let handle = self.handle_bytes.filter(|_| is_handle).map(Numbers::scalar);
-        let numbers = Numbers::of(ty, self.constants).or(handle);
+        let numbers = if ty.is(Class::IMAGE | Class::SAMPLER | Class::SAMPLED_IMAGE) {
+            self.handle_bytes().map(Numbers::scalar)
+        } else {
+            Numbers::of(ty, self.constants)
+        };
         numbers.map_or(Core::Opaque, Core::Numbers)
+    }
+
+    fn handle_bytes(&self) -> Option<u64> {
+        *self.handle_bytes.get_or_init(|| {
+            let mode = self.module.globals().find_map(OpRef::cast::<op::SamplerImageAddressingModeNV>)?;
+            Some((mode.bit_width() / 8).max(1).into())
+        })
     }
 
     fn add(&mut self, ty: Ty, decorations: &Decorations) {
@@ -157,7 +189,8 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     /// The number that a decoration gives, by a literal or by a constant.
-    fn number(&self, applied: Applied) -> Option<u32> {
+    #[inline]
+fn number(&self, applied: Applied) -> Option<u32> {
         let (DecorationKind::OffsetIdEXT | DecorationKind::ArrayStrideIdEXT) = applied.kind else {
             return applied.literal();
         };
@@ -202,7 +235,8 @@ impl<'a> DeclaredLayouts<'a> {
         }
     }
 
-    fn member(
+    #[inline]
+fn member(
         &self,
         structure: Type,
         index: u32,
@@ -222,35 +256,31 @@ impl<'a> DeclaredLayouts<'a> {
                 _ => {}
             }
         }
-        DeclaredMember {
-            index,
-            ty,
-            offset,
-            matrix,
-        }
+        DeclaredMember { index, ty, offset, matrix, leaf_size: None }
     }
 
     fn structure(&mut self, structure: Ty, decorations: &Decorations) -> Aggregate {
         let start = self.members.len();
+        self.members.reserve(structure.count().unwrap_or(0) as usize);
+        let mut scalar_alignment = 1;
+        let mut base_alignment = 1;
         for (ty, index) in structure.member_ids().zip(0..) {
-            let member = self.member(structure.id(), index, ty, decorations);
+            let mut member = self.member(structure.id(), index, ty, decorations);
+            let inner = self.aggregates.get(&ty);
+            let core = inner.map_or_else(|| self.leaf(ty), |it| it.core);
+            member.leaf_size = inner.is_none().then(|| core.size(member.matrix));
+            scalar_alignment = core.alignment(member.matrix, LayoutRules::Scalar).max(scalar_alignment);
+            base_alignment = core.alignment(member.matrix, LayoutRules::Std430).max(base_alignment);
             self.members.push(member);
         }
         let members = &self.members[start..];
-        let alignment = |rules| {
-            let each = members
-                .iter()
-                .map(|it| self.alignment(it.ty, it.matrix, rules));
-            each.max().unwrap_or(1)
-        };
         let extent = members.last().map_or(0, |last| {
             last.start()
                 .saturating_add(self.extent(last.ty, last.matrix))
         });
         Aggregate {
             core: Core::Struct {
-                scalar_alignment: alignment(LayoutRules::Scalar),
-                base_alignment: alignment(LayoutRules::Std430),
+                scalar_alignment, base_alignment,
                 extent,
             },
             last_element: Some(0),
@@ -264,8 +294,7 @@ impl<'a> DeclaredLayouts<'a> {
         let Some(highest) = members.iter().max_by_key(|member| member.offset) else {
             return Ok(0);
         };
-        let end = self
-            .size(highest.ty, highest.matrix)?
+        let end = self.member_size(highest)?
             .checked_add(highest.start());
         end.ok_or(LayoutError::Overflow(ty))
     }
@@ -278,6 +307,16 @@ impl DeclaredMember {
 }
 
 impl Core {
+    #[inline]
+    fn alignment(self, matrix: MatrixLayout, rules: LayoutRules) -> u64 {
+        match self {
+            Self::Numbers(numbers) => numbers.alignment(rules, matrix.order.unwrap_or_default()),
+            Self::Struct { scalar_alignment, .. } if rules == LayoutRules::Scalar => scalar_alignment,
+            Self::Struct { base_alignment, .. } => base_alignment,
+            Self::Opaque => 1,
+        }
+    }
+
     fn size(self, matrix: MatrixLayout) -> u64 {
         let Self::Numbers(numbers) = self else {
             return 0;

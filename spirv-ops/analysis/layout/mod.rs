@@ -7,7 +7,7 @@ mod error;
 mod rules;
 
 pub use computed::{Layouts, MemberLayout, StructLayout, TypeLayout};
-#[allow(unused_imports, reason = "its users are on their way")]
+
 pub(crate) use declared::{DeclaredLayouts, DeclaredMember, MatrixLayout};
 pub use error::LayoutError;
 pub use rules::{LayoutRules, MatrixOrder};
