@@ -21,6 +21,7 @@ pub(crate) struct Applied<'m> {
 
 impl<'m> Applied<'m> {
     /// What an `OpDecorate`, an `OpMemberDecorate` or one of their like says.
+    #[inline]
     pub fn of(op: OpRef<'m>) -> Option<Self> {
         let (target, member) = match_op!(op {
             it: op::Decorate => (it.target(), None),
@@ -73,31 +74,42 @@ impl KindFilter {
 }
 
 #[derive(Clone, Copy)]
-enum Source<'m> {
-    Own(Applied<'m>),
+enum Source {
+    /// The index of the op, which is read again when it is asked for: small rows sort faster.
+    Own { op: u32, kind: DecorationKind },
     /// Groups stay unexpanded: a large one on many targets would be quadratic.
     Group(Id),
 }
 
 #[derive(Clone, Copy)]
-struct Row<'m> {
+struct Row {
     target: Id,
     member: Option<u32>,
-    source: Source<'m>,
+    source: Source,
+}
+
+impl Row {
+    /// By target, and then by member, with the target's own rows first.
+    fn order(&self) -> (Id, u64) {
+        (self.target, self.member.map_or(0, |it| u64::from(it) + 1))
+    }
 }
 
 /// The rows of one decorated id.
 #[derive(Clone, Default)]
 struct Target {
     rows: core::ops::Range<usize>,
+    /// Where the rows of its members start.
+    own_end: usize,
     own_kinds: KindFilter,
     member_kinds: KindFilter,
 }
 
 /// A snapshot of the decorations of a module.
 pub(crate) struct Decorations<'m> {
+    module: &'m Module,
     /// Sorted by target and member, and otherwise in the module's order.
-    rows: Vec<Row<'m>>,
+    rows: Vec<Row>,
     /// The first has no rows, and stands for every id without decorations.
     targets: Vec<Target>,
     target_indexes: IdTable<u32>,
@@ -109,10 +121,24 @@ impl<'m> Decorations<'m> {
         for op in module.globals() {
             add_rows(op, &mut rows);
         }
-        rows.sort_by_key(|row| (row.target, row.member));
+        Self::of_rows(module, rows)
+    }
+
+    /// For a caller that has gathered the module's annotations already.
+    pub fn of_annotations(module: &'m Module, annotations: &[OpRef]) -> Self {
+        let mut rows = Vec::with_capacity(annotations.len());
+        for &op in annotations {
+            add_rows(op, &mut rows);
+        }
+        Self::of_rows(module, rows)
+    }
+
+    fn of_rows(module: &'m Module, mut rows: Vec<Row>) -> Self {
+        rows.sort_by_key(Row::order);
         let mut decorations = Self {
+            module,
+            targets: Vec::with_capacity(rows.len() + 1),
             rows,
-            targets: alloc::vec![Target::default()],
             target_indexes: IdTable::new(module),
         };
         decorations.index_targets();
@@ -121,15 +147,18 @@ impl<'m> Decorations<'m> {
     }
 
     fn index_targets(&mut self) {
+        self.targets.push(Target::default());
         let mut start = 0;
         for rows in self.rows.chunk_by(|a, b| a.target == b.target) {
             let mut target = Target {
                 rows: start..start + rows.len(),
+                own_end: start,
                 ..Target::default()
             };
             for row in rows {
-                if let Source::Own(applied) = row.source {
-                    target.kinds_mut(row.member).0 |= KindFilter::of(applied.kind).0;
+                target.own_end += usize::from(row.member.is_none());
+                if let Source::Own { kind, .. } = row.source {
+                    target.kinds_mut(row.member).0 |= KindFilter::of(kind).0;
                 }
             }
             start = target.rows.end;
@@ -153,18 +182,39 @@ impl<'m> Decorations<'m> {
         &self.targets[self.target_indexes[id] as usize]
     }
 
-    fn rows_of(&self, id: Id) -> &[Row<'m>] {
+    fn rows_of(&self, id: Id) -> &[Row] {
         &self.rows[self.target(id).rows.clone()]
     }
 
-    fn rows_at(&self, id: Id, member: Option<u32>) -> &[Row<'m>] {
-        let rows = self.rows_of(id);
-        let start = rows.partition_point(|row| row.member < member);
-        let end = rows.partition_point(|row| row.member <= member);
-        &rows[start..end]
+    #[inline]
+    fn rows_at(&self, id: Id, member: Option<u32>) -> &[Row] {
+        let target = self.target(id);
+        if member.is_none() {
+            return &self.rows[target.rows.start..target.own_end];
+        }
+        let rows = &self.rows[target.own_end..target.rows.end];
+        let rows = &rows[rows.partition_point(|row| row.member < member)..];
+        &rows[..rows.partition_point(|row| row.member == member)]
     }
 
-    fn expand<'a>(&'a self, rows: &'a [Row<'m>]) -> Expansion<'a, 'm> {
+    /// The decoration that `source` spells out, on the target of `row`.
+    #[inline]
+    fn applied(&self, row: &Row, source: &Row) -> Option<Applied<'m>> {
+        let Source::Own { op, kind } = source.source else {
+            return None;
+        };
+        let op = self.module.op_at(op);
+        let (_, parameters) = op.payload(source.member.is_some()).split_first()?;
+        Some(Applied {
+            op,
+            target: row.target,
+            member: row.member,
+            kind,
+            parameters,
+        })
+    }
+
+    fn expand<'a>(&'a self, rows: &'a [Row]) -> Expansion<'a, 'm> {
         Expansion {
             decorations: self,
             rows,
@@ -173,11 +223,13 @@ impl<'m> Decorations<'m> {
     }
 
     /// The decorations of an id itself.
+    #[inline]
     pub fn of(&self, id: impl Into<Id>) -> Expansion<'_, 'm> {
         self.expand(self.rows_at(id.into(), None))
     }
 
     /// The decorations of one member of a struct.
+    #[inline]
     pub fn of_member(&self, structure: Type, member: u32) -> Expansion<'_, 'm> {
         self.expand(self.rows_at(structure.id(), Some(member)))
     }
@@ -203,6 +255,7 @@ impl<'m> Decorations<'m> {
     }
 
     /// A member's first decoration of one kind.
+    #[inline]
     pub fn find_on_member(
         &self,
         structure: Type,
@@ -229,11 +282,13 @@ impl<'m> Decorations<'m> {
         self.find(id, kind).is_some()
     }
 
+    #[inline]
     pub fn member_has(&self, structure: Type, member: u32, kind: DecorationKind) -> bool {
         self.find_on_member(structure, member, kind).is_some()
     }
 
     /// The number that an id's decoration gives, such as its `Binding`.
+    #[inline]
     pub fn literal(&self, id: impl Into<Id>, kind: DecorationKind) -> Option<u32> {
         self.find(id, kind)?.literal()
     }
@@ -258,7 +313,8 @@ impl Target {
     }
 }
 
-fn add_rows<'m>(op: OpRef<'m>, rows: &mut Vec<Row<'m>>) {
+#[inline]
+fn add_rows(op: OpRef, rows: &mut Vec<Row>) {
     let mut add = |target, member, source| {
         rows.push(Row {
             target,
@@ -267,7 +323,14 @@ fn add_rows<'m>(op: OpRef<'m>, rows: &mut Vec<Row<'m>>) {
         })
     };
     if let Some(applied) = Applied::of(op) {
-        add(applied.target, applied.member, Source::Own(applied));
+        add(
+            applied.target,
+            applied.member,
+            Source::Own {
+                op: op.index(),
+                kind: applied.kind,
+            },
+        );
     } else if let Some(group) = op.cast::<op::GroupDecorate>() {
         for target in group.targets() {
             add(target, None, Source::Group(group.decoration_group()));
@@ -287,29 +350,23 @@ fn add_rows<'m>(op: OpRef<'m>, rows: &mut Vec<Row<'m>>) {
 #[derive(Clone)]
 pub(crate) struct Expansion<'a, 'm> {
     decorations: &'a Decorations<'m>,
-    rows: &'a [Row<'m>],
+    rows: &'a [Row],
     /// If the first row applies a group, how many of the group's rows are done.
     in_group: usize,
 }
 
 impl<'m> Expansion<'_, 'm> {
+    #[inline]
     fn first_of(mut self, kind: DecorationKind) -> Option<Applied<'m>> {
         self.find(|applied| applied.kind == kind)
     }
-}
 
-impl<'m> Iterator for Expansion<'_, 'm> {
-    type Item = Applied<'m>;
-
-    fn next(&mut self) -> Option<Applied<'m>> {
+    fn next_through_groups(&mut self) -> Option<Applied<'m>> {
         loop {
             let (row, rest) = self.rows.split_first()?;
-            let group = match row.source {
-                Source::Group(group) => group,
-                Source::Own(applied) => {
-                    self.rows = rest;
-                    return Some(applied);
-                }
+            let Source::Group(group) = row.source else {
+                self.rows = rest;
+                return self.decorations.applied(row, row);
             };
             let Some(inner) = self.decorations.rows_of(group).get(self.in_group) else {
                 self.rows = rest;
@@ -318,13 +375,23 @@ impl<'m> Iterator for Expansion<'_, 'm> {
             };
             self.in_group += 1;
             // Groups do not nest.
-            if let Source::Own(applied) = inner.source {
-                return Some(Applied {
-                    target: row.target,
-                    member: row.member,
-                    ..applied
-                });
+            if let Some(applied) = self.decorations.applied(row, inner) {
+                return Some(applied);
             }
         }
+    }
+}
+
+impl<'m> Iterator for Expansion<'_, 'm> {
+    type Item = Applied<'m>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Applied<'m>> {
+        let (row, rest) = self.rows.split_first()?;
+        if let Source::Group(_) = row.source {
+            return self.next_through_groups();
+        }
+        self.rows = rest;
+        self.decorations.applied(row, row)
     }
 }

@@ -39,7 +39,7 @@ impl Access {
     /// What an op does through an operand that is a pointer or a handle. `is_first` says that it is
     /// the op's first operand.
     #[inline]
-pub(super) fn by(op: OpRef, operand: Id, is_first: bool) -> Self {
+    pub(super) fn by(op: OpRef, operand: Id, is_first: bool) -> Self {
         let atomic = |access| Self {
             atomic: true,
             ..access

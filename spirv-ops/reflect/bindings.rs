@@ -122,9 +122,9 @@ impl<'c> Resources<'c> {
         let find = |kind| cx.decorations.find(variable.result, kind);
         let literal = |kind| cx.decorations.literal(variable.result, kind);
         let whole = variable.data_type.map(|ty| cx.ty(ty));
-let data = whole.map(|ty| cx.data_type(ty)).transpose()?;
+        let data = whole.map(|ty| cx.data_type(ty)).transpose()?;
         let under_arrays = data.as_ref().filter(|it| !it.dimensions.is_empty());
-let element = under_arrays.map(|data| cx.ty(data.element)).or(whole);
+        let element = under_arrays.map(|data| cx.ty(data.element)).or(whole);
         let descriptor_type = descriptor_type(cx, variable.storage_class, element);
         let block = element.filter(|ty| ty.is_struct() && descriptor_type.is_some());
         let summary = block.map(|ty| self.add_block(ty.id())).transpose()?;

@@ -2,9 +2,12 @@
 
 use super::{
     error::{Cause, Error},
-    names::Names, outline::Outline };
+    names::Names,
+    outline::Outline,
+};
 use crate::{
-    Id, Module, Type, analysis::{Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations},
+    Id, Module, Type,
+    analysis::{Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations},
 };
 use alloc::{borrow::Cow, string::String};
 use core::cell::Cell;
@@ -25,7 +28,7 @@ pub(super) struct Context<'a> {
     pub names: &'a Names<'a>,
     pub decorations: &'a Decorations<'a>,
     pub constants: &'a Constants<'a>,
-    
+
     pub layouts: DeclaredLayouts<'a>,
     pub locations: Locations<'a>,
     items: Cell<usize>,
@@ -33,12 +36,18 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(
-        module: &'a Module, outline: &'a Outline<'a>, decorations: &'a Decorations<'a>, constants: &'a Constants<'a>) -> Self {
-let aggregates = &outline.aggregates;
+        module: &'a Module,
+        outline: &'a Outline<'a>,
+        decorations: &'a Decorations<'a>,
+        constants: &'a Constants<'a>,
+    ) -> Self {
+        let aggregates = &outline.aggregates;
         Self {
-            module, names: &outline.names, decorations,
+            module,
+            names: &outline.names,
+            decorations,
             constants,
-            
+
             layouts: DeclaredLayouts::of_placed(module, decorations, constants, aggregates),
             locations: Locations::new(module, Some(constants)),
             items: Cell::new(0),
@@ -46,12 +55,14 @@ let aggregates = &outline.aggregates;
     }
 
     #[inline]
-pub fn ty(&self, id: Type) -> Ty<'a> { Ty::new(self.module, id) }
+    pub fn ty(&self, id: Type) -> Ty<'a> {
+        Ty::new(self.module, id)
+    }
 
-/// Counts items of the answer. What is shared in a module is copied for each user, so a small
+    /// Counts items of the answer. What is shared in a module is copied for each user, so a small
     /// module can ask for a vast answer.
     #[inline]
-pub fn charge(&self, items: usize) -> Outcome<()> {
+    pub fn charge(&self, items: usize) -> Outcome<()> {
         let limit = FREE_ITEMS.saturating_add(self.module.op_capacity() * ITEMS_PER_OP);
         self.items.set(self.items.get().saturating_add(items));
         if self.items.get() > limit {
@@ -66,20 +77,24 @@ pub fn charge(&self, items: usize) -> Outcome<()> {
     }
 
     #[inline]
-fn keep(&self, text: Option<Cow<str>>) -> Outcome<Option<String>> {
+    fn keep(&self, text: Option<String>) -> Outcome<Option<String>> {
         self.charge(text.as_ref().map_or(0, |it| it.len() / BYTES_PER_ITEM))?;
-        Ok(text.map(Cow::into_owned))
+        Ok(text)
     }
 
     #[inline]
-pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
+    pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
         self.keep(self.names.get(id.into(), member))
     }
 
     /// The string that a decoration gives.
     #[inline]
-pub fn text(&self, decoration: Option<Applied>) -> Outcome<Option<String>> {
-        self.keep(decoration.and_then(|it| it.parameter()))
+    pub fn text(&self, decoration: Option<Applied>) -> Outcome<Option<String>> {
+        self.keep(
+            decoration
+                .and_then(|it| it.parameter())
+                .map(Cow::into_owned),
+        )
     }
 
     pub fn error(&self, subject: impl Into<Id>, cause: Cause) -> Error {

@@ -160,7 +160,9 @@ fn leads_on(data: &DataType) -> Option<Type> {
 
 fn describe_struct(cx: &Context, ty: Type) -> Outcome<Struct> {
     let declared = cx.layouts.members(ty);
- if declared.is_empty() && cx.ty(ty).count() != Some(0) { return Err(Cause::NoOffset(ty, 0)); }
+    if declared.is_empty() && cx.ty(ty).count() != Some(0) {
+        return Err(Cause::NoOffset(ty, 0));
+    }
     let mut members = Vec::with_capacity(declared.len());
     for member in declared {
         members.push(describe_member(cx, ty, member)?);

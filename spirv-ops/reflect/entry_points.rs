@@ -158,7 +158,7 @@ impl<'c> EntryPointReader<'c> {
     }
 
     #[inline]
-fn variable(&self, value: Value) -> Option<Variable<'c>> {
+    fn variable(&self, value: Value) -> Option<Variable<'c>> {
         Variable::of(self.cx.module.def(value.0)?)
     }
 
@@ -235,4 +235,3 @@ fn variable(&self, value: Value) -> Option<Variable<'c>> {
         }
     }
 }
-

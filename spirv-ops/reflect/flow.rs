@@ -66,7 +66,7 @@ struct Reference {
 struct Flow<'a> {
     module: &'a Module,
     types: References<'a>,
- tracked: IdTable<Tracked>,
+    tracked: IdTable<Tracked>,
     references: Vec<Reference>,
     /// From a reference to one that it may have come from.
     sources: Vec<(Node, Node)>,
@@ -82,9 +82,11 @@ struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     fn new(module: &'a Module, outline: &Outline) -> Self {
- let globals = &outline.variables;
+        let globals = &outline.variables;
         let mut flow = Self {
-            module, types: References::new(module, &outline.aggregates), tracked: IdTable::new(module),
+            module,
+            types: References::new(module, &outline.aggregates),
+            tracked: IdTable::new(module),
             references: Vec::with_capacity(2 * globals.len()),
             sources: Vec::new(),
             mentions: Vec::with_capacity(globals.len()),
@@ -116,14 +118,14 @@ impl<'a> Flow<'a> {
         Node::new(self.references.len() - 1)
     }
 
-#[inline]
-fn is_tracked(&self, id: Id) -> bool {
+    #[inline]
+    fn is_tracked(&self, id: Id) -> bool {
         !matches!(self.tracked[id], Tracked::No)
     }
 
     /// The node of an id, which may be defined further on.
     #[inline]
-fn node(&mut self, function: Function, id: Id) -> Node {
+    fn node(&mut self, function: Function, id: Id) -> Node {
         match self.tracked[id] {
             Tracked::Local(node) => node,
             Tracked::Global(Some(node)) if node >= self.function_start => node,
@@ -139,7 +141,12 @@ fn node(&mut self, function: Function, id: Id) -> Node {
     fn mention(&mut self, function: Function, variable: Value) -> Node {
         let node = self.new_node();
         self.tracked[variable] = Tracked::Global(Some(node));
-        self.mentions.push(GlobalAccess { function, variable, access: Access::NONE, node });
+        self.mentions.push(GlobalAccess {
+            function,
+            variable,
+            access: Access::NONE,
+            node,
+        });
         if let Some(&shared) = self.shared_holders.get(&variable) {
             self.references[node.index()].is_holder = true;
             self.sources.extend([(node, shared), (shared, node)]);
@@ -154,7 +161,7 @@ fn node(&mut self, function: Function, id: Id) -> Node {
     }
 
     #[inline]
-fn mark(&mut self, function: Function, id: Id, access: Access) {
+    fn mark(&mut self, function: Function, id: Id, access: Access) {
         let node = self.node(function, id);
         self.references[node.index()].access |= access;
     }
@@ -165,10 +172,12 @@ fn mark(&mut self, function: Function, id: Id, access: Access) {
         if node == next { self.new_node() } else { node }
     }
 
-#[inline]
-fn reference_made_by(&self, op: OpRef) -> Option<Id> {
-        op.result()
-            .filter(|_| op.result_type().is_some_and(|ty| self.types.is_worth_following(ty)))
+    #[inline]
+    fn reference_made_by(&self, op: OpRef) -> Option<Id> {
+        op.result().filter(|_| {
+            op.result_type()
+                .is_some_and(|ty| self.types.is_worth_following(ty))
+        })
     }
 
     fn scan(&mut self, mut body: Ops) {

@@ -45,7 +45,7 @@ impl Format {
 
     /// The format of a scalar or a vector.
     #[inline]
-pub(super) fn of_vector(scalar: Scalar, count: u32) -> Option<Self> {
+    pub(super) fn of_vector(scalar: Scalar, count: u32) -> Option<Self> {
         let numbers = match scalar.kind {
             ScalarKind::Unsigned => Numbers::Uint,
             ScalarKind::Signed => Numbers::Sint,
@@ -62,7 +62,7 @@ pub(super) fn of_vector(scalar: Scalar, count: u32) -> Option<Self> {
     /// Vulkan numbers the formats of one width and count in a row: UNORM, SNORM, two scaled ones,
     /// UINT, SINT, SFLOAT.
     #[inline]
-fn equal(count: u8, width: u8, numbers: Numbers) -> Option<Self> {
+    fn equal(count: u8, width: u8, numbers: Numbers) -> Option<Self> {
         let unsigned_formats = match width {
             8 => [13, 20, 27, 41],
             16 => [74, 81, 88, 95],

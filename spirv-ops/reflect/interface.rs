@@ -74,17 +74,18 @@ pub struct VertexAttribute {
 
 impl InterfaceVariable {
     #[inline]
-pub(super) fn new(cx: &Context, variable: StageVariable, access: Access) -> Outcome<Self> {
+    pub(super) fn new(cx: &Context, variable: StageVariable, access: Access) -> Outcome<Self> {
         cx.charge(1)?;
-let per_vertex = variable.per_vertex_array.map(|array| cx.dimension(array));
+        let per_vertex = variable.per_vertex_array.map(|array| cx.dimension(array));
         let mut described = Self::of_slot(cx, &variable.whole, None, access, 0)?;
-described.per_vertex = per_vertex.transpose()?;
-Ok(described)
+        described.per_vertex = per_vertex.transpose()?;
+        Ok(described)
     }
 
     fn of_slot(
         cx: &Context,
-        slot: &Slot, structure: Option<Type>,
+        slot: &Slot,
+        structure: Option<Type>,
         access: Access,
         depth: usize,
     ) -> Outcome<Self> {
@@ -96,11 +97,17 @@ Ok(described)
         let mut members = Vec::new();
         if data.shape == Shape::Struct {
             let ty = cx.ty(data.element);
-let count = ty.count().unwrap_or(0) as usize;
-cx.charge(count)?;
-members.reserve_exact(count);
+            let count = ty.count().unwrap_or(0) as usize;
+            cx.charge(count)?;
+            members.reserve_exact(count);
             for member in (Slot { ty, ..*slot }).members(cx.decorations, &cx.locations) {
-                members.push(Self::of_slot(cx, &member, Some(ty.id()), access, depth + 1)?);
+                members.push(Self::of_slot(
+                    cx,
+                    &member,
+                    Some(ty.id()),
+                    access,
+                    depth + 1,
+                )?);
             }
         }
         let location = slot

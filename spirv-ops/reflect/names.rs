@@ -1,10 +1,7 @@
 //! Debug names, gathered more cheaply than by the module's index, which must also follow edits.
 
-use crate::{
-    Id, OpRef, op,
-    spec::words::Decode,
-};
-use alloc::{borrow::Cow, vec::Vec};
+use crate::{Id, OpRef, op, spec::words::string_bytes};
+use alloc::{string::String, vec::Vec};
 
 /// Room for the names of a usual shader.
 const USUAL: usize = 40;
@@ -31,7 +28,8 @@ impl<'m> Names<'m> {
     #[inline]
     pub fn add(&mut self, op: OpRef<'m>) {
         if let Some(name) = op.cast::<op::Name>() {
-            self.0.push((Key::new(name.target(), None), op.payload(false)));
+            self.0
+                .push((Key::new(name.target(), None), op.payload(false)));
         } else if let Some(name) = op.cast::<op::MemberName>() {
             let key = Key::new(name.structure_type().id(), Some(name.member()));
             self.0.push((key, op.payload(true)));
@@ -45,10 +43,15 @@ impl<'m> Names<'m> {
 
     /// The first name of an id or a member, unless it is empty.
     #[inline]
-    pub fn get(&self, id: Id, member: Option<u32>) -> Option<Cow<'m, str>> {
+    pub fn get(&self, id: Id, member: Option<u32>) -> Option<String> {
         let wanted = Key::new(id, member);
         let first = self.0.partition_point(|&(key, _)| key < wanted);
-        let &(_, mut words) = self.0.get(first).filter(|&&(key, _)| key == wanted)?;
-        Some(Cow::decode(&mut words)).filter(|name| !name.is_empty())
+        let &(_, words) = self.0.get(first).filter(|&&(key, _)| key == wanted)?;
+        Some(decode(words)).filter(|name| !name.is_empty())
     }
+}
+
+fn decode(words: &[u32]) -> String {
+    let name = String::from_utf8(string_bytes(words).into_owned());
+    name.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

@@ -60,7 +60,10 @@ impl<'m> References<'m> {
     /// The same, but for a pointer to a function's own plain data, which leads nowhere.
     #[inline]
     pub fn is_worth_following(&self, ty: Type) -> bool {
-        let pointer = self.module.def(ty.0).and_then(|op| op.cast::<op::TypePointer>());
+        let pointer = self
+            .module
+            .def(ty.0)
+            .and_then(|op| op.cast::<op::TypePointer>());
         let local = pointer.filter(|it| it.storage_class() == StorageClass::Function);
         self.are_in(local.map_or(ty, |it| it.pointee()))
     }

@@ -16,7 +16,6 @@ use super::{
 use crate::{
     Module, OpRef, Type, Value,
     analysis::{Constants, Decorations, Specialization, Variable},
-    
     spec::{BuiltIn, DecorationKind, StorageClass, Trait},
 };
 use alloc::vec::Vec;
@@ -193,11 +192,13 @@ impl Reflection {
             return Ok(());
         }
         let uses = Uses::new(FunctionAccesses::new(cx.module, outline), entries);
-        let mut reader = EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
+        let mut reader =
+            EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
         self.entry_points.reserve_exact(entries.len());
         for (index, entry) in entries.iter().enumerate() {
             let modes = outline.modes(entry.function);
-            self.entry_points.push(reader.read(entry, modes, &uses.of(index))?);
+            self.entry_points
+                .push(reader.read(entry, modes, &uses.of(index))?);
         }
         Ok(())
     }

@@ -100,7 +100,8 @@ stages! {
 impl Stages {
     /// Whether the invocations of an execution model come in workgroups.
     pub(super) fn has_workgroups(model: ExecutionModel) -> bool {
-        model == ExecutionModel::Kernel || matches!(Self::of(model), Self::COMPUTE | Self::TASK | Self::MESH)
+        model == ExecutionModel::Kernel
+            || matches!(Self::of(model), Self::COMPUTE | Self::TASK | Self::MESH)
     }
 
     /// Vulkan's bits.

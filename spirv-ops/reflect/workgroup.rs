@@ -102,7 +102,9 @@ impl<'c> WorkgroupMemory<'c> {
         let mut largest_block = 0;
         let mut end = 0u64;
         for &ty in types {
-            if self.cx.decorations.has(ty, DecorationKind::Block) && !self.cx.layouts.members(ty).is_empty() {
+            if self.cx.decorations.has(ty, DecorationKind::Block)
+                && !self.cx.layouts.members(ty).is_empty()
+            {
                 largest_block = largest_block.max(self.cx.layouts.size(ty, Default::default())?);
                 continue;
             }

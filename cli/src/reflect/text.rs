@@ -258,11 +258,13 @@ fn uses(entry: &EntryPointReport, module: &ModuleReport) -> Table<4> {
 fn add_interface(table: &mut Table<5>, variables: &[InterfaceReport], depth: usize) {
     for (index, variable) in variables.iter().enumerate() {
         let name = variable.name.or((depth == 0).then_some(&variable.variable));
+        // The members of a block may lie apart, and their own rows tell where.
+        let is_block = variable.members.is_some() && variable.ty.array.is_empty();
         let locations = variable
             .location
             .map(|first| match variable.location_count {
-                0 | 1 => first.to_string(),
-                count => format!("{first}-{}", first + (count - 1)),
+                count @ 2.. if !is_block => format!("{first}-{}", first + (count - 1)),
+                _ => first.to_string(),
             });
         let notes = notes([
             variable

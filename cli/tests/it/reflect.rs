@@ -10,13 +10,19 @@ const STAGES: &str = include_str!("../../../tests/fixtures/reflect/stages.spvasm
 
 fn folder_with(text: &str) -> Folder {
     let folder = Folder::new();
-    folder.write("m.spv", &Module::from_assembly(text).unwrap().serialize().unwrap());
+    folder.write(
+        "m.spv",
+        &Module::from_assembly(text).unwrap().serialize().unwrap(),
+    );
     folder
 }
 
 fn json_of(folder: &Folder, line: &str) -> (i32, Value) {
     let outcome = folder.run(line, b"");
-    (outcome.status, serde_json::from_slice(&outcome.stdout).unwrap())
+    (
+        outcome.status,
+        serde_json::from_slice(&outcome.stdout).unwrap(),
+    )
 }
 
 /// Fields may be added to the format, and none may change.
@@ -94,10 +100,18 @@ fn wrong_values_and_names_are_told() {
     let folder = folder_with(SPEC_SIZED);
     for (flags, status, message) in [
         ("--spec 4", 2, "expected ID=VALUE"),
-        ("--spec 4=-1", 1, "cannot hold the value given for spec id 4"),
+        (
+            "--spec 4=-1",
+            1,
+            "cannot hold the value given for spec id 4",
+        ),
         ("--spec 4=0", 1, "has no length"),
         ("--spec 9=1", 0, "warning: no module has the spec id 9"),
-        ("--entry stop", 1, "no module has an entry point named \"stop\""),
+        (
+            "--entry stop",
+            1,
+            "no module has an entry point named \"stop\"",
+        ),
     ] {
         let outcome = folder.run(&format!("reflect {flags} m.spv"), b"");
         assert_eq!(outcome.status, status, "{flags}");
@@ -134,7 +148,11 @@ fn stages_that_do_not_fit_fail() {
         "push_constant_ranges": [{ "offset": 16, "size": 40, "stages": ["vertex"] }],
         "problems": [{ "kind": "unwritten_input", "stage": "fragment", "location": 1 }],
     });
-    assert_holds(&json_of(&folder, "reflect --pipeline --json m.spv").1, &stored, "");
+    assert_holds(
+        &json_of(&folder, "reflect --pipeline --json m.spv").1,
+        &stored,
+        "",
+    );
 }
 
 #[test]
@@ -149,5 +167,9 @@ fn a_tree_that_doubles_at_each_level_is_refused_quickly() {
     text += &(types + "%p = OpTypePointer Uniform %s40\n%it = OpVariable %p Uniform");
     let outcome = folder_with(&text).run("reflect m.spv", b"");
     assert_eq!(outcome.status, 1);
-    assert!(outcome.stderr.contains("above the limit"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("above the limit"),
+        "{}",
+        outcome.stderr
+    );
 }

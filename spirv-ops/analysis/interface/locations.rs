@@ -59,7 +59,9 @@ impl<'m> Locations<'m> {
     /// The innermost element of an array. Any other type is its own.
     #[inline]
     pub fn under_arrays(&self, ty: Ty<'m>) -> Ty<'m> {
-        let array = ty.is(Class::ARRAYS).then(|| self.aggregates().get(&ty.id()));
+        let array = ty
+            .is(Class::ARRAYS)
+            .then(|| self.aggregates().get(&ty.id()));
         let innermost = |array: &Aggregate| Ty::new(self.module, array.under_arrays);
         array.flatten().map_or(ty, innermost)
     }
@@ -69,7 +71,8 @@ impl<'m> Locations<'m> {
             let mut aggregates = Aggregates::new();
             // A type stands after its parts, so one pass in order needs no recursion.
             for op in self.module.globals() {
-                if let Opcode::TypeStruct | Opcode::TypeArray | Opcode::TypeRuntimeArray = op.opcode()
+                if let Opcode::TypeStruct | Opcode::TypeArray | Opcode::TypeRuntimeArray =
+                    op.opcode()
                     && let Some(id) = op.result()
                 {
                     let ty = Ty::new(self.module, Type(id.0));
@@ -81,7 +84,8 @@ impl<'m> Locations<'m> {
     }
 
     fn aggregate(&self, ty: Ty, earlier: &Aggregates) -> Aggregate {
-        let count = |part: Ty| count_of_numbers(part).or_else(|| earlier.get(&part.id())?.locations);
+        let count =
+            |part: Ty| count_of_numbers(part).or_else(|| earlier.get(&part.id())?.locations);
         let Some(element) = ty.element() else {
             let add = |sum: u32, member| Some(sum.saturating_add(count(member)?));
             return Aggregate {
@@ -92,7 +96,9 @@ impl<'m> Locations<'m> {
         let factors = length(ty, self.constants).zip(count(element));
         Aggregate {
             locations: factors.map(|(length, each)| each.saturating_mul(length)),
-            under_arrays: earlier.get(&element.id()).map_or(element.id(), |it| it.under_arrays),
+            under_arrays: earlier
+                .get(&element.id())
+                .map_or(element.id(), |it| it.under_arrays),
         }
     }
 }

@@ -3,7 +3,6 @@
 mod locations;
 mod slots;
 
-
 pub(crate) use {
     locations::{Locations, components},
     slots::{Slot, StageVariable},

@@ -52,7 +52,7 @@ impl<'m> Slot<'m> {
     }
 
     #[inline]
-fn decorated<'d>(mut self, decorations: impl Iterator<Item = Applied<'d>>) -> Self {
+    fn decorated<'d>(mut self, decorations: impl Iterator<Item = Applied<'d>>) -> Self {
         for applied in decorations {
             match applied.kind {
                 DecorationKind::Location => {
@@ -86,7 +86,7 @@ pub(crate) struct StageVariable<'m> {
 impl<'m> StageVariable<'m> {
     /// None for a variable that is no input or output, or has no data type.
     #[inline]
-pub fn new(
+    pub fn new(
         variable: Variable<'m>,
         model: ExecutionModel,
         decorations: &Decorations,

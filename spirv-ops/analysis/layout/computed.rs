@@ -3,8 +3,10 @@
 use super::{LayoutError, LayoutRules, MatrixOrder, rules::Numbers};
 use crate::{
     Module, Type,
-    analysis::{Ty, constants::Constants},
-    op,
+    analysis::{
+        Ty,
+        constants::{Constants, Integer},
+    },
     spec::DecorationKind,
 };
 use alloc::{borrow::Cow, vec, vec::Vec};
@@ -179,8 +181,10 @@ impl<'a> Layouts<'a> {
 
     /// Evaluates the module's constants once a type has a length that is not spelt out.
     fn evaluate_length_of(&mut self, ty: Ty) {
-        let has_length = ty.is_array() || ty.cast::<op::TypeVectorIdEXT>().is_some();
-        if has_length && ty.count().is_none() && self.constants.is_none() {
+        let is_computed = |length| Integer::or_default(self.module, length).is_none();
+        let is_needed =
+            ty.length().is_some_and(is_computed) || (ty.is_vector() && ty.count().is_none());
+        if is_needed && self.constants.is_none() {
             self.constants = Some(Cow::Owned(Constants::with_defaults(self.module)));
         }
     }

@@ -30,8 +30,8 @@ pub(crate) struct DeclaredMember {
     pub ty: Type,
     pub offset: Option<u32>,
     pub matrix: MatrixLayout,
-/// That of a type that is no struct or array.
-leaf_size: Option<u64>,
+    /// That of a type that is no struct or array.
+    leaf_size: Option<u64>,
 }
 
 /// What is under all the arrays of a type.
@@ -160,7 +160,9 @@ impl<'a> DeclaredLayouts<'a> {
     /// The same of a member.
     #[inline]
     pub fn member_size(&self, member: &DeclaredMember) -> Result<u64, LayoutError> {
-        member.leaf_size.map_or_else(|| self.size(member.ty, member.matrix), Ok)
+        member
+            .leaf_size
+            .map_or_else(|| self.size(member.ty, member.matrix), Ok)
     }
 
     fn leaf(&self, ty: Type) -> Core {
@@ -175,7 +177,10 @@ impl<'a> DeclaredLayouts<'a> {
 
     fn handle_bytes(&self) -> Option<u64> {
         *self.handle_bytes.get_or_init(|| {
-            let mode = self.module.globals().find_map(OpRef::cast::<op::SamplerImageAddressingModeNV>)?;
+            let mode = self
+                .module
+                .globals()
+                .find_map(OpRef::cast::<op::SamplerImageAddressingModeNV>)?;
             Some((mode.bit_width() / 8).max(1).into())
         })
     }
@@ -190,7 +195,7 @@ impl<'a> DeclaredLayouts<'a> {
 
     /// The number that a decoration gives, by a literal or by a constant.
     #[inline]
-fn number(&self, applied: Applied) -> Option<u32> {
+    fn number(&self, applied: Applied) -> Option<u32> {
         let (DecorationKind::OffsetIdEXT | DecorationKind::ArrayStrideIdEXT) = applied.kind else {
             return applied.literal();
         };
@@ -236,7 +241,7 @@ fn number(&self, applied: Applied) -> Option<u32> {
     }
 
     #[inline]
-fn member(
+    fn member(
         &self,
         structure: Type,
         index: u32,
@@ -256,12 +261,19 @@ fn member(
                 _ => {}
             }
         }
-        DeclaredMember { index, ty, offset, matrix, leaf_size: None }
+        DeclaredMember {
+            index,
+            ty,
+            offset,
+            matrix,
+            leaf_size: None,
+        }
     }
 
     fn structure(&mut self, structure: Ty, decorations: &Decorations) -> Aggregate {
         let start = self.members.len();
-        self.members.reserve(structure.count().unwrap_or(0) as usize);
+        self.members
+            .reserve(structure.count().unwrap_or(0) as usize);
         let mut scalar_alignment = 1;
         let mut base_alignment = 1;
         for (ty, index) in structure.member_ids().zip(0..) {
@@ -269,8 +281,12 @@ fn member(
             let inner = self.aggregates.get(&ty);
             let core = inner.map_or_else(|| self.leaf(ty), |it| it.core);
             member.leaf_size = inner.is_none().then(|| core.size(member.matrix));
-            scalar_alignment = core.alignment(member.matrix, LayoutRules::Scalar).max(scalar_alignment);
-            base_alignment = core.alignment(member.matrix, LayoutRules::Std430).max(base_alignment);
+            scalar_alignment = core
+                .alignment(member.matrix, LayoutRules::Scalar)
+                .max(scalar_alignment);
+            base_alignment = core
+                .alignment(member.matrix, LayoutRules::Std430)
+                .max(base_alignment);
             self.members.push(member);
         }
         let members = &self.members[start..];
@@ -280,7 +296,8 @@ fn member(
         });
         Aggregate {
             core: Core::Struct {
-                scalar_alignment, base_alignment,
+                scalar_alignment,
+                base_alignment,
                 extent,
             },
             last_element: Some(0),
@@ -294,8 +311,7 @@ fn member(
         let Some(highest) = members.iter().max_by_key(|member| member.offset) else {
             return Ok(0);
         };
-        let end = self.member_size(highest)?
-            .checked_add(highest.start());
+        let end = self.member_size(highest)?.checked_add(highest.start());
         end.ok_or(LayoutError::Overflow(ty))
     }
 }
@@ -311,7 +327,9 @@ impl Core {
     fn alignment(self, matrix: MatrixLayout, rules: LayoutRules) -> u64 {
         match self {
             Self::Numbers(numbers) => numbers.alignment(rules, matrix.order.unwrap_or_default()),
-            Self::Struct { scalar_alignment, .. } if rules == LayoutRules::Scalar => scalar_alignment,
+            Self::Struct {
+                scalar_alignment, ..
+            } if rules == LayoutRules::Scalar => scalar_alignment,
             Self::Struct { base_alignment, .. } => base_alignment,
             Self::Opaque => 1,
         }

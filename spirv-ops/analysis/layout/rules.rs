@@ -58,7 +58,7 @@ pub(super) struct Numbers {
 impl Numbers {
     /// A Boolean takes 32 bits, as Vulkan counts it in workgroup memory.
     #[inline]
-pub fn of(ty: Ty, constants: Option<&Constants>) -> Option<Self> {
+    pub fn of(ty: Ty, constants: Option<&Constants>) -> Option<Self> {
         if !ty.is(Class::SCALAR | Class::VECTOR | Class::MATRIX) {
             return None;
         }
