@@ -1,4 +1,5 @@
-//! Deserializing and serializing beside the peers, on one thread. Each pair is timed on the modules that both read.
+//! Deserializing and serializing beside the peers, on one thread. Each pair is timed on the modules
+//! that both read.
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use rspirv::binary::Assemble;
@@ -69,10 +70,8 @@ fn main() {
         for (peer, reader) in peers() {
             let modules = readable(&all, reader);
             if !modules.is_empty() {
-                let (ours, theirs) = (
-                    each(&modules, |it| OURS(it).unwrap()),
-                    each(&modules, |it| reader(it)),
-                );
+                let ours = each(&modules, |it| OURS(it).unwrap());
+                let theirs = each(&modules, |it| reader(it));
                 bench.compare(
                     format!("deserialize-{input}-{peer}"),
                     &modules,
@@ -91,10 +90,8 @@ fn main() {
             .map(|it| spirv_ops::deserialize(it).unwrap())
             .collect();
         for state in ["serialize", "serialize-edited"] {
-            let (write, assemble) = (
-                each(&ours, |it| it.serialize().unwrap()),
-                each(&theirs, |it| it.assemble()),
-            );
+            let write = each(&ours, |it| it.serialize().unwrap());
+            let assemble = each(&theirs, |it| it.assemble());
             bench.compare(
                 format!("{state}-{input}"),
                 &modules,

@@ -1,4 +1,5 @@
-//! The most heap that reading takes, as a multiple of the input. It is apart because counting slows allocation.
+//! The most heap that reading takes, as a multiple of the input. It is apart because counting slows
+//! allocation.
 
 use spirv_ops_bench::{OURS, inputs, peers, readable};
 
@@ -15,10 +16,8 @@ fn main() {
                 drop(reader(bytes));
                 HEAP.peak_usage() - before
             };
-            let (heap, size): (usize, usize) = (
-                modules.iter().map(peak).sum(),
-                modules.iter().map(|it| it.len()).sum(),
-            );
+            let heap: usize = modules.iter().map(peak).sum();
+            let size: usize = modules.iter().map(|it| it.len()).sum();
             if size > 0 {
                 println!(
                     "{input:7} {name:10} {:5} modules  {:5.2}× the input",

@@ -1,4 +1,5 @@
-//! Every operation on modules of 2.5 MB and of 25 MB: how much more time and heap ten times the input costs.
+//! Every operation on modules of 2.5 MB and of 25 MB: how much more time and heap ten times the
+//! input costs.
 //!
 //! Arguments keep only the rows that hold them all: `cargo bench --bench scale -- blocks verify`.
 
@@ -48,7 +49,8 @@ fn analyse(module: &Module) {
     }
 }
 
-/// Replaces each subtraction and negation, and names each type: many edits, each of which should cost the same.
+/// Replaces each subtraction and negation, and names each type: many edits, each of which should
+/// cost the same.
 fn edit(mut module: Module) {
     let subtractions = module.ops_of::<op::FSub>().map(|it| it.result());
     for value in subtractions
@@ -129,10 +131,12 @@ fn run(input: &Input, operation: Operation, count: usize) -> (f64, f64) {
     })
 }
 
-/// The best of a few rounds; the first may also make the text that is read. In a round the small input runs ten times
-/// and the large one once, so that a machine's slow moments weigh the same on both.
+/// The best of a few rounds; the first may also make the text that is read. In a round the small
+/// input runs ten times and the large one once, so that a machine's slow moments weigh the same on
+/// both.
 fn measure(inputs: &[Input; 2], operation: Operation) -> [(f64, f64); 2] {
-    let (start, mut best) = (Instant::now(), [(f64::MAX, f64::MAX); 2]);
+    let start = Instant::now();
+    let mut best = [(f64::MAX, f64::MAX); 2];
     for _ in (0..20).take_while(|&round| round < 2 || start.elapsed().as_secs_f64() < 6.0) {
         for (input, best) in inputs.iter().zip(&mut best) {
             let (time, heap) = run(input, operation, 10 / input.scale);
@@ -167,15 +171,18 @@ fn main() {
             .filter(|(name, _)| is_wanted(shape, name))
         {
             let [small, large] = measure(&inputs, operation);
-            let (time, heap) = (large.0 / small.0, large.1 / small.1);
+            let time = large.0 / small.0;
+            let heap = large.1 / small.1;
             let verdict = if time > 15.0 || heap > 12.0 {
                 "  over"
             } else {
                 ""
             };
-            let (small, large, megabytes) = (small.0 * 1e3, large.0 * 1e3, large.1 / 1e6);
+            let megabytes = large.1 / 1e6;
+            let [small, large] = [small.0 * 1e3, large.0 * 1e3];
             println!(
-                "  {name:13}{small:8.2} ms{large:9.1} ms {time:5.1}× {megabytes:7.0} MB {heap:5.1}×{verdict}"
+                "  {name:13}{small:8.2} ms{large:9.1} ms {time:5.1}× \
+                {megabytes:7.0} MB {heap:5.1}×{verdict}"
             );
         }
     }

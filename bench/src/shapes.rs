@@ -13,7 +13,8 @@ pub const SHAPES: [(&str, Shape); 4] = [
 
 fn shader(body: impl FnOnce(&mut Builder, Value) -> Value) -> Builder {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
-    let (void, float) = (b.type_void(), b.scalar_type::<f32>());
+    let void = b.type_void();
+    let float = b.scalar_type::<f32>();
     let cell = b.global(StorageClass::Private, float);
     let main = b.function(void, &[], |b, _| {
         let input = b.load(cell);
@@ -31,7 +32,8 @@ fn functions(scale: usize) -> Builder {
         let float = b.scalar_type::<f32>();
         (0..25_000 * scale).fold(input, |value, _| {
             let callee = b.function(float, &[float], |b, parameters| {
-                let (one, square) = (b.scalar(1.0f32), b.f_mul(parameters[0], parameters[0]));
+                let one = b.scalar(1.0f32);
+                let square = b.f_mul(parameters[0], parameters[0]);
                 let less = b.f_sub(square, one);
                 b.return_value(less);
             });
@@ -43,7 +45,8 @@ fn functions(scale: usize) -> Builder {
 /// One function of 100,000 blocks.
 fn blocks(scale: usize) -> Builder {
     shader(|b, input| {
-        let (one, is_small) = (b.scalar(1.0f32), b.f_ord_less_than(input, input));
+        let one = b.scalar(1.0f32);
+        let is_small = b.f_ord_less_than(input, input);
         (0..33_334 * scale).fold(input, |value, _| {
             b.if_else(is_small, |b| b.f_sub(value, one), |_| value)
         })

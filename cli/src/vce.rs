@@ -209,7 +209,7 @@ fn rows<'m>(declared: &Vce, deduction: &Deduction<'m>) -> [Vec<Row<'m>>; 2] {
 fn vce_json(vce: &Vce) -> Value {
     json!({
         "version": vce.version().to_string(),
-        "capabilities": vce.capabilities().map(|capability| capability.to_string()).collect::<Value>(),
+        "capabilities": vce.capabilities().map(|it| it.to_string()).collect::<Value>(),
         "extensions": vce.extensions().collect::<Value>(),
     })
 }

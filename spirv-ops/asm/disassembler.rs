@@ -80,7 +80,8 @@ struct Disassembler<'a> {
     headings: Vec<&'static str>,
     /// For each id, the comment that lists its decorations.
     decorations: HashMap<u32, Vec<u8>>,
-    /// Where the last line's comment started. Comments on lines that follow each other stay in one column.
+    /// Where the last line's comment started. Comments on lines that follow each other stay in one
+    /// column.
     comment_column: usize,
 }
 

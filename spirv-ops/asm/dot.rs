@@ -1,4 +1,5 @@
-//! Control flow as Graphviz DOT: a cluster for each function, and in it one for each selection and loop.
+//! Control flow as Graphviz DOT: a cluster for each function, and in it one for each selection and
+//! loop.
 
 use super::names::Names;
 use crate::{
@@ -35,10 +36,11 @@ pub struct DotOptions {
 }
 
 impl Module {
-    /// The control flow of the functions as one Graphviz graph, with selections and loops as clusters.
+    /// The control flow of the functions as one Graphviz graph, with selections and loops as
+    /// clusters.
     ///
-    /// Branches are solid. A dashed line leads from a header to its merge block, and a dotted one to its continue
-    /// target.
+    /// Branches are solid. A dashed line leads from a header to its merge block, and a dotted one
+    /// to its continue target.
     pub fn to_dot(&self, options: &DotOptions) -> String {
         // Starting in proportion to the input keeps what doubling wastes in proportion too.
         let mut graph = Graph {

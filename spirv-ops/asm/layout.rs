@@ -1,4 +1,5 @@
-//! The order and depth that `spirv-dis` gives a function's blocks. It works on bare instructions, however broken.
+//! The order and depth that `spirv-dis` gives a function's blocks. It works on bare instructions,
+//! however broken.
 
 use crate::{
     binary::Instruction,
@@ -13,8 +14,8 @@ use hashbrown::HashMap;
 /// A block's instructions, from its label on.
 pub(super) type Block<'a, 'w> = &'a [Instruction<'w>];
 
-/// Each block with its level of indentation: in the order given, or else in that of the structured control flow,
-/// with blocks that nothing leads to last.
+/// Each block with its level of indentation: in the order given, or else in that of the structured
+/// control flow, with blocks that nothing leads to last.
 pub(super) fn arrange<'a, 'w>(
     body: &'a [Instruction<'w>],
     context: &impl Context,
@@ -26,8 +27,10 @@ pub(super) fn arrange<'a, 'w>(
     let label = |(at, block): (usize, &Block<'_, '_>)| Some((*block[0].words().get(1)?, at));
     let places: HashMap<u32, usize> = blocks.iter().enumerate().filter_map(label).collect();
 
-    let (mut levels, mut is_seen) = (vec![None; blocks.len()], vec![false; blocks.len()]);
-    let (mut order, mut edges) = (Vec::new(), Vec::new());
+    let mut levels = vec![None; blocks.len()];
+    let mut is_seen = vec![false; blocks.len()];
+    let mut order = Vec::new();
+    let mut edges = Vec::new();
     // Each block is on the stack once to be entered, and once more to be left.
     let mut stack = Vec::from_iter((!blocks.is_empty()).then_some((0, false)));
     while let Some((at, is_leaving)) = stack.pop() {
@@ -57,7 +60,8 @@ pub(super) fn arrange<'a, 'w>(
         .collect()
 }
 
-/// The blocks that a block leads to, in the order to show them, each with how many levels deeper it lies.
+/// The blocks that a block leads to, in the order to show them, each with how many levels deeper it
+/// lies.
 fn successors(block: Block<'_, '_>, context: &impl Context, edges: &mut Vec<(u32, usize)>) {
     let (merge, continue_target) = match block {
         [.., merge, _] => match (merge.opcode(), merge.words()) {

@@ -1,4 +1,5 @@
-//! Splitting assembly text into tokens. Line ends mean nothing: an instruction ends where the next one starts.
+//! Splitting assembly text into tokens. Line ends mean nothing: an instruction ends where the next
+//! one starts.
 
 use super::short_word::ShortWord;
 use crate::spec::Version;
@@ -219,7 +220,8 @@ impl<'t> Lexer<'t> {
         last.is_none_or(|&byte| byte == self.line_end)
     }
 
-    /// The version that a comment before the first instruction gives, as the disassembler writes it.
+    /// The version that a comment before the first instruction gives, as the disassembler writes
+    /// it.
     pub fn declared_version(source: &[u8]) -> Option<Version> {
         let Lexer { next, line_end, .. } = Lexer::new(source);
         let comments = &source[..next.at];

@@ -1,5 +1,5 @@
-//! Reading literals as `spirv-as` does. Floats that do not fit are cut toward zero, not rounded, unless they are
-//! decimal and 32 or 64 bits wide.
+//! Reading literals as `spirv-as` does. Floats that do not fit are cut toward zero, not rounded,
+//! unless they are decimal and 32 or 64 bits wide.
 
 use super::short_word::plain_number;
 use crate::spec::{
@@ -159,7 +159,8 @@ fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
     };
     let value = value.map_err(|_| Unfit::Malformed)?;
     let bits = value.to_bits();
-    let (field, fraction) = (bits >> 52, bits & ((1 << 52) - 1));
+    let field = bits >> 52;
+    let fraction = bits & ((1 << 52) - 1);
     let packed = pack(
         fraction | u64::from(field != 0) << 52,
         field.max(1) as i64 - 1075,

@@ -102,7 +102,8 @@ impl Mistake {
             Some(NumberType::Float { width, .. }) => format!("a float of {width} bits"),
             None => "a string in double quotes".into(),
         };
-        let (at, text) = (found.at, quote(found.text));
+        let at = found.at;
+        let text = quote(found.text);
         match unfit {
             Unfit::Malformed => Self::expected(what, found),
             Unfit::Negative => {

@@ -1,6 +1,7 @@
 //! Khronos assembly, as `spirv-as` reads it and `spirv-dis` writes it.
 //!
-//! Both directions work on instructions and need no [`Module`], so fragments and broken modules are fine.
+//! Both directions work on instructions and need no [`Module`], so fragments and broken modules are
+//! fine.
 //!
 //! ```
 //! use spirv_ops::asm::{assemble, disassemble_words};
@@ -41,9 +42,11 @@ use mistakes::Mistake;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AssembleOptions {
-    /// The version in the header. Without one, it is that of a leading `; Version: 1.N` comment, or else the newest.
+    /// The version in the header. Without one, it is that of a leading `; Version: 1.N` comment, or
+    /// else the newest.
     pub version: Option<Version>,
-    /// Whether `%7` is id 7, and other names fill the gaps. Otherwise ids count up in the order of first mention.
+    /// Whether `%7` is id 7, and other names fill the gaps. Otherwise ids count up in the order of
+    /// first mention.
     pub preserve_numeric_ids: bool,
     /// The limits of the module that [`Module::from_assembly_with`] makes.
     pub limits: Limits,
@@ -97,9 +100,11 @@ pub struct DisassembleOptions {
     pub reorder_blocks: bool,
     /// Colours the text with terminal codes.
     pub color: bool,
-    /// Writes U+FFFD for the characters of a string that a terminal would act on. Tabs and line ends stay.
+    /// Writes U+FFFD for the characters of a string that a terminal would act on. Tabs and line
+    /// ends stay.
     pub replace_control_characters: bool,
-    /// Writes an instruction that is unknown or malformed as `OpUnknown` and numbers, where it would be an error.
+    /// Writes an instruction that is unknown or malformed as `OpUnknown` and numbers, where it
+    /// would be an error.
     pub handle_unknown_opcodes: bool,
     /// The largest binary, and how deeply friendly names and indentation follow nesting.
     pub limits: Limits,
@@ -156,7 +161,8 @@ pub fn disassemble_with(bytes: &[u8], options: &DisassembleOptions) -> Result<St
     Ok(into_string(text))
 }
 
-/// Hands the text to `sink` some lines at a time, until it ends or `sink` breaks off. Strings keep their exact bytes.
+/// Hands the text to `sink` some lines at a time, until it ends or `sink` breaks off. Strings keep
+/// their exact bytes.
 ///
 /// # Errors
 ///
@@ -217,7 +223,8 @@ fn into_string(text: Vec<u8>) -> String {
 }
 
 impl Module {
-    /// The module as assembly text with friendly names. What the grammar does not know is written as `OpUnknown`.
+    /// The module as assembly text with friendly names. What the grammar does not know is written
+    /// as `OpUnknown`.
     ///
     /// # Errors
     ///
@@ -258,7 +265,8 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// The mistakes in the text, or else what [`deserialize`](crate::deserialize) refuses, at its line.
+    /// The mistakes in the text, or else what [`deserialize`](crate::deserialize) refuses, at its
+    /// line.
     pub fn from_assembly(text: &str) -> Result<Self, TextErrors> {
         Self::from_assembly_with(text, &AssembleOptions::default())
     }

@@ -1,4 +1,5 @@
-//! Friendly names for ids, as `spirv-dis` chooses them: from `OpName`, a built-in, or what a type or constant is.
+//! Friendly names for ids, as `spirv-dis` chooses them: from `OpName`, a built-in, or what a type
+//! or constant is.
 //!
 //! The first name offered for an id stays, and one that is taken gets `_0`, `_1` and so on.
 
@@ -155,7 +156,8 @@ impl Names {
         }
     }
 
-    /// Adds a piece to the name being made, and gives the piece's depth. `None` if there is to be no name.
+    /// Adds a piece to the name being made, and gives the piece's depth. `None` if there is to be
+    /// no name.
     fn spell(&mut self, piece: Piece, words: &[u32]) -> Option<usize> {
         match piece {
             Piece::Text(text) => self.pool.extend_from_slice(text.as_bytes()),
@@ -254,7 +256,8 @@ impl Names {
         at
     }
 
-    /// Gives an id the name being made, with only the characters of an id, and with a suffix if it is taken.
+    /// Gives an id the name being made, with only the characters of an id, and with a suffix if it
+    /// is taken.
     fn keep(&mut self, id: u32, mut start: usize, depth: usize) {
         self.pool[start..]
             .iter_mut()
@@ -290,7 +293,8 @@ impl Names {
     }
 }
 
-/// Appends the first `length` bytes. Copying a fixed number and dropping some is faster than a call to `memcpy`.
+/// Appends the first `length` bytes. Copying a fixed number and dropping some is faster than a call
+/// to `memcpy`.
 #[inline]
 fn prefix<const USUAL: usize>(out: &mut Vec<u8>, bytes: &[u8], length: usize) {
     match bytes.first_chunk::<USUAL>().filter(|_| length <= USUAL) {

@@ -1,4 +1,5 @@
-//! Giving each `%name` its number: in the order of first mention, or the number that the name spells.
+//! Giving each `%name` its number: in the order of first mention, or the number that the name
+//! spells.
 
 use super::{
     lexer::{Kind, Lexer, Token},
@@ -10,7 +11,8 @@ use alloc::vec::Vec;
 use core::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-/// Ids by name. The table holds only a hash and a place, so it stays in the cache longer and grows without the text.
+/// Ids by name. The table holds only a hash and a place, so it stays in the cache longer and grows
+/// without the text.
 #[derive(Default)]
 struct Named<'t> {
     table: HashTable<(u32, u32)>,
@@ -45,7 +47,8 @@ pub(super) struct Numbering<'t> {
     recent: WordCache<u32>,
     /// Most names are numbers, and need no hashing.
     numeric: IdTable<u32>,
-    /// The numbers that the text spells, gathered when the first other name needs a gap between them.
+    /// The numbers that the text spells, gathered when the first other name needs a gap between
+    /// them.
     spelt: Option<IdTable<bool>>,
     last: u32,
     pub bound: u32,

@@ -20,7 +20,8 @@ pub struct TextError {
 }
 
 impl TextError {
-    /// A mistake at byte `offset` of `source`. This reads the text up to there, so it is for errors only.
+    /// A mistake at byte `offset` of `source`. This reads the text up to there, so it is for errors
+    /// only.
     pub(crate) fn new(source: &str, offset: usize, message: impl fmt::Display) -> Self {
         let offset = (0..=offset.min(source.len()))
             .rfind(|&at| source.is_char_boundary(at))
@@ -67,8 +68,8 @@ impl TextError {
 
 /// Shows text from a module or a file so that a terminal prints it and does not act on it.
 ///
-/// Control characters, line separators and the marks that reorder text are spelt as in Rust. Escaping
-/// twice changes nothing.
+/// Control characters, line separators and the marks that reorder text are spelt as in Rust.
+/// Escaping twice changes nothing.
 ///
 /// ```
 /// use spirv_ops::diagnostic::Escaped;
@@ -208,7 +209,8 @@ pub(crate) fn suggest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// Insertions, deletions, changes and swaps of neighbours, ignoring case; `None` if more than `allowed` are needed.
+/// Insertions, deletions, changes and swaps of neighbours, ignoring case; `None` if more than
+/// `allowed` are needed.
 fn distance(a: &[u8], b: &[u8], allowed: usize, rows: &mut [Vec<usize>; 3]) -> Option<usize> {
     let same = |i: usize, j: usize| a[i - 1].eq_ignore_ascii_case(&b[j - 1]);
     for row in rows.iter_mut() {

@@ -17,8 +17,8 @@ impl Module {
     /// and returns them.
     ///
     /// A declaration goes only if a rule proves it unused. The version rises only if no allowed
-    /// extension can stand in, and falls only if the target asks for that. Where it crosses 1.4, the
-    /// interfaces of entry points follow.
+    /// extension can stand in, and falls only if the target asks for that. Where it crosses 1.4,
+    /// the interfaces of entry points follow.
     ///
     /// # Errors
     ///

@@ -29,7 +29,8 @@ pub(crate) fn decimal(out: &mut Vec<u8>, number: u32) {
     if number >= 100_000_000 {
         return formatted(out, format_args!("{number}"));
     }
-    // All eight digits at once, without a branch: each step halves the lanes, and the first digit ends up lowest.
+    // All eight digits at once, without a branch: each step halves the lanes, and the first digit
+    // ends up lowest.
     let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
     let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
     let twos = hundreds | (fours - hundreds * 100) << 16;
@@ -45,7 +46,8 @@ pub(crate) fn has_form(ty: NumberType) -> bool {
     matches!(ty, NumberType::Int { width: 1..=128, .. }) || ty.float_format().is_some()
 }
 
-/// A literal of a type that [`has_form`]. An integer is all of its words, even where the type is narrower.
+/// A literal of a type that [`has_form`]. An integer is all of its words, even where the type is
+/// narrower.
 pub(crate) fn number(out: &mut Vec<u8>, words: &[u32], ty: NumberType) {
     let bits = literal_bits(words);
     match (ty.float_format(), ty, words) {
@@ -72,10 +74,8 @@ fn float(out: &mut Vec<u8>, bits: u64, format: FloatFormat) {
         ..
     } = format;
     let top_field = (1 << exponent_bits) - 1;
-    let (field, fraction) = (
-        bits >> fraction_bits & top_field,
-        bits & ((1 << fraction_bits) - 1),
-    );
+    let field = bits >> fraction_bits & top_field;
+    let fraction = bits & ((1 << fraction_bits) - 1);
     if bits >> (exponent_bits + fraction_bits) != 0 {
         out.push(b'-');
     }

@@ -118,10 +118,8 @@ impl FloatFormat {
         }
         let magnitude = bits & (self.sign_bit() - 1);
         let value = if magnitude < self.first_special() {
-            let (exponent, fraction) = (
-                magnitude >> self.fraction_bits,
-                magnitude & ((1 << self.fraction_bits) - 1),
-            );
+            let exponent = magnitude >> self.fraction_bits;
+            let fraction = magnitude & ((1 << self.fraction_bits) - 1);
             let significand = fraction | u64::from(exponent != 0) << self.fraction_bits;
             let scale = exponent.max(1) as i32 - self.bias() - self.fraction_bits as i32;
             significand as f64 * f64::from_bits(((scale + 1023) as u64) << 52)

@@ -45,7 +45,8 @@ pub(crate) struct Plain;
 
 impl Style for Plain {}
 
-/// A whole instruction, with nothing around it. What the grammar does not describe is written as raw words.
+/// A whole instruction, with nothing around it. What the grammar does not describe is written as
+/// raw words.
 pub(crate) fn instruction(
     out: &mut Vec<u8>,
     words: &[u32],

@@ -235,7 +235,8 @@ fn odd_but_sound_modules_survive() {
         "\u{fffd}"
     );
     survives(&words(&format!(
-        "%9 = OpString \"f\"\n{TYPES}%5 = OpFunction %1 None %2\nOpLine %9 1 1\n%6 = OpLabel\nOpReturn\nOpNoLine\nOpFunctionEnd"
+        "%9 = OpString \"f\"\n{TYPES}%5 = OpFunction %1 None %2\nOpLine %9 1 1\n\
+        %6 = OpLabel\nOpReturn\nOpNoLine\nOpFunctionEnd"
     )));
 }
 

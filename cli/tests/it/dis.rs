@@ -79,7 +79,8 @@ fn a_cut_binary_gives_its_start_and_then_the_error() {
 fn a_file_is_replaced_only_by_the_whole_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.spvasm");
-    let (args, binary) = (["dis", "-o", path.to_str().unwrap()], assembled(FLOW));
+    let args = ["dis", "-o", path.to_str().unwrap()];
+    let binary = assembled(FLOW);
     success(run(&args, &binary[..]));
     refusal(run(&args, &binary[..35]));
     assert_eq!(fs::read(&path).unwrap(), success(run(&["dis"], binary)));

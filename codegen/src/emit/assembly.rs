@@ -1,4 +1,5 @@
-//! What only Khronos assembly needs: friendly names, headings, generators' names, and which imports name their ops.
+//! What only Khronos assembly needs: friendly names, headings, generators' names, and which imports
+//! name their ops.
 
 use super::{Keys, Options, rust::number};
 use crate::{
@@ -17,7 +18,8 @@ pub(crate) const KEYS: Keys = Keys {
 };
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
-    let (mut templates, mut headings) = (Vec::new(), Vec::new());
+    let mut templates = Vec::new();
+    let mut headings = Vec::new();
     for op in &model.sets[0].ops {
         let opcode = number(op.opcode);
         if let Some(node) = op.definitions.one("friendly_name")? {
@@ -47,7 +49,8 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             built_ins.push(quote!(#value => #name,));
         }
     }
-    let (mut prefixes, mut numbered) = (Vec::new(), Vec::new());
+    let mut prefixes = Vec::new();
+    let mut numbered = Vec::new();
     for (index, set) in model.sets.iter().enumerate() {
         let index = number(index);
         if let Some(prefix) = set
@@ -89,7 +92,8 @@ fn pieces(op: &Op, node: &Node) -> Result<Vec<TokenStream>> {
     let template = node
         .str()?
         .replace("{op}", op.name.trim_start_matches("OpType"));
-    let (mut pieces, mut rest) = (Vec::new(), template.as_str());
+    let mut pieces = Vec::new();
+    let mut rest = template.as_str();
     while !rest.is_empty() {
         if let Some(field) = rest.strip_prefix('{') {
             let (field, after) = field

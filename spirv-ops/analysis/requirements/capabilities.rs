@@ -122,9 +122,9 @@ impl<'m> Choice<'_, 'm> {
         }
     }
 
-    /// Not if declaring it is how the module comes by its extension. Nor `Shader`, unless the module
-    /// already leaves it implied: Khronos revises what implies it, and a consumer with another
-    /// grammar would refuse the module.
+    /// Not if declaring it is how the module comes by its extension. Nor `Shader`, unless the
+    /// module already leaves it implied: Khronos revises what implies it, and a consumer with
+    /// another grammar would refuse the module.
     fn may_stay_implied(&self, op: OpRef<'m>, capability: Capability) -> bool {
         let own = self.own_need(op, capability);
         (capability != Capability::Shader || self.versions.declared.enables(capability))

@@ -155,8 +155,8 @@ impl<'a, 'm> Versions<'a, 'm> {
         misfit(need.op, format_args!("{need}{reason}"))
     }
 
-    /// The extensions for the needs that the version does not meet, each with its cause. The version
-    /// rises to what they need themselves.
+    /// The extensions for the needs that the version does not meet, each with its cause. The
+    /// version rises to what they need themselves.
     pub fn choose_extensions(
         &mut self,
         needs: &[Need<'m>],

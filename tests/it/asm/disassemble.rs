@@ -160,7 +160,8 @@ fn a_module_that_deserialize_refuses_is_no_obstacle() {
 
 #[test]
 fn the_sink_can_break_off() {
-    let (input, mut calls) = (bytes(&assemble(&"OpNop\n".repeat(20_000)).unwrap()), 0);
+    let input = bytes(&assemble(&"OpNop\n".repeat(20_000)).unwrap());
+    let mut calls = 0;
     let outcome = disassemble_to(&input, &options(|_| {}), |_| {
         calls += 1;
         ControlFlow::Break(())
@@ -184,8 +185,9 @@ fn display_of_an_op_is_its_line_of_assembly() {
     let lines: String = module.ops().map(|op| format!("{op}\n")).collect();
     assert_eq!(lines, text(&binary(FLOW), raw));
 
-    let odd = "OpName %1 \"a\\\"b\"\nOpDecorate %1 !60001 !7\nOpUnknown(999, 2) 5\n%1 = OpTypeFloat 16\n\
-        %2 = OpConstant %1 0x1.8p+0\n%3 = OpSpecConstantOp %1 FNegate %2\n";
+    let odd = "OpName %1 \"a\\\"b\"\nOpDecorate %1 !60001 !7\nOpUnknown(999, 2) 5\n\
+        %1 = OpTypeFloat 16\n%2 = OpConstant %1 0x1.8p+0\n\
+        %3 = OpSpecConstantOp %1 FNegate %2\n";
     let module = Module::from_assembly_with(odd, &preserving()).unwrap();
     assert_eq!(
         module.ops().map(|op| format!("{op}\n")).collect::<String>(),

@@ -3,7 +3,8 @@ use spirv_ops::{Limits, Module, asm::DotOptions};
 
 /// Each named block with how many clusters are around it.
 fn depths(dot: &str) -> Vec<(&str, usize)> {
-    let (mut depth, mut found) = (0, Vec::new());
+    let mut depth = 0;
+    let mut found = Vec::new();
     for line in dot.lines().map(str::trim) {
         depth = depth + usize::from(line.contains('{')) - usize::from(line == "}");
         let name = line
@@ -52,7 +53,8 @@ fn regions_are_nested_clusters() {
 
 #[test]
 fn clusters_stop_at_the_limit() {
-    let (mut module, mut limits) = (Module::from_assembly(FLOW).unwrap(), Limits::default());
+    let mut module = Module::from_assembly(FLOW).unwrap();
+    let mut limits = Limits::default();
     limits.max_region_nesting = 1;
     module.set_limits(limits);
     assert_eq!(

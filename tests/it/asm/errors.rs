@@ -147,7 +147,8 @@ fn the_caret_counts_characters_even_after_bytes_that_are_none() {
     let errors = assemble_with(b"OpName %a \"\xff\xc3\xa9\" x", &preserving())
         .unwrap_err()
         .in_file("a.spvasm");
-    let wanted = "a.spvasm:1:16: error: expected no more operands for OpName, found `x`\nOpName %a \"\u{fffd}é\" x\n";
+    let wanted = "a.spvasm:1:16: error: expected no more operands for OpName, found `x`\n\
+        OpName %a \"\u{fffd}é\" x\n";
     assert_eq!(errors.to_string(), format!("{wanted}{}^", " ".repeat(15)));
 }
 

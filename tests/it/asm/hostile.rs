@@ -81,7 +81,10 @@ proptest! {
             *at.get_mut(&mut words[5..]) ^= 1u32 << bit;
         }
         let everything = options(|it| {
-            (it.comments, it.nested_indent, it.reorder_blocks, it.handle_unknown_opcodes) = (true, true, true, true);
+            it.comments = true;
+            it.nested_indent = true;
+            it.reorder_blocks = true;
+            it.handle_unknown_opcodes = true;
         });
         if disassemble_with(&bytes(&words), &everything).is_ok() {
             let once = text(&words, raw);
@@ -89,8 +92,9 @@ proptest! {
                 Ok(again) => prop_assert_eq!(text(&again, raw), once),
                 // As spirv-as does, the assembler refuses some types that the disassembler shows.
                 Err(errors) => {
-                    let is_known = |message: &str| ["already defined", "bits wide"].iter().any(|it| message.contains(it));
-                    prop_assert!(is_known(errors.errors()[0].message()), "{}", errors);
+                    let message = errors.errors()[0].message();
+                    let is_known = |known| message.contains(known);
+                    prop_assert!(is_known("already defined") || is_known("bits wide"), "{errors}");
                 }
             }
         }
@@ -109,7 +113,8 @@ proptest! {
         for part in [&damaged[..], &damaged[..end.index(damaged.len())]] {
             let part = String::from_utf8_lossy(part);
             if let Err(errors) = Module::from_assembly(&part) {
-                prop_assert!(errors.errors().iter().all(|error| error.line() <= part.split('\n').count()));
+                let lines = part.split('\n').count();
+                prop_assert!(errors.errors().iter().all(|error| error.line() <= lines));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! The needs that take more than a row to state, one file a subject.
 //!
 //! Each file has a function `rule`, which is asked once for each opcode of a module, and picks the
-//! rule to run on the ops with that opcode. It picks none where it can tell that nothing wanted will
-//! be found, so that most ops cost the verifier nothing.
+//! rule to run on the ops with that opcode. It picks none where it can tell that nothing wanted
+//! will be found, so that most ops cost the verifier nothing.
 
 mod images;
 mod narrow;

@@ -18,7 +18,10 @@ use crate::{
 };
 
 pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
-    let has_all_barriers = matches!(cx.purpose, Purpose::Verify(declared, _) if declared.version() >= Version::new(1, 3));
+    let has_all_barriers = match cx.purpose {
+        Purpose::Verify(declared, _) => declared.version() >= Version::new(1, 3),
+        Purpose::Deduce => false,
+    };
     Some(match opcode {
         Opcode::Capability | Opcode::TypeCooperativeMatrixKHR => cooperative_matrices,
         Opcode::ControlBarrier if !has_all_barriers => control_barrier,

@@ -1,20 +1,17 @@
 //! The one operand walker: it says what each word of an instruction is, from the tables.
 //!
-//! [`Expected`] knows which operand comes next, and serves text as well as words. [`Walker`] runs it over words.
+//! [`Expected`] knows which operand comes next, and serves text as well as words. [`Walker`] runs
+//! it over words.
+
+mod expected;
+
+pub(crate) use expected::{Expected, Next};
 
 use super::{
-    Count, Import, KindInfo, OpInfo, Opcode, OperandInfo, OperandKind, Role,
-    number::NumberType,
-    tables::{many, one},
+    Count, Import, KindInfo, OpInfo, Opcode, OperandKind, Role, number::NumberType,
     words::string_words,
 };
 use crate::diagnostic::Cause;
-
-const RESULT: &[OperandInfo] = &[
-    one("result type", OperandKind::ResultType),
-    one("result", OperandKind::Result),
-];
-const ANY_IDS: &[OperandInfo] = &[many("arguments", OperandKind::Id(Role::Any))];
 
 /// What the walker must know of other instructions.
 pub(crate) trait Context {
@@ -24,136 +21,6 @@ pub(crate) trait Context {
     fn type_id_of(&self, value_id: u32) -> Option<u32>;
     /// What the id imports.
     fn import(&self, id: u32) -> Option<Import>;
-}
-
-/// The operand that comes next.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Next {
-    pub kind: OperandKind,
-    pub name: &'static str,
-    /// Whether the instruction cannot end here.
-    pub required: bool,
-    /// Its place among the op's operands; `None` for the result, parameters and second halves.
-    pub index: Option<u8>,
-}
-
-/// The operands that an instruction still expects. It never ends while an operand may repeat.
-#[derive(Clone, Debug)]
-pub(crate) struct Expected {
-    operands: &'static [OperandInfo],
-    index: usize,
-    /// These come before the remaining `operands`.
-    parameters: &'static [OperandInfo],
-    /// Mask bits whose parameters come after `parameters`.
-    bits: Option<(&'static KindInfo, u32)>,
-    second: Option<(OperandKind, &'static str)>,
-    /// These come after `operands`.
-    extra: &'static [OperandInfo],
-}
-
-impl Expected {
-    /// The operands of a core op, starting with its result type and result.
-    #[inline]
-    pub fn new(op: &'static OpInfo) -> Self {
-        let parameters = &RESULT[2 - op.defines.words()..];
-        Self {
-            operands: op.operands,
-            index: 0,
-            parameters,
-            bits: None,
-            second: None,
-            extra: &[],
-        }
-    }
-
-    /// Expects the parameters of the enumerant just read. False if the grammar does not know all of it.
-    #[inline]
-    pub fn enter_enumerant(&mut self, kind: &'static KindInfo, value: u32) -> bool {
-        if kind.is_mask {
-            let with_parameters = value & !(kind.plain as u32) & kind.known as u32;
-            if with_parameters != 0 {
-                self.bits = Some((kind, with_parameters));
-            }
-            return value & !(kind.known as u32) == 0;
-        }
-        let Some(enumerant) = kind.enumerant(value) else {
-            return false;
-        };
-        // An enumerant that is itself a parameter has none, and must not end the list that it stands in.
-        if kind.has_parameters {
-            self.parameters = enumerant.parameters;
-        }
-        true
-    }
-
-    /// Expects the operands of the op nested in `OpSpecConstantOp`.
-    pub fn enter_op(&mut self, op: &'static OpInfo) {
-        self.operands = op.operands;
-        self.index = 0;
-    }
-
-    /// Expects the operands of an extended op. False if nothing is known of them.
-    pub fn enter_extended(&mut self, import: Import, op: Option<&'static OpInfo>) -> bool {
-        self.operands = op.map_or(&[], |op| op.operands);
-        self.index = 0;
-        if import.non_semantic {
-            self.extra = ANY_IDS;
-        }
-        op.is_some() || import.non_semantic
-    }
-}
-
-impl Iterator for Expected {
-    type Item = Next;
-
-    // Returned through memory, a `Next` stalls the loops that read it.
-    #[inline(always)]
-    fn next(&mut self) -> Option<Next> {
-        if let Some((kind, name)) = self.second.take() {
-            return Some(Next {
-                kind,
-                name,
-                required: true,
-                index: None,
-            });
-        }
-        if self.parameters.is_empty()
-            && let Some((kind, bits)) = self.bits
-        {
-            let lowest = bits & bits.wrapping_neg();
-            self.parameters = kind.enumerant(lowest).map_or(&[], |bit| bit.parameters);
-            self.bits = (bits != lowest).then_some((kind, bits ^ lowest));
-        }
-        let (info, index) = match self.parameters {
-            [info, rest @ ..] => {
-                if info.count != Count::Any {
-                    self.parameters = rest;
-                }
-                (info, None)
-            }
-            [] => {
-                let Some(info) = self.operands.get(self.index) else {
-                    let info = self.extra.first()?;
-                    return Some(Next {
-                        kind: info.kind,
-                        name: info.name,
-                        required: false,
-                        index: None,
-                    });
-                };
-                let index = self.index as u8;
-                self.index += usize::from(info.count != Count::Any);
-                (info, Some(index))
-            }
-        };
-        self.second = info.second.map(|kind| (kind, info.name));
-        Some(Next {
-            kind: info.kind,
-            name: info.name,
-            required: info.count == Count::One,
-            index,
-        })
-    }
 }
 
 /// One operand of an instruction.
@@ -244,7 +111,8 @@ pub(crate) fn for_each_id(
     }
 }
 
-/// The operands of one instruction. Whatever it cannot read comes last, as one [`OperandKind::Opaque`] slot.
+/// The operands of one instruction. Whatever it cannot read comes last, as one
+/// [`OperandKind::Opaque`] slot.
 pub(crate) struct Walker<'w, C> {
     words: &'w [u32],
     context: &'w C,
@@ -284,8 +152,7 @@ impl<'w, C: Context> Walker<'w, C> {
     pub fn after(passed: Passed, words: &'w [u32], context: &'w C) -> Self {
         let mut walker = Self::new(words, context);
         if let Some(expected) = walker.expected.as_mut().filter(|_| passed.words > 1) {
-            expected.parameters = &[];
-            expected.index = passed.operands;
+            expected.skip_to(passed.operands);
             walker.at = passed.words;
         }
         walker
