@@ -122,12 +122,17 @@ impl<'m> Choice<'_, 'm> {
         }
     }
 
-    /// Not if declaring it is how the module comes by its extension. Nor `Shader`, unless the
-    /// module already leaves it implied: Khronos revises what implies it, and a consumer with
-    /// another grammar would refuse the module.
+    /// Not if declaring it is how the module comes by its extension. And Khronos revises what
+    /// implies `Shader` and `Int64`, so that a consumer with another grammar would refuse a module
+    /// that newly leaves them implied.
     fn may_stay_implied(&self, op: OpRef<'m>, capability: Capability) -> bool {
+        let is_surely_implied = match capability {
+            Capability::Shader => false,
+            Capability::Int64 => self.enabled.enables(Capability::Int64Atomics),
+            _ => true,
+        };
         let own = self.own_need(op, capability);
-        (capability != Capability::Shader || self.versions.declared.enables(capability))
+        (is_surely_implied || self.versions.declared.enables(capability))
             && own.is_none_or(|own| self.versions.is_core(&own))
     }
 
