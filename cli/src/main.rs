@@ -66,7 +66,8 @@ fn version() -> &'static str {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let arguments = translate::with_two_dashes(std::env::args_os());
+    let outcome = match Cli::parse_from(arguments).command {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Reflect(args) => reflect::run(&args),

@@ -167,13 +167,20 @@ impl FromStr for Environment {
 }
 
 /// The error for a name that is no [`Environment`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct UnknownEnvironment(String);
 
 impl fmt::Display for UnknownEnvironment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} is no environment; expected one of", self.0)?;
         Environment::names().try_for_each(|name| write!(f, " {name}"))
+    }
+}
+
+/// As `Display`, since this is what an error returned from `main` prints.
+impl fmt::Debug for UnknownEnvironment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

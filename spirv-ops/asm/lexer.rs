@@ -49,13 +49,23 @@ enum Class {
     Other,
 }
 
-// These two have no branches, so that they can test many bytes at once.
-const fn is_name(byte: u8) -> bool {
-    (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte == b'_')
+/// A 1 in each byte.
+const EACH: u64 = 0x0101_0101_0101_0101;
+
+/// The high bit of each byte of eight that is in the range, which is within ASCII.
+#[inline(always)]
+const fn in_range(bytes: u64, first: u8, last: u8) -> u64 {
+    let low = bytes & (0x7f * EACH);
+    let from_first = low + (0x80 - first as u64) * EACH;
+    let past_last = low + (0x7f - last as u64) * EACH;
+    from_first & !past_last & !bytes & (0x80 * EACH)
 }
 
-const fn is_space(byte: u8) -> bool {
-    (byte == b' ') | (byte == b'\n') | (byte == b'\t') | (byte == b'\r')
+/// The high bit of each byte of eight that may be part of a name.
+#[inline(always)]
+const fn name_bytes(bytes: u64) -> u64 {
+    let letters = in_range(bytes | (0x20 * EACH), b'a', b'z');
+    letters | in_range(bytes, b'0', b'9') | in_range(bytes, b'_', b'_')
 }
 
 static CLASSES: [Class; 256] = {
@@ -63,8 +73,8 @@ static CLASSES: [Class; 256] = {
     let mut byte = 0;
     while byte < 128 {
         classes[byte as usize] = match byte {
-            _ if is_name(byte) => Class::Name,
-            _ if is_space(byte) => Class::Space,
+            _ if name_bytes(byte as u64) != 0 => Class::Name,
+            b' ' | b'\t' | b'\r' | b'\n' => Class::Space,
             b';' | b',' | b'(' | b')' | b'=' => Class::Mark,
             _ => Class::Other,
         };
@@ -134,7 +144,7 @@ impl<'t> Lexer<'t> {
             [] => Kind::End,
             _ => Kind::Word,
         };
-        let mut end = self.skip(start + usize::from(kind == Kind::Id), is_name);
+        let mut end = self.skip_name(start + usize::from(kind == Kind::Id));
         if self.class(end) == Class::Other {
             let closed = word_end(source, end);
             end = closed.unwrap_or(source.len());
@@ -167,24 +177,25 @@ impl<'t> Lexer<'t> {
             .map_or(Class::Mark, |&byte| CLASSES[usize::from(byte)])
     }
 
-    /// Passes over the bytes that pass the test, sixteen at a time.
     #[inline(always)]
-    fn skip(&self, mut at: usize, passes: impl Fn(u8) -> bool) -> usize {
-        while let Some(window) = self.source[at..].first_chunk::<16>() {
-            let mut failures = [0; 16];
-            for (failure, &byte) in failures.iter_mut().zip(window) {
-                *failure = if passes(byte) { 0 } else { u8::MAX };
+    fn eight_bytes(&self, at: usize) -> Option<u64> {
+        Some(u64::from_le_bytes(*self.source.get(at..)?.first_chunk()?))
+    }
+
+    /// Passes over the characters of a name, eight at a time.
+    #[inline(always)]
+    fn skip_name(&self, mut at: usize) -> usize {
+        while let Some(bytes) = self.eight_bytes(at) {
+            let others = !name_bytes(bytes) & (0x80 * EACH);
+            if others != 0 {
+                return at + others.trailing_zeros() as usize / 8;
             }
-            let passed = u128::from_le_bytes(failures).trailing_zeros() as usize / 8;
-            at += passed;
-            if passed < window.len() {
-                return at;
-            }
+            at += 8;
         }
-        at + self.source[at..]
-            .iter()
-            .take_while(|&&byte| passes(byte))
-            .count()
+        while self.class(at) == Class::Name {
+            at += 1;
+        }
+        at
     }
 
     /// The token as a key, unless it is long.
@@ -194,13 +205,24 @@ impl<'t> Lexer<'t> {
     }
 
     /// Passes over spaces and comments.
-    #[inline]
-    fn skip_blank(&self, mut at: usize) -> usize {
-        loop {
+    #[inline(always)]
+    fn skip_blank(&self, at: usize) -> usize {
+        match self.source.get(at..) {
             // Most often there is one space.
-            at += usize::from(self.class(at) == Class::Space);
-            if self.class(at) == Class::Space {
-                at = self.skip(at, is_space);
+            Some([b' ', next, ..]) if *next > b' ' && *next != b';' => at + 1,
+            _ => self.skip_much_blank(at),
+        }
+    }
+
+    fn skip_much_blank(&self, mut at: usize) -> usize {
+        loop {
+            while self.class(at) == Class::Space {
+                at += 1;
+                // Indentation is passed sixteen spaces at a time.
+                if let Some(&bytes) = self.source[at..].first_chunk() {
+                    let others = u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16]);
+                    at += others.trailing_zeros() as usize / 8;
+                }
             }
             let Some(comment @ [b';', ..]) = self.source.get(at..) else {
                 return at;

@@ -15,19 +15,25 @@ static MASKS: [u8; 2 * SIZE] = {
     masks
 };
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct ShortWord([u64; SIZE / 8]);
 
 impl ShortWord {
     /// The first `length` bytes. `None` if they are too many, or too near the end of the text.
-    #[inline]
+    #[inline(always)]
     pub fn new(text: &[u8], length: usize) -> Option<Self> {
         let window = text.first_chunk::<SIZE>().filter(|_| length < SIZE)?;
         let mask = MASKS[SIZE - length..].first_chunk::<SIZE>()?;
-        let bytes: [u8; SIZE] = core::array::from_fn(|at| window[at] & mask[at]);
-        let mut parts = bytemuck::cast::<_, [u64; SIZE / 8]>(bytes).map(u64::from_le);
-        parts[SIZE / 8 - 1] |= (length as u64) << 56;
-        Some(Self(parts))
+        let part = |index: usize| {
+            let of = |bytes: &[u8; SIZE]| u64::from_le_bytes(bytes.as_chunks().0[index]);
+            of(window) & of(mask)
+        };
+        Some(Self([
+            part(0),
+            part(1),
+            part(2),
+            part(3) | (length as u64) << 56,
+        ]))
     }
 }
 
@@ -40,13 +46,15 @@ impl<T: Copy> WordCache<T> {
     }
 
     /// What the word stands for, if that is known. The caller fills it in otherwise.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&mut self, word: ShortWord) -> &mut Option<T> {
         let [a, b, c, d] = word.0;
         let mixed = a ^ b.rotate_left(13) ^ c.rotate_left(26) ^ d;
         let hash = (mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let (own, value) = &mut self.0[(hash >> (u64::BITS - CACHE_BITS)) as usize];
-        if *own != word {
+        // Comparing the arrays would move them through memory.
+        let [e, f, g, h] = own.0;
+        if (a ^ e) | (b ^ f) | (c ^ g) | (d ^ h) != 0 {
             *own = word;
             *value = None;
         }
@@ -105,9 +113,11 @@ mod tests {
 
     #[test]
     fn only_the_word_itself_counts() {
-        let word = |text: &str, length| ShortWord::new(format!("{text:40}").as_bytes(), length);
-        assert!(word("OpLoad %a", 6) == word("OpLoad %b", 6));
-        assert!(word("OpLoad\0", 7) != word("OpLoad", 6));
+        let word = |text: &str, length| {
+            ShortWord::new(format!("{text:40}").as_bytes(), length).map(|word| word.0)
+        };
+        assert_eq!(word("OpLoad %a", 6), word("OpLoad %b", 6));
+        assert_ne!(word("OpLoad\0", 7), word("OpLoad", 6));
         assert!(word("", 31).is_some() && word("", 32).is_none());
     }
 }

@@ -10,7 +10,7 @@ use core::fmt::{self, Write};
 const CONTEXT: usize = 80;
 
 /// One mistake in a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct TextError {
     line: usize,
     column: usize,
@@ -136,10 +136,17 @@ impl fmt::Display for TextError {
     }
 }
 
+/// As `Display`, since this is what an error returned from `main` prints.
+impl fmt::Debug for TextError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl core::error::Error for TextError {}
 
 /// All the mistakes found in one text; never none.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct TextErrors {
     file: Option<String>,
     errors: Vec<TextError>,
@@ -183,6 +190,13 @@ impl fmt::Display for TextErrors {
             error.fmt(f)?;
         }
         Ok(())
+    }
+}
+
+/// As `Display`, since this is what an error returned from `main` prints.
+impl fmt::Debug for TextErrors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

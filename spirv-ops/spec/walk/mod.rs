@@ -328,7 +328,7 @@ pub(crate) fn spec_op(opcode: u32) -> Result<&'static OpInfo, Cause> {
         .ok()
         .and_then(|it| Opcode(it).info())
         .ok_or(Cause::UnknownOpcode { opcode })?;
-    let needs_context = |operand: &OperandInfo| {
+    let needs_context = |operand: &super::OperandInfo| {
         matches!(
             operand.kind,
             OperandKind::Number | OperandKind::ExtInstruction | OperandKind::SpecOpcode
