@@ -30,15 +30,22 @@ pub(super) fn named(mnemonic: &str) -> Option<&'static OpInfo> {
     }
 }
 
-pub(super) fn syntax(info: &OpInfo) -> Option<&'static Syntax> {
-    Syntax::of(info.set().map_or(Code::Core(info.opcode), |set| {
+fn code(info: &OpInfo) -> Code {
+    info.set().map_or(Code::Core(info.opcode), |set| {
         Code::Extended(set.prefix, info.number())
-    }))
+    })
 }
 
-/// A core instruction's name without its `Op`.
+pub(super) fn syntax(info: &OpInfo) -> Option<&'static Syntax> {
+    Syntax::of(code(info))
+}
+
+/// An instruction's name in the text: a core one goes without its `Op`.
 pub(super) fn short_name(info: &OpInfo) -> &'static str {
-    info.name().strip_prefix("Op").unwrap_or(info.name())
+    let name = code(info).kept_name().unwrap_or(info.name());
+    name.strip_prefix("Op")
+        .filter(|_| info.set().is_none())
+        .unwrap_or(name)
 }
 
 /// Whether a function may hold the instruction. The validator lets pipe storage stand there too.

@@ -116,6 +116,16 @@ pub(super) struct EnumSyntax {
     pub names: &'static [(u32, &'static str)],
 }
 
+impl Code {
+    /// The name that the text keeps for an op which the grammar has renamed.
+    pub fn kept_name(self) -> Option<&'static str> {
+        RENAMED
+            .iter()
+            .find(|(code, _)| *code == self)
+            .map(|&(_, name)| name)
+    }
+}
+
 impl EnumSyntax {
     pub fn of(kind: &str) -> Option<&'static Self> {
         ENUMS.iter().find(|syntax| syntax.kind == kind)

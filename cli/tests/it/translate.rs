@@ -130,7 +130,118 @@ fn the_wrong_kind_of_input_is_named() {
 }
 
 #[test]
-fn exactly_one_translation_is_needed() {
+fn a_translation_is_needed_and_a_round_trip_stands_alone() {
     translate(&[], "").code(2);
-    translate(&["--serialize-spirv", "--deserialize-spirv"], "").code(2);
+    translate(&["--serialize-spirv", "--test-spirv-roundtrip"], "").code(2);
+}
+
+#[test]
+fn flags_take_one_dash_and_switches_take_a_value() {
+    let flags = [
+        "-no-implicit-module",
+        "-test-spirv-roundtrip",
+        "-verify-diagnostics",
+        "-allow-unregistered-dialect",
+        "-mlir-print-local-scope",
+        "-mlir-print-op-generic=false",
+        "-spirv-structurize-control-flow",
+    ];
+    assert_eq!(text(&flags, TEXT), TEXT);
+}
+
+#[test]
+fn both_translations_go_there_and_back() {
+    let both = ["-serialize-spirv", "-deserialize-spirv"];
+    let binary = output(&["--serialize-spirv"], TEXT);
+    assert_eq!(text(&both, TEXT), TEXT);
+    assert_eq!(output(&both, binary.clone()), binary);
+}
+
+#[test]
+fn the_markers_can_be_chosen() {
+    let flags = [
+        "-test-spirv-roundtrip",
+        "-split-input-file=CUT",
+        "-output-split-marker=// +",
+    ];
+    assert_eq!(
+        text(&flags, format!("{TEXT}CUT\n{TEXT}")),
+        format!("{TEXT}// +\n{TEXT}")
+    );
+}
+
+#[test]
+fn each_part_is_saved_for_validation() {
+    let folder = tempfile::tempdir().unwrap();
+    let prefix = format!(
+        "-spirv-save-validation-files-with-prefix={}/m",
+        folder.path().display()
+    );
+    let flags = ["-serialize-spirv", "-split-input-file", &prefix];
+    let both = output(&flags, format!("{TEXT}// -----\n{TEXT}"));
+    let saved = ["m000000.spv", "m000001.spv"].map(|it| fs::read(folder.path().join(it)).unwrap());
+    assert_eq!(saved.concat(), both);
+}
+
+#[test]
+fn announced_errors_must_come_and_no_others() {
+    let flags = [
+        "-test-spirv-roundtrip",
+        "-split-input-file",
+        "-verify-diagnostics",
+    ];
+    let input = |comment: &str| format!("{TEXT}// -----\n// expected-{comment}\noops\n");
+    for comment in [
+        "error@+1 {{found `oops`}}",
+        "error-re @below {{expected {{.*}}oops}}",
+    ] {
+        assert_eq!(text(&flags, input(comment)), TEXT);
+    }
+    for comment in [
+        "error {{found `oops`}}",
+        "error@below {{other}}",
+        "note@below {{oops}}",
+    ] {
+        let complaint = complaint(&flags, input(comment));
+        assert!(
+            complaint.contains("<stdin>:9:1: error: expected `spirv.module`"),
+            "{complaint}"
+        );
+        assert!(complaint.contains("was not produced"), "{complaint}");
+    }
+}
+
+#[test]
+fn control_flow_can_stay_unstructured() {
+    let selection = "%c = spirv.Constant true
+        spirv.mlir.selection { spirv.BranchConditional %c, ^m, ^m\n^m: spirv.mlir.merge }
+        spirv.Return";
+    let flags = [
+        "-test-spirv-roundtrip",
+        "-spirv-structurize-control-flow=false",
+    ];
+    let flat = text(&flags, TEXT.replace("spirv.Return", selection));
+    assert!(
+        flat.contains("BranchConditional") && !flat.contains("election"),
+        "{flat}"
+    );
+}
+
+#[test]
+fn utf_16_is_named() {
+    let wide: Vec<_> = TEXT.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [[&[0xff, 0xfe], &wide[..]].concat(), wide] {
+        assert!(complaint(&["--serialize-spirv"], input).contains("UTF-16"));
+    }
+}
+
+#[test]
+fn a_nesting_limit_names_its_flag() {
+    let deep = "spirv.Undef : !spirv.array<1 x !spirv.array<1 x f32>>";
+    let flags = ["--serialize-spirv", "--max-type-nesting=1"];
+    let complaint = complaint(&flags, TEXT.replace("spirv.Return", deep));
+    assert!(
+        complaint.contains("--max-type-nesting raises"),
+        "{complaint}"
+    );
 }

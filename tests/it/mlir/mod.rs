@@ -4,6 +4,8 @@
 //! `additions/` use ours too.
 
 mod flow;
+mod forms;
+mod growth;
 mod limits;
 mod reading;
 mod rejected;

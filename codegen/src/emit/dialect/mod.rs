@@ -1,15 +1,16 @@
 //! The syntax of MLIR's `spirv` dialect: one table for both the parser and the printer.
 
+mod inference;
 mod template;
 
 use super::{Keys, Options, rust::number};
 use crate::{
     definitions::Node,
     error::Result,
-    model::{Model, short_name},
+    model::{Model, Op, short_name},
     names,
 };
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::BTreeMap;
 
@@ -19,185 +20,239 @@ pub(super) const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
+/// A set's prefix, which is empty for the core, and an opcode.
+type Code = (String, u16);
+
 struct Row {
-    /// Empty for the core, with the opcode; `None` for an op that mirrors no single instruction.
-    code: Option<(String, u16)>,
-    family: usize,
+    /// `None` for an op that mirrors no single instruction.
+    code: Option<Code>,
+    family: Ident,
     wrappable: bool,
 }
 
-/// The distinct families, each written once.
+/// The ops that MLIR has, by mnemonic.
 #[derive(Default)]
-struct Families {
-    numbers: BTreeMap<String, usize>,
+struct Table {
+    rows: BTreeMap<String, Row>,
+    /// The names of the distinct families, each of which is written once.
+    families: BTreeMap<String, Ident>,
     items: TokenStream,
 }
 
-impl Families {
-    fn number(
-        &mut self,
-        syntax: &Node,
-        infer: Option<&Node>,
-        bind: Option<&Node>,
-    ) -> Result<usize> {
-        let (next, place) = (self.numbers.len(), syntax.place());
-        if let Some(&known) = self.numbers.get(&place) {
-            return Ok(known);
-        }
-        let each =
-            |list: Option<&Node>, read: fn(&Node) -> Result<TokenStream>| -> Result<Vec<_>> {
-                list.map(Node::list)
-                    .transpose()?
-                    .unwrap_or_default()
-                    .iter()
-                    .map(read)
-                    .collect()
-            };
-        let (name, pieces) = (format_ident!("F{next}"), template::pieces(syntax)?);
-        let (rules, bindings) = (each(infer, template::rule)?, each(bind, template::binding)?);
-        self.items.extend(quote! {
-            static #name: Family = Family { pieces: #pieces, rules: &[#(#rules),*], bindings: &[#(#bindings),*] };
-        });
-        self.numbers.insert(place, next);
-        Ok(next)
-    }
+/// MLIR's spelling of one enumeration.
+#[derive(Default)]
+struct Spelling {
+    mnemonic: Option<String>,
+    names: Vec<(u32, String)>,
+}
+
+fn items(list: Option<&Node>) -> Result<&[Node]> {
+    Ok(list.map(Node::list).transpose()?.unwrap_or_default())
 }
 
 fn entries<'a>(model: &'a Model, key: &str) -> Result<Vec<&'a Node>> {
-    let lists = model
-        .tables
-        .iter()
-        .filter(|(own, _)| own == key)
-        .map(|(_, node)| node.list());
-    Ok(lists
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
+    let mut entries = Vec::new();
+    for (_, list) in model.tables.iter().filter(|(own, _)| own == key) {
+        entries.extend(list.list()?);
+    }
+    Ok(entries)
+}
+
+fn code(model: &Model, op: &Op) -> Code {
+    let prefix = if op.set == 0 {
+        ""
+    } else {
+        &model.sets[op.set].prefix
+    };
+    (prefix.into(), op.opcode)
+}
+
+fn code_tokens((prefix, opcode): &Code) -> TokenStream {
+    let opcode = number(*opcode);
+    match prefix.as_str() {
+        "" => quote!(Code::Core(#opcode)),
+        _ => quote!(Code::Extended(#prefix, #opcode)),
+    }
+}
+
+fn optional(tokens: Option<TokenStream>) -> TokenStream {
+    tokens.map_or(quote!(None), |tokens| quote!(Some(#tokens)))
+}
+
+fn mnemonic(model: &Model, op: &Op) -> Result<String> {
+    let Some(node) = op.definitions.one("vendor")? else {
+        return Ok(match op.set {
+            0 => short_name(op.dialect_name()).into(),
+            set => model.sets[set].qualify(op.dialect_name()),
+        });
+    };
+    // A promoted op keeps the vendor's name as an alias.
+    let vendor = node.str()?;
+    let mut names = [op.dialect_name()].into_iter().chain(op.names());
+    match names.find_map(|name| short_name(name).strip_suffix(vendor)) {
+        Some(stem) => Ok(format!("{vendor}.{stem}")),
+        None => Err(node.error(format!("{} has no such suffix", op.name))),
+    }
+}
+
+impl Table {
+    fn family(&mut self, syntax: &Node, rules: &[TokenStream], bound: &[Node]) -> Result<Ident> {
+        let pieces = template::pieces(syntax)?;
+        let bindings = bound
+            .iter()
+            .map(template::binding)
+            .collect::<Result<Vec<_>>>()?;
+        let fields = quote!(pieces: #pieces, rules: &[#(#rules),*], bindings: &[#(#bindings),*]);
+        let next = format_ident!("F{}", self.families.len());
+        let name = self.families.entry(fields.to_string()).or_insert_with(|| {
+            self.items
+                .extend(quote!(static #next: Family = Family { #fields };));
+            next
+        });
+        Ok(name.clone())
+    }
+
+    fn add(&mut self, node: &Node, mnemonic: String, row: Row) -> Result<()> {
+        match self.rows.insert(mnemonic.clone(), row) {
+            Some(_) => Err(node.error(format!("`spirv.{mnemonic}` is declared twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn add_op(&mut self, model: &Model, op: &Op, syntax: &Node) -> Result<()> {
+        let keys = &op.definitions;
+        let bound = items(keys.one("bind")?)?;
+        let rules = match keys.one("infer")? {
+            Some(list) => list
+                .list()?
+                .iter()
+                .map(template::rule)
+                .collect::<Result<_>>()?,
+            None => inference::rules(model, op, syntax.str()?, bound)?,
+        };
+        let row = Row {
+            code: Some(code(model, op)),
+            family: self.family(syntax, &rules, bound)?,
+            wrappable: keys.flag("wrappable", false)?,
+        };
+        self.add(syntax, mnemonic(model, op)?, row)
+    }
+
+    fn add_dialect_ops(&mut self, entry: &Node) -> Result<()> {
+        entry.only_keys(&["mnemonics", "syntax", "infer"])?;
+        let rules = items(entry.get("infer"))?.iter().map(template::rule);
+        let family = self.family(
+            entry.require("syntax")?,
+            &rules.collect::<Result<Vec<_>>>()?,
+            &[],
+        )?;
+        for mnemonic in entry.require("mnemonics")?.list()? {
+            let row = Row {
+                code: None,
+                family: family.clone(),
+                wrappable: false,
+            };
+            self.add(mnemonic, mnemonic.str()?.to_owned(), row)?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
-    let (mut families, mut rows) = (Families::default(), BTreeMap::new());
-    let mut add = |node: &Node, mnemonic: String, row| match rows.insert(mnemonic.clone(), row) {
-        Some(_) => Err(node.error(format!("`spirv.{mnemonic}` is declared twice"))),
-        None => Ok(()),
-    };
+    let mut table = Table::default();
+    let mut renamed = Vec::new();
     for op in model.ops() {
-        let keys = &op.definitions;
-        let Some(syntax) = keys.one("syntax")? else {
-            continue;
-        };
-        let mut mnemonic = if op.set == 0 {
-            short_name(&op.name).to_owned()
-        } else {
-            model.full_name(op)
-        };
-        if let Some(node) = keys.one("vendor")? {
-            // A promoted op keeps the vendor's name as an alias.
-            let vendor = node.str()?;
-            let stem = op
-                .names()
-                .find_map(|name| short_name(name).strip_suffix(vendor));
-            mnemonic = format!(
-                "{vendor}.{}",
-                stem.ok_or_else(|| node.error(format!("{} has no such suffix", op.name)))?
-            );
+        if let Some(syntax) = op.definitions.one("syntax")? {
+            table.add_op(model, op, syntax)?;
         }
-        let prefix = if op.set == 0 {
-            String::new()
-        } else {
-            model.sets[op.set].prefix.clone()
-        };
-        let family = families.number(syntax, keys.one("infer")?, keys.one("bind")?)?;
-        add(
-            syntax,
-            mnemonic,
-            Row {
-                code: Some((prefix, op.opcode)),
-                family,
-                wrappable: keys.flag("wrappable", false)?,
-            },
-        )?;
+        if op.dialect_name() != op.name {
+            let code = code_tokens(&code(model, op));
+            let name = op.dialect_name();
+            renamed.push(quote!((#code, #name)));
+        }
     }
     for entry in entries(model, "dialect_ops")? {
-        entry.only_keys(&["mnemonics", "syntax", "infer"])?;
-        let family = families.number(entry.require("syntax")?, entry.get("infer"), None)?;
-        for mnemonic in entry.require("mnemonics")?.list()? {
-            add(
-                mnemonic,
-                mnemonic.str()?.to_owned(),
-                Row {
-                    code: None,
-                    family,
-                    wrappable: false,
-                },
-            )?;
-        }
+        table.add_dialect_ops(entry)?;
     }
-    let mut by_code: Vec<_> = rows
+    let codes = table
+        .rows
         .values()
         .enumerate()
-        .filter_map(|(at, row)| Some((row.code.as_ref()?, at)))
-        .collect();
+        .filter_map(|(at, row)| Some((row.code.as_ref()?, at)));
+    let mut by_code: Vec<_> = codes.collect();
     by_code.sort();
     let by_code = by_code.into_iter().map(|(_, at)| number(at));
-    let ops = rows.iter().map(|(mnemonic, row)| op_row(mnemonic, row));
-    let enums = entries(model, "dialect_enums")?
+    let ops = table
+        .rows
+        .iter()
+        .map(|(mnemonic, row)| op_row(mnemonic, row));
+    let enums = spellings(model)?
         .into_iter()
-        .map(enum_row)
-        .collect::<Result<Vec<_>>>()?;
-    let families = families.items;
+        .map(|(kind, it)| enum_row(&kind, &it));
+    let families = &table.items;
     Ok(quote! {
         #families
         static OPS: &[Syntax] = &[#(#ops),*];
         static BY_CODE: &[u16] = &[#(#by_code),*];
+        static RENAMED: &[(Code, &str)] = &[#(#renamed),*];
         static ENUMS: &[EnumSyntax] = &[#(#enums),*];
     })
 }
 
-fn op_row(
-    mnemonic: &str,
-    Row {
-        code,
-        family,
-        wrappable,
-    }: &Row,
-) -> TokenStream {
-    let code = match code
-        .as_ref()
-        .map(|(prefix, opcode)| (prefix.as_str(), number(*opcode)))
-    {
-        None => quote!(None),
-        Some(("", opcode)) => quote!(Some(Code::Core(#opcode))),
-        Some((prefix, opcode)) => quote!(Some(Code::Extended(#prefix, #opcode))),
-    };
-    let family = format_ident!("F{family}");
+fn op_row(mnemonic: &str, row: &Row) -> TokenStream {
+    let Row {
+        family, wrappable, ..
+    } = row;
+    let code = optional(row.code.as_ref().map(code_tokens));
     quote!(Syntax { mnemonic: #mnemonic, code: #code, family: &#family, wrappable: #wrappable })
 }
 
-fn enum_row(entry: &Node) -> Result<TokenStream> {
-    entry.only_keys(&["kind", "mnemonic", "values"])?;
-    let kind = entry.require("kind")?.str()?;
-    let mnemonic = entry
-        .get("mnemonic")
-        .map(Node::str)
-        .transpose()?
-        .map_or(quote!(None), |it| quote!(Some(#it)));
-    let value = |node: &Node| {
-        let parts = node
-            .str()?
-            .split_once(" = ")
-            .filter(|(name, _)| names::is_identifier(name));
-        let parts = parts.and_then(|(name, value)| Some((name, value.parse::<u32>().ok()?)));
-        parts
-            .map(|(name, value)| quote!((#value, #name)))
-            .ok_or_else(|| node.error("expected \"Name = number\""))
-    };
-    let values = entry
-        .require("values")?
-        .list()?
+/// `Name = number`.
+fn named_value(node: &Node) -> Result<(u32, String)> {
+    let parts = node
+        .str()?
+        .split_once(" = ")
+        .filter(|(name, _)| names::is_identifier(name));
+    let parts = parts.and_then(|(name, value)| Some((value.parse().ok()?, name.into())));
+    parts.ok_or_else(|| node.error("expected \"Name = number\""))
+}
+
+/// By kind. Of two names for one value, the first is printed.
+fn spellings(model: &Model) -> Result<BTreeMap<String, Spelling>> {
+    let mut spellings = BTreeMap::<String, Spelling>::new();
+    for entry in entries(model, "dialect_enums")? {
+        entry.only_keys(&["kind", "mnemonic", "values"])?;
+        let spelling = spellings
+            .entry(entry.require("kind")?.str()?.into())
+            .or_default();
+        if let Some(mnemonic) = entry.get("mnemonic") {
+            spelling.mnemonic.get_or_insert(mnemonic.str()?.into());
+        }
+        for node in entry.require("values")?.list()? {
+            spelling.names.push(named_value(node)?);
+        }
+    }
+    // A grammar update does not rename anything in the text.
+    for kind in &model.kinds {
+        for renamed in kind
+            .enumerants
+            .iter()
+            .filter(|it| it.dialect_name() != it.name)
+        {
+            let spelling = spellings.entry(kind.name.clone()).or_default();
+            spelling
+                .names
+                .push((renamed.value, renamed.dialect_name().into()));
+        }
+    }
+    Ok(spellings)
+}
+
+fn enum_row(kind: &str, spelling: &Spelling) -> TokenStream {
+    let mnemonic = optional(spelling.mnemonic.as_ref().map(|it| quote!(#it)));
+    let names = spelling
+        .names
         .iter()
-        .map(value)
-        .collect::<Result<Vec<_>>>()?;
-    Ok(quote!(EnumSyntax { kind: #kind, mnemonic: #mnemonic, names: &[#(#values),*] }))
+        .map(|(value, name)| quote!((#value, #name)));
+    quote!(EnumSyntax { kind: #kind, mnemonic: #mnemonic, names: &[#(#names),*] })
 }
