@@ -3,25 +3,22 @@
 use super::{
     decorated::{has_stride, is_block},
     descriptor_heaps::is_in_heap,
+    placement::{Part, RUNTIME_ARRAY_IS_LAST, at_type, for_each_part, has_offset},
     resources::{Viewed, buffer_struct},
 };
-use crate::{
-    analysis::{DeclaredMember, LayoutRules, MatrixLayout},
-    verify::prelude::*,
-};
-use core::{cell::RefCell, fmt};
+use crate::verify::prelude::*;
+use core::cell::RefCell;
 use hashbrown::HashSet;
-
-/// Under relaxed rules, a vector may not cross a multiple of this without starting at one.
-const ROW_BYTES: u64 = 16;
-
-const RUNTIME_ARRAY_IS_LAST: &str = "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680";
 
 rules!(
     /// In a buffer, members have offsets, arrays have strides, and matrices a stride and an order.
     #[rule(Decorations)]
     fn block_has_layout(cx: &Context, structure: StructInBlock) -> Verdict {
-        check_is_laid_out(cx, structure.0)
+        let Some((member, missing)) = first_omission(cx, structure.0) else {
+            return Ok(());
+        };
+        let fault = fault!("member {member} is in a buffer, so it needs {missing}");
+        Err(at_type(fault, structure.0))
     }
 
     /// The offsets and strides in a buffer are aligned as Vulkan asks, and nothing overlaps.
@@ -32,7 +29,12 @@ rules!(
         when(|cx| !cx.options.skip_block_layout)
     )]
     fn block_layout(cx: &Context, part: InVariable) -> Verdict {
-        if check_is_laid_out(cx, part.0.owner).is_err() {
+        // What is missing has been reported, and would only make the rest look wrong.
+        if cx
+            .fact::<IncompleteStructs>()
+            .0
+            .contains(&part.0.owner.id())
+        {
             return Ok(());
         }
         part.0.check(cx)
@@ -51,16 +53,22 @@ fn has_pointee_layouts(cx: &Context) -> bool {
             || cx.is_vulkan() && cx.has(Capability::UntypedPointersKHR))
 }
 
+fn has_layout(cx: &Context, class: StorageClass) -> bool {
+    match class {
+        StorageClass::Uniform
+        | StorageClass::StorageBuffer
+        | StorageClass::PushConstant
+        | StorageClass::PhysicalStorageBuffer => true,
+        StorageClass::Workgroup => cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
+        _ => false,
+    }
+}
+
 /// The block of a variable whose storage class has explicit layout.
 fn block_of<'m>(cx: &Context<'m>, op: OpRef) -> Option<(Ty<'m>, StorageClass)> {
     let variable = Variable::of(op)?;
     let class = variable.storage_class;
-    let has_layout = match class {
-        StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => true,
-        StorageClass::Workgroup => cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
-        _ => false,
-    };
-    let block = has_layout.then(|| buffer_struct(cx, &variable))??;
+    let block = has_layout(cx, class).then(|| buffer_struct(cx, &variable))??;
     let is_laid_out = match class {
         StorageClass::Uniform => is_block(cx, block),
         _ => cx.decorations.has(block.id(), DecorationKind::Block),
@@ -99,18 +107,19 @@ impl<'c> Subject<'c> for StructInBlock<'c> {
     }
 }
 
-fn has_offset(cx: &Context, structure: Ty, member: &DeclaredMember) -> bool {
-    let by_id = || {
-        cx.decorations
-            .member_has(structure.id(), member.index, DecorationKind::OffsetIdEXT)
-    };
-    // Some compilers write -1 for an offset that they did not work out.
-    member
-        .offset
-        .map_or_else(by_id, |offset| offset != u32::MAX)
+/// The structs that lack a decoration of layout, whether or not they are in a buffer.
+struct IncompleteStructs(HashSet<Type>);
+
+impl Fact for IncompleteStructs {
+    fn new(cx: &Context) -> Self {
+        let structs = cx.types.iter().filter(|ty| ty.is_struct());
+        let incomplete = structs.filter(|&ty| first_omission(cx, ty).is_some());
+        Self(incomplete.map(|ty| ty.id()).collect())
+    }
 }
 
-fn check_is_laid_out(cx: &Context, structure: Ty) -> Verdict {
+/// The first member that lacks a decoration of layout, and what it lacks.
+fn first_omission(cx: &Context, structure: Ty) -> Option<(u32, &'static str)> {
     for member in cx.layouts().members(structure.id()) {
         let is_matrix = cx.types.under_arrays(member.ty).is_matrix();
         let missing = if !has_offset(cx, structure, member) {
@@ -124,89 +133,9 @@ fn check_is_laid_out(cx: &Context, structure: Ty) -> Verdict {
         } else {
             continue;
         };
-        let fault = fault!(
-            "member {} is in a buffer, so it needs {missing}",
-            member.index
-        );
-        return Err(at_type(fault, structure));
+        return Some((member.index, missing));
     }
-    Ok(())
-}
-
-fn at_type(fault: Fault, ty: Ty) -> Fault {
-    match ty.op() {
-        Some(op) => fault.at(op),
-        None => fault,
-    }
-}
-
-/// The rules that the options choose for a block.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Rules {
-    alignment: LayoutRules,
-    /// Whether a vector is aligned as its components are.
-    is_relaxed: bool,
-}
-
-impl Rules {
-    fn new(cx: &Context, class: StorageClass, ty: Ty) -> Self {
-        let options = &cx.options;
-        let is_scalar = match class {
-            StorageClass::Workgroup => options.workgroup_scalar_block_layout,
-            _ => options.scalar_block_layout,
-        };
-        let is_extended = class == StorageClass::Uniform
-            && !cx.decorations.has(ty.id(), DecorationKind::BufferBlock)
-            && !options.uniform_buffer_standard_layout;
-        let is_relaxed_in_core = cx.is_vulkan() && cx.environment().client_version() > Some((1, 0));
-        Self {
-            alignment: match (is_scalar, is_extended) {
-                (true, _) => LayoutRules::Scalar,
-                (false, true) => LayoutRules::Std140,
-                (false, false) => LayoutRules::Std430,
-            },
-            is_relaxed: !is_scalar && (options.relax_block_layout || is_relaxed_in_core),
-        }
-    }
-}
-
-impl fmt::Display for Rules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.is_relaxed { "relaxed " } else { "" })?;
-        f.write_str(match self.alignment {
-            LayoutRules::Std140 => "std140",
-            LayoutRules::Std430 => "std430",
-            LayoutRules::Scalar => "scalar layout",
-        })
-    }
-}
-
-/// A struct or an array, with all that decides whether it is laid out well.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Placement {
-    ty: Type,
-    /// How the member that holds an array lays out matrices.
-    matrix: MatrixLayout,
-    rules: Rules,
-    /// Its offset in the block, modulo [`ROW_BYTES`]. Only relaxed rules need it.
-    phase: u64,
-}
-
-#[derive(Default)]
-struct MetPlacements(RefCell<HashSet<Placement>>);
-
-impl Fact for MetPlacements {
-    fn new(_: &Context) -> Self {
-        Self::default()
-    }
-}
-
-/// A placement, the first time that it is met.
-#[derive(Clone, Copy)]
-struct Part<'m> {
-    placement: Placement,
-    /// The type to blame: the struct itself, or the one that holds the array.
-    owner: Ty<'m>,
+    None
 }
 
 struct InVariable<'c>(Part<'c>);
@@ -236,6 +165,7 @@ impl<'c> Subject<'c> for BehindPointer<'c> {
             for_each_part(cx, pointee, class, &mut visit);
         } else if cx.is_vulkan()
             && let Some(viewed) = Viewed::untyped(cx, op)
+            && has_layout(cx, viewed.class)
             && !is_in_heap(cx, viewed.pointer)
         {
             let ty = cx.ty(viewed.ty);
@@ -243,185 +173,5 @@ impl<'c> Subject<'c> for BehindPointer<'c> {
             let block = ty.element().filter(|&element| is_block(cx, element));
             for_each_part(cx, block.unwrap_or(ty), viewed.class, &mut visit);
         }
-    }
-}
-
-fn for_each_part<'m>(
-    cx: &Context<'m>,
-    root: Ty<'m>,
-    class: StorageClass,
-    visit: &mut dyn FnMut(Part<'m>),
-) {
-    if !root.is(Class::STRUCT | Class::ARRAYS) {
-        return;
-    }
-    let placement = Placement {
-        ty: root.id(),
-        matrix: MatrixLayout::default(),
-        rules: Rules::new(cx, class, root),
-        phase: 0,
-    };
-    let met = cx.fact::<MetPlacements>();
-    let mut pending = Vec::new();
-    let mut next = Some(Part {
-        placement,
-        owner: root,
-    });
-    while let Some(part) = next {
-        if met.0.borrow_mut().insert(part.placement) {
-            part.add_inner_parts(cx, &mut pending);
-            visit(part);
-        }
-        next = pending.pop();
-    }
-}
-
-impl<'m> Part<'m> {
-    fn add_inner_parts(self, cx: &Context<'m>, parts: &mut Vec<Self>) {
-        let Placement {
-            ty,
-            matrix,
-            rules,
-            phase,
-        } = self.placement;
-        let mut add = |inner: Ty<'m>, matrix, offset: u64| {
-            let phase = if rules.is_relaxed {
-                (phase + offset) % ROW_BYTES
-            } else {
-                0
-            };
-            let (owner, matrix) = match inner.class() {
-                Class::STRUCT => (inner, MatrixLayout::default()),
-                Class::ARRAY | Class::RUNTIME_ARRAY => (self.owner, matrix),
-                _ => return,
-            };
-            let placement = Placement {
-                ty: inner.id(),
-                matrix,
-                rules,
-                phase,
-            };
-            parts.push(Self { placement, owner });
-        };
-        for member in cx.layouts().members(ty) {
-            add(
-                cx.ty(member.ty),
-                member.matrix,
-                member.offset.unwrap_or(0).into(),
-            );
-        }
-        if let Some(element) = cx.inner(cx.ty(ty)) {
-            let stride = u64::from(cx.layouts().array_stride(ty).unwrap_or(0));
-            let length = cx.ty(ty).count().map_or(1, u64::from);
-            // The phases of the elements repeat.
-            let period = ROW_BYTES >> stride.trailing_zeros().min(ROW_BYTES.ilog2());
-            (0..length.clamp(1, period)).for_each(|index| add(element, matrix, index * stride));
-        }
-    }
-
-    fn check(&self, cx: &Context) -> Verdict {
-        let verdict = match cx.inner(cx.ty(self.placement.ty)) {
-            Some(element) => self.check_array(cx, element),
-            None => self.check_struct(cx),
-        };
-        verdict.map_err(|fault| at_type(fault, self.owner))
-    }
-
-    fn check_array(&self, cx: &Context, element: Ty) -> Verdict {
-        let Placement {
-            ty, matrix, rules, ..
-        } = self.placement;
-        let layouts = cx.layouts();
-        let size = layouts.extent(element.id(), matrix);
-        let Some(stride) = layouts.array_stride(ty).map(u64::from) else {
-            ensure!(
-                size == 0 || has_stride(cx, ty),
-                "{ty} is in a buffer, so it needs an ArrayStride"
-            );
-            return Ok(());
-        };
-        let alignment = layouts.alignment(ty, matrix, rules.alignment);
-        ensure!(stride != 0, "{ty} has a stride of 0");
-        ensure!(
-            stride % alignment == 0,
-            "{ty} has a stride of {stride}, but {rules} needs a multiple of {alignment}"
-        );
-        ensure!(
-            size <= stride,
-            "{ty} has a stride of {stride}, but its elements take {size} bytes"
-        );
-        Ok(())
-    }
-
-    fn check_struct(&self, cx: &Context) -> Verdict {
-        let Placement { ty, rules, .. } = self.placement;
-        let layouts = cx.layouts();
-        let mut members = layouts.members(ty).to_vec();
-        members.sort_by_key(|member| member.offset);
-        // Where the member before ends, with the padding that nothing may use.
-        let mut end = 0;
-        for (member, place) in members.iter().zip(1..) {
-            let index = member.index;
-            ensure!(
-                has_offset(cx, self.owner, member),
-                "member {index} is in a buffer, so it needs an Offset"
-            );
-            let Some(offset) = member.offset.map(u64::from) else {
-                continue;
-            };
-            if cx.ty(member.ty).is_runtime_array() && place != members.len() {
-                let fault = fault!("member {index} is a runtime array, but others lie behind it");
-                return Err(fault.vuid(RUNTIME_ARRAY_IS_LAST));
-            }
-            self.check_alignment(cx, member, offset)?;
-            ensure!(
-                end <= offset,
-                "member {index} is at offset {offset}, but in {rules} the one before reaches {end}"
-            );
-            end = offset.saturating_add(layouts.extent(member.ty, member.matrix));
-            let is_aggregate = cx.ty(member.ty).is(Class::STRUCT | Class::ARRAY);
-            if is_aggregate && rules.alignment != LayoutRules::Scalar {
-                let alignment = layouts.alignment(member.ty, member.matrix, rules.alignment);
-                end = end.checked_next_multiple_of(alignment).unwrap_or(end);
-            }
-        }
-        Ok(())
-    }
-
-    fn check_alignment(&self, cx: &Context, member: &DeclaredMember, offset: u64) -> Verdict {
-        let Placement { rules, phase, .. } = self.placement;
-        let DeclaredMember {
-            index, ty, matrix, ..
-        } = *member;
-        let layouts = cx.layouts();
-        let is_relaxed = rules.is_relaxed && cx.ty(ty).is_vector();
-        let own_rules = if is_relaxed {
-            LayoutRules::Scalar
-        } else {
-            rules.alignment
-        };
-        let alignment = layouts.alignment(ty, matrix, own_rules);
-        ensure!(
-            offset % alignment == 0,
-            "member {index} is at offset {offset}, but {rules} needs a multiple of {alignment}"
-        );
-        if is_relaxed {
-            let start = (phase + offset) % ROW_BYTES;
-            ensure!(
-                start == 0 || start + layouts.extent(ty, matrix) <= ROW_BYTES,
-                "member {index} is a vector at offset {offset}, and straddles a 16-byte boundary"
-            );
-        }
-        if let Some(stride) = matrix
-            .stride
-            .filter(|_| cx.types.under_arrays(ty).is_matrix())
-        {
-            ensure!(
-                u64::from(stride) % alignment == 0,
-                "member {index} has a matrix stride of {stride}, but {rules} needs a multiple of \
-                 {alignment}"
-            );
-        }
-        Ok(())
     }
 }

@@ -12,6 +12,7 @@ use hashbrown::HashSet;
 const MAX_BUILT_IN_MEMBERS: u32 = 256;
 
 const SIZE_IS_CONSTANT: &str = "VUID-WorkgroupSize-WorkgroupSize-04426";
+const REPEATED_CULL: &str = "VUID-CullPrimitiveEXT-CullPrimitiveEXT-10591";
 const REPEATED_INPUT: &str = "VUID-StandaloneSpirv-OpEntryPoint-09658";
 const REPEATED_OUTPUT: &str = "VUID-StandaloneSpirv-OpEntryPoint-09659";
 
@@ -183,6 +184,20 @@ rules!(
         strict.try_for_each(|declared| declared.check_storage_class(variable.storage_class))
     }
 
+    /// A buffer address does not point at built-ins.
+    #[rule(Interfaces, vulkan(), when(may_have_built_ins))]
+    fn built_in_is_not_addressed(cx: &Context, pointer: op::TypePointer) -> Verdict {
+        let pointee = cx.types.under_arrays(pointer.pointee()).id();
+        let is_address = pointer.storage_class() == StorageClass::PhysicalStorageBuffer;
+        ensure!(
+            !is_address
+                || !cx
+                    .decorations
+                    .member_has(pointee, 0, DecorationKind::BuiltIn)
+        );
+        Ok(())
+    }
+
     /// A built-in has the type that Vulkan gives it.
     #[rule(
         Interfaces,
@@ -208,7 +223,7 @@ rules!(
     }
 
     /// An interface has each built-in once as an input and once as an output.
-    #[rule(Interfaces, vulkan(REPEATED_INPUT, REPEATED_OUTPUT))]
+    #[rule(Interfaces, vulkan(REPEATED_INPUT, REPEATED_OUTPUT, REPEATED_CULL))]
     fn built_in_is_listed_once(cx: &Context, entry: EntryPoint) -> Verdict {
         let sides = [
             (StorageClass::Input, REPEATED_INPUT),
@@ -222,6 +237,8 @@ rules!(
                 built_in, target, ..
             }) = all.find(|it| !seen.insert(it.built_in))
             {
+                let is_cull = built_in == BuiltIn::CullPrimitiveEXT;
+                let vuid = if is_cull { REPEATED_CULL } else { vuid };
                 return Err(fault!("{target} makes {built_in} an {class} again").vuid(vuid));
             }
         }

@@ -62,6 +62,10 @@ impl<'c> Deref for Decorated<'c> {
 }
 
 impl Decorated<'_> {
+    pub fn is_from_group(&self) -> bool {
+        Applied::of(self.op).is_some_and(|written| written.target != self.target)
+    }
+
     /// The variable that it decorates.
     pub fn variable<'m>(&self, cx: &Context<'m>) -> Option<Variable<'m>> {
         Variable::of(cx.def(self.target)?)

@@ -12,6 +12,9 @@ rules!(
     fn decoration_target(cx: &Context, decorated: Decorated) -> Verdict {
         let Applied { kind, target, .. } = *decorated;
         let row = decoration_row(kind);
+        if !row.in_groups && decorated.is_from_group() {
+            return Ok(());
+        }
         if decorated.member.is_some() {
             ensure!(row.on_members, "{kind} cannot be on a member of a struct");
             return Ok(());

@@ -163,6 +163,7 @@ rules!(
         if decorated.kind == DecorationKind::Component
             && let (Some(first), Some(ty)) = (decorated.literal(), decorated.data_type(cx))
         {
+            ensure!(!ty.is_runtime_array(), "{ty} has no size");
             return check_component(cx.types.under_arrays(ty.id()), first);
         }
         Ok(())

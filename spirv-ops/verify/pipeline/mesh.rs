@@ -83,15 +83,20 @@ rules!(
 
     /// `PerPrimitiveEXT` is on the outputs of a mesh shader and the inputs of a fragment shader.
     #[rule(Interfaces, vuid_table(|| vec![PER_PRIMITIVE_OUTPUT]), when(has_meshes))]
-    fn per_primitive_direction(cx: &Context, listed: Listed) -> Verdict {
-        let (class, vuid) = match listed.entry.model {
+    fn per_primitive_direction(cx: &Context, entry: EntryPoint) -> Verdict {
+        let (class, vuid) = match entry.model {
             ExecutionModel::MeshEXT => (StorageClass::Output, Some(PER_PRIMITIVE_OUTPUT)),
             ExecutionModel::Fragment => (StorageClass::Input, None),
             _ => return Ok(()),
         };
-        if listed.variable.storage_class != class && listed.has(cx, DecorationKind::PerPrimitiveEXT)
-        {
-            return Err(listed.blame(fault!().vuid(vuid)));
+        for variable in entry.interface().filter_map(|id| Variable::of(cx.def(id)?)) {
+            if variable.storage_class != class
+                && cx
+                    .decorations
+                    .has(variable.result, DecorationKind::PerPrimitiveEXT)
+            {
+                return Err(fault!().vuid(vuid).at(variable.op).in_entry(&entry));
+            }
         }
         Ok(())
     }

@@ -16,10 +16,12 @@ mod locations;
 mod marks;
 mod mesh;
 mod modes;
+mod placement;
 mod resources;
 mod stages;
 pub(crate) mod tables;
 mod variables;
+mod views;
 mod workgroups;
 
 use super::rule::Rule;
@@ -40,5 +42,6 @@ pub(super) static FILES: &[&[&Rule]] = &[
     resources::RULES,
     block_layout::RULES,
     mesh::RULES,
+    views::RULES,
     descriptor_heaps::RULES,
 ];

@@ -9,6 +9,7 @@ use crate::{analysis::GlobalUses, verify::prelude::*};
 use hashbrown::HashSet;
 
 const BLOCK: &str = "VUID-StandaloneSpirv-PushConstant-06675";
+const TILE_LOCATION: &str = "VUID-StandaloneSpirv-TileImageEXT-08723";
 const UNIFORM_BLOCK: &str = "VUID-StandaloneSpirv-Uniform-06676";
 
 /// A type that an op gives to the memory behind a pointer.
@@ -104,6 +105,30 @@ rules!(
             );
         } else if !is_block(cx, ty) {
             return Err(fault!("in {class}, {id} needs Block or BufferBlock").vuid(UNIFORM_BLOCK));
+        }
+        Ok(())
+    }
+
+    /// A `TileImageEXT` variable holds images of dimension `TileImageDataEXT`, and has a location.
+    #[rule(
+        Interfaces,
+        vulkan("VUID-StandaloneSpirv-None-08724", TILE_LOCATION),
+        pedantic,
+        when(|cx| cx.has(Capability::TileImageColorReadAccessEXT))
+    )]
+    fn tile_image_variable(cx: &Context, variable: Variable) -> Verdict {
+        let (StorageClass::TileImageEXT, Some(ty)) = (variable.storage_class, variable.data_type)
+        else {
+            return Ok(());
+        };
+        let image = cx.types.under_arrays(ty).cast::<op::TypeImage>();
+        let is_tile = image.is_some_and(|image| image.dim() == Dim::TileImageDataEXT);
+        ensure!(is_tile, "{ty} is no tile image");
+        if !cx
+            .decorations
+            .has(variable.result, DecorationKind::Location)
+        {
+            return Err(fault!("a tile image needs a Location").vuid(TILE_LOCATION));
         }
         Ok(())
     }

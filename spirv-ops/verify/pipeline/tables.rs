@@ -219,6 +219,7 @@ pub(super) struct DecorationRow {
     pub exclusive: &'static [DecorationKind],
     pub repeats: bool,
     pub id_in_decorate: bool,
+    pub in_groups: bool,
     pub in_vulkan: bool,
     pub vuid: Option<&'static str>,
 }
@@ -231,6 +232,7 @@ impl DecorationRow {
         exclusive: &[],
         repeats: false,
         id_in_decorate: false,
+        in_groups: false,
         in_vulkan: true,
         vuid: None,
     };

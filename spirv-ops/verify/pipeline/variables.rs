@@ -5,19 +5,45 @@ use crate::{
     analysis::{GlobalUses, belongs_in_interface},
     verify::prelude::*,
 };
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 /// How many functions that use a variable are tried in search of one that an entry point reaches.
 const MAX_USERS: usize = 32;
 
-/// The variables that an entry point lists, each once.
-pub(super) fn listed<'a, 'm>(
-    cx: &'a Context<'m>,
-    entry: &'a EntryPoint,
-) -> impl Iterator<Item = Variable<'m>> {
-    let mut seen = HashSet::new();
-    let distinct = entry.interface().filter(move |&id| seen.insert(id));
-    distinct.filter_map(|id| Variable::of(cx.def(id)?))
+/// Whether rules ask about the single variables of a class that an entry point has. Most of a long
+/// interface is in the other classes.
+fn is_notable(cx: &Context, variable: Value) -> bool {
+    !matches!(
+        cx.type_ref(variable.id()).storage_class(),
+        None | Some(
+            StorageClass::Private
+                | StorageClass::Uniform
+                | StorageClass::UniformConstant
+                | StorageClass::StorageBuffer
+        )
+    )
+}
+
+/// For each entry point, the notable variables that it lists, by id.
+struct ListedVariables(HashMap<crate::Op, Vec<Value>>);
+
+impl Fact for ListedVariables {
+    fn new(cx: &Context) -> Self {
+        let of_entry = |entry: &EntryPoint| {
+            let mut ids: Vec<_> = entry.interface().filter(|&id| is_notable(cx, id)).collect();
+            ids.sort_unstable();
+            ids.dedup();
+            (entry.op.handle(), ids)
+        };
+        Self(cx.entry_points.all().iter().map(of_entry).collect())
+    }
+}
+
+/// The variables that an entry point lists, each once, but for private ones and resources.
+pub(super) fn listed<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Variable<'m>> {
+    let all = cx.fact::<ListedVariables>();
+    let ids = all.0.get(&entry.op.handle()).into_iter().flatten();
+    ids.filter_map(|&id| Variable::of(cx.def(id)?)).collect()
 }
 
 /// Those of one storage class.
@@ -26,14 +52,12 @@ pub(super) fn listed_in<'m>(
     entry: &EntryPoint,
     class: StorageClass,
 ) -> Vec<Variable<'m>> {
-    let variables = entry.interface().filter_map(|id| Variable::of(cx.def(id)?));
-    let mut variables: Vec<_> = variables.filter(|it| it.storage_class == class).collect();
-    variables.sort_unstable_by_key(|variable| variable.result);
-    variables.dedup_by_key(|variable| variable.result);
+    let mut variables = listed(cx, entry);
+    variables.retain(|variable| variable.storage_class == class);
     variables
 }
 
-/// A variable in the interface of an entry point.
+/// One of the variables that [`listed`] gives.
 pub(super) struct Listed<'c> {
     pub entry: EntryPoint<'c>,
     pub variable: Variable<'c>,
@@ -46,7 +70,7 @@ impl<'c> Subject<'c> for Listed<'c> {
         let Some(entry) = EntryPoint::of(op) else {
             return;
         };
-        for variable in entry.interface().filter_map(|id| Variable::of(cx.def(id)?)) {
+        for variable in listed(cx, &entry) {
             visit(Self {
                 entry: entry.clone(),
                 variable,
@@ -105,14 +129,14 @@ impl UsedVariables {
         self.0.get(&entry.function).map_or(&[], Vec::as_slice)
     }
 
+    /// Without private variables and resources.
     pub fn variables<'a, 'm>(
         &'a self,
         cx: &'a Context<'m>,
         entry: &EntryPoint,
     ) -> impl Iterator<Item = Variable<'m>> + use<'a, 'm> {
-        self.of(entry)
-            .iter()
-            .filter_map(|&id| Variable::of(cx.def(id)?))
+        let ids = self.of(entry).iter().filter(|&&id| is_notable(cx, id));
+        ids.filter_map(|&id| Variable::of(cx.def(id)?))
     }
 }
 

@@ -158,11 +158,16 @@ rules!(
         Ok(())
     }
 
-    /// In a shader, an untyped `Workgroup` variable holds a struct with `Block`.
-    #[rule(Interfaces, shader, among(ops![UntypedVariableKHR]))]
-    fn untyped_workgroup_variable_is_block(cx: &Context, variable: Variable) -> Verdict {
-        if variable.storage_class == StorageClass::Workgroup && variable.data_type.is_some() {
-            ensure!(holds_block(cx, &variable));
+    /// An untyped `Workgroup` variable in a shader's interface holds a struct with `Block`.
+    #[rule(Interfaces, shader, when(|cx| cx.has(Capability::UntypedPointersKHR)))]
+    fn untyped_workgroup_variable_is_block(cx: &Context, listed: Listed) -> Verdict {
+        let variable = listed.variable;
+        if variable.op.opcode() == Opcode::UntypedVariableKHR
+            && variable.storage_class == StorageClass::Workgroup
+            && variable.data_type.is_some()
+            && !holds_block(cx, &variable)
+        {
+            return Err(listed.blame(fault!()));
         }
         Ok(())
     }
