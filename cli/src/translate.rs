@@ -176,7 +176,6 @@ struct Failures<'t> {
 impl Failures<'_> {
     fn add(&mut self, error: &anyhow::Error) {
         io::report_error(error);
-
         self.count += 1;
     }
 

@@ -57,7 +57,8 @@ impl Float {
         .float_format()
     }
 
-    /// The nearest value. As in MLIR, a literal is read as a double first, and one too large is infinite.
+    /// The nearest value. As in MLIR, a literal is read as a double first, and one too large is
+    /// infinite.
     pub fn round(self, value: f64) -> Option<u64> {
         let format = self.format()?;
         format

@@ -121,6 +121,10 @@ fn indexed(mut ty: TypeId, op: &Op, interner: &mut Interner) -> Result<TypeId, W
         return Err("a list of indices");
     };
     for index in indices {
+        // MLIR takes a tensor of any rank for a list of its scalars.
+        if let Type::ArmTensor(_, scalar) = interner[ty] {
+            return Ok(scalar);
+        }
         let index = interner.word(index).ok_or("integer indices")? as usize;
         let is_inside = interner.length(ty).is_none_or(|length| index < length)
             || matches!(interner[ty], Type::CoopMatrix { .. });

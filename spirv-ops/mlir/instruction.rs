@@ -19,40 +19,42 @@ fn spelled_set(prefix: &str) -> Option<&'static SetInfo> {
 
 /// The instruction that `spirv.mnemonic` stands for.
 pub(super) fn named(mnemonic: &str) -> Option<&'static OpInfo> {
-    match (
-        Syntax::named(mnemonic).and_then(|syntax| syntax.code),
-        mnemonic.split_once('.'),
-    ) {
-        (Some(Code::Core(opcode)), _) => Opcode::new(opcode).info(),
-        (Some(Code::Extended(prefix, number)), _) => spelled_set(prefix)?.op(number),
-        (None, Some((prefix, name))) => spelled_set(prefix)?.named(name),
-        (None, None) => OpInfo::named(&format!("Op{mnemonic}")),
+    if let Some(code) = Syntax::named(mnemonic).and_then(|syntax| syntax.code) {
+        return code.info();
     }
-}
-
-fn code(info: &OpInfo) -> Code {
-    info.set().map_or(Code::Core(info.opcode), |set| {
-        Code::Extended(set.prefix, info.number())
-    })
-}
-
-pub(super) fn syntax(info: &OpInfo) -> Option<&'static Syntax> {
-    Syntax::of(code(info))
+    match mnemonic.split_once('.') {
+        Some((prefix, name)) => spelled_set(prefix)?.named(name),
+        None => OpInfo::named(&format!("Op{mnemonic}")),
+    }
 }
 
 /// An instruction's name in the text: a core one goes without its `Op`.
 pub(super) fn short_name(info: &OpInfo) -> &'static str {
-    let name = code(info).kept_name().unwrap_or(info.name());
+    let name = Code::of(info).kept_name().unwrap_or(info.name());
     name.strip_prefix("Op")
         .filter(|_| info.set().is_none())
         .unwrap_or(name)
 }
 
-/// Whether a function may hold the instruction. The validator lets pipe storage stand there too.
+/// Whether a function may hold the instruction. The validator lets pipe storage and every
+/// continuation stand there too.
 pub(super) fn fits_in_function(info: &OpInfo) -> bool {
     info.section >= Section::Function
         || info.is(Trait::Local)
+        || info.is(Trait::Continued)
         || Opcode::new(info.opcode) == Opcode::ConstantPipeStorage
+}
+
+/// Whether each of an instruction's operands is an SSA value, as with most.
+#[inline]
+pub(super) fn takes_only_values(syntax: Option<&Syntax>, info: &OpInfo) -> bool {
+    let is_value = |kind| match kind {
+        OperandKind::Id(role) => !matches!(role, Role::Block | Role::Scope | Role::Semantics),
+        _ => false,
+    };
+    info.only_ids
+        && syntax.is_none_or(|syntax| syntax.family.bindings.is_empty())
+        && info.operands().iter().all(|it| is_value(it.kind()))
 }
 
 /// The attributes that stand for one of an instruction's operands.

@@ -10,6 +10,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 
 use super::enums::Enumeration;
 use super::fault::{Fault, Result};
+use super::growth::Grow;
 use super::interned::{Attr, AttrId, Constant, Sign, Struct, Type, TypeId, sign_extend};
 use crate::spec::{DecorationKind, StorageClass};
 
@@ -40,20 +41,10 @@ impl<T: Eq + Hash> Pool<T> {
             return known;
         }
         let number = self.items.len() as u32;
-        make_room(&mut self.items, 1);
-        self.items.push(item);
+        self.items.push_sparingly(item);
         let rehash = |&it: &u32| self.hasher.hash_one(&self.items[it as usize]);
         self.numbers.insert_unique(hash, number, rehash);
         number
-    }
-}
-
-/// Reserves a quarter more at a time, for lists as long as the module: doubling one of those
-/// would decide the peak of memory.
-#[inline]
-pub(super) fn make_room<T>(list: &mut Vec<T>, more: usize) {
-    if list.capacity() - list.len() < more {
-        list.reserve_exact(more + list.len() / 4 + 16);
     }
 }
 

@@ -24,6 +24,7 @@
 mod enums;
 mod fault;
 mod float;
+mod growth;
 mod infer;
 mod instruction;
 mod interned;

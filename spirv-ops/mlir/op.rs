@@ -61,7 +61,7 @@ impl<'t> Op<'t> {
 
     /// The op for an instruction, unless that is of a set that goes through `spirv.ExtInst`.
     pub fn of(info: &'static OpInfo) -> Option<Self> {
-        let syntax = instruction::syntax(info);
+        let syntax = Syntax::of(info);
         let name = match (syntax, info.set()) {
             (Some(syntax), _) => syntax.mnemonic,
             (None, Some(set)) if !instruction::SPELLED_SETS.contains(&set.prefix) => return None,
@@ -109,5 +109,22 @@ impl<'t> Op<'t> {
     /// As in MLIR, the module and its functions may carry any attribute.
     pub fn takes_any_attribute(&self) -> bool {
         matches!(self.name, "module" | "func" | "ARM.Graph")
+    }
+
+    /// Whether the op is a constant or an undefined value.
+    pub fn is_constant(&self) -> bool {
+        matches!(
+            self.name,
+            "Constant" | "Undef" | "EXT.ConstantCompositeReplicate"
+        )
+    }
+
+    /// MLIR looks for decorations only where it can write some, and passes over the rest.
+    pub fn ignores_unknown_attributes(&self) -> bool {
+        let has_no_result = self.info.is_some_and(|info| !info.has_result());
+        self.takes_any_attribute()
+            || self.is_constant()
+            || self.name == "ARM.GraphEntryPoint"
+            || self.syntax.is_some() && has_no_result
     }
 }

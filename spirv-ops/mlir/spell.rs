@@ -447,7 +447,11 @@ impl<'a> Speller<'a> {
         for &length in shape.iter().rev().filter(|_| values.len() > 1) {
             sizes.push(sizes.last().unwrap_or(&1) * length as usize);
         }
-        let ending_at = |index: usize| sizes.iter().take_while(move |&size| index % size == 0);
+        let ending_at = |index: usize| {
+            sizes
+                .iter()
+                .take_while(move |&size| index.is_multiple_of(*size))
+        };
         self.text("dense<");
         self.commas(values.iter().enumerate(), |this, (index, &bits)| {
             this.out.extend(ending_at(index).map(|_| '['));

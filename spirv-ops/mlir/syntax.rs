@@ -1,5 +1,7 @@
 //! The syntax declared in `grammar/ops/dialect`, which drives the parser and the printer.
 
+use crate::spec::{OpInfo, Opcode, SetInfo};
+
 include!(concat!(env!("OUT_DIR"), "/dialect.rs"));
 
 /// An op that MLIR has.
@@ -12,12 +14,9 @@ pub(super) struct Syntax {
     pub wrappable: bool,
 }
 
+/// An instruction: the number of its set, or 0 for the core, above its number there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Code {
-    Core(u16),
-    /// The prefix of an extended set and the number within it.
-    Extended(&'static str, u32),
-}
+pub(super) struct Code(u32);
 
 pub(super) struct Family {
     pub pieces: &'static [Piece],
@@ -117,6 +116,22 @@ pub(super) struct EnumSyntax {
 }
 
 impl Code {
+    const fn new(set: u16, opcode: u16) -> Self {
+        Self((set as u32) << 16 | opcode as u32)
+    }
+
+    pub fn of(info: &OpInfo) -> Self {
+        Self::new(info.set, info.opcode)
+    }
+
+    pub fn info(self) -> Option<&'static OpInfo> {
+        let opcode = self.0 as u16;
+        match SetInfo::numbered((self.0 >> 16) as u16) {
+            Some(set) => set.op(opcode.into()),
+            None => Opcode::new(opcode).info(),
+        }
+    }
+
     /// The name that the text keeps for an op which the grammar has renamed.
     pub fn kept_name(self) -> Option<&'static str> {
         RENAMED
@@ -150,10 +165,11 @@ impl Syntax {
         within(self.family.pieces, name)
     }
 
-    pub fn of(code: Code) -> Option<&'static Self> {
+    /// The op that MLIR has for an instruction.
+    pub fn of(info: &OpInfo) -> Option<&'static Self> {
         let op = |index: u16| &OPS[usize::from(index)];
         BY_CODE
-            .binary_search_by_key(&Some(code), |&index| op(index).code)
+            .binary_search_by_key(&Some(Code::of(info)), |&index| op(index).code)
             .ok()
             .map(|at| op(BY_CODE[at]))
     }

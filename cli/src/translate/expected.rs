@@ -1,4 +1,4 @@
-//! `--verify-diagnostics`: the errors that a text announces in `// expected-error {{…}}` comments.
+//! `--verify-diagnostics`: the errors that `// expected-error {{…}}` comments announce.
 
 use spirv_ops::diagnostic::TextError;
 

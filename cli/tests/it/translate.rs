@@ -93,7 +93,8 @@ fn split_input_gives_split_output() {
 #[test]
 fn a_bad_part_is_reported_and_the_others_are_shown() {
     let input = format!("spv.module\n// -----\n{TEXT}");
-    let message = "<stdin>:1:1: error: the dialect's prefix is now `spirv`: write `spirv.module` for `spv.module`";
+    let message = "<stdin>:1:1: error: the dialect's prefix is now `spirv`: \
+        write `spirv.module` for `spv.module`";
     let done = translate(&["--test-spirv-roundtrip", "--split-input-file"], input);
     done.code(1)
         .stdout(TEXT)

@@ -6,9 +6,10 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::survey::{Line, Survey, fault, for_each_use, is_plain};
+use super::survey::{Line, Survey, fault, is_plain};
 use crate::analysis::{BlockEnds, Cfg, Node, NodeMap, Ty};
 use crate::mlir::fault::Result;
+use crate::mlir::growth::Grow;
 use crate::spec::{Opcode, Trait};
 use crate::{Block, Id, Op, OpRef, Value, op};
 
@@ -92,7 +93,7 @@ impl<'s> Blocks<'s> {
                 (Opcode::Phi, _) => extent.phis.end = blocks.add_phi(op),
                 _ if line.follow(op) => {}
                 (_, Some(block)) if op.is_terminator() => {
-                    ends.push(BlockEnds {
+                    ends.push_sparingly(BlockEnds {
                         block,
                         merge_op: merge_op.take(),
                         terminator: Some(op),
@@ -216,7 +217,7 @@ impl<'s> Blocks<'s> {
             .take_while(|op| op.handle() != self.end);
         ops.any(|op| {
             let mut is_found = false;
-            for_each_use(op, |id| is_found |= test(id));
+            op.for_each_use(|id| is_found |= test(id));
             is_found && !is_plain(op)
         })
     }

@@ -35,7 +35,7 @@ pub(super) struct Writer<'s, 'o> {
     pub constructs_constants: bool,
     /// Kept for their memory.
     spare_ids: Ids,
-    spare: Statement,
+    spare: Option<Box<Statement>>,
 }
 
 impl<'s, 'o> Writer<'s, 'o> {
@@ -50,7 +50,7 @@ impl<'s, 'o> Writer<'s, 'o> {
             printer,
             scope: RegionIndex::ROOT,
             spare_ids: Ids::default(),
-            spare: Statement::default(),
+            spare: None,
         }
     }
 
@@ -66,7 +66,7 @@ impl<'s, 'o> Writer<'s, 'o> {
         self.printer.close(&self.lifter.interner, opened)
     }
 
-    /// Makes an op's result known, since a use may come first. A void one counts only if it is used.
+    /// Makes an op's result known, since a use may come first. A void one counts only if used.
     #[inline]
     pub fn declare(&mut self, op: OpRef<'s>, home: RegionIndex) -> Result<()> {
         let Some(id) = op.result() else {
@@ -281,7 +281,7 @@ impl<'s, 'o> Writer<'s, 'o> {
 
     /// Writes an op that does not branch.
     pub fn instruction(&mut self, instruction: OpRef<'s>, line: Line) -> Result<()> {
-        let mut statement = mem::take(&mut self.spare);
+        let mut statement = self.spare.take().unwrap_or_default();
         statement.operands.clear();
         statement.results.clear();
         if !self.lift(&mut statement, instruction, line)?.is_empty() {
@@ -289,7 +289,7 @@ impl<'s, 'o> Writer<'s, 'o> {
             return Err(self.lifter.fault(what));
         }
         self.write(&statement)?;
-        self.spare = statement;
+        self.spare = Some(statement);
         match instruction.result() {
             Some(id) if !self.lifter.survey.anchors.is_empty() => self.annotate(id, false),
             _ => Ok(()),

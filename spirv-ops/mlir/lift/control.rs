@@ -1,15 +1,16 @@
 //! Writing a function's blocks as regions, and its phis as block arguments.
 
 use alloc::format;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
 use super::blocks::Blocks;
 use super::body::Writer;
+use super::labels::Labels;
 use super::layout::{Layout, RegionIndex};
 use super::steps::{Label, Passed, Step, Steps, Stop, stop_at_merge, target};
-use super::survey::for_each_use;
 use crate::analysis::Node;
 use crate::mlir::fault::Result;
 use crate::mlir::interned::{Attr, Type, truncate};
@@ -19,6 +20,8 @@ use crate::{Block, Id, OpRef, op};
 
 /// How many regions a function's uses may leave, in all, for each of its words.
 const CROSSINGS_PER_WORD: usize = 4;
+/// Beyond this many it is one for every four words, as each takes some twenty words of memory.
+const CHEAP_CROSSINGS: usize = 16_384;
 /// How deep regions go in a function that would have more.
 const SHALLOW: usize = 4;
 /// The most arguments that a branch repeats for further edges to one block.
@@ -27,7 +30,7 @@ const REPEATED_ARGUMENTS: usize = 4096;
 pub(super) struct Flow<'f, 's, 'o> {
     writer: &'f mut Writer<'s, 'o>,
     blocks: &'f Blocks<'s>,
-    steps: Steps,
+    labels: Labels,
     /// The values of the function's parameters.
     pub arguments: Vec<Value>,
     open: Vec<Opened>,
@@ -37,13 +40,8 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
     /// Decides the regions and their results.
     pub fn new(writer: &'f mut Writer<'s, 'o>, blocks: &'f Blocks<'s>) -> Result<Self> {
         // A wrapped operation is a region too in the generic form.
-        let limit = writer
-            .lifter
-            .survey
-            .module
-            .limits()
-            .max_region_nesting
-            .saturating_sub(1);
+        let limits = writer.lifter.survey.module.limits();
+        let limit = limits.max_region_nesting.saturating_sub(1);
         let deepest = if writer.printer.options.unstructured {
             0
         } else {
@@ -52,14 +50,16 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let mut flow = Self {
             writer,
             blocks,
-            steps: Steps::default(),
+            labels: Labels::default(),
             arguments: Vec::new(),
             open: Vec::new(),
         };
         // A value needs a result in each region that it leaves, which can be quadratic.
-        if !flow.arrange(deepest, blocks.words * CROSSINGS_PER_WORD)? {
+        let most = (blocks.words * CROSSINGS_PER_WORD).min(CHEAP_CROSSINGS + blocks.words / 4);
+        if !flow.arrange(deepest, most)? {
             flow.arrange(deepest.min(SHALLOW), usize::MAX)?;
         }
+        flow.labels = Labels::new(blocks, flow.layout());
         Ok(flow)
     }
 
@@ -74,27 +74,16 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
     /// Tells whether it stayed within so many crossings.
     fn arrange(&mut self, deepest: usize, most_crossings: usize) -> Result<bool> {
         let layout = Layout::new(self.blocks, deepest);
-        self.steps = Steps::new(self.blocks, &layout);
         self.writer.locals.start(layout);
         self.declare_all()?;
         if self.layout().all_regions().len() == 1 {
             return Ok(true);
         }
-        let mut scope = RegionIndex::ROOT;
-        for index in 0..self.steps.list.len() {
-            let step = self.steps.list[index];
+        let layout = Rc::clone(&self.writer.locals.layout);
+        for (scope, step) in Steps::new(self.blocks, &layout) {
             self.export_uses(step, scope, most_crossings);
-            scope = self.scope_after(step, scope);
         }
         Ok(self.writer.locals.crossings <= most_crossings)
-    }
-
-    fn scope_after(&self, step: Step, scope: RegionIndex) -> RegionIndex {
-        match step {
-            Step::Open(region, _) => region,
-            Step::Close(region) => self.layout()[region].parent,
-            _ => scope,
-        }
     }
 
     fn declare_all(&mut self) -> Result<()> {
@@ -138,7 +127,7 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let blocks = self.blocks;
         let survey = self.writer.lifter.survey;
         let mut ids = Vec::new();
-        let mut add_uses = |op| for_each_use(op, |id| ids.push(id));
+        let mut add_uses = |op: OpRef| op.for_each_use(|id| ids.push(id));
         let mut passed = Vec::new();
         let export = |this: &mut Self, id, stop, home| {
             if this.writer.locals.crossings <= most_crossings {
@@ -156,7 +145,7 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
                         .filter(is_annotated),
                 );
                 for (op, _) in blocks.code(node) {
-                    for_each_use(op, |id| export(self, id, Stop::Last, None));
+                    op.for_each_use(|id| export(self, id, Stop::Last, None));
                 }
             }
             Step::End(node) => {
@@ -204,8 +193,9 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
     }
 
     pub fn write(&mut self) -> Result<()> {
-        for index in 0..self.steps.list.len() {
-            let step = self.steps.list[index];
+        let layout = Rc::clone(&self.writer.locals.layout);
+        for (scope, step) in Steps::new(self.blocks, &layout) {
+            self.writer.scope = scope;
             match step {
                 Step::Label(label, phis) => self.label(label, phis)?,
                 Step::Code(node) => self.code(node)?,
@@ -217,7 +207,6 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
                 Step::End(node) => self.end(node)?,
                 Step::Close(region) => self.close(region)?,
             }
-            self.writer.scope = self.scope_after(step, self.writer.scope);
         }
         Ok(())
     }
@@ -232,10 +221,10 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
                     .filter_map(|phi| writer.locals.defined(phi.result()?, stop)),
             );
         }
-        let sources = self.steps.sources(label);
+        let sources = self.labels.sources(label);
         writer.printer.label(
             &writer.lifter.interner,
-            self.steps.number(label),
+            self.labels.number(label),
             &args,
             Some(&sources),
         )
@@ -293,7 +282,7 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
             ..Op::new("Branch")
         };
         let successors = alloc::vec![Successor {
-            block: self.steps.number(to),
+            block: self.labels.number(to),
             args
         }];
         self.writer.write(&Statement {
@@ -348,7 +337,7 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let node = self.blocks.cfg.node(block).unwrap_or(Node::FIRST);
         let label = target(self.layout(), self.writer.scope, node).unwrap_or(Label::Own(node));
         Successor {
-            block: self.steps.number(label),
+            block: self.labels.number(label),
             args,
         }
     }

@@ -181,7 +181,7 @@ impl Lifter<'_> {
         if op.opcode() != Opcode::Constant || op.words().len() > LONGEST_NUMBER {
             let value = self.constant(id)?.value;
             let is_composite = op.operands().next().is_some();
-            let is_deep = is_composite && height > 0 && height % NESTING_IN_PLACE == 0;
+            let is_deep = is_composite && height > 0 && height.is_multiple_of(NESTING_IN_PLACE);
             printer.aliases.settle_attr(&self.interner, value, is_deep);
         }
         if self.has_long_decorations(id) {

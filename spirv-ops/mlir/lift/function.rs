@@ -88,7 +88,7 @@ impl<'s> Writer<'s, '_> {
                 break;
             }
         }
-        // MLIR has arguments and one terminator for inputs and outputs that come whole and in order.
+        // MLIR has arguments and one terminator if inputs and outputs come whole and in order.
         let first = code
             .get(..inputs)
             .filter(|run| in_order(survey, run, Opcode::GraphInputARM));

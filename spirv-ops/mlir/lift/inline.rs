@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::survey::{Survey, for_each_use};
-use crate::mlir::instruction;
+use super::survey::Survey;
+use crate::mlir::syntax::Syntax;
 use crate::spec::Opcode;
 use crate::spec::walk::spec_op;
 use crate::{Id, OpRef};
@@ -32,7 +32,7 @@ fn has_spelling(op: OpRef) -> bool {
                 .next()
                 .and_then(|it| spec_op(it.words()[0]).ok());
             nested
-                .and_then(instruction::syntax)
+                .and_then(Syntax::of)
                 .is_some_and(|syntax| syntax.wrappable)
         }
         opcode => opcode == Opcode::GraphConstantARM,
@@ -45,7 +45,7 @@ impl Inline {
         for op in survey.outer().filter(|&op| has_spelling(op)) {
             if let Some(id) = op.result().filter(|&id| !survey.is_decorated(id)) {
                 let mut size = op.words().len();
-                for_each_use(op, |operand| {
+                op.for_each_use(|operand| {
                     // One that refers forward, which is invalid, might lead back to itself.
                     let is_operation = || survey.definition(operand).is_some_and(has_spelling);
                     let unknown = if is_operation() && !survey.is_decorated(operand) {
@@ -67,9 +67,7 @@ impl Inline {
             .outer()
             .filter(|op| op.result().is_none_or(|id| !sizes.contains_key(&id)))
         {
-            for_each_use(op, |id| {
-                needed.extend(sizes.contains_key(&id).then_some(id))
-            });
+            op.for_each_use(|id| needed.extend(sizes.contains_key(&id).then_some(id)));
         }
         let has_graph = survey.outer().any(|op| op.opcode() == Opcode::GraphARM);
         let mut wrapped = HashSet::new();
@@ -94,7 +92,7 @@ impl Inline {
                 unused.extend((!is_used).then_some(id));
             }
             let operands = if is_inline { &mut wrapped } else { &mut needed };
-            for_each_use(op, |id| operands.extend([id]));
+            op.for_each_use(|id| operands.extend([id]));
         }
         inline
     }

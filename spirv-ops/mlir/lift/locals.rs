@@ -1,5 +1,6 @@
 //! The values of the function being written: their names, and the regions that they leave.
 
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -49,7 +50,7 @@ pub(super) struct Locals {
     /// For all functions, so that none pays for a table of its own.
     table: IdTable<Option<Local>>,
     round: u32,
-    pub layout: Layout,
+    pub layout: Rc<Layout>,
     /// By region.
     results: Vec<Results>,
     /// The place among its region's results of each value that leaves that.
@@ -72,7 +73,7 @@ impl Locals {
         Self {
             table: IdTable::new(module),
             round: 0,
-            layout: Layout::flat(1),
+            layout: Rc::new(Layout::flat(1)),
             results: Vec::new(),
             exported: HashMap::new(),
             passing: HashMap::new(),
@@ -85,7 +86,7 @@ impl Locals {
     pub fn start(&mut self, layout: Layout) {
         self.round += 1;
         self.results = alloc::vec![Results::default(); layout.all_regions().len()];
-        self.layout = layout;
+        self.layout = Rc::new(layout);
         self.exported = HashMap::new();
         self.passing = HashMap::new();
         self.counts = Counts::default();

@@ -11,6 +11,7 @@ mod declarations;
 mod function;
 mod globals;
 mod inline;
+mod labels;
 mod layout;
 mod lifter;
 mod locals;

@@ -22,7 +22,6 @@ use crate::{Module, OpRef, op};
 pub(in crate::mlir) fn write_module(
     module: &Module,
     options: &PrintOptions,
-
     sink: Sink,
 ) -> Result<()> {
     let survey = Survey::new(module)?;

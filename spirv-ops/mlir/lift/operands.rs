@@ -10,7 +10,9 @@ use crate::analysis::Applied;
 use crate::mlir::enums::{Enumeration, snake};
 use crate::mlir::fault::Result;
 use crate::mlir::float::Float;
-use crate::mlir::instruction::{Operand, decoration_keys, decorator, plain_decorator, short_name};
+use crate::mlir::instruction::{
+    Operand, decoration_keys, decorator, plain_decorator, short_name, takes_only_values,
+};
 use crate::mlir::interned::{Attr, AttrId, Dict, Sign, Type};
 use crate::mlir::op::Op;
 use crate::mlir::syntax::Form;
@@ -120,6 +122,12 @@ impl<'s> Lifter<'s> {
         instruction: OpRef<'s>,
         ids: &mut Ids,
     ) -> Result<()> {
+        let is_simple = |shape| takes_only_values(opening.op.syntax, shape);
+        if opening.shape.is_some_and(is_simple) {
+            let words = &instruction.operand_words()[opening.told..];
+            ids.values.extend(words.iter().copied().map(Id));
+            return Ok(());
+        }
         let mut group = Group::default();
         for slot in slots(instruction, opening.told) {
             if let Some(index) = slot.index

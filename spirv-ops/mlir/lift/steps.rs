@@ -1,22 +1,21 @@
-//! A function's text as a list of steps, so that it is written without recursion or a tree.
+//! A function's text as a sequence of steps, so that it is written without recursion or a tree.
 //!
 //! As in MLIR's own text, a region that follows other ops starts a block of its own.
 
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-
-use hashbrown::HashMap;
 
 use super::blocks::Blocks;
 use super::layout::{Layout, RegionIndex};
 use crate::analysis::Node;
 
 /// A block of the text.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy)]
 pub(super) enum Label {
     /// Where a block of the binary starts.
     Own(Node),
-    /// The block that holds only the selection which a block of the binary ends in.
-    Split(Node),
+    /// The block that holds only this selection, which a block of the binary ends in.
+    Split(RegionIndex),
     /// A loop's header, inside its region.
     Header(RegionIndex),
     /// MLIR's continue block cannot be the header, so such a header's terminator gets its own.
@@ -61,34 +60,25 @@ pub(super) enum Step {
     Close(RegionIndex),
 }
 
-#[derive(Default)]
-pub(super) struct Steps {
-    pub list: Vec<Step>,
-    /// Each block's number within its region.
-    numbers: HashMap<Label, u32>,
-    /// Each block with the number of one that branches to it, sorted.
-    edges: Vec<(Label, u32)>,
-}
-
 /// A region whose blocks are being listed.
 struct Frame {
     region: RegionIndex,
-    /// The place of its next block in [`Walk::starts`].
+    /// The place of its next block in [`Steps::starts`].
     next: usize,
-    /// The number of its latest block.
-    number: u32,
-    /// Whether that is its continue block, which must stay one block.
+    /// Whether its latest block is its continue block, which must stay one block.
     is_continuing: bool,
 }
 
-struct Walk<'a> {
+/// Each step with the region that it is taken in. They are made as they are wanted, since a list
+/// of them would be several times as large as the function.
+pub(super) struct Steps<'a> {
     blocks: &'a Blocks<'a>,
     layout: &'a Layout,
     /// The blocks that have labels, by region. A continue block comes last.
     starts: Vec<(RegionIndex, bool, Node)>,
     frame: Frame,
     outer: Vec<Frame>,
-    steps: Steps,
+    ready: VecDeque<(RegionIndex, Step)>,
 }
 
 /// The block of the text that a branch from `scope` leads to; none if the block goes on in place.
@@ -109,8 +99,19 @@ pub(super) fn stop_at_merge(layout: &Layout, node: Node) -> Stop {
     if is_last { Stop::Last } else { Stop::Merge }
 }
 
-impl Steps {
-    pub fn new(blocks: &Blocks, layout: &Layout) -> Self {
+impl Iterator for Steps<'_> {
+    type Item = (RegionIndex, Step);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ready.is_empty() && !self.next_block() {
+            self.leave();
+        }
+        self.ready.pop_front()
+    }
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(blocks: &'a Blocks<'a>, layout: &'a Layout) -> Self {
         let start = |node: Node| {
             let owner = layout.places[node].owner;
             (owner, layout[owner].continue_target == Some(node), node)
@@ -125,56 +126,28 @@ impl Steps {
         let frame = Frame {
             region: RegionIndex::ROOT,
             next: 1,
-            number: 0,
             is_continuing: false,
         };
-        let mut walk = Walk {
+        let mut steps = Self {
             blocks,
             layout,
             starts,
             frame,
             outer: Vec::new(),
-            steps: Self::default(),
+            ready: VecDeque::new(),
         };
-        walk.chain(Node::FIRST, Passed::Nothing, true);
-        while walk.next_block() || walk.leave() {}
-        walk.steps.edges.sort_unstable();
-        walk.steps
+        steps.go_on(Node::FIRST, Passed::Nothing, true);
+        steps
     }
 
-    pub fn number(&self, label: Label) -> u32 {
-        self.numbers.get(&label).copied().unwrap_or_default()
+    fn push(&mut self, step: Step) {
+        self.ready.push_back((self.frame.region, step));
     }
 
-    pub fn sources(&self, label: Label) -> Vec<u32> {
-        let own = &self.edges[self.edges.partition_point(|&(to, _)| to < label)..];
-        own.iter()
-            .take_while(|&&(to, _)| to == label)
-            .map(|&(_, from)| from)
-            .collect()
-    }
-}
-
-impl Walk<'_> {
-    fn label(&mut self, label: Label, phis: Option<(Node, Stop)>) {
-        self.frame.number += 1;
-        self.steps.numbers.insert(label, self.frame.number);
-        self.steps.list.push(Step::Label(label, phis));
-    }
-
-    fn jump(&mut self, to: Label, passed: Passed, region: RegionIndex) {
-        self.steps.edges.push((to, self.frame.number));
-        self.steps.list.push(Step::Jump(to, passed, region));
-    }
-
-    fn end(&mut self, node: Node) {
-        for &to in self.blocks.cfg.forward.targets(node) {
-            let label = target(self.layout, self.frame.region, to);
-            self.steps
-                .edges
-                .extend(label.map(|label| (label, self.frame.number)));
-        }
-        self.steps.list.push(Step::End(node));
+    /// Goes on in a new block of the text.
+    fn split(&mut self, label: Label, region: RegionIndex) {
+        self.push(Step::Jump(label, Passed::Nothing, region));
+        self.push(Step::Label(label, None));
     }
 
     /// Starts the region's next block, if it has one.
@@ -193,16 +166,16 @@ impl Walk<'_> {
         } else {
             Stop::Last
         };
-        self.label(Label::Own(node), Some((node, stop)));
-        self.chain(node, Passed::From(node, stop), true);
+        self.push(Step::Label(Label::Own(node), Some((node, stop))));
+        self.go_on(node, Passed::From(node, stop), true);
         true
     }
 
     /// Goes on in the current block of the text, until that ends or a region opens.
-    fn chain(&mut self, mut node: Node, mut carried: Passed, mut is_empty: bool) {
+    fn go_on(&mut self, mut node: Node, mut carried: Passed, mut is_empty: bool) {
         loop {
             if self.layout.loop_at(node).is_none() {
-                self.steps.list.push(Step::Code(node));
+                self.push(Step::Code(node));
                 is_empty &= !self.blocks.extents[node].has_code;
             }
             if let Some(region) = self.layout.places[node].heads {
@@ -213,7 +186,7 @@ impl Walk<'_> {
                     carried = Passed::Edge(node, next);
                     node = next;
                 }
-                _ => return self.end(node),
+                _ => return self.push(Step::End(node)),
             }
         }
     }
@@ -222,48 +195,44 @@ impl Walk<'_> {
         let header = self.layout[region].header;
         let continue_target = self.layout[region].continue_target;
         if continue_target.is_none() && !is_alone && !self.frame.is_continuing {
-            self.jump(Label::Split(header), Passed::Nothing, region);
-            self.label(Label::Split(header), None);
+            self.split(Label::Split(region), region);
         }
-        let next = self.starts.partition_point(|&(owner, ..)| owner < region);
+        let entering = continue_target.map_or(Passed::Nothing, |_| entering);
+        self.push(Step::Open(region, entering));
         let frame = Frame {
             region,
-            next,
-            number: 0,
+            next: self.starts.partition_point(|&(owner, ..)| owner < region),
             is_continuing: false,
         };
         self.outer.push(core::mem::replace(&mut self.frame, frame));
-        self.steps.list.push(Step::Open(
-            region,
-            continue_target.map_or(Passed::Nothing, |_| entering),
-        ));
         if continue_target.is_some() {
-            self.steps.edges.push((Label::Header(region), 0));
-            self.label(Label::Header(region), Some((header, Stop::Last)));
-            self.steps.list.push(Step::Code(header));
+            self.push(Step::Label(
+                Label::Header(region),
+                Some((header, Stop::Last)),
+            ));
+            self.push(Step::Code(header));
         }
         if continue_target == Some(header) {
-            self.jump(Label::Latch(region), Passed::Nothing, region);
-            self.label(Label::Latch(region), None);
+            self.split(Label::Latch(region), region);
         }
-        self.end(header);
+        self.push(Step::End(header));
     }
 
     /// Closes the region and goes on after it, unless it is the function.
-    fn leave(&mut self) -> bool {
+    fn leave(&mut self) {
         let Some(outer) = self.outer.pop() else {
-            return false;
+            return;
         };
         let region = self.frame.region;
         let node = self.layout[region].merge;
         let stop = stop_at_merge(self.layout, node);
-        self.label(Label::Merge(region), Some((node, stop)));
-        self.steps.list.push(Step::Close(region));
+        self.push(Step::Label(Label::Merge(region), Some((node, stop))));
+        self.push(Step::Close(region));
         self.frame = outer;
+        let passed = Passed::From(node, stop);
         match self.layout.places[node].is_joined {
-            true => self.chain(node, Passed::From(node, stop), false),
-            false => self.jump(Label::Own(node), Passed::From(node, stop), region),
+            true => self.go_on(node, passed, false),
+            false => self.push(Step::Jump(Label::Own(node), passed, region)),
         }
-        true
     }
 }

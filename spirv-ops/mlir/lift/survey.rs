@@ -11,6 +11,7 @@ use crate::analysis::{Applied, Decorations, Integer, Ty};
 use crate::ir::IdTable;
 use crate::limits::MAX_GROUP_EXPANSION;
 use crate::mlir::fault::{Fault, Result};
+use crate::mlir::growth::Grow;
 use crate::mlir::instruction::fits_in_function;
 use crate::spec::words::string_bytes;
 use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, Section, Trait};
@@ -74,21 +75,11 @@ pub(super) fn is_plain(op: OpRef) -> bool {
     )
 }
 
-/// Visits the ids that an op uses, its result type among them.
-#[inline]
-pub(super) fn for_each_use(op: OpRef, mut visit: impl FnMut(Id)) {
-    op.for_each_id(|at, role| {
-        if !role.is_target() {
-            visit(Id(op.words()[at]));
-        }
-    });
-}
-
-/// The same for a declaration, with the ops that continue it.
+/// Visits the ids that a declaration uses, with those of the ops that continue it.
 pub(super) fn for_each_part(op: OpRef, mut visit: impl FnMut(Id)) {
-    for_each_use(op, &mut visit);
+    op.for_each_use(&mut visit);
     op.continuations()
-        .for_each(|sequel| for_each_use(sequel, &mut visit));
+        .for_each(|sequel| sequel.for_each_use(&mut visit));
 }
 
 /// The `OpLine` in force while ops are visited in order.
@@ -136,7 +127,7 @@ impl<'m> Survey<'m> {
         for op in module.ops() {
             survey.note_uses(op, info(op)?, is_local);
             if !is_local || is_plain(op) {
-                survey.outer.push(op.handle());
+                survey.outer.push_sparingly(op.handle());
             }
             match op.opcode() {
                 Opcode::Function | Opcode::GraphARM => is_local = true,
@@ -155,14 +146,14 @@ impl<'m> Survey<'m> {
         {
             return;
         }
-        let is_part =
-            info.is(Trait::Type) || is_plain(op) || opcode == Opcode::TypeStructContinuedINTEL;
+        let continues_struct = opcode == Opcode::TypeStructContinuedINTEL && !is_local;
+        let is_part = info.is(Trait::Type) || is_plain(op) || continues_struct;
         let is_repeated = is_part
             || info.section == Section::Annotation
             || matches!(opcode, Opcode::Phi | Opcode::SpecConstantOp);
         // A function's type is spelled as its signature.
         let times = u8::from(opcode != Opcode::Function) + u8::from(is_repeated);
-        for_each_use(op, |id| {
+        op.for_each_use(|id| {
             let usage = &mut self.usage[id];
             usage.is_needed |= !is_part;
             usage.is_local |= is_local && !is_part;

@@ -259,8 +259,9 @@ impl<'s> Lifter<'s> {
 
     fn struct_type(&mut self, id: ir::Type) -> Result<TypeId> {
         let survey = self.survey;
+        let is_block = |applied: Applied| applied.kind == DecorationKind::Block;
         let is_empty_block = Ty::new(survey.module, id).member_ids().next().is_none()
-            && matches!(survey.decorations_of(id)[..], [only] if only.kind == DecorationKind::Block);
+            && matches!(survey.decorations_of(id)[..], [only] if is_block(only));
         let is_recursive = survey.behind_forward.contains(&id.id());
         let needs_name = is_recursive
             || survey.must_differ.contains(&id.id())

@@ -12,7 +12,7 @@ use hashbrown::HashSet;
 
 use super::words::{self, Stream, push};
 use crate::mlir::fault::Result;
-use crate::mlir::interner::make_room;
+use crate::mlir::growth::Grow;
 use crate::spec::Opcode;
 
 /// A part of [`Code::stream`].
@@ -94,8 +94,7 @@ impl Code {
     }
 
     pub fn add(&mut self, block: Block) -> BlockIndex {
-        make_room(&mut self.blocks, 1);
-        self.blocks.push(block);
+        self.blocks.push_sparingly(block);
         BlockIndex(self.blocks.len() as u32 - 1)
     }
 
@@ -162,7 +161,7 @@ impl Code {
 
     pub fn write(&self, out: &mut Vec<u32>) -> Result<()> {
         // With room for the labels and the end of the function.
-        make_room(out, self.stream.words.len() + 2 * self.blocks.len());
+        out.reserve_sparingly(self.stream.words.len() + 2 * self.blocks.len());
         for index in self.linked() {
             let block = &self[index];
             if index != BlockIndex(0) {

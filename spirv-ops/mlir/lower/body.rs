@@ -317,7 +317,7 @@ impl<'l, 't> Body<'l, 't> {
                     .constructed_constant(statement)?
                     .map(|id| (id, Standing::Constant)));
             }
-            "Undef" | "EXT.ConstantCompositeReplicate" => module.constant_op(statement)?,
+            _ if op.is_constant() => module.constant_op(statement)?,
             "mlir.addressof" => self.reference(statement, "variable")?,
             "mlir.referenceof" => self.reference(statement, "spec_const")?,
             "mlir.id" => module.operand(require(op, "value")?.value)?,

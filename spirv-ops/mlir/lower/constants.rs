@@ -155,7 +155,7 @@ impl Lowerer<'_> {
         Ok((opcode, operands))
     }
 
-    /// As in MLIR, a tensor of zeros is null. So is an array of them that no instruction could list.
+    /// As in MLIR, a tensor of zeros is null. So is an array of them too long to list.
     fn is_null(&self, value: AttrId, ty: TypeId) -> bool {
         let interner = &self.interner;
         let may_be_null = match interner[ty] {

@@ -11,6 +11,7 @@ use super::region::{Region, TextBlock, Way};
 use super::scope::{Standing, Value};
 use super::words::push;
 use crate::mlir::fault::{Fault, Result};
+use crate::mlir::growth::Grow;
 use crate::mlir::interned::Attr;
 use crate::mlir::op::Op;
 use crate::mlir::parse::{BlockHead, Cursor, Item, Mention, Statement};
@@ -113,7 +114,7 @@ impl<'t> Reader<'_, '_, 't> {
 
     fn add_block(&mut self, args: Vec<(Value, u32)>, at: usize) {
         let first = self.body.code.current;
-        self.region.blocks.push(TextBlock {
+        self.region.blocks.push_sparingly(TextBlock {
             args,
             first,
             end: first,
@@ -271,11 +272,11 @@ impl<'t> Reader<'_, '_, 't> {
             Some(Attr::Dense(literals, _)) => &literals[..],
             _ => &[],
         };
-        if literals.len() != cases.len() {
+        if literals.len() != cases.len() && (literals.len() != 1 || cases.is_empty()) {
             return Err(module.fault("a switch needs a literal for each case"));
         }
         let mut words = alloc::vec![selector.id, *default];
-        for (&literal, &label) in literals.iter().zip(cases) {
+        for (&literal, &label) in literals.iter().cycle().zip(cases) {
             words.extend(module.number_words(literal, selector.ty));
             words.push(label);
         }

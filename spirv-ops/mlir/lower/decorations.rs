@@ -158,7 +158,7 @@ impl Lowerer<'_> {
         used: &[impl AsRef<str>],
     ) -> Result<Decorations> {
         let mut out = Decorations::default();
-        let is_lenient = op.takes_any_attribute();
+        let is_lenient = op.ignores_unknown_attributes();
         for attr in op
             .attrs
             .iter()

@@ -15,7 +15,7 @@ use crate::mlir::float::Float;
 use crate::mlir::instruction::{self, Operand};
 use crate::mlir::interned::{Attr, AttrId, Type, TypeId};
 use crate::mlir::op::Op;
-use crate::mlir::syntax::Form;
+use crate::mlir::syntax::{Form, Syntax};
 use crate::spec::walk::{Expected, Next, spec_op};
 use crate::spec::{Count, Import, OpInfo, Opcode, OperandKind, Role, Trait};
 
@@ -225,9 +225,7 @@ impl Lowerer<'_> {
         encoding: &mut Encoding,
         ids: &Ids<'_>,
     ) -> Result<()> {
-        let syntax = op
-            .syntax
-            .or_else(|| encoding.shape.and_then(instruction::syntax));
+        let syntax = op.syntax.or_else(|| encoding.shape.and_then(Syntax::of));
         let mut values = ids.values.iter().copied();
         let mut labels = ids.labels.iter().copied();
         let mut current = None;
@@ -315,7 +313,7 @@ impl Lowerer<'_> {
                     .ok_or_else(|| self.fault(format!("`spirv.{}` gives a pointer", op.name)))?;
                 alloc::vec![self.interner.int(class)]
             }
-            None => return Ok(Vec::new()),
+            None => return self.stand_in(op, encoding, operand, next),
         };
         if let OperandKind::Enum(_) = next.kind {
             attrs.extend(
@@ -330,5 +328,34 @@ impl Lowerer<'_> {
             );
         }
         Ok(attrs)
+    }
+
+    /// What is written for an operand that `op` leaves out: an empty mask, if a later one is given.
+    fn stand_in(
+        &mut self,
+        op: &Op,
+        encoding: &Encoding,
+        operand: Operand,
+        next: Next,
+    ) -> Result<Vec<AttrId>> {
+        if let Some(attr) = operand.parameter().and_then(|name| op.attribute(name)) {
+            let message = format!("`{}` needs the attribute `{}`", attr.name, operand.name);
+            return Err(Fault::new(attr.at, message));
+        }
+        let is_mask = matches!(next.kind, OperandKind::Enum(kind) if kind.info().is_mask());
+        let place = encoding.shape.zip(next.index);
+        let Some((shape, index)) = place.filter(|_| is_mask && !next.required) else {
+            return Ok(Vec::new());
+        };
+        let mut later = shape
+            .operands()
+            .iter()
+            .enumerate()
+            .skip(usize::from(index) + 1);
+        let is_followed = later.any(|(at, it)| {
+            op.attr(Operand::new(op.syntax, at, it.name()).name)
+                .is_some()
+        });
+        Ok(Vec::from_iter(is_followed.then(|| self.interner.int(0))))
     }
 }

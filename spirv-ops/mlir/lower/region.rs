@@ -10,6 +10,7 @@ use super::blocks::{BlockIndex, Code, order};
 use super::scope::Value;
 use super::words::{Line, push};
 use crate::mlir::fault::{Fault, Result};
+use crate::mlir::growth::Grow;
 use crate::mlir::parse::Mention;
 use crate::spec::Opcode;
 
@@ -79,7 +80,7 @@ pub(super) enum Way {
 impl<'t> Region<'t> {
     fn target(&mut self, name: Mention<'t>, label: impl FnOnce() -> Option<u32>) -> usize {
         *self.names.entry(name.name).or_insert_with(|| {
-            self.targets.push(Target {
+            self.targets.push_sparingly(Target {
                 label: label(),
                 place: None,
                 latest_edge: None,
@@ -149,7 +150,7 @@ impl<'t> Region<'t> {
         let start = self.passed.len();
         self.passed.extend(args.unwrap_or_default());
         let args = args.map(|_| start..self.passed.len());
-        self.edges.push(Edge {
+        self.edges.push_sparingly(Edge {
             from,
             source,
             to,

@@ -7,8 +7,8 @@ use core::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::mlir::fault::{Fault, Result};
+use crate::mlir::growth::Grow;
 use crate::mlir::interned::TypeId;
-use crate::mlir::interner::make_room;
 use crate::mlir::parse::{Mention, name_at};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,8 +83,7 @@ impl<'t> Scope<'t> {
     /// Adds a name that is not in sight.
     pub fn insert(&mut self, name: Mention, value: Value) {
         let place = self.entries.len() as u32;
-        make_room(&mut self.entries, 1);
-        self.entries.push(Entry {
+        self.entries.push_sparingly(Entry {
             at: name.at as u32,
             index: name.index,
             value,

@@ -95,9 +95,7 @@ impl<'t> Lowerer<'t> {
             _ if op.attr("operands").is_some() => self.generic_global(statement, None),
             "EntryPoint" | "ARM.GraphEntryPoint" => self.entry_point(op),
             "ExecutionMode" => self.execution_mode(op),
-            "Constant" | "Undef" | "EXT.ConstantCompositeReplicate" => {
-                self.constant_op(statement).map(drop)
-            }
+            _ if op.is_constant() => self.constant_op(statement).map(drop),
             name if op.syntax.is_some_and(|syntax| syntax.shows("sym_name")) => Err(self.fault(
                 format!("`spirv.{name}` needs a `sym_name` and cannot be nested"),
             )),

@@ -53,8 +53,8 @@ impl Lowerer<'_> {
                 return Ok(id);
             }
         }
-        if let Type::Named(_) = self.interner[ty] {
-            return self.identified_struct(ty);
+        if let Type::Named(name) = &self.interner[ty] {
+            return self.identified_struct(ty, &name.clone());
         }
         let (opcode, operands, decorations) = self.declaration(ty)?;
         if let Some((_, class)) = self.interner.pointer(ty)
@@ -68,10 +68,7 @@ impl Lowerer<'_> {
         self.intern(opcode, &operands, &decorations)
     }
 
-    fn identified_struct(&mut self, ty: TypeId) -> Result<u32> {
-        let Type::Named(name) = self.interner[ty].clone() else {
-            return self.ty(ty);
-        };
+    fn identified_struct(&mut self, ty: TypeId, name: &str) -> Result<u32> {
         if !self.types.open.insert(ty) {
             return Err(self.fault(format!(
                 "`{name}` can hold itself only through a pointer to an identified struct"

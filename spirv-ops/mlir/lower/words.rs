@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::limits::MAX_INSTRUCTION_WORDS;
 use crate::mlir::fault::{Fault, Result};
-use crate::mlir::interner::make_room;
+use crate::mlir::growth::Grow;
 use crate::spec::number::NumberType;
 use crate::spec::walk::{Context, Walker};
 use crate::spec::words::string_bytes;
@@ -29,7 +29,7 @@ pub(super) fn push(
         let message = format!("{opcode} would have {count} words, and the format allows 65,535");
         return Err(Fault::new(at, message));
     }
-    make_room(out, count);
+    out.reserve_sparingly(count);
     out.push((count as u32) << 16 | u32::from(opcode.get()));
     operands
         .iter()

@@ -54,7 +54,6 @@ impl<'t> Parser<'t, '_> {
                         .collect(),
                 ),
                 _ if this.cursor.sees("loc") => this.location().map(|_| Attr::Foreign)?,
-
                 _ => this.leaf_attr()?,
             };
             Ok(this.interner.attr(attr))
@@ -87,9 +86,10 @@ impl<'t> Parser<'t, '_> {
     pub(super) fn words(&mut self) -> Result<Attr> {
         let mut words = String::new();
         loop {
-            match self.cursor.sees_number() {
-                true => words += &format!("{}", self.int()?),
-                false => words += self.cursor.word("an enumerant")?,
+            match self.cursor.peek() {
+                Some(b'"') => words += &self.cursor.quoted()?,
+                _ if self.cursor.sees_number() => words += &format!("{}", self.int()?),
+                _ => words += self.cursor.word("an enumerant")?,
             }
             if !self.cursor.eat("|") {
                 return Ok(Attr::Word(words));

@@ -10,7 +10,7 @@ use super::statement::{Operand, Statement, Successor, assign_types};
 use crate::mlir::enums::Enumeration;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::infer::OpTypes;
-use crate::mlir::interned::{Attr, Dict, Sign, Type, TypeId};
+use crate::mlir::interned::{Attr, AttrId, Dict, Sign, Type, TypeId};
 use crate::mlir::op::{Attribute, Op};
 use crate::mlir::syntax::{Family, Piece, Slot, Style};
 
@@ -178,7 +178,7 @@ impl<'t> Parser<'t, '_> {
         };
         let value = match attr {
             Some(attr) => self.interner.attr(attr),
-            None if style == Style::Int => int(self)?,
+            None if style == Style::Int => self.bare_int()?,
             None => self.attr()?,
         };
         op.attrs.push(Attribute {
@@ -190,11 +190,21 @@ impl<'t> Parser<'t, '_> {
         Ok(())
     }
 
+    /// A number, which may state its type where a parenthesis closes after it.
+    fn bare_int(&mut self) -> Result<AttrId> {
+        let value = self.int()?;
+        let mut ahead = self.cursor;
+        if ahead.eat(":") && ahead.eat("i32") && ahead.sees(")") {
+            self.cursor = ahead;
+        }
+        Ok(self.interner.int(value))
+    }
+
     /// `^block(%a, %b : types)`.
     fn successor(&mut self) -> Result<Successor<'t>> {
         let block = self.block()?;
         let mut args = Vec::new();
-        if self.cursor.eat("(") {
+        if self.cursor.eat("(") && !self.cursor.eat(")") {
             self.operands(&mut args)?;
             self.cursor.expect(":")?;
             let at = self.cursor.at;

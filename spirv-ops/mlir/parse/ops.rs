@@ -12,6 +12,10 @@ use crate::mlir::instruction;
 use crate::mlir::interned::Attr;
 use crate::mlir::op::Op;
 
+/// The attribute that says how many operands go to each block, and its older name.
+const SEGMENTS: [&str; 2] = ["operandSegmentSizes", "operand_segment_sizes"];
+const CASE_SEGMENTS: &str = "case_operand_segments";
+
 impl<'t> Parser<'t, '_> {
     /// Reads what comes next in a region. An op goes into `statement`: all of it, or as far as its
     /// region, after which [`Self::tail`] reads the rest.
@@ -48,8 +52,10 @@ impl<'t> Parser<'t, '_> {
         if self.cursor.sees("%") {
             self.result_names(&mut statement.names)?;
         }
-        statement.is_generic = self.cursor.sees("\"");
-        statement.op = self.op_name(statement.is_generic)?;
+        let is_quoted = self.cursor.sees("\"");
+        statement.op = self.op_name(is_quoted)?;
+        // MLIR writes a few ops of mixed types in the generic form, but without the quotes.
+        statement.is_generic = is_quoted || self.cursor.peek() == Some(b'(');
         match statement.op.syntax {
             Some(syntax) if !statement.is_generic => self.custom(statement, syntax.family),
             _ => self.generic_head(statement),
@@ -120,9 +126,9 @@ impl<'t> Parser<'t, '_> {
         }
     }
 
-    fn op_name(&mut self, is_generic: bool) -> Result<Op<'t>> {
+    fn op_name(&mut self, is_quoted: bool) -> Result<Op<'t>> {
         let at = self.cursor.at;
-        let name = match is_generic {
+        let name = match is_quoted {
             true => self.cursor.quoted()?,
             false => self.cursor.word("an op")?.into(),
         };
@@ -137,7 +143,7 @@ impl<'t> Parser<'t, '_> {
                 .entry(name)
                 .or_insert(empty_op(at, name)?),
         };
-        if known.syntax.is_some() || is_generic {
+        if known.syntax.is_some() || is_quoted {
             return Ok(Op {
                 at,
                 attrs: Vec::new(),
@@ -193,14 +199,11 @@ impl<'t> Parser<'t, '_> {
             _ => &[],
         };
         let sizes = |name| sizes(name).iter().map(|&size| size as usize);
-        let segments = sizes("operandSegmentSizes").skip(1);
+        let segments = SEGMENTS.into_iter().flat_map(sizes).skip(1);
         let counts: Vec<usize> = match op.name {
             "Branch" => alloc::vec![statement.operands.len()],
             "BranchConditional" => segments.collect(),
-            "Switch" => segments
-                .take(1)
-                .chain(sizes("case_operand_segments"))
-                .collect(),
+            "Switch" => segments.take(1).chain(sizes(CASE_SEGMENTS)).collect(),
             _ => return Ok(()),
         };
         let own = statement.operands.len().checked_sub(counts.iter().sum());
@@ -213,7 +216,7 @@ impl<'t> Parser<'t, '_> {
             successor.args = arguments.by_ref().take(count).collect();
         }
         op.attrs
-            .retain(|it| !matches!(&*it.name, "operandSegmentSizes" | "case_operand_segments"));
+            .retain(|it| !SEGMENTS.contains(&&*it.name) && it.name != CASE_SEGMENTS);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use super::cursor::Cursor;
 use super::parser::{Alias, Definitions, Parser, refuse_old_prefix};
 use super::statement::{Item, Statement};
 use crate::mlir::fault::{Fault, Result};
+use crate::mlir::growth::Grow;
 use crate::mlir::interned::{Attr, AttrId, Type, TypeId};
 use crate::mlir::op::Op;
 
@@ -124,8 +125,10 @@ impl<'t> Parser<'t, '_> {
                 }
                 Item::Op => {}
             }
-            starts.push(at);
-            symbols.extend(self.summary(&statement.op, at));
+            starts.push_sparingly(at);
+            if let Some(summary) = self.summary(&statement.op, at) {
+                symbols.push_sparingly(summary);
+            }
         }
         if module.is_generic {
             self.generic_tail(&mut module)?;

@@ -2,12 +2,48 @@
 
 use alloc::vec::Vec;
 
-use super::statement::Statement;
+use hashbrown::HashMap;
+
+use super::statement::{Statement, Value};
 use crate::mlir::enums::Enumeration;
 use crate::mlir::infer::OpTypes;
 use crate::mlir::interned::{Attr, AttrId, Sign, Type, TypeId};
 use crate::mlir::interner::Interner;
-use crate::mlir::syntax::{Piece, Slot, Style};
+use crate::mlir::syntax::{Family, Piece, Slot, Style};
+
+/// How many plans are remembered.
+const KNOWN_PLANS: usize = 1024;
+
+/// All that the plan of an op without attributes depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct Signature {
+    family: *const Family,
+    /// Of the result, then of the operands.
+    types: [u32; 4],
+}
+
+impl Signature {
+    const ABSENT: u32 = u32::MAX;
+
+    #[inline]
+    fn of(statement: &Statement) -> Option<Self> {
+        let is_small = statement.results.len() <= 1 && statement.operands.len() <= 3;
+        if !is_small || !statement.op.attrs.is_empty() || statement.has_body {
+            return None;
+        }
+        let ty = |value: Option<&Value>| value.map_or(Self::ABSENT, |value| value.ty.0);
+        let operand = |index: usize| ty(statement.operands.get(index));
+        Some(Self {
+            family: statement.op.syntax?.family,
+            types: [
+                ty(statement.results.first()),
+                operand(0),
+                operand(1),
+                operand(2),
+            ],
+        })
+    }
+}
 
 /// The pieces that an op's text consists of, with its optional groups decided.
 #[derive(Default)]
@@ -16,6 +52,8 @@ pub(super) struct Plan {
     /// The attributes that the pieces account for.
     pub shown: Vec<&'static str>,
     stated: OpTypes,
+    /// Earlier plans that held their op. A module repeats a few signatures many times.
+    known: HashMap<Signature, Vec<&'static Piece>>,
 }
 
 /// The pointee and the storage class of an operand.
@@ -94,7 +132,16 @@ impl Plan {
     pub fn make(&mut self, statement: &Statement, interner: &mut Interner) -> bool {
         self.pieces.clear();
         self.shown.clear();
-        self.try_make(statement, interner).is_some()
+        let signature = Signature::of(statement);
+        if let Some(pieces) = signature.as_ref().and_then(|it| self.known.get(it)) {
+            self.pieces.extend(pieces);
+            return true;
+        }
+        let fits = self.try_make(statement, interner).is_some();
+        if let Some(signature) = signature.filter(|_| fits && self.known.len() < KNOWN_PLANS) {
+            self.known.insert(signature, self.pieces.clone());
+        }
+        fits
     }
 
     fn choose(

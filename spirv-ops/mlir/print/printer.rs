@@ -58,24 +58,23 @@ impl<'o> Printer<'o> {
     }
 
     #[inline]
+    fn flush_if_full(&mut self) -> Result<()> {
+        if self.out.len() < BATCH {
+            return Ok(());
+        }
+        self.flush()
+    }
+
+    #[inline]
     fn end_line(&mut self) -> Result<()> {
         self.out.push('\n');
-        if self.out.len() >= BATCH {
-            self.flush()
-        } else {
-            Ok(())
-        }
+        self.flush_if_full()
     }
 
     /// Writes the aliases that have been defined since the last call.
     pub fn write_aliases(&mut self) -> Result<()> {
-        self.out += &self.aliases.definitions;
-        self.aliases.definitions.clear();
-        if self.out.len() >= BATCH {
-            self.flush()
-        } else {
-            Ok(())
-        }
+        self.out += &core::mem::take(&mut self.aliases.definitions);
+        self.flush_if_full()
     }
 
     /// Writes an op up to its region, and tells whether that is in the generic form.

@@ -1,10 +1,7 @@
 //! Random control flow computes the same number before and after it is cut into regions.
 
-use super::{in_module, instructions, parse, print_generic};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use super::{in_module, instructions, parse, print_generic, seeded};
+use proptest::prelude::*;
 use spirv_ops::{Module, mlir, spec::Opcode};
 use std::collections::HashMap;
 
@@ -29,11 +26,13 @@ impl Program {
         self.count
     }
 
-    /// Starts block `b`, whose number is `%v{b}`. It also takes that of `earlier`, which dominates it.
+    /// Starts block `b`, whose number is `%v{b}`. It also takes that of its dominator `earlier`.
     fn start(&mut self, b: usize, earlier: usize) {
-        let (earlier, factor) = (if self.is_wild { 0 } else { earlier }, 2 * b + 1);
+        let earlier = if self.is_wild { 0 } else { earlier };
+        let factor = 2 * b + 1;
         self.text += &format!(
-            "^b{b}(%a{b}: i32):\n%k{b} = spirv.Constant {factor} : i32\n%m{b} = spirv.IMul %a{b}, %k{b} : i32
+            "^b{b}(%a{b}: i32):\n%k{b} = spirv.Constant {factor} : i32
+             %m{b} = spirv.IMul %a{b}, %k{b} : i32
              %t{b} = spirv.IAdd %m{b}, %v{earlier} : i32\n%v{b} = spirv.IAdd %t{b}, %k{b} : i32
              %s{b} = spirv.UMod %v{b}, %three : i32\n%c{b} = spirv.ULessThan %s{b}, %two : i32\n"
         );
@@ -76,7 +75,8 @@ impl Program {
     }
 
     fn selection(&mut self, header: usize, exits: &[usize]) -> usize {
-        let (arms, merge) = ([self.label(), self.label(), self.label()], self.label());
+        let arms = [self.label(), self.label(), self.label()];
+        let merge = self.label();
         let mut targets = arms[..2 + self.choose(2)].to_vec();
         if self.choose(3) == 1 {
             targets[1] = merge;
@@ -99,7 +99,8 @@ impl Program {
     }
 
     fn repetition(&mut self, before: usize) -> usize {
-        let (header, merge) = (self.label(), self.label());
+        let header = self.label();
+        let merge = self.label();
         self.branch(before, &[header]);
         self.start(header, before);
         let latch = if self.choose(4) == 1 {
@@ -134,13 +135,15 @@ impl Program {
             is_wild,
             labels: vec![],
         };
-        let (first, last) = (program.label(), program.label());
+        let first = program.label();
+        let last = program.label();
         program.start(first, 0);
         program.sequence(first, last, &[]);
         program.start(last, first);
         in_module(&format!(
             "spirv.func @f(%v0: i32) -> i32 \"None\" attributes {{keep_unreachable}} {{
-             %two = spirv.Constant 2 : i32\n%three = spirv.Constant 3 : i32\nspirv.Branch ^b{first}(%v0 : i32)
+             %two = spirv.Constant 2 : i32\n%three = spirv.Constant 3 : i32
+             spirv.Branch ^b{first}(%v0 : i32)
              {}spirv.ReturnValue %v{last} : i32\n}}",
             program.text
         ))
@@ -201,10 +204,13 @@ fn merges(module: &Module) -> usize {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(100))]
 
     #[test]
-    fn results_survive_the_text(choices in prop::collection::vec(any::<u8>(), 0..120), is_wild: bool) {
+    fn results_survive_the_text(
+        choices in prop::collection::vec(any::<u8>(), 0..120),
+        is_wild: bool,
+    ) {
         let before = parse(&Program::write(choices, is_wild));
         for text in [mlir::print(&before).unwrap(), print_generic(&before)] {
             let after = parse(&text);

@@ -139,6 +139,86 @@ fn composites_that_no_instruction_holds_go_on_in_others() {
 
 #[test]
 fn a_mistake_in_a_body_is_reported_before_the_brace_that_it_leaves_open() {
-    let text = in_module("spirv.func @f() \"None\" {\nspirv.Return {\nspirv.Return\n}");
-    assert_eq!(mlir::parse(&text).unwrap_err().errors()[0].line(), 5);
+    let text = in_function("spirv.Not %i : i32 {\n%u = spirv.Undef : i32");
+    assert_eq!(mlir::parse(&text).unwrap_err().errors()[0].line(), 4);
+}
+
+#[test]
+fn other_spellings_read_like_the_usual_ones() {
+    let branch = "spirv.BranchConditional %c, ^a, ^a ^a:";
+    let pairs = [
+        (
+            "spirv.GL.FClamp(%x, %x, %x) : (f32, f32, f32) -> f32",
+            "spirv.GL.FClamp %x, %x, %x : f32",
+        ),
+        ("spirv.BranchConditional %c, ^a(), ^a() ^a():", branch),
+        (
+            r#""spirv.BranchConditional"(%c)[^a, ^a]
+            {operand_segment_sizes = array<i32: 1, 0, 0>} : (i1) -> () ^a:"#,
+            branch,
+        ),
+        (
+            r#""spirv.Switch"(%i)[^a, ^a, ^a] <{literals = dense<5> : vector<2xi32>,
+            case_operand_segments = array<i32: 0, 0>, operandSegmentSizes = array<i32: 1, 0, 0>}>
+            : (i32) -> () ^a:"#,
+            "spirv.Switch %i : i32, [default: ^a, 5: ^a, 5: ^a] ^a:",
+        ),
+        (
+            r#"spirv.MemoryBarrier <"Device">, <"Acquire" | UniformMemory>"#,
+            "spirv.MemoryBarrier <Device>, <Acquire|UniformMemory>",
+        ),
+        (
+            "%u = spirv.Undef {note} : i1 spirv.KHR.AssumeTrue %u {note = 1}",
+            "%u = spirv.Undef : i1 spirv.KHR.AssumeTrue %u",
+        ),
+        (
+            r#"%k = spirv.Constant 1 : i32
+            spirv.SpecConstantOperation wraps "spirv.Not"(%k) : (i32) -> i32 {note}"#,
+            r#"%k = spirv.Constant 1 : i32
+            spirv.SpecConstantOperation wraps "spirv.Not"(%k) : (i32) -> i32"#,
+        ),
+    ];
+    for (other, usual) in pairs {
+        assert_eq!(reprint(&in_function(other)), reprint(&in_function(usual)));
+    }
+    let constant = |id| {
+        reprint(&in_module(&format!(
+            "spirv.SpecConstant @s spec_id({id}) = true"
+        )))
+    };
+    assert_eq!(constant("5 : i32"), constant("5"));
+}
+
+#[test]
+fn a_mask_that_is_left_out_before_another_is_empty() {
+    let module = parse(&in_function(
+        r#"%p = spirv.Variable : !spirv.ptr<f32, Function>
+        spirv.CopyMemory "Function" %p, "Function" %p, ["Aligned", 8] : f32"#,
+    ));
+    assert_eq!(all_of(&module, Opcode::CopyMemory)[0][2..], [0, 2, 8]);
+}
+
+#[test]
+fn one_index_reaches_the_scalar_of_any_tensor() {
+    let ty = "!spirv.arm.tensor<2x3xf32>";
+    let module = parse(&in_function(&format!(
+        "%t = spirv.Undef : {ty}\nspirv.CompositeExtract %t[4 : i32] : {ty}"
+    )));
+    let float = all_of(&module, Opcode::TypeFloat)[0][0];
+    assert_eq!(all_of(&module, Opcode::CompositeExtract)[0][0], float);
+}
+
+#[test]
+fn ops_of_one_family_and_other_types_each_get_their_own_form() {
+    let text = reprint(&in_function(
+        r#"%s = spirv.Undef : si32
+        spirv.IAdd %i, %i : i32
+        "spirv.IAdd"(%i, %s) : (i32, si32) -> i32
+        "spirv.ISub"(%i, %i) : (i32, i32) -> si32
+        spirv.ISub %i, %i {no_signed_wrap} : i32
+        spirv.IMul %i, %i : i32"#,
+    ));
+    assert_eq!(text.matches("\"spirv.I").count(), 2, "{text}");
+    assert!(text.contains("spirv.ISub %arg0, %arg0 {no_signed_wrap} : i32"));
+    assert!(text.contains("spirv.IMul %arg0, %arg0 : i32"));
 }

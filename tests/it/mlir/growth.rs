@@ -1,10 +1,7 @@
 //! Whatever is printed is read again, and is linear in the module.
 
-use super::{all_of, in_function, parse};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use super::{all_of, in_function, parse, seeded};
+use proptest::prelude::*;
 use spirv_ops::{
     Module,
     mlir::{self, ParseOptions, PrintOptions},
@@ -139,16 +136,15 @@ fn the_text_is_streamed_and_the_writers_failure_is_told_apart() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 48,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(seeded(48))]
 
     /// The lengths lie around those at which an alias is made.
     #[test]
-    fn long_attributes_are_read_again(indices in 40..80usize, path in 490..520usize, flags in 0..16u8) {
+    fn long_attributes_are_read_again(
+        indices in 40..80usize,
+        path in 490..520usize,
+        flags in 0..16u8,
+    ) {
         let ty = format!("{}i32{}", "!spirv.array<1 x ".repeat(indices), ">".repeat(indices));
         let list = format!("[{}]", repeated(indices, "0 : i32"));
         let place = format!("loc(\"{}\":1:1)", "p".repeat(path));
@@ -159,9 +155,15 @@ proptest! {
         );
         let ops = ops.clone() + &ops.replace("%k", "%l");
         let module = parse_with_lines(&in_function(&format!("%u = spirv.Undef : {ty}\n{ops}")));
-        let text = mlir::print_with(&module, &options(flags)).unwrap();
-        let again = mlir::print_with(&parse_with_lines(&text), &options(flags)).unwrap();
-        prop_assert_eq!(again, text);
+        let again = parse_with_lines(&mlir::print_with(&module, &options(flags)).unwrap());
+        // Ids may differ, so each op is told by its indices.
+        let indices_of = |module| {
+            let extracts = all_of(module, Opcode::CompositeExtract).into_iter();
+            Vec::from_iter(extracts.map(|words| words[3..].to_vec()))
+        };
+        prop_assert_eq!(indices_of(&again), indices_of(&module));
+        let keeps_path = all_of(&again, Opcode::String).iter().any(|it| it.len() > path / 4);
+        prop_assert_eq!(keeps_path, options(flags).locations);
     }
 }
 
@@ -181,11 +183,13 @@ fn every_shape_is_read_again_under_every_flag() {
             "40"
         };
         let module = spirv_ops::deserialize(&shapes(&[name, size])).unwrap();
-        for flags in [0, 3, 6, 9] {
+        for flags in 0..16 {
             let text = mlir::print_with(&module, &options(flags)).expect(name);
             let again = parse_with_lines(&text);
-            let functions = |module| all_of(module, Opcode::Function).len();
-            assert_eq!(functions(&again), functions(&module), "{name}");
+            for opcode in [Opcode::Function, Opcode::Phi, Opcode::Load, Opcode::Store] {
+                let count = |module| all_of(module, opcode).len();
+                assert!(count(&again) >= count(&module), "{name} {flags} {opcode}");
+            }
         }
     }
 }

@@ -46,7 +46,8 @@ fn regions_nest_to_the_limit_and_no_further() {
 
 #[test]
 fn constructs_past_the_limit_are_printed_flat() {
-    let (mut module, mut limits) = (parse(&selections(10)), Limits::default());
+    let mut module = parse(&selections(10));
+    let mut limits = Limits::default();
     limits.max_region_nesting = 4;
     module.set_limits(limits);
     let mut options = ParseOptions::default();

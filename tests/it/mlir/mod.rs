@@ -1,7 +1,7 @@
 //! MLIR dialect text.
 //!
-//! Each fixture is exactly what its own module prints as. Those in `dialect/` use only MLIR 22's syntax; those in
-//! `additions/` use ours too.
+//! Each fixture is exactly what its own module prints as. Those in `dialect/` use only MLIR 22's
+//! syntax; those in `additions/` use ours too.
 
 mod flow;
 mod forms;
@@ -12,12 +12,22 @@ mod rejected;
 mod tools;
 mod writing;
 
+use proptest::test_runner::{Config, RngSeed};
 use spirv_ops::{
     Module,
     mlir::{self, ParseOptions, PrintOptions},
     spec::Opcode,
 };
 use std::{fs, path::PathBuf};
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 fn fixtures(folder: &str) -> Vec<(PathBuf, String)> {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
@@ -43,6 +53,10 @@ fn parse(text: &str) -> Module {
     mlir::parse(text).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
+fn assemble(source: &str) -> Module {
+    spirv_ops::deserialize_words(&spirv_ops::asm::assemble(source).unwrap()).unwrap()
+}
+
 #[track_caller]
 fn reprint(text: &str) -> String {
     mlir::print(&parse(text)).unwrap()
@@ -56,9 +70,8 @@ fn print_generic(module: &Module) -> String {
 
 /// A module of these ops, which start on line 2.
 fn in_module(ops: &str) -> String {
-    format!(
-        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{\n{ops}\n}}\n"
-    )
+    let requirements = "#spirv.vce<v1.0, [Shader, Linkage], []>";
+    format!("spirv.module Logical GLSL450 requires {requirements} {{\n{ops}\n}}\n")
 }
 
 /// A function of these ops, which start on line 3, and a return.
@@ -70,7 +83,8 @@ fn in_function(ops: &str) -> String {
 
 fn instructions(module: &Module) -> Vec<(Opcode, Vec<u32>)> {
     let words = module.serialize_words().unwrap();
-    let (mut rest, mut all) = (&words[5..], Vec::new());
+    let mut rest = &words[5..];
+    let mut all = Vec::new();
     while let Some(first) = rest.first() {
         let own;
         (own, rest) = rest.split_at((first >> 16) as usize);
@@ -112,7 +126,8 @@ fn the_generic_form_says_the_same() {
 #[test]
 fn locating_every_op_changes_nothing_else() {
     let mut options = ParseOptions::default();
-    (options.lines, options.source_name) = (true, Some("a.mlir".into()));
+    options.lines = true;
+    options.source_name = Some("a.mlir".into());
     for (path, text) in all_fixtures() {
         let module = mlir::parse_with(&text, &options).unwrap();
         assert!(!all_of(&module, Opcode::Line).is_empty());

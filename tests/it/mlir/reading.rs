@@ -50,7 +50,8 @@ fn dense_arrays_read_like_lists() {
 #[test]
 fn undefs_of_a_type_are_one_and_an_unused_one_goes() {
     let text = in_function(
-        "%a = spirv.Undef : f32\n%b = spirv.Undef : f32\nspirv.FAdd %a, %b : f32\nspirv.Undef : i32",
+        "%a = spirv.Undef : f32\n%b = spirv.Undef : f32
+        spirv.FAdd %a, %b : f32\nspirv.Undef : i32",
     );
     let opcodes: Vec<_> = instructions(&parse(&text))
         .into_iter()
@@ -116,7 +117,8 @@ fn variables_move_to_the_start_and_blocks_follow_their_dominators() {
 #[test]
 fn two_edges_to_one_block_keep_their_own_arguments() {
     let text = in_function(
-        "%k = spirv.Constant 1 : i32\nspirv.BranchConditional %c, ^b(%i : i32), ^b(%k : i32)\n^b(%v: i32):",
+        "%k = spirv.Constant 1 : i32
+        spirv.BranchConditional %c, ^b(%i : i32), ^b(%k : i32)\n^b(%v: i32):",
     );
     let [_, _, first, first_from, second, second_from] = all_of(&parse(&text), Opcode::Phi)[0][..]
     else {
@@ -131,10 +133,8 @@ fn two_edges_to_one_block_keep_their_own_arguments() {
 
 #[test]
 fn a_symbol_may_be_used_before_it_is_defined() {
-    let (array, length) = (
-        "spirv.GlobalVariable @a : !spirv.ptr<!spirv.array<(@n) x f32>, Private>",
-        "spirv.SpecConstant @n = 2 : i32",
-    );
+    let array = "spirv.GlobalVariable @a : !spirv.ptr<!spirv.array<(@n) x f32>, Private>";
+    let length = "spirv.SpecConstant @n = 2 : i32";
     assert_eq!(
         reprint(&in_module(&format!("{array}\n{length}"))),
         reprint(&in_module(&format!("{length}\n{array}")))
@@ -148,8 +148,10 @@ fn the_module_is_found_among_other_dialects() {
     let around = [
         format!(
             "#map = affine_map<(d0) -> (d0 + 1)>\n!buffer = memref<4xf32>
-             module @top attributes {{spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [], []>, api=Vulkan>}} {{
-               func.func @host(%a: i32) -> i1 {{\n %0 = arith.cmpi slt, %a, %a : i32 // }}\n return %0 : i1\n }}
+             module @top attributes {{spirv.target_env =
+                 #spirv.target_env<#spirv.vce<v1.0, [], []>, api=Vulkan>}} {{
+               func.func @host(%a: i32) -> i1 {{
+                 %0 = arith.cmpi slt, %a, %a : i32 // }}\n return %0 : i1\n }}
                module {{ {named} }}
              }} loc(unknown)\n{{-# dialect_resources: {{}} #-}}"
         ),
@@ -169,8 +171,10 @@ fn locations_become_lines_on_request() {
         spirv.SNegate %i : i32 loc(fused<"why">[unknown, "a.comp":9:1])"#;
     let text = in_function(ops) + "#later = loc(\"a.comp\":7:8)";
     assert!(all_of(&parse(&text), Opcode::Line).is_empty());
-    let (mut reading, mut writing) = (ParseOptions::default(), PrintOptions::default());
-    (reading.lines, writing.locations) = (true, true);
+    let mut reading = ParseOptions::default();
+    reading.lines = true;
+    let mut writing = PrintOptions::default();
+    writing.locations = true;
     let printed = mlir::print_with(&mlir::parse_with(&text, &reading).unwrap(), &writing).unwrap();
     let found: Vec<_> = printed
         .lines()

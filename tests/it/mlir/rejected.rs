@@ -1,10 +1,7 @@
 //! Mistakes in text. In each case `§` marks where the caret must stand.
 
-use super::{all_fixtures, in_function, in_module};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use super::{all_fixtures, in_function, in_module, seeded};
+use proptest::{prelude::*, sample::Index};
 use spirv_ops::mlir;
 
 #[track_caller]
@@ -189,7 +186,14 @@ fn in_ops() {
                 "only through a pointer",
             ),
             (
-                "%v = spirv.Undef : vector<2xi1>\n§spirv.CompositeExtract %v[2 : i32] : vector<2xi1>",
+                "%p = spirv.Variable : !spirv.ptr<f32, Function>
+                spirv.Load \"Function\" %p {§alignment = 4 : i32} : f32",
+                "`alignment` needs the attribute `memory_access`",
+            ),
+            ("spirv.Not %i : i32 {§note}", "`note` is neither"),
+            (
+                "%v = spirv.Undef : vector<2xi1>
+                §spirv.CompositeExtract %v[2 : i32] : vector<2xi1>",
                 "indices within",
             ),
             (
@@ -244,11 +248,13 @@ fn in_control_flow() {
                 "branch to its second",
             ),
             (
-                "spirv.mlir.selection { spirv.Branch §^out ^m: spirv.mlir.merge }\nspirv.Return\n^out:",
+                "spirv.mlir.selection { spirv.Branch §^out ^m: spirv.mlir.merge }
+                spirv.Return\n^out:",
                 "no block `^out`",
             ),
             (
-                "spirv.mlir.selection { %v = spirv.Not %i : i32 spirv.Branch ^m ^m: spirv.mlir.merge }\nspirv.Not §%v : i32",
+                "spirv.mlir.selection { %v = spirv.Not %i : i32
+                spirv.Branch ^m ^m: spirv.mlir.merge }\nspirv.Not §%v : i32",
                 "not defined",
             ),
         ],
@@ -267,24 +273,26 @@ fn an_error_shows_the_line_and_a_caret() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(400))]
 
-    /// Whatever is still accepted, from text or as a binary, gives text that reads again or a plain error.
+    /// Whatever is still accepted, from text or as a binary, gives text that reads again or a
+    /// plain error.
     #[test]
-    fn damage_is_survived(fixture: prop::sample::Index, at: prop::sample::Index, from: prop::sample::Index) {
-        let fixtures: Vec<_> = all_fixtures().into_iter().filter(|(_, text)| text.len() < 10_000).collect();
+    fn damage_is_survived(fixture: Index, at: Index, from: Index) {
+        let mut fixtures = all_fixtures();
+        fixtures.retain(|(_, text)| text.len() < 10_000);
         let text = &fixture.get(&fixtures).1;
         let mut tokens: Vec<_> = text.split_inclusive([' ', '<', '(', '[', '\n']).collect();
-        let (place, other) = (at.index(tokens.len()), *from.get(&tokens));
-        tokens[place] = other;
+        let place = at.index(tokens.len());
+        tokens[place] = *from.get(&tokens);
         if let Ok(module) = mlir::parse(&tokens.concat())
             && let Ok(printed) = mlir::print(&module)
         {
             prop_assert!(mlir::parse(&printed).is_ok(), "{printed}");
         }
         let mut words = mlir::parse(text).unwrap().serialize_words().unwrap();
-        let (place, other) = (at.index(words.len()), *from.get(&words));
-        words[place] = other;
+        let place = at.index(words.len());
+        words[place] = *from.get(&words);
         if let Ok(module) = spirv_ops::deserialize_words(&words) {
             prop_assert!(mlir::print(&module).map_or(true, |printed| printed.is_ascii()));
         }

@@ -1,6 +1,6 @@
 //! Against MLIR itself, the validator and a driver.
 
-use super::{all_of, fixtures, parse, print_generic, reprint};
+use super::{all_of, assemble, fixtures, parse, print_generic, reprint};
 use crate::vulkan;
 use spirv_ops::{mlir, spec::Opcode};
 use std::{
@@ -31,6 +31,19 @@ fn run(line: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
     output.stdout
 }
 
+/// The lines of a text without plain branches, plain labels and the numbers of blocks. MLIR's
+/// serializer starts a new block for every selection.
+fn without_jumps(text: &str) -> Vec<String> {
+    let lines = text.lines().map(|line| {
+        let code = line.split("//").next().unwrap().trim();
+        let unnumbered = |piece: &str| piece.trim_start_matches(char::is_numeric).to_owned();
+        Vec::from_iter(code.split("^bb").map(unnumbered)).join("^")
+    });
+    lines
+        .filter(|line| line != "spirv.Branch ^" && line != "^:")
+        .collect()
+}
+
 #[test]
 #[ignore = "needs mlir-translate-22 and mlir-opt-22"]
 fn mlir_reads_both_forms_as_the_same_module_and_we_read_both_of_its() {
@@ -40,11 +53,8 @@ fn mlir_reads_both_forms_as_the_same_module_and_we_read_both_of_its() {
                 "mlir-translate-22 --no-implicit-module --serialize-spirv",
                 &form,
             );
-            assert_eq!(
-                mlir::print(&spirv_ops::deserialize(&binary).unwrap()).unwrap(),
-                text,
-                "{path:?}"
-            );
+            let printed = mlir::print(&spirv_ops::deserialize(&binary).unwrap()).unwrap();
+            assert_eq!(without_jumps(&printed), without_jumps(&text), "{path:?}");
         }
         for line in [
             "mlir-opt-22 --mlir-print-debuginfo",
@@ -78,6 +88,17 @@ fn additions_give_valid_modules() {
 }
 
 #[test]
+#[ignore = "needs spirv-val"]
+fn rare_modules_stay_valid() {
+    for (_, source) in fixtures("binaries") {
+        let before = assemble(&source);
+        run("spirv-val -", before.serialize().unwrap());
+        let after = parse(&mlir::print(&before).unwrap());
+        run("spirv-val -", after.serialize().unwrap());
+    }
+}
+
+#[test]
 #[ignore = "needs glslang, spirv-opt, spirv-val and a Vulkan driver"]
 fn kernels_compute_the_same_after_the_trip_through_text() {
     let input: Vec<u32> = (0..64).collect();
@@ -92,7 +113,7 @@ fn kernels_compute_the_same_after_the_trip_through_text() {
                 .success()
         );
         let compiled = fs::read(&scratch).unwrap();
-        // The optimizer turns variables into phis, and inlines calls as constructs that do not nest.
+        // The optimizer makes phis of variables, and inlines calls as constructs that do not nest.
         let optimized = [
             run("spirv-opt --ssa-rewrite - -o -", &compiled),
             run("spirv-opt -O - -o -", &compiled),

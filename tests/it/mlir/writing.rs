@@ -1,15 +1,15 @@
 //! What modules that no text would give are printed as.
 
-use super::{all_of, in_function, in_module, instructions, parse};
+use super::{
+    all_of, assemble, fixtures, in_function, in_module, instructions, parse, print_generic,
+};
 use spirv_ops::{Module, mlir, spec::Opcode};
 
 /// The module of the text, after a change to its instructions.
 fn edited(text: &str, edit: impl FnOnce(&mut Vec<(Opcode, Vec<u32>)>)) -> Module {
     let module = parse(text);
-    let (mut all, mut words) = (
-        instructions(&module),
-        module.serialize_words().unwrap()[..5].to_vec(),
-    );
+    let mut all = instructions(&module);
+    let mut words = module.serialize_words().unwrap()[..5].to_vec();
     edit(&mut all);
     for (opcode, operands) in all {
         words.push((operands.len() as u32 + 1) << 16 | u32::from(opcode.get()));
@@ -151,4 +151,20 @@ fn a_non_semantic_op_after_the_last_block_is_kept() {
         mlir::print(&module).unwrap(),
         mlir::print(&parse(&text)).unwrap()
     );
+}
+
+#[test]
+fn rare_modules_keep_their_instructions() {
+    let opcodes = |module: &Module| {
+        let mut all: Vec<_> = module.ops().map(|op| op.opcode().get()).collect();
+        all.retain(|&opcode| opcode != Opcode::Name.get());
+        all.sort_unstable();
+        all
+    };
+    for (path, source) in fixtures("binaries") {
+        let before = assemble(&source);
+        for text in [mlir::print(&before).unwrap(), print_generic(&before)] {
+            assert_eq!(opcodes(&parse(&text)), opcodes(&before), "{path:?}\n{text}");
+        }
+    }
 }

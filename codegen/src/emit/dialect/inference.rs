@@ -82,7 +82,8 @@ pub(super) fn rules(
     let mut known: Vec<_> = slots.filter(|slot| slot.is_stated_by(syntax)).collect();
     let mut rules = Vec::new();
     let is_useful = |fact: &Fact, known: &[Slot]| {
-        let has_class = matches!(fact.target, Slot::Operand(it) if syntax.contains(&format!("{{class %{it}}}")));
+        let shows_class = |operand| syntax.contains(&format!("{{class %{operand}}}"));
+        let has_class = matches!(fact.target, Slot::Operand(it) if shows_class(it));
         !known.contains(&fact.target)
             && fact.source.is_none_or(|source| known.contains(&source))
             && (fact.derive != "Pointer" || has_class && syntax.contains("{type result}"))

@@ -20,8 +20,8 @@ pub(super) const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
-/// A set's prefix, which is empty for the core, and an opcode.
-type Code = (String, u16);
+/// A set's number, which is 0 for the core, and an opcode.
+type Code = (usize, u16);
 
 struct Row {
     /// `None` for an op that mirrors no single instruction.
@@ -58,21 +58,10 @@ fn entries<'a>(model: &'a Model, key: &str) -> Result<Vec<&'a Node>> {
     Ok(entries)
 }
 
-fn code(model: &Model, op: &Op) -> Code {
-    let prefix = if op.set == 0 {
-        ""
-    } else {
-        &model.sets[op.set].prefix
-    };
-    (prefix.into(), op.opcode)
-}
-
-fn code_tokens((prefix, opcode): &Code) -> TokenStream {
-    let opcode = number(*opcode);
-    match prefix.as_str() {
-        "" => quote!(Code::Core(#opcode)),
-        _ => quote!(Code::Extended(#prefix, #opcode)),
-    }
+fn code_tokens(&(set, opcode): &Code) -> TokenStream {
+    let set = number(set);
+    let opcode = number(opcode);
+    quote!(Code::new(#set, #opcode))
 }
 
 fn optional(tokens: Option<TokenStream>) -> TokenStream {
@@ -131,7 +120,7 @@ impl Table {
             None => inference::rules(model, op, syntax.str()?, bound)?,
         };
         let row = Row {
-            code: Some(code(model, op)),
+            code: Some((op.set, op.opcode)),
             family: self.family(syntax, &rules, bound)?,
             wrappable: keys.flag("wrappable", false)?,
         };
@@ -166,7 +155,7 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             table.add_op(model, op, syntax)?;
         }
         if op.dialect_name() != op.name {
-            let code = code_tokens(&code(model, op));
+            let code = code_tokens(&(op.set, op.opcode));
             let name = op.dialect_name();
             renamed.push(quote!((#code, #name)));
         }
