@@ -8,13 +8,21 @@ use super::syntax::{Binding, Code, Form, Syntax};
 use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, Section, SetInfo, Trait};
 
 /// The extended sets whose instructions are ops of their own, such as `spirv.GL.Sqrt`.
-pub(super) const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
+const SPELLED_SETS: [&str; 2] = ["GL", "CL"];
 
 fn spelled_set(prefix: &str) -> Option<&'static SetInfo> {
     SetInfo::all()
         .iter()
         .find(|set| set.prefix == prefix)
         .filter(|_| SPELLED_SETS.contains(&prefix))
+}
+
+/// Whether an extended instruction is an op of its own. Others go through `spirv.ExtInst`.
+pub(super) fn is_spelled(info: &OpInfo) -> bool {
+    let is_in_set = info
+        .set()
+        .is_some_and(|set| SPELLED_SETS.contains(&set.prefix));
+    is_in_set || Syntax::of(info).is_some()
 }
 
 /// The instruction that `spirv.mnemonic` stands for.

@@ -59,20 +59,16 @@ impl<'t> Op<'t> {
         }
     }
 
-    /// The op for an instruction, unless that is of a set that goes through `spirv.ExtInst`.
-    pub fn of(info: &'static OpInfo) -> Option<Self> {
-        let syntax = Syntax::of(info);
-        let name = match (syntax, info.set()) {
-            (Some(syntax), _) => syntax.mnemonic,
-            (None, Some(set)) if !instruction::SPELLED_SETS.contains(&set.prefix) => return None,
-            (None, _) => instruction::short_name(info),
+    /// Makes this the bare op for an instruction. It is done in place, as it is for every op.
+    #[inline]
+    pub fn reset(&mut self, info: &'static OpInfo) {
+        self.syntax = Syntax::of(info);
+        self.name = match self.syntax {
+            Some(syntax) => syntax.mnemonic,
+            None => instruction::short_name(info),
         };
-        Some(Self {
-            name,
-            syntax,
-            info: Some(info),
-            ..Self::default()
-        })
+        self.info = Some(info);
+        self.attrs.clear();
     }
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute<'t>> {

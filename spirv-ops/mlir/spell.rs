@@ -16,8 +16,22 @@ use crate::spec::DecorationKind;
 /// The texts that stand for types and long attributes wherever they are used.
 #[derive(Default)]
 pub(super) struct Spellings {
-    pub types: HashMap<TypeId, Box<str>>,
+    /// By handle.
+    types: Vec<Option<Box<str>>>,
     pub attrs: HashMap<AttrId, Box<str>>,
+}
+
+impl Spellings {
+    #[inline]
+    pub fn of_type(&self, ty: TypeId) -> Option<&str> {
+        self.types.get(ty.0 as usize)?.as_deref()
+    }
+
+    pub fn set_type(&mut self, ty: TypeId, text: Box<str>) {
+        let index = ty.0 as usize;
+        self.types.resize(self.types.len().max(index + 1), None);
+        self.types[index] = Some(text);
+    }
 }
 
 /// The state of writing a type in one piece, as MLIR requires of a recursive struct.
@@ -81,10 +95,14 @@ impl<'a> Speller<'a> {
 
     /// Several times as fast as `write!`, and most of a text's tokens have a number.
     pub fn number(&mut self, number: u32) {
-        if number >= 10 {
-            self.number(number / 10);
+        let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
+        if number >= 100 {
+            self.number(number / 100);
         }
-        self.out.push(char::from(b'0' + (number % 10) as u8));
+        if number >= 10 {
+            self.out.push(digit(number / 10));
+        }
+        self.out.push(digit(number));
     }
 
     #[inline]
@@ -152,7 +170,7 @@ impl<'a> Speller<'a> {
 
     #[inline]
     pub fn ty(&mut self, ty: TypeId) {
-        match self.spellings.types.get(&ty) {
+        match self.spellings.of_type(ty) {
             _ if self.unfolding.is_some() => self.unfold(|this| this.spell_type(ty)),
             Some(text) => self.text(text),
             None => self.spell_type(ty),
@@ -296,7 +314,7 @@ impl<'a> Speller<'a> {
             unfolding.is_cyclic |= unfolding.around.first() == Some(&ty);
             body = body.filter(|_| !unfolding.around.contains(&ty));
             // One that goes by its name alone did not fit, so nothing around it does.
-            let known = self.spellings.types.get(&ty);
+            let known = self.spellings.of_type(ty);
             unfolding.is_cut |= known.is_some_and(|it| it.ends_with('>') && !it.contains('('));
             unfolding.met.push(ty);
             unfolding.around.push(ty);

@@ -116,12 +116,8 @@ pub(super) struct EnumSyntax {
 }
 
 impl Code {
-    const fn new(set: u16, opcode: u16) -> Self {
-        Self((set as u32) << 16 | opcode as u32)
-    }
-
     pub fn of(info: &OpInfo) -> Self {
-        Self::new(info.set, info.opcode)
+        Self(u32::from(info.set) << 16 | info.number())
     }
 
     pub fn info(self) -> Option<&'static OpInfo> {
@@ -167,10 +163,6 @@ impl Syntax {
 
     /// The op that MLIR has for an instruction.
     pub fn of(info: &OpInfo) -> Option<&'static Self> {
-        let op = |index: u16| &OPS[usize::from(index)];
-        BY_CODE
-            .binary_search_by_key(&Some(Code::of(info)), |&index| op(index).code)
-            .ok()
-            .map(|at| op(BY_CODE[at]))
+        row_of(Code::of(info)).map(|row| &OPS[row])
     }
 }

@@ -10,7 +10,7 @@ use super::survey::{Line, Survey, fault, is_plain};
 use crate::analysis::{BlockEnds, Cfg, Node, NodeMap, Ty};
 use crate::mlir::fault::Result;
 use crate::mlir::growth::Grow;
-use crate::spec::{Opcode, Trait};
+use crate::spec::{OpInfo, Opcode, Trait};
 use crate::{Block, Id, Op, OpRef, Value, op};
 
 /// What the control-flow graph does not say of a block.
@@ -50,6 +50,17 @@ fn constructs_aggregate(survey: &Survey, op: OpRef) -> bool {
                 .constituents()
                 .all(|part| survey.definition(part).is_some_and(is_plain))
     })
+}
+
+/// Whether the op is written where it stands, and is no part of the blocks' structure.
+#[inline]
+fn is_code(op: OpRef) -> bool {
+    let ends_block = |info: &OpInfo| info.is(Trait::Terminator) || info.is(Trait::Merge);
+    let starts_block = matches!(
+        op.opcode(),
+        Opcode::Label | Opcode::Phi | Opcode::FunctionParameter
+    );
+    !starts_block && !is_plain(op) && !op.info().is_some_and(ends_block)
 }
 
 impl<'s> Blocks<'s> {
@@ -190,19 +201,15 @@ impl<'s> Blocks<'s> {
         } else {
             Line::default()
         };
-        let ops = self.survey.module.ops_from(self.extents[node].start.0);
-        ops.take_while(move |op| op.handle() != end)
-            .filter_map(move |op| {
-                let is_structure = line.follow(op)
-                    || matches!(
-                        op.opcode(),
-                        Opcode::Label | Opcode::Phi | Opcode::FunctionParameter
-                    )
-                    || op
-                        .info()
-                        .is_some_and(|info| info.is(Trait::Terminator) || info.is(Trait::Merge));
-                (!is_structure && !is_plain(op)).then_some((op, line))
-            })
+        let mut ops = self.survey.module.ops_from(self.extents[node].start.0);
+        core::iter::from_fn(move || {
+            loop {
+                let op = ops.next().filter(|op| op.index() != end.0)?;
+                if !line.follow(op) && is_code(op) {
+                    return Some((op, line));
+                }
+            }
+        })
     }
 
     /// Whether any op uses an id that passes the test.

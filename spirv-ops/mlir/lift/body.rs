@@ -3,7 +3,6 @@
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
-use core::mem;
 
 use hashbrown::HashSet;
 
@@ -13,7 +12,7 @@ use super::lifter::Lifter;
 use super::locals::{Locals, next};
 use super::operands::{Ids, Opening};
 use super::steps::Stop;
-use super::survey::{Line, info, is_plain};
+use super::survey::{Line, Usage, info, is_plain};
 use crate::mlir::fault::Result;
 use crate::mlir::instruction::fits_in_function;
 use crate::mlir::interned::{Attr, Type, TypeId};
@@ -21,7 +20,7 @@ use crate::mlir::op::Op;
 use crate::mlir::print::{Name, Opened, Printer, Statement, Value};
 use crate::spec::Opcode;
 use crate::spec::walk::spec_op;
-use crate::{Block, Id, OpRef, op};
+use crate::{Id, OpRef, op};
 
 pub(super) struct Writer<'s, 'o> {
     pub lifter: Lifter<'s>,
@@ -33,8 +32,9 @@ pub(super) struct Writer<'s, 'o> {
     pub constructible: HashSet<Id>,
     /// Whether the function is allowed to construct them.
     pub constructs_constants: bool,
-    /// Kept for their memory.
-    spare_ids: Ids,
+    /// Those of the instruction that was lifted last.
+    pub ids: Ids,
+    /// Kept for its memory.
     spare: Option<Box<Statement>>,
 }
 
@@ -49,7 +49,7 @@ impl<'s, 'o> Writer<'s, 'o> {
             lifter,
             printer,
             scope: RegionIndex::ROOT,
-            spare_ids: Ids::default(),
+            ids: Ids::default(),
             spare: None,
         }
     }
@@ -75,7 +75,7 @@ impl<'s, 'o> Writer<'s, 'o> {
         self.lifter.visit(op);
         let ty = self.lifter.result_type(op)?;
         let is_void = matches!(self.lifter.interner[ty], Type::Void) && op.opcode() != Opcode::Phi;
-        if !is_void || self.lifter.survey.usage[id].is_local {
+        if !is_void || self.lifter.survey.usage[id].is(Usage::LOCAL) {
             self.locals.declare(id, ty, home);
         }
         Ok(())
@@ -93,8 +93,8 @@ impl<'s, 'o> Writer<'s, 'o> {
     /// As in MLIR, an id from module level is brought in anew for each use.
     #[inline]
     pub fn value(&mut self, id: Id) -> Result<Value> {
-        match self.locals.reach(id, Stop::Last, None, self.scope) {
-            Some(reached) => Ok(self.locals.value(reached)),
+        match self.locals.seen_from(self.scope, id) {
+            Some(value) => Ok(value),
             None => self.bring_in(id),
         }
     }
@@ -195,14 +195,14 @@ impl<'s, 'o> Writer<'s, 'o> {
             .next()
             .map_or(0, |operand| operand.words()[0]);
         let shape = spec_op(opcode).map_err(|cause| lifter.fault(format!("{cause}")))?;
-        let mut opening = Opening {
-            op: Op::of(shape).unwrap_or_default(),
+        let opening = Opening {
             shape: Some(shape),
             told: 1,
         };
+        let mut inner = Statement::default();
+        inner.op.reset(shape);
         let mut ids = Ids::default();
-        lifter.named(&mut opening, definition, &mut ids)?;
-        let mut inner = Statement::from(opening.op);
+        lifter.named(&mut inner.op, opening, definition, &mut ids)?;
         inner.operands = ids
             .values
             .iter()
@@ -233,50 +233,47 @@ impl<'s, 'o> Writer<'s, 'o> {
     }
 
     /// Fills a statement from an instruction, writing first the ops that its operands need.
-    /// Returns the blocks that it names.
+    #[inline]
     pub fn lift(
         &mut self,
         statement: &mut Statement,
         instruction: OpRef<'s>,
         line: Line,
-    ) -> Result<Vec<Block>> {
-        self.lift_as(None, statement, instruction, line)
-    }
-
-    /// The same, where `op` may stand in for the instruction's own.
-    #[inline]
-    pub fn lift_as(
-        &mut self,
-        op: Option<Op<'static>>,
-        statement: &mut Statement,
-        instruction: OpRef<'s>,
-        line: Line,
-    ) -> Result<Vec<Block>> {
+    ) -> Result<()> {
         let lifter = &mut self.lifter;
         lifter.visit(instruction);
         if !fits_in_function(info(instruction)?) {
             return Err(lifter.fault(format!("{} inside a function", instruction.opcode())));
         }
-        let mut opening = lifter.begin(instruction)?;
-        if let Some(op) = op {
-            opening.op = op;
+        let opening = lifter.begin(&mut statement.op, instruction)?;
+        self.fill(statement, opening, instruction, line)
+    }
+
+    /// The same, for a statement that has its op already.
+    pub fn fill(
+        &mut self,
+        statement: &mut Statement,
+        opening: Opening,
+        instruction: OpRef<'s>,
+        line: Line,
+    ) -> Result<()> {
+        let op = &mut statement.op;
+        self.ids.values.clear();
+        self.ids.labels.clear();
+        self.lifter.named(op, opening, instruction, &mut self.ids)?;
+        for index in 0..self.ids.values.len() {
+            statement.operands.push(self.value(self.ids.values[index])?);
         }
-        let mut ids = mem::take(&mut self.spare_ids);
-        lifter.named(&mut opening, instruction, &mut ids)?;
-        for id in ids.values.drain(..) {
-            statement.operands.push(self.value(id)?);
-        }
-        opening.op.location = self.lifter.location(line);
+        op.location = self.lifter.location(line);
         if let Some(id) = instruction.result() {
-            statement
-                .results
-                .extend(self.locals.defined(id, Stop::Last));
-            self.lifter.decorate(&mut opening.op, id, opening.shape)?;
+            if let Some(result) = self.locals.defined(id, Stop::Last) {
+                statement.results.push(result);
+            }
+            if self.lifter.survey.is_decorated(id) {
+                self.lifter.decorate(op, id, opening.shape)?;
+            }
         }
-        statement.op = opening.op;
-        let labels = mem::take(&mut ids.labels);
-        self.spare_ids = ids;
-        Ok(labels)
+        Ok(())
     }
 
     /// Writes an op that does not branch.
@@ -284,7 +281,8 @@ impl<'s, 'o> Writer<'s, 'o> {
         let mut statement = self.spare.take().unwrap_or_default();
         statement.operands.clear();
         statement.results.clear();
-        if !self.lift(&mut statement, instruction, line)?.is_empty() {
+        self.lift(&mut statement, instruction, line)?;
+        if !self.ids.labels.is_empty() {
             let what = format!("{} in the middle of a block", instruction.opcode());
             return Err(self.lifter.fault(what));
         }
@@ -306,10 +304,9 @@ impl<'s, 'o> Writer<'s, 'o> {
             return Ok(());
         }
         let mut statement = Statement::from(Op::new("mlir.decorate"));
-        let reached = self.locals.reach(id, Stop::Last, None, self.scope);
         statement
             .operands
-            .extend(reached.map(|it| self.locals.value(it)));
+            .extend(self.locals.seen_from(self.scope, id));
         if let Some(&number) = anchor {
             statement
                 .op

@@ -10,6 +10,7 @@ use super::blocks::Blocks;
 use super::body::Writer;
 use super::labels::Labels;
 use super::layout::{Layout, RegionIndex};
+use super::operands::Opening;
 use super::steps::{Label, Passed, Step, Steps, Stop, stop_at_merge, target};
 use crate::analysis::Node;
 use crate::mlir::fault::Result;
@@ -295,19 +296,20 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let header = self.layout()[region].header;
         let is_loop = self.layout()[region].continue_target.is_some();
         let entering = self.passed(entering)?;
-        let mut statement = Statement::default();
+        let name = if is_loop {
+            "mlir.loop"
+        } else {
+            "mlir.selection"
+        };
+        let mut statement = Statement::from(Op::new(name));
         if let Some(merge) = self.blocks.merge_op(header) {
-            let op = Op::new(if is_loop {
-                "mlir.loop"
-            } else {
-                "mlir.selection"
-            });
-            self.writer.lift_as(
-                Some(op),
-                &mut statement,
-                merge,
-                self.blocks.extents[header].merge_line,
-            )?;
+            let opening = Opening {
+                shape: merge.info(),
+                told: 0,
+            };
+            let line = self.blocks.extents[header].merge_line;
+            self.writer.lifter.visit(merge);
+            self.writer.fill(&mut statement, opening, merge, line)?;
         }
         statement.results = self.writer.locals.results(region);
         self.open.push(self.writer.open(statement)?);
@@ -349,10 +351,9 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let mut merge = None;
         if let Some(op) = self.blocks.merge_op(node).filter(|_| is_flat) {
             let statement = merge.insert(Statement::default());
-            let labels = self.writer.lift(statement, op, extent.merge_line)?;
-            statement
-                .successors
-                .extend(labels.into_iter().map(|it| self.successor(it, Vec::new())));
+            self.writer.lift(statement, op, extent.merge_line)?;
+            let labels = self.writer.ids.labels.iter();
+            statement.successors = labels.map(|&it| self.successor(it, Vec::new())).collect();
         }
         let Some(terminator) = self.blocks.terminator(node) else {
             return Ok(());
@@ -360,9 +361,11 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let mut statement = Statement::default();
         let labels = match terminator.cast() {
             Some(switch) => self.switch(&mut statement, switch)?,
-            None => self
-                .writer
-                .lift(&mut statement, terminator, extent.terminator_line)?,
+            None => {
+                self.writer
+                    .lift(&mut statement, terminator, extent.terminator_line)?;
+                self.writer.ids.labels.clone()
+            }
         };
         statement.op.location = self.writer.lifter.location(extent.terminator_line);
         statement.successors = self.successors(node, &labels)?;

@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 
 use super::lifter::Lifter;
-use super::survey::{Survey, for_each_part, is_plain};
+use super::survey::{Survey, Usage, for_each_part, is_plain};
 use crate::ir::IdTable;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::interned::AttrId;
@@ -66,8 +66,8 @@ fn include(survey: &Survey, table: &mut IdTable<Declaration>, id: Id, presence: 
 impl Lifter<'_> {
     pub(super) fn declare_all(&mut self, printer: &mut Printer, deepest: usize) -> Result<Unused> {
         let survey = self.survey;
-        let mut table = IdTable::<Declaration>::new(survey.module);
-        for (id, _) in declarations(survey).filter(|&(id, _)| survey.usage[id].is_needed) {
+        let mut table = IdTable::<Declaration>::default();
+        for (id, _) in declarations(survey).filter(|&(id, _)| survey.usage[id].is(Usage::NEEDED)) {
             include(survey, &mut table, id, Presence::Used);
         }
         // Backwards, so that what an unused one is made of is not listed again.
@@ -148,7 +148,7 @@ impl Lifter<'_> {
             let Some(id) = op.result() else {
                 continue;
             };
-            let is_repeated = survey.usage[id].times > 1;
+            let is_repeated = survey.usage[id].is(Usage::REPEATED);
             let Declaration { presence, height } = table[id];
             match op.opcode() {
                 Opcode::String | Opcode::ExtInstImport if is_repeated => {
@@ -156,7 +156,7 @@ impl Lifter<'_> {
                     printer.aliases.settle_attr(&self.interner, string, false);
                 }
                 _ if presence == Presence::Absent => {}
-                Opcode::TypeFunction if survey.usage[id].times == 0 => {}
+                Opcode::TypeFunction if !survey.usage[id].is(Usage::WRITTEN) => {}
                 _ if op.is(Trait::Type) => {
                     let ty = self.ty(Type(id.0))?;
                     printer.aliases.settle_type(&self.interner, ty);

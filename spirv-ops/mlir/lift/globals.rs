@@ -5,7 +5,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::lifter::Lifter;
-use super::operands::Opening;
 use super::survey::{Line, text_of};
 use crate::ir::Operand;
 use crate::mlir::enums::{Enumeration, is_bare};
@@ -160,7 +159,8 @@ impl<'s> Lifter<'s> {
 
     /// `"spirv.Name"() {sym_name, type, operands}`.
     fn generic_global(&mut self, instruction: OpRef<'s>, line: Line) -> Result<Op<'static>> {
-        let Opening { mut op, told, .. } = self.begin(instruction)?;
+        let mut op = Op::default();
+        let opening = self.begin(&mut op, instruction)?;
         op.syntax = None;
         op.location = self.location(line);
         if let Some(name) = self.symbol_name(instruction.result()) {
@@ -169,7 +169,7 @@ impl<'s> Lifter<'s> {
         if let Some(ty) = instruction.result_type() {
             op.annotate("type", self.type_attr(ty)?);
         }
-        let operands = self.listed(instruction, told)?;
+        let operands = self.listed(instruction, opening.told)?;
         if !operands.is_empty() {
             op.annotate("operands", self.interner.array(operands));
         }

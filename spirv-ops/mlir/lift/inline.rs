@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::survey::Survey;
+use super::survey::{Survey, Usage};
 use crate::mlir::syntax::Syntax;
 use crate::spec::Opcode;
 use crate::spec::walk::spec_op;
@@ -75,7 +75,7 @@ impl Inline {
             let Some((&id, &size)) = op.result().and_then(|id| sizes.get_key_value(&id)) else {
                 continue;
             };
-            let is_used = survey.usage[id].is_local || wrapped.contains(&id);
+            let is_used = survey.usage[id].is(Usage::LOCAL) || wrapped.contains(&id);
             let is_operation = op.opcode() == Opcode::SpecConstantOp;
             let has_home = if is_operation {
                 survey.has_blocks

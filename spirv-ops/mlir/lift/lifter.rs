@@ -58,10 +58,7 @@ pub(super) struct Lifter<'s> {
 
 impl<'s> Lifter<'s> {
     pub fn new(survey: &'s Survey<'s>, has_locations: bool) -> Self {
-        let mut types = TypeState {
-            lifted: IdTable::new(survey.module),
-            ..TypeState::default()
-        };
+        let mut types = TypeState::default();
         for op in survey.outer() {
             if let Some(array) = op.cast::<op::TypeArray>()
                 && let Some((value, ty)) = survey.small_constant(array.length())

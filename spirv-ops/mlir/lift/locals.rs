@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::layout::{Layout, RegionIndex};
 use super::steps::Stop;
 use crate::ir::IdTable;
+use crate::mlir::growth::Grow;
 use crate::mlir::interned::TypeId;
 use crate::mlir::print::{Name, Value};
 use crate::{Id, Module};
@@ -23,12 +24,11 @@ pub(super) enum Key {
 
 #[derive(Clone, Copy)]
 struct Local {
-    /// The [`Locals::round`] in which it was declared.
-    round: u32,
+    id: Id,
     home: RegionIndex,
     ty: TypeId,
     /// Given at its first mention.
-    name: Option<Name>,
+    number: Option<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -41,15 +41,16 @@ struct Results {
 #[derive(Default)]
 pub(super) struct Counts {
     pub plain: u32,
-    pub arguments: u32,
     pub named: u32,
     pub booleans: [u32; 2],
 }
 
 pub(super) struct Locals {
-    /// For all functions, so that none pays for a table of its own.
-    table: IdTable<Option<Local>>,
-    round: u32,
+    /// The function's arguments, then its other values.
+    list: Vec<Local>,
+    arguments: usize,
+    /// Places in that list. It serves all functions, so an entry may be left from an earlier one.
+    places: IdTable<u32>,
     pub layout: Rc<Layout>,
     /// By region.
     results: Vec<Results>,
@@ -71,8 +72,9 @@ pub(super) fn next(count: &mut u32) -> u32 {
 impl Locals {
     pub fn new(module: &Module) -> Self {
         Self {
-            table: IdTable::new(module),
-            round: 0,
+            list: Vec::new(),
+            arguments: 0,
+            places: IdTable::new(module),
             layout: Rc::new(Layout::flat(1)),
             results: Vec::new(),
             exported: HashMap::new(),
@@ -84,7 +86,8 @@ impl Locals {
 
     /// Forgets all values.
     pub fn start(&mut self, layout: Layout) {
-        self.round += 1;
+        self.list.clear();
+        self.arguments = 0;
         self.results = alloc::vec![Results::default(); layout.all_regions().len()];
         self.layout = Rc::new(layout);
         self.exported = HashMap::new();
@@ -95,38 +98,50 @@ impl Locals {
 
     #[inline]
     pub fn declare(&mut self, id: Id, ty: TypeId, home: RegionIndex) {
-        self.table[id] = Some(Local {
-            round: self.round,
+        self.places[id] = self.list.len() as u32;
+        self.list.push_sparingly(Local {
+            id,
             home,
             ty,
-            name: None,
+            number: None,
         });
     }
 
+    /// Arguments are declared before all else.
     pub fn declare_argument(&mut self, id: Id, ty: TypeId) -> Value {
-        let name = Name::Argument(next(&mut self.counts.arguments));
-        self.table[id] = Some(Local {
-            round: self.round,
-            home: RegionIndex::ROOT,
-            ty,
-            name: Some(name),
-        });
-        Value { name, ty }
+        self.declare(id, ty, RegionIndex::ROOT);
+        self.arguments += 1;
+        self.own_value(self.arguments - 1)
     }
 
     #[inline]
-    fn local(&self, id: Id) -> Option<Local> {
-        self.table[id].filter(|local| local.round == self.round)
+    fn place(&self, id: Id) -> Option<usize> {
+        let place = self.places[id] as usize;
+        (self.list.get(place)?.id == id).then_some(place)
     }
 
     #[inline]
+    fn own_value(&mut self, place: usize) -> Value {
+        let local = &mut self.list[place];
+        let name = match place < self.arguments {
+            true => Name::Argument(place as u32),
+            false => Name::Plain(
+                *local
+                    .number
+                    .get_or_insert_with(|| next(&mut self.counts.plain)),
+            ),
+        };
+        Value { name, ty: local.ty }
+    }
+
     fn name(&mut self, key: Key) -> Name {
-        let mut fresh = || next(&mut self.counts.plain);
+        if let Key::Id(id, Stop::Last) = key
+            && let Some(place) = self.place(id)
+        {
+            return self.own_value(place).name;
+        }
+        let fresh = || next(&mut self.counts.plain);
         match key {
-            Key::Id(id, Stop::Last) => match &mut self.table[id] {
-                Some(local) => *local.name.get_or_insert_with(|| Name::Plain(fresh())),
-                None => Name::Plain(fresh()),
-            },
             Key::Id(id, stop) => Name::Plain(*self.passing.entry((id, stop)).or_insert_with(fresh)),
             Key::Result(region, index) => {
                 let results = &mut self.results[region.index()];
@@ -142,16 +157,26 @@ impl Locals {
     /// An id's value where it is defined, if it is local.
     #[inline]
     pub fn defined(&mut self, id: Id, stop: Stop) -> Option<Value> {
-        let ty = self.local(id)?.ty;
-        Some(Value {
-            name: self.name(Key::Id(id, stop)),
-            ty,
-        })
+        let place = self.place(id)?;
+        if stop == Stop::Last {
+            return Some(self.own_value(place));
+        }
+        Some(self.value((Key::Id(id, stop), self.list[place].ty)))
+    }
+
+    /// The value that stands for an id in `scope`, if it is local.
+    #[inline]
+    pub fn seen_from(&mut self, scope: RegionIndex, id: Id) -> Option<Value> {
+        let place = self.place(id)?;
+        if self.list[place].home == scope {
+            return Some(self.own_value(place));
+        }
+        self.reach(id, Stop::Last, None, scope)
+            .map(|it| self.value(it))
     }
 
     /// What stands for a local id in `scope`. Each region that it leaves gets a result for it.
     /// `home` is its region, unless that is the one it was declared with.
-    #[inline]
     pub fn reach(
         &mut self,
         id: Id,
@@ -159,7 +184,7 @@ impl Locals {
         home: Option<RegionIndex>,
         scope: RegionIndex,
     ) -> Option<(Key, TypeId)> {
-        let local = self.local(id)?;
+        let local = self.list[self.place(id)?];
         let mut home = home.unwrap_or(local.home);
         let mut key = Key::Id(id, stop);
         while !self.layout.is_within(scope, home) {
@@ -175,7 +200,6 @@ impl Locals {
         Some((key, local.ty))
     }
 
-    #[inline]
     pub fn value(&mut self, (key, ty): (Key, TypeId)) -> Value {
         Value {
             name: self.name(key),

@@ -11,7 +11,7 @@ use crate::mlir::enums::{Enumeration, snake};
 use crate::mlir::fault::Result;
 use crate::mlir::float::Float;
 use crate::mlir::instruction::{
-    Operand, decoration_keys, decorator, plain_decorator, short_name, takes_only_values,
+    Operand, decoration_keys, decorator, is_spelled, plain_decorator, short_name, takes_only_values,
 };
 use crate::mlir::interned::{Attr, AttrId, Dict, Sign, Type};
 use crate::mlir::op::Op;
@@ -31,8 +31,8 @@ const PROPERTIES: [&str; 5] = [
 ];
 
 /// How an instruction starts as an op.
+#[derive(Clone, Copy)]
 pub(super) struct Opening {
-    pub op: Op<'static>,
     /// The grammar's entry for its operands.
     pub shape: Option<&'static OpInfo>,
     /// How many operands the op's name and attributes have told.
@@ -61,23 +61,33 @@ fn slots(op: OpRef, skipped: usize) -> impl Iterator<Item = Slot> {
 }
 
 impl<'s> Lifter<'s> {
+    /// Makes `op` the one for the instruction, so far without its operands.
     #[inline]
-    pub(super) fn begin(&mut self, instruction: OpRef<'s>) -> Result<Opening> {
+    pub(super) fn begin(
+        &mut self,
+        op: &mut Op<'static>,
+        instruction: OpRef<'s>,
+    ) -> Result<Opening> {
         let info = info(instruction)?;
-        let mut op = Op::of(info).unwrap_or_default();
-        if !instruction.opcode().is_ext_inst() {
-            return Ok(Opening {
-                op,
-                shape: Some(info),
-                told: 0,
-            });
+        op.reset(info);
+        if instruction.opcode().is_ext_inst() {
+            return self.begin_extended(op, instruction);
         }
+        Ok(Opening {
+            shape: Some(info),
+            told: 0,
+        })
+    }
+
+    fn begin_extended(&mut self, op: &mut Op<'static>, instruction: OpRef<'s>) -> Result<Opening> {
         let shape = instruction.extended_info();
-        if let Some(op) = shape
-            .filter(|_| instruction.opcode() == Opcode::ExtInst)
-            .and_then(Op::of)
+        let opening = Opening { shape, told: 2 };
+        if let Some(shape) = shape
+            && instruction.opcode() == Opcode::ExtInst
+            && is_spelled(shape)
         {
-            return Ok(Opening { op, shape, told: 2 });
+            op.reset(shape);
+            return Ok(opening);
         }
         let mut words = instruction.operands().map(|operand| operand.words()[0]);
         if let (Some(set), Some(number)) = (words.next().map(Id), words.next()) {
@@ -88,7 +98,7 @@ impl<'s> Lifter<'s> {
             };
             op.annotate("instruction", name);
         }
-        Ok(Opening { op, shape, told: 2 })
+        Ok(opening)
     }
 
     fn attribute(&mut self, instruction: OpRef<'s>, slot: Slot) -> Result<AttrId> {
@@ -116,28 +126,37 @@ impl<'s> Lifter<'s> {
     }
 
     /// Collects the ids, and makes the other operands named attributes.
+    #[inline]
     pub(super) fn named(
         &mut self,
-        opening: &mut Opening,
+        op: &mut Op<'static>,
+        opening: Opening,
         instruction: OpRef<'s>,
         ids: &mut Ids,
     ) -> Result<()> {
-        let is_simple = |shape| takes_only_values(opening.op.syntax, shape);
+        let is_simple = |shape| takes_only_values(op.syntax, shape);
         if opening.shape.is_some_and(is_simple) {
             let words = &instruction.operand_words()[opening.told..];
             ids.values.extend(words.iter().copied().map(Id));
             return Ok(());
         }
+        self.sort_operands(op, opening, instruction, ids)
+    }
+
+    fn sort_operands(
+        &mut self,
+        op: &mut Op<'static>,
+        opening: Opening,
+        instruction: OpRef<'s>,
+        ids: &mut Ids,
+    ) -> Result<()> {
         let mut group = Group::default();
         for slot in slots(instruction, opening.told) {
             if let Some(index) = slot.index
                 && group.operand.is_none_or(|(current, _)| current != index)
             {
-                self.end_group(opening, &mut group);
-                group.operand = Some((
-                    index,
-                    Operand::new(opening.op.syntax, index.into(), slot.name),
-                ));
+                self.end_group(op, opening, &mut group);
+                group.operand = Some((index, Operand::new(op.syntax, index.into(), slot.name)));
             }
             let word = instruction.words()[slot.at];
             let operand = slot.index.and(group.operand).map(|(_, operand)| operand);
@@ -161,12 +180,12 @@ impl<'s> Lifter<'s> {
                 (_, None) => group.parameters.push(self.attribute(instruction, slot)?),
             }
         }
-        self.end_group(opening, &mut group);
+        self.end_group(op, opening, &mut group);
         Ok(())
     }
 
     #[inline]
-    fn end_group(&mut self, opening: &mut Opening, group: &mut Group) {
+    fn end_group(&mut self, op: &mut Op<'static>, opening: Opening, group: &mut Group) {
         let Some((index, operand)) = group.operand else {
             return;
         };
@@ -181,14 +200,12 @@ impl<'s> Lifter<'s> {
             } else {
                 first
             };
-            opening.op.add(operand.name, value, operand.is_declared());
+            op.add(operand.name, value, operand.is_declared());
         }
         match (&group.parameters[..], operand.parameter()) {
             ([], _) => {}
-            (&[only], Some(name)) => opening.op.set(name, only),
-            (all, _) => opening
-                .op
-                .annotate(operand.parameters(), self.interner.array(all.into())),
+            (&[only], Some(name)) => op.set(name, only),
+            (all, _) => op.annotate(operand.parameters(), self.interner.array(all.into())),
         }
         group.parameters.clear();
     }
@@ -303,9 +320,6 @@ impl<'s> Lifter<'s> {
         id: Id,
         shape: Option<&OpInfo>,
     ) -> Result<()> {
-        if !self.survey.is_decorated(id) {
-            return Ok(());
-        }
         for (name, value) in self.decorations(id)? {
             let mut operands = shape.map_or(&[][..], OpInfo::operands).iter().enumerate();
             let collides = operands.any(|(index, it)| {

@@ -19,13 +19,27 @@ use crate::{Id, Module, Op, OpRef, Value, match_op, op};
 
 /// How an id is used, names and decorations aside.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
+pub(super) struct Usage(u8);
+
+impl Usage {
     /// By an op that is written where it stands.
-    pub is_needed: bool,
+    pub const NEEDED: u8 = 1;
     /// In a function or a graph.
-    pub is_local: bool,
-    /// How often its text may be written: 2 stands for more than once.
-    pub times: u8,
+    pub const LOCAL: u8 = 2;
+    /// So that its text is written.
+    pub const WRITTEN: u8 = 4;
+    /// So that its text may be written more than once.
+    pub const REPEATED: u8 = 8;
+
+    pub fn is(self, way: u8) -> bool {
+        self.0 & way != 0
+    }
+
+    #[inline]
+    fn add(&mut self, ways: u8) {
+        let is_again = self.is(ways & Self::WRITTEN);
+        self.0 |= ways | if is_again { Self::REPEATED } else { 0 };
+    }
 }
 
 pub(super) struct Survey<'m> {
@@ -151,14 +165,13 @@ impl<'m> Survey<'m> {
         let is_repeated = is_part
             || info.section == Section::Annotation
             || matches!(opcode, Opcode::Phi | Opcode::SpecConstantOp);
+        let way = |way, applies| if applies { way } else { 0 };
         // A function's type is spelled as its signature.
-        let times = u8::from(opcode != Opcode::Function) + u8::from(is_repeated);
-        op.for_each_use(|id| {
-            let usage = &mut self.usage[id];
-            usage.is_needed |= !is_part;
-            usage.is_local |= is_local && !is_part;
-            usage.times = (usage.times + times).min(2);
-        });
+        let ways = way(Usage::NEEDED, !is_part)
+            | way(Usage::LOCAL, is_local && !is_part)
+            | way(Usage::WRITTEN, opcode != Opcode::Function)
+            | way(Usage::REPEATED, is_repeated);
+        op.for_each_use(|id| self.usage[id].add(ways));
     }
 
     #[inline]
@@ -201,7 +214,7 @@ impl<'m> Survey<'m> {
             if home.is_some() && (home != function_of(user) || op.opcode() == Opcode::Label) {
                 let number = self.anchors.len() as u32;
                 self.anchors.entry(id).or_insert(number);
-                self.usage[id].is_local = true;
+                self.usage[id].add(Usage::LOCAL);
             }
         });
     }

@@ -226,6 +226,15 @@ impl Lowerer<'_> {
         ids: &Ids<'_>,
     ) -> Result<()> {
         let syntax = op.syntax.or_else(|| encoding.shape.and_then(Syntax::of));
+        // Most ops have just so many values.
+        if let Some(shape) = encoding.shape
+            && instruction::takes_only_values(syntax, shape)
+            && shape.operands().len() == ids.values.len()
+            && ids.labels.is_empty()
+        {
+            encoding.words.extend(ids.values);
+            return Ok(());
+        }
         let mut values = ids.values.iter().copied();
         let mut labels = ids.labels.iter().copied();
         let mut current = None;

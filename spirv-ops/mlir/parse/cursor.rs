@@ -30,9 +30,20 @@ pub(in crate::mlir) enum Digits {
     Float(f64),
 }
 
+/// Looked up, since every byte of every word is tested.
+static IN_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 fn in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    IN_WORD[usize::from(byte)]
 }
 
 /// The name after the `%`, `^`, `#` or `!` at byte `at`.
@@ -78,12 +89,21 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self, length: usize) -> &'a str {
         let token = &self.text[self.at..self.at + length];
         self.at += length;
-        loop {
-            self.at += self.run(0, |byte| byte.is_ascii_whitespace());
-            if !self.rest().starts_with(b"//") {
-                return token;
+        self.pass_space();
+        token
+    }
+
+    #[inline]
+    fn pass_space(&mut self) {
+        let bytes = self.text.as_bytes();
+        while let Some(&byte) = bytes.get(self.at) {
+            if byte.is_ascii_whitespace() {
+                self.at += 1;
+            } else if byte == b'/' && bytes.get(self.at + 1) == Some(&b'/') {
+                self.at += self.run(0, |byte| byte != b'\n');
+            } else {
+                return;
             }
-            self.at += self.run(0, |byte| byte != b'\n');
         }
     }
 
@@ -318,11 +338,15 @@ impl<'a> Cursor<'a> {
         self.expect("{")?;
         let mut depth = 1usize;
         while depth > 0 {
-            self.at += self.run(0, |byte| !matches!(byte, b'{' | b'}' | b'"' | b'/'));
+            // Without a branch for each byte, a whole chunk is tested at once.
+            let is_plain = |byte| !matches!(byte, b'{' | b'}' | b'"' | b'/');
+            let chunks = self.rest().as_chunks::<16>().0.iter();
+            let plain = chunks.take_while(|it| it.iter().fold(true, |all, &b| all & is_plain(b)));
+            self.at += self.run(16 * plain.count(), is_plain);
             match self.rest() {
                 [] => return Err(Fault::new(start, "the brace is not closed")),
                 [b'"', ..] => drop(self.quoted()?),
-                [b'/', b'/', ..] => drop(self.advance(0)),
+                [b'/', b'/', ..] => self.pass_space(),
                 &[byte, ..] => {
                     depth = depth + usize::from(byte == b'{') - usize::from(byte == b'}');
                     self.advance(1);

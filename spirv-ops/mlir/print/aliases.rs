@@ -70,7 +70,7 @@ impl Aliases {
         } else {
             text.into()
         };
-        self.spellings.types.insert(ty, spelling);
+        self.spellings.set_type(ty, spelling);
     }
 
     /// Settles each recursive struct, so that no later spelling meets a cycle.
@@ -82,7 +82,7 @@ impl Aliases {
         let mut next = 0;
         while let Some(&ty) = pending.get(next) {
             next += 1;
-            let (Type::Named(name), None) = (&interner[ty], self.spellings.types.get(&ty)) else {
+            let (Type::Named(name), None) = (&interner[ty], self.spellings.of_type(ty)) else {
                 continue;
             };
             let mut unfolding = Unfolding::default();
@@ -96,8 +96,7 @@ impl Aliases {
             });
             if unfolding.is_cut {
                 self.spellings
-                    .types
-                    .insert(ty, format!("!spirv.struct<{name}>").into());
+                    .set_type(ty, format!("!spirv.struct<{name}>").into());
                 self.tangled.push(ty);
                 continue;
             }
@@ -106,12 +105,10 @@ impl Aliases {
             // cannot be made from this text.
             if unfolding.is_cyclic {
                 self.cyclic.insert(ty);
-                pending.extend(
-                    unfolding
-                        .met
-                        .iter()
-                        .filter(|&it| !self.spellings.types.contains_key(it)),
-                );
+                unfolding
+                    .met
+                    .retain(|&it| self.spellings.of_type(it).is_none());
+                pending.append(&mut unfolding.met);
             }
         }
     }
@@ -123,7 +120,7 @@ impl Aliases {
 
     /// Its parts must have been settled.
     pub fn settle_type(&mut self, interner: &Interner, ty: TypeId) {
-        if !self.spellings.types.contains_key(&ty) {
+        if self.spellings.of_type(ty).is_none() {
             self.set_type(ty, self.spelled(interner, |speller| speller.spell_type(ty)));
         }
     }

@@ -21,6 +21,7 @@ impl Speller<'_> {
         };
         for &piece in &plan.pieces {
             match *piece {
+                Piece::Attrs if op.attrs.is_empty() => {}
                 Piece::Attrs => self.attributes(" ", others(), ""),
                 Piece::KeywordAttrs => self.attributes(" attributes ", others(), ""),
                 Piece::Successor => successors

@@ -18,8 +18,8 @@ const KNOWN_PLANS: usize = 1024;
 #[derive(PartialEq, Eq, Hash)]
 struct Signature {
     family: *const Family,
-    /// Of the result, then of the operands.
-    types: [u32; 4],
+    result: u32,
+    operands: (u32, u32, u32),
 }
 
 impl Signature {
@@ -35,12 +35,8 @@ impl Signature {
         let operand = |index: usize| ty(statement.operands.get(index));
         Some(Self {
             family: statement.op.syntax?.family,
-            types: [
-                ty(statement.results.first()),
-                operand(0),
-                operand(1),
-                operand(2),
-            ],
+            result: ty(statement.results.first()),
+            operands: (operand(0), operand(1), operand(2)),
         })
     }
 }

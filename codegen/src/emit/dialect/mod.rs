@@ -20,12 +20,9 @@ pub(super) const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
-/// A set's number, which is 0 for the core, and an opcode.
-type Code = (usize, u16);
-
 struct Row {
     /// `None` for an op that mirrors no single instruction.
-    code: Option<Code>,
+    code: Option<u32>,
     family: Ident,
     wrappable: bool,
 }
@@ -58,10 +55,14 @@ fn entries<'a>(model: &'a Model, key: &str) -> Result<Vec<&'a Node>> {
     Ok(entries)
 }
 
-fn code_tokens(&(set, opcode): &Code) -> TokenStream {
-    let set = number(set);
-    let opcode = number(opcode);
-    quote!(Code::new(#set, #opcode))
+/// The number of the op's set above its opcode.
+fn code(op: &Op) -> u32 {
+    (op.set as u32) << 16 | u32::from(op.opcode)
+}
+
+fn code_tokens(code: u32) -> TokenStream {
+    let code = number(code);
+    quote!(Code(#code))
 }
 
 fn optional(tokens: Option<TokenStream>) -> TokenStream {
@@ -120,7 +121,7 @@ impl Table {
             None => inference::rules(model, op, syntax.str()?, bound)?,
         };
         let row = Row {
-            code: Some((op.set, op.opcode)),
+            code: Some(code(op)),
             family: self.family(syntax, &rules, bound)?,
             wrappable: keys.flag("wrappable", false)?,
         };
@@ -155,7 +156,7 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             table.add_op(model, op, syntax)?;
         }
         if op.dialect_name() != op.name {
-            let code = code_tokens(&(op.set, op.opcode));
+            let code = code_tokens(code(op));
             let name = op.dialect_name();
             renamed.push(quote!((#code, #name)));
         }
@@ -163,14 +164,11 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     for entry in entries(model, "dialect_ops")? {
         table.add_dialect_ops(entry)?;
     }
-    let codes = table
-        .rows
-        .values()
-        .enumerate()
-        .filter_map(|(at, row)| Some((row.code.as_ref()?, at)));
-    let mut by_code: Vec<_> = codes.collect();
-    by_code.sort();
-    let by_code = by_code.into_iter().map(|(_, at)| number(at));
+    let arms = table.rows.values().enumerate().filter_map(|(at, row)| {
+        let code = number(row.code?);
+        let at = number(at);
+        Some(quote!(#code => #at,))
+    });
     let ops = table
         .rows
         .iter()
@@ -182,7 +180,9 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     Ok(quote! {
         #families
         static OPS: &[Syntax] = &[#(#ops),*];
-        static BY_CODE: &[u16] = &[#(#by_code),*];
+        fn row_of(code: Code) -> Option<usize> {
+            Some(match code.0 { #(#arms)* _ => return None })
+        }
         static RENAMED: &[(Code, &str)] = &[#(#renamed),*];
         static ENUMS: &[EnumSyntax] = &[#(#enums),*];
     })
@@ -192,7 +192,7 @@ fn op_row(mnemonic: &str, row: &Row) -> TokenStream {
     let Row {
         family, wrappable, ..
     } = row;
-    let code = optional(row.code.as_ref().map(code_tokens));
+    let code = optional(row.code.map(code_tokens));
     quote!(Syntax { mnemonic: #mnemonic, code: #code, family: &#family, wrappable: #wrappable })
 }
 
