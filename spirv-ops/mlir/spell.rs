@@ -38,16 +38,16 @@ impl Spellings {
 #[derive(Default)]
 pub(super) struct Unfolding {
     /// How many more types and attributes may be written.
-    pub room: usize,
+    room: usize,
     /// Whether there was too little room, or a struct that is known to need more.
     pub is_cut: bool,
     /// The identified structs around this point.
-    pub around: Vec<TypeId>,
+    around: Vec<TypeId>,
     /// The identified structs that were written out.
     pub met: Vec<TypeId>,
     /// Whether the outermost struct was found inside itself.
     pub is_cyclic: bool,
-    pub depth: usize,
+    depth: usize,
 }
 
 /// How deep an unfolding goes, which bounds the recursion.
@@ -57,19 +57,14 @@ pub(super) struct Speller<'a> {
     pub out: &'a mut String,
     pub interner: &'a Interner,
     pub spellings: &'a Spellings,
-    pub unfolding: Option<Unfolding>,
+    unfolding: Option<Unfolding>,
 }
 
 /// The start of a type, for a message.
 pub(super) fn describe(interner: &Interner, ty: TypeId) -> String {
     let mut out = String::new();
     let spellings = Spellings::default();
-    let mut speller = Speller::new(&mut out, interner, &spellings);
-    speller.unfolding = Some(Unfolding {
-        room: 16,
-        ..Unfolding::default()
-    });
-    speller.ty(ty);
+    Speller::new(&mut out, interner, &spellings).unfolded(ty, 16);
     out
 }
 
@@ -149,6 +144,16 @@ impl<'a> Speller<'a> {
             }
             _ => write!(self, "{bits}"),
         }
+    }
+
+    /// Writes a type in one piece, as far as `room` parts go.
+    pub fn unfolded(mut self, ty: TypeId, room: usize) -> Unfolding {
+        self.unfolding = Some(Unfolding {
+            room,
+            ..Unfolding::default()
+        });
+        self.ty(ty);
+        self.unfolding.unwrap_or_default()
     }
 
     /// Writes one part of an unfolding, if there is room.

@@ -246,3 +246,12 @@ fn a_nesting_limit_names_its_flag() {
         "{complaint}"
     );
 }
+
+#[test]
+fn a_limit_that_no_flag_raises_names_none() {
+    let endless = format!("spirv.Undef : {}", "(".repeat(40_000));
+    let flags = ["--serialize-spirv", "--max-type-nesting=50000"];
+    let complaint = complaint(&flags, TEXT.replace("spirv.Return", &endless));
+    assert!(complaint.contains("limit of 32767"), "{complaint}");
+    assert!(!complaint.contains("raises"), "{complaint}");
+}

@@ -16,8 +16,8 @@ use crate::{Block, Id, Op, OpRef, Value, op};
 /// What the control-flow graph does not say of a block.
 #[derive(Clone)]
 pub(super) struct Extent {
-    /// The op after the block before it: debug ops may stand between blocks.
-    start: Op,
+    /// The index of the op after the block before it: debug ops may stand between blocks.
+    start: u32,
     /// A part of [`Blocks::phis`].
     phis: Range<u32>,
     /// Whether any op is left without the phis, the merge op and the terminator.
@@ -34,8 +34,8 @@ pub(super) struct Blocks<'s> {
     phis: Vec<Op>,
     /// What each phi takes from each predecessor.
     pub incoming: HashMap<(Id, Block), Id>,
-    /// The function's last op.
-    end: Op,
+    /// The index of the function's last op.
+    end: u32,
     /// The line in force at its first op.
     line: Line,
     pub words: usize,
@@ -72,7 +72,7 @@ impl<'s> Blocks<'s> {
             extents: NodeMap::new(),
             phis: Vec::new(),
             incoming: HashMap::new(),
-            end: head.handle(),
+            end: head.index(),
             line,
             words: 0,
             constructs_aggregate: false,
@@ -82,7 +82,7 @@ impl<'s> Blocks<'s> {
         let mut merge_op = None;
         let mut open: Option<Extent> = None;
         for op in survey.module.ops_from(head.index()).skip(1) {
-            blocks.end = op.handle();
+            blocks.end = op.index();
             blocks.words += op.words().len();
             let extent = open.get_or_insert_with(|| blocks.extent_at(op));
             match (op.opcode(), label) {
@@ -138,7 +138,7 @@ impl<'s> Blocks<'s> {
     fn extent_at(&self, start: OpRef) -> Extent {
         let phis = self.phis.len() as u32;
         Extent {
-            start: start.handle(),
+            start: start.index(),
             phis: phis..phis,
             has_code: false,
             merge_line: Line::default(),
@@ -201,10 +201,10 @@ impl<'s> Blocks<'s> {
         } else {
             Line::default()
         };
-        let mut ops = self.survey.module.ops_from(self.extents[node].start.0);
+        let mut ops = self.survey.module.ops_from(self.extents[node].start);
         core::iter::from_fn(move || {
             loop {
-                let op = ops.next().filter(|op| op.index() != end.0)?;
+                let op = ops.next().filter(|op| op.index() != end)?;
                 if !line.follow(op) && is_code(op) {
                     return Some((op, line));
                 }
@@ -220,8 +220,8 @@ impl<'s> Blocks<'s> {
         let mut ops = self
             .survey
             .module
-            .ops_from(first.start.0)
-            .take_while(|op| op.handle() != self.end);
+            .ops_from(first.start)
+            .take_while(|op| op.index() != self.end);
         ops.any(|op| {
             let mut is_found = false;
             op.for_each_use(|id| is_found |= test(id));

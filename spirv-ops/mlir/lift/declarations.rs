@@ -2,6 +2,7 @@
 //!
 //! They are taken in the module's order, where each comes after its parts, so nothing recurses.
 
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::lifter::Lifter;
@@ -138,7 +139,12 @@ impl Lifter<'_> {
 
     fn settle_all(&mut self, printer: &mut Printer, table: &IdTable<Declaration>) -> Result<()> {
         let survey = self.survey;
-        printer.aliases.settle_recursive(&self.interner);
+        let is_recursive = |ty: &_| self.interner.recursive.contains(ty);
+        let mut pending: VecDeque<_> = self.interner.types().filter(is_recursive).collect();
+        while let Some(ty) = pending.pop_front() {
+            pending.extend(printer.aliases.settle_recursive(&self.interner, ty));
+            printer.write_aliases()?;
+        }
         for &id in &survey.files {
             if let Some(file) = self.file(id) {
                 printer.aliases.settle_file(&self.interner, file);
@@ -166,7 +172,10 @@ impl Lifter<'_> {
             }
             printer.write_aliases()?;
         }
-        printer.aliases.define_tangled(&self.interner);
+        for ty in core::mem::take(&mut printer.aliases.tangled) {
+            printer.aliases.define_tangled(&self.interner, ty);
+            printer.write_aliases()?;
+        }
         printer.write_aliases()
     }
 

@@ -9,6 +9,7 @@ use core::ops::{Index, IndexMut, Range};
 
 use super::blocks::Blocks;
 use crate::analysis::{Constructs, Node, NodeMap};
+use crate::mlir::growth::Grow;
 use crate::spec::Opcode;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,11 +117,12 @@ impl Layout {
     /// No region lies more than `deepest` levels down.
     pub fn new(blocks: &Blocks, deepest: usize) -> Self {
         let cfg = &blocks.cfg;
-        let mut layout = Self::flat(cfg.outlines.len());
         if cfg.outlines.len() == 1 {
-            return layout;
+            return Self::flat(1);
         }
-        layout.deal(blocks, deepest);
+        let constructs = Constructs::new(cfg);
+        let mut layout = Self::flat(cfg.outlines.len());
+        layout.deal(blocks, constructs, deepest);
         layout.number_spans();
         let mut entries = NodeMap::filled(Entries::default(), cfg.outlines.len());
         for from in cfg.outlines.nodes() {
@@ -173,8 +175,7 @@ impl Layout {
         region.filter(|&region| !self[region].is_flattened)
     }
 
-    fn deal(&mut self, blocks: &Blocks, deepest: usize) {
-        let constructs = Constructs::new(&blocks.cfg);
+    fn deal(&mut self, blocks: &Blocks, constructs: Constructs, deepest: usize) {
         let dominators = &constructs.dominators;
         let mut regions = alloc::vec![RegionIndex::ROOT; constructs.len()];
         for &header in &dominators.order {
@@ -199,13 +200,12 @@ impl Layout {
             if fits {
                 self.places[header].heads = Some(region);
                 self.places[merge].closes = Some(region);
-                let is_flattened = false;
-                self.regions.push(Region {
+                self.regions.push_sparingly(Region {
                     parent,
                     header,
                     merge,
                     continue_target,
-                    is_flattened,
+                    is_flattened: false,
                     span: 0..1,
                 });
             }

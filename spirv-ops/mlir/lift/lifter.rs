@@ -134,8 +134,10 @@ impl<'s> Lifter<'s> {
 
     #[inline]
     pub fn location(&mut self, line: Line) -> Location {
-        let place = line.0.filter(|_| self.has_locations).and_then(|line| {
-            let line = self.survey.op(line).cast::<op::Line>()?;
+        if !self.has_locations {
+            return Location::Unknown;
+        }
+        let place = line.op(self.survey.module).and_then(|line| {
             Some(SourceLine {
                 file: self.file(line.file())?,
                 line: line.line(),

@@ -4,6 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::num::NonZeroU32;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -96,16 +97,20 @@ pub(super) fn for_each_part(op: OpRef, mut visit: impl FnMut(Id)) {
         .for_each(|sequel| sequel.for_each_use(&mut visit));
 }
 
-/// The `OpLine` in force while ops are visited in order.
+/// The index of the `OpLine` in force while ops are visited in order.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Line(pub Option<Op>);
+pub(super) struct Line(Option<NonZeroU32>);
 
 impl Line {
+    pub fn op(self, module: &Module) -> Option<op::Line<'_>> {
+        module.op_at(self.0?.get()).cast()
+    }
+
     /// Takes note of an op, and tells whether it does nothing but set the line.
     #[inline]
     pub fn follow(&mut self, op: OpRef) -> bool {
         match op.opcode() {
-            Opcode::Line => self.0 = Some(op.handle()),
+            Opcode::Line => self.0 = NonZeroU32::new(op.index()),
             Opcode::NoLine => self.0 = None,
             _ => return false,
         }

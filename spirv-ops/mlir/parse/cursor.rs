@@ -100,7 +100,7 @@ impl<'a> Cursor<'a> {
             if byte.is_ascii_whitespace() {
                 self.at += 1;
             } else if byte == b'/' && bytes.get(self.at + 1) == Some(&b'/') {
-                self.at += self.run(0, |byte| byte != b'\n');
+                self.at += self.run(0, |byte| !matches!(byte, b'\n' | b'\r'));
             } else {
                 return;
             }
@@ -110,6 +110,9 @@ impl<'a> Cursor<'a> {
     pub fn expected<T>(&self, what: &str) -> Result<T> {
         let found = match (self.peek_word(), self.text[self.at..].chars().next()) {
             (Some(word), _) => format!("`{word:.40}`"),
+            (None, Some(space)) if space.is_whitespace() => {
+                format!("the space U+{:04X}", u32::from(space))
+            }
             (None, Some(other)) => format!("`{other}`"),
             (None, None) => "the end of the text".into(),
         };
@@ -386,6 +389,6 @@ impl<'a> Cursor<'a> {
     fn starts_line(&self) -> bool {
         self.text[..self.at]
             .trim_end_matches([' ', '\t'])
-            .ends_with('\n')
+            .ends_with(['\n', '\r'])
     }
 }

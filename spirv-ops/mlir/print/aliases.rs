@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::mlir::interned::{AttrId, Type, TypeId};
 use crate::mlir::interner::Interner;
 use crate::mlir::options::PrintOptions;
-use crate::mlir::spell::{Speller, Spellings, Unfolding};
+use crate::mlir::spell::{Speller, Spellings};
 
 /// The longest spelling that is repeated in place.
 const INLINE: usize = 512;
@@ -32,7 +32,7 @@ pub(in crate::mlir) struct Aliases {
     /// The aliases of long file names.
     pub(super) files: HashMap<AttrId, Box<str>>,
     /// Recursive structs that go by their names alone.
-    tangled: Vec<TypeId>,
+    pub tangled: Vec<TypeId>,
     /// Those that are spelled inside themselves.
     cyclic: HashSet<TypeId>,
 }
@@ -73,44 +73,32 @@ impl Aliases {
         self.spellings.set_type(ty, spelling);
     }
 
-    /// Settles each recursive struct, so that no later spelling meets a cycle.
-    pub fn settle_recursive(&mut self, interner: &Interner) {
-        let mut pending: Vec<_> = interner
-            .types()
-            .filter(|it| interner.recursive.contains(it))
-            .collect();
-        let mut next = 0;
-        while let Some(&ty) = pending.get(next) {
-            next += 1;
-            let (Type::Named(name), None) = (&interner[ty], self.spellings.of_type(ty)) else {
-                continue;
-            };
-            let mut unfolding = Unfolding::default();
-            let text = self.spelled(interner, |speller| {
-                speller.unfolding = Some(Unfolding {
-                    room: RECURSIVE_PARTS,
-                    ..Unfolding::default()
-                });
-                speller.ty(ty);
-                unfolding = speller.unfolding.take().unwrap_or_default();
-            });
-            if unfolding.is_cut {
-                self.spellings
-                    .set_type(ty, format!("!spirv.struct<{name}>").into());
-                self.tangled.push(ty);
-                continue;
-            }
-            self.set_type(ty, text);
-            // MLIR refuses a struct that is defined inside itself, so the others on the way
-            // cannot be made from this text.
-            if unfolding.is_cyclic {
-                self.cyclic.insert(ty);
-                unfolding
-                    .met
-                    .retain(|&it| self.spellings.of_type(it).is_none());
-                pending.append(&mut unfolding.met);
-            }
+    /// Settles a recursive struct, so that no later spelling meets a cycle. Returns other structs
+    /// that must be settled in this way.
+    pub fn settle_recursive(&mut self, interner: &Interner, ty: TypeId) -> Vec<TypeId> {
+        let (Type::Named(name), None) = (&interner[ty], self.spellings.of_type(ty)) else {
+            return Vec::new();
+        };
+        let mut text = String::new();
+        let mut unfolding =
+            Speller::new(&mut text, interner, &self.spellings).unfolded(ty, RECURSIVE_PARTS);
+        if unfolding.is_cut {
+            self.spellings
+                .set_type(ty, format!("!spirv.struct<{name}>").into());
+            self.tangled.push(ty);
+            return Vec::new();
         }
+        self.set_type(ty, text);
+        if !unfolding.is_cyclic {
+            return Vec::new();
+        }
+        // MLIR refuses a struct that is defined inside itself, so the others on the way cannot be
+        // made from this text.
+        self.cyclic.insert(ty);
+        unfolding
+            .met
+            .retain(|&it| self.spellings.of_type(it).is_none());
+        unfolding.met
     }
 
     /// Whether a reader sees by itself that pointers to the struct must be declared forward.
@@ -146,13 +134,9 @@ impl Aliases {
         }
     }
 
-    /// Defines the structs that go by their names alone. All their parts must have been settled.
-    pub fn define_tangled(&mut self, interner: &Interner) {
-        for ty in core::mem::take(&mut self.tangled) {
-            self.define(
-                "!type",
-                &self.spelled(interner, |speller| speller.spell_type(ty)),
-            );
-        }
+    /// Defines a struct that goes by its name alone. All its parts must have been settled.
+    pub fn define_tangled(&mut self, interner: &Interner, ty: TypeId) {
+        let text = self.spelled(interner, |speller| speller.spell_type(ty));
+        self.define("!type", &text);
     }
 }

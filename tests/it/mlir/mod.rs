@@ -143,5 +143,6 @@ fn text_reads_the_same_however_it_was_saved() {
             text.replace("  ", "\t").replace('\n', " // note\r\n\r\n")
         );
         assert_eq!(reprint(saved.trim_end()), text, "{path:?}");
+        assert_eq!(reprint(&saved.replace('\n', "")), text, "{path:?}");
     }
 }

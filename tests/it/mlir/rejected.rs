@@ -190,6 +190,7 @@ fn in_ops() {
                 spirv.Load \"Function\" %p {§alignment = 4 : i32} : f32",
                 "`alignment` needs the attribute `memory_access`",
             ),
+            ("spirv.Not %i§\u{a0}: i32", "found the space U+00A0"),
             ("spirv.Not %i : i32 {§note}", "`note` is neither"),
             (
                 "%v = spirv.Undef : vector<2xi1>
