@@ -154,10 +154,6 @@ impl Cfg {
         self.nodes.get(&block).copied()
     }
 
-    pub(crate) fn number(&self, block: Block) -> Option<usize> {
-        self.node(block).map(Node::index)
-    }
-
     #[inline]
     pub(crate) fn block(&self, node: Node) -> Block {
         self.blocks[node.index()]

@@ -4,7 +4,7 @@ use crate::{
     Id, Module, OpRef, Type,
     ir::IdTable,
     match_op, op,
-    spec::{Decoration, DecorationKind, words::Decode},
+    spec::{DecorationKind, words::Decode},
 };
 use alloc::vec::Vec;
 
@@ -46,11 +46,6 @@ impl<'m> Applied<'m> {
     /// Its first parameter, which is the only one of `Offset`, `Location` and most others.
     pub fn literal(&self) -> Option<u32> {
         self.parameters.first().copied()
-    }
-
-    /// The decoration with typed access to its parameters.
-    pub fn value(&self) -> Decoration {
-        Decoration::from_words(self.kind, self.parameters)
     }
 
     /// Its first parameter, as an enum or an id.

@@ -58,10 +58,6 @@ impl<T> NodeMap<T> {
     pub fn values(&self) -> &[T] {
         &self.0
     }
-
-    pub fn last_mut(&mut self) -> Option<&mut T> {
-        self.0.last_mut()
-    }
 }
 
 impl<T> Index<Node> for NodeMap<T> {

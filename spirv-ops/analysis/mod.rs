@@ -26,25 +26,31 @@ mod variable;
 
 pub use calls::Calls;
 pub use cfg::Cfg;
+pub use constants::{
+    ConstantError, ConstantProblem, Constants, Evaluated, ParseSpecValueError, SpecValue,
+    Specialization,
+};
 pub use dominators::Dominators;
 pub use environment::{Environment, UnknownEnvironment};
+pub use layout::{
+    LayoutError, LayoutRules, Layouts, MatrixOrder, MemberLayout, StructLayout, TypeLayout,
+};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};
-#[allow(unused_imports)]
-pub use {constants::*, layout::*};
 
-#[allow(unused_imports)]
 pub(crate) use {
     crate::ir::IdTable,
     calls::Reach,
-    cfg::{BlockEnds, Outline},
+    cfg::BlockEnds,
     class::Class,
-    constructs::{Construct, ConstructIndex, ConstructKind, Constructs, Nesting},
+    constants::Integer,
+    constructs::{ConstructKind, Constructs},
     decorations::{Applied, Decorations},
     dominators::DominatorTree,
     entry_points::{EntryPoint, EntryPoints, Mode},
     global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface},
-    graph::{Graph, Node, NodeMap, Step},
+    graph::{Graph, Node, NodeMap},
+    layout::{DeclaredLayouts, DeclaredMember, MatrixLayout},
     part::Part,
     quote::quote,
     ty::Ty,

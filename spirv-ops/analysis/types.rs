@@ -47,8 +47,6 @@ impl Holds {
     /// Something that is no known type.
     pub const UNKNOWN: Self = Self(1 << 22);
 
-    pub const POINTER: Self = Self::LOGICAL_POINTER.or(Self::PHYSICAL_POINTER);
-
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

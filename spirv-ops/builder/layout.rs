@@ -42,13 +42,13 @@ impl Builder {
             .iter()
             .map(|&ty| (ty, MatrixOrder::default()))
             .collect();
-        let arranged = self.attempt(|b| {
+        let arranged: Option<Vec<_>> = self.attempt(|b| {
             let arranged = Layouts::new(&b.module, rules).arrange(&parts);
             let arranged = arranged.map_err(invalid)?;
             b.lay_out(&parts, rules)?;
             Ok(parts.into_iter().zip(arranged.members).collect())
         });
-        self.declare_struct(&arranged.unwrap_or_else(Vec::new), rules)
+        self.declare_struct(&arranged.unwrap_or_default(), rules)
     }
 
     /// [`Builder::struct_with_layout`], decorated `Block`: the type of a buffer.

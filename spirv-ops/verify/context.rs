@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Function, Id, Module, Op, OpRef, Type, Value,
     analysis::{
-        Calls, Decorations, EntryPoints, Environment, GlobalUses, Holds, Node, Ty, Types, Vce,
+        Calls, Decorations, EntryPoints, Environment, Holds, Node, Ty, Types, Vce,
         constants::Integer, interface::Locations, layout::DeclaredLayouts,
     },
     op,
@@ -43,7 +43,6 @@ pub(super) struct Context<'m> {
     calls: OnceCell<Calls>,
     layouts: OnceCell<DeclaredLayouts<'m>>,
     locations: OnceCell<Locations<'m>>,
-    global_uses: OnceCell<GlobalUses<'m>>,
     facts: RefCell<Vec<Rc<dyn Any>>>,
 }
 
@@ -69,7 +68,6 @@ impl<'m> Context<'m> {
             calls: OnceCell::new(),
             layouts: OnceCell::new(),
             locations: OnceCell::new(),
-            global_uses: OnceCell::new(),
             facts: RefCell::new(Vec::new()),
         }
     }
@@ -102,10 +100,6 @@ impl<'m> Context<'m> {
 
     pub fn is_vulkan(&self) -> bool {
         self.environment().is_vulkan()
-    }
-
-    pub fn is_opencl(&self) -> bool {
-        self.environment().is_opencl()
     }
 
     /// `Logical` if the module does not say.
@@ -224,13 +218,6 @@ impl<'m> Context<'m> {
         self.definitions.is_before_functions(self.current.get().1)
     }
 
-    /// Whether an id is defined inside a function.
-    pub fn is_local(&self, id: impl Into<Id>) -> bool {
-        self.definitions
-            .get(id)
-            .is_some_and(|it| it.site.function.is_some())
-    }
-
     /// Whether an id is defined in the block of the op being checked.
     pub fn is_in_current_block(&self, id: impl Into<Id>) -> bool {
         let here = self.current.get().1;
@@ -250,12 +237,6 @@ impl<'m> Context<'m> {
 
     pub fn calls(&self) -> &Calls {
         self.calls.get_or_init(|| Calls::new(self.module))
-    }
-
-    /// All the global variables that each entry point reaches.
-    pub fn global_uses(&self) -> &GlobalUses<'m> {
-        self.global_uses
-            .get_or_init(|| GlobalUses::new(self.module, &|_| true))
     }
 
     pub fn fact<T: Fact>(&self) -> Rc<T> {

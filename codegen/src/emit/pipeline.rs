@@ -220,6 +220,7 @@ fn enumerant_table(model: &Model, kind: &Kind, columns: Columns) -> Result<Token
     let row = ident(&row);
     let key = rust_type(kind);
     Ok(quote! {
+        #[allow(clippy::needless_update)]
         pub(super) fn #function(key: #key) -> &'static #row { match key { #arms } }
     })
 }

@@ -89,7 +89,8 @@ impl<'a> SetEntries<'a> {
 
     fn add_file(&mut self, root: Entry<'a>) -> Result<()> {
         let has = |key| root.node.get(key).is_some();
-        if !has("instructions") && !(root.origin == Origin::Overlay && has("operand_kinds")) {
+        let adds_kinds = root.origin == Origin::Overlay && has("operand_kinds");
+        if !has("instructions") && !adds_kinds {
             return Err(root.error("expected a list of `instructions`"));
         }
         self.first.get_or_insert(root.node);

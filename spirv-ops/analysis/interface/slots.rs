@@ -79,8 +79,6 @@ pub(crate) struct StageVariable<'m> {
     pub whole: Slot<'m>,
     /// The variable's type, if that is an array with an element for each vertex or primitive.
     pub per_vertex_array: Option<Ty<'m>>,
-    /// Whether the stage calls for such an array, whether or not the type is one.
-    pub is_arrayed: bool,
 }
 
 impl<'m> StageVariable<'m> {
@@ -132,20 +130,7 @@ impl<'m> StageVariable<'m> {
         Some(Self {
             whole,
             per_vertex_array: element.map(|_| ty),
-            is_arrayed,
         })
-    }
-
-    /// The members of a struct, or else the whole: together they cover the variable once.
-    pub fn slots<'a>(
-        &self,
-        decorations: &'a Decorations,
-        locations: &'a Locations<'m>,
-    ) -> impl Iterator<Item = Slot<'m>> {
-        let whole = Some(self.whole).filter(|whole| !whole.ty.is_struct());
-        whole
-            .into_iter()
-            .chain(self.whole.members(decorations, locations))
     }
 }
 

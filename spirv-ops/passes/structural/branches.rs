@@ -86,12 +86,15 @@ pub(super) fn fold(
     }
 }
 
+/// A value of a phi, or `None` if it is undefined, and the block that it comes from.
+type Incoming = (Option<Value>, Block);
+
 #[derive(Default)]
 struct Plan {
     /// Terminators, with what they become.
     terminators: Vec<(Op, NewOp)>,
-    /// Phis, with their values and blocks. A value that is `None` is undefined.
-    phis: Vec<(Op, Vec<(Option<Value>, Block)>)>,
+    /// Phis, with the operands that they keep.
+    phis: Vec<(Op, Vec<Incoming>)>,
     erased: Vec<Op>,
 }
 

@@ -256,7 +256,7 @@ impl<'m> Part<'m> {
         };
         let alignment = layouts.alignment(ty, matrix, own_rules);
         ensure!(
-            offset % alignment == 0,
+            offset.is_multiple_of(alignment),
             "member {index} is at offset {offset}, but {rules} needs a multiple of {alignment}"
         );
         if is_relaxed {

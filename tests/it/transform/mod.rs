@@ -94,7 +94,8 @@ fn fixture(name: &str) -> Module {
 
 #[test]
 fn passes_refuse_invalid_and_opaque_modules_and_leave_them() {
-    let passes: [fn(&mut Module) -> Result<(), PassError>; 4] = [
+    type Pass = fn(&mut Module) -> Result<(), PassError>;
+    let passes: [Pass; 4] = [
         |module| module.remove_dead_code(&Default::default()),
         |module| module.inline_calls(&Default::default()),
         |module| module.specialize(&Default::default()),

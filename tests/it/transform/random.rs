@@ -24,7 +24,7 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
 
 /// A program, and what the passes make of it.
 fn variants(seed: u64) -> Vec<(&'static str, Module)> {
-    let flag = seed % 2 == 0;
+    let flag = seed.is_multiple_of(2);
     let mode = (seed % 3) as u32;
     // The defaults are the values, so that the original computes the same.
     let with_defaults = |text: String| {

@@ -126,7 +126,7 @@ fn tests_of(
             let kind = &model.kinds[kind];
             let values = enumerants(model, &kind.name, node)?;
             if kind.is_mask {
-                quote!(#operand.literal_bits(0 #(| #values.get())*))
+                quote!(#operand.literal_bits(#(#values.get())|*))
             } else {
                 quote!(is(#operand.literal(), &[#(#values.get()),*]))
             }
