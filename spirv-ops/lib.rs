@@ -1,4 +1,5 @@
-//! One SPIR-V IR that is typed, editable and byte-exact: what you do not edit comes out as it went in.
+//! One SPIR-V IR that is typed, editable and byte-exact: what you do not edit comes out as it went
+//! in.
 //!
 //! | To | Start at |
 //! |---|---|
@@ -6,12 +7,14 @@
 //! | Look at ops, types and decorations | [`Module`], [`op`], [`match_op!`] |
 //! | Edit | [`Module::replace_with`], [`Module::erase`], [`Module::set_operand`] |
 //! | Build | [`Builder`] |
-//! | Check | [`Module::verify`], [`analysis::Requirements`] |
+//! | Check, also for Vulkan, OpenCL or OpenGL | [`Module::verify`], [`Module::verify_with`] |
+//! | Deduce versions and capabilities | [`analysis::Requirements`] |
+//! | Make a pipeline layout | `reflect`, behind the cargo feature of its name |
+//! | Link, inline, specialize, remove dead code | [`passes`], with the feature `transform` |
 //! | Read and write text | `asm` and `mlir`, each behind the cargo feature of its name |
 //! | Ask what the grammar says | [`spec`] |
 //!
-//! It is not an optimiser or a shader translator, and its verifier does not check the rules of Vulkan or OpenCL
-//! environments: use `spirv-opt`, naga and `spirv-val` for those.
+//! It is not a general optimiser or a shader translator: use `spirv-opt` and naga for those.
 //!
 //! ```
 //! use spirv_ops::{op, spec::Decoration};
@@ -72,4 +75,5 @@ pub use spec::id::{Block, Function, Id, Type, Value};
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/architecture.md")]
 #[cfg_attr(feature = "transform", doc = include_str!("../docs/transforms.md"))]
+#[cfg_attr(feature = "reflect", doc = include_str!("../docs/reflection.md"))]
 struct Manual;

@@ -95,7 +95,8 @@ fn find(scope: &str, name: &str) -> Vec<String> {
                 .map(op),
         );
     }
-    // A bare number is an opcode. Any part of a set's name stands for the set, as `GL` does for `GLSL.std.450`.
+    // A bare number is an opcode. Any part of a set's name stands for the set, as `GL` does for
+    // `GLSL.std.450`.
     let number = number.filter(|_| !scope.is_empty());
     let is_set = |set: Option<&SetInfo>, scope: &str| {
         scope.is_empty() || set.is_some_and(|set| set.name().contains(scope))

@@ -35,7 +35,8 @@ Examples:
 
 /// Reads, writes, checks and transforms SPIR-V modules.
 #[derive(Parser)]
-#[command(name = "spirv-ops", version = version(), propagate_version = true, after_help = AFTER_HELP)]
+#[command(name = "spirv-ops", version = version(), propagate_version = true)]
+#[command(after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -151,7 +151,9 @@ fn finding_json(finding: &Finding) -> Value {
     let call_path = finding
         .call_path()
         .map(|(function, name)| named(function.id(), name));
-    let location = finding.location();
+    let location = finding
+        .location()
+        .map(|at| json!({ "file": at.file, "line": at.line, "column": at.column }));
     json!({
         "rule": finding.rule().id(),
         "vuid": finding.vuid(),
@@ -160,7 +162,7 @@ fn finding_json(finding: &Finding) -> Value {
         "op": finding.assembly(),
         "names": names.collect::<Value>(),
         "function": finding.function().map(|it| named(it.id(), finding.function_name())),
-        "location": location.map(|at| json!({ "file": at.file, "line": at.line, "column": at.column })),
+        "location": location,
         "entry_point": finding.entry_point(),
         "call_path": call_path.collect::<Value>(),
     })

@@ -12,8 +12,8 @@ enum Owner {
 }
 
 impl Graph {
-    /// The items that each root reaches, sorted. They are also kept wherever a root's own code calls
-    /// into shared code, so that what is shared is walked once.
+    /// The items that each root reaches, sorted. They are also kept wherever a root's own code
+    /// calls into shared code, so that what is shared is walked once.
     pub fn closures<T: Copy + Ord>(
         &self,
         items: &NodeMap<Option<T>>,

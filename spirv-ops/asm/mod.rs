@@ -22,35 +22,23 @@ mod mistakes;
 mod names;
 mod numbering;
 mod operand_cache;
+mod options;
 mod scope;
 mod short_word;
 
 pub use dot::DotOptions;
+pub use options::{AssembleOptions, DisassembleOptions};
 
 use crate::{
-    Limits, Module,
+    Module,
     binary::{Binary, Deserializer},
     diagnostic::{Cause, Error, TextErrors},
-    spec::{HEADER_WORDS, Version},
+    spec::HEADER_WORDS,
 };
 use alloc::{string::String, vec, vec::Vec};
 use assembler::Assembler;
 use core::ops::ControlFlow;
 use mistakes::Mistake;
-
-/// How text is assembled. The default is that of `spirv-as`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct AssembleOptions {
-    /// The version in the header. Without one, it is that of a leading `; Version: 1.N` comment, or
-    /// else the newest.
-    pub version: Option<Version>,
-    /// Whether `%7` is id 7, and other names fill the gaps. Otherwise ids count up in the order of
-    /// first mention.
-    pub preserve_numeric_ids: bool,
-    /// The limits of the module that [`Module::from_assembly_with`] makes.
-    pub limits: Limits,
-}
 
 /// The words of the binary that a text spells, header and all.
 ///
@@ -78,54 +66,6 @@ fn assemble_bytes(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Te
     Assembler::new(text, options)
         .run()
         .map_err(|found| mistakes::locate(text, found))
-}
-
-/// How a binary is disassembled. The default is that of `spirv-dis`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DisassembleOptions {
-    /// Numbers for ids, in place of friendly names.
-    pub raw_ids: bool,
-    /// Whether the ops' names stand in one column. On by default.
-    pub indent: bool,
-    /// Whether comments at the top give the header. On by default.
-    pub header: bool,
-    /// A comment on each line with the instruction's offset in bytes.
-    pub offsets: bool,
-    /// Headings, and comments with decorations and the numbers of named ids.
-    pub comments: bool,
-    /// Indents blocks by the structured control flow.
-    pub nested_indent: bool,
-    /// Orders blocks by the structured control flow.
-    pub reorder_blocks: bool,
-    /// Colours the text with terminal codes.
-    pub color: bool,
-    /// Writes U+FFFD for the characters of a string that a terminal would act on. Tabs and line
-    /// ends stay.
-    pub replace_control_characters: bool,
-    /// Writes an instruction that is unknown or malformed as `OpUnknown` and numbers, where it
-    /// would be an error.
-    pub handle_unknown_opcodes: bool,
-    /// The largest binary, and how deeply friendly names and indentation follow nesting.
-    pub limits: Limits,
-}
-
-impl Default for DisassembleOptions {
-    fn default() -> Self {
-        Self {
-            raw_ids: false,
-            indent: true,
-            header: true,
-            offsets: false,
-            comments: false,
-            nested_indent: false,
-            reorder_blocks: false,
-            color: false,
-            replace_control_characters: false,
-            handle_unknown_opcodes: false,
-            limits: Limits::default(),
-        }
-    }
 }
 
 /// The text of a binary in either byte order. Bytes of a string that are not UTF-8 become U+FFFD.

@@ -1,7 +1,7 @@
 //! The one path that every built op takes: encode, infer its type, check, intern, place.
 
 use super::{
-    Builder, NO_ID,
+    Builder, NO_ID, handle,
     infer::Infer,
     methods::{DISTINCT_OPS, inference},
 };
@@ -171,11 +171,6 @@ impl Builder {
     pub(super) fn owns_op(&self, op: Op) -> bool {
         op.0 >= self.first_own_op
     }
-}
-
-/// An op's result as the handle that its method returns.
-pub(super) fn handle<R: for<'w> Decode<'w>>(result: Option<Id>) -> R {
-    R::decode(&mut &[result.map_or(NO_ID, Id::get)][..])
 }
 
 /// The opcode to write: a decoration or a mode with ids or strings has an op of its own.

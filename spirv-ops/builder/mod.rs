@@ -45,10 +45,10 @@ pub use session::Replacement;
 pub use values::Scalar;
 
 use crate::{
-    Block, Error, Function, Module, Op, Type,
+    Block, Error, Function, Id, Module, Op, Type,
     diagnostic::{Call, Result},
     ir::invalid,
-    spec::{LoopControl, SelectionControl},
+    spec::{LoopControl, SelectionControl, words::Decode},
 };
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::{fmt::Display, ops::Range, panic::Location};
@@ -215,4 +215,9 @@ impl From<Module> for Builder {
             unreached: HashSet::new(),
         }
     }
+}
+
+/// An op's result as the handle that its method returns.
+fn handle<R: for<'w> Decode<'w>>(result: Option<Id>) -> R {
+    R::decode(&mut &[result.map_or(NO_ID, Id::get)][..])
 }

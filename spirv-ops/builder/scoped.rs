@@ -1,6 +1,6 @@
 //! Scopes and memory semantics as their enums, where SPIR-V wants the ids of constants.
 
-use super::{Builder, emit::handle};
+use super::{Builder, handle};
 use crate::{
     Value,
     spec::{

@@ -69,7 +69,8 @@ impl Shape {
     }
 }
 
-/// `f32`, `vec3<f32>`, `mat4x3<f32>` for four columns and three rows, `struct`, `pointer` or `opaque`.
+/// `f32`, `vec3<f32>`, `mat4x3<f32>` for four columns and three rows, `struct`, `pointer` or
+/// `opaque`.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

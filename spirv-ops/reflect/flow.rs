@@ -2,8 +2,9 @@
 //!
 //! One pass follows every *reference*: a pointer or a handle that may lead to a global variable.
 //! Each gets a node, which access chains and copies share with their base. What is done to a node
-//! then flows back to the nodes that it came from, through phis, calls and local variables. A global
-//! variable has a node of its own in each function, so callers of one function are told apart.
+//! then flows back to the nodes that it came from, through phis, calls and local variables. A
+//! global variable has a node of its own in each function, so callers of one function are told
+//! apart.
 
 use super::{access::Access, outline::Outline, references::References};
 use crate::{

@@ -33,7 +33,8 @@ pub enum Problem {
         location: u32,
         component: u32,
     },
-    /// An input of `stage`, the `variable`, reads other scalars at `location` than `previous` writes.
+    /// An input of `stage`, the `variable`, reads other scalars at `location` than `previous`
+    /// writes.
     #[non_exhaustive]
     InputMismatch {
         stage: Stages,

@@ -6,7 +6,8 @@ use core::{
     ops::{BitOr, BitOrAssign},
 };
 
-/// A `VkDescriptorType`. Whether a buffer is dynamic is the application's choice, and not the shader's.
+/// A `VkDescriptorType`. Whether a buffer is dynamic is the application's choice, and not the
+/// shader's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[repr(i32)]

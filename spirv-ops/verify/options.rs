@@ -13,7 +13,8 @@ pub struct Options {
     pub pedantic: bool,
     /// Makes errors of words that the grammar does not describe, as `--target-env` does.
     pub refuse_unknown_words: bool,
-    /// Under logical addressing, allows variables that hold pointers and functions that return them.
+    /// Under logical addressing, allows variables that hold pointers and functions that return
+    /// them.
     pub relax_logical_pointer: bool,
     /// Lays blocks out as `VK_KHR_relaxed_block_layout` allows, as Vulkan 1.1 and later always do.
     pub relax_block_layout: bool,

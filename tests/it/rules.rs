@@ -6,8 +6,8 @@
 //! %x = OpLoad %float %nothing ; error: id_is_defined
 //! ```
 //!
-//! A finding about the whole module stands alone on a line. What no binary can hold is made by an edit:
-//! `; edit: dangle` gives that line's op an undefined operand, and `; edit: start a function`
+//! A finding about the whole module stands alone on a line. What no binary can hold is made by an
+//! edit: `; edit: dangle` gives that line's op an undefined operand, and `; edit: start a function`
 //! adds an `OpFunction` like that line's at the end.
 //!
 //! `RULES=text` runs only the files whose

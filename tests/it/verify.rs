@@ -59,7 +59,8 @@ fn mistakes() -> Vec<(&'static str, Module, &'static str)> {
             else {
                 continue;
             };
-            let (mut changed, replacement) = (lines.clone(), replacement.replace(" / ", "\n"));
+            let mut changed = lines.clone();
+            let replacement = replacement.replace(" / ", "\n");
             changed[lines[..at]
                 .iter()
                 .rposition(|line| !line.starts_with(';'))
@@ -144,7 +145,8 @@ fn every_finding_is_reported_in_order_with_its_place() {
     assert_eq!(findings[0].location(), None);
     assert_eq!(
         findings[2].to_string(),
-        "OpDPdxFine needs capability DerivativeControl\n  %11 = OpDPdxFine %5 %7\n  in function %1 \"main\"\n  at a\"b.comp:12:3"
+        "OpDPdxFine needs capability DerivativeControl\n  %11 = OpDPdxFine %5 %7\n  \
+         in function %1 \"main\"\n  at a\"b.comp:12:3"
     );
 }
 

@@ -9,8 +9,10 @@ use std::fs;
 pub fn shader(declarations: &str, body: &str) -> Vec<u8> {
     let text = format!(
         "{declarations}\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"
-        %file = OpString \"\u{1b}[2J.comp\"\n%void = OpTypeVoid\n%u64 = OpTypeInt 64 0\n%one = OpConstant %u64 1
-        %action = OpTypeFunction %void\n%main = OpFunction %void None %action\n%entry = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"
+        %file = OpString \"\u{1b}[2J.comp\"\n%void = OpTypeVoid
+         %u64 = OpTypeInt 64 0\n%one = OpConstant %u64 1
+        %action = OpTypeFunction %void\n%main = OpFunction %void None %action
+         %entry = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"
     );
     Module::from_assembly(&text).unwrap().serialize().unwrap()
 }

@@ -134,7 +134,8 @@ impl<'m> StageVariable<'m> {
     }
 }
 
-/// Most built-ins are one value for the invocation, even in a stage whose other variables are arrays.
+/// Most built-ins are one value for the invocation, even in a stage whose other variables are
+/// arrays.
 fn can_be_arrayed(built_in: BuiltIn, model: ExecutionModel) -> bool {
     match model {
         ExecutionModel::MeshEXT | ExecutionModel::MeshNV => !matches!(

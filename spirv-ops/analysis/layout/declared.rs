@@ -68,7 +68,8 @@ pub(crate) struct DeclaredLayouts<'a> {
 }
 
 impl<'a> DeclaredLayouts<'a> {
-    /// Without `constants`, an array whose length can be specialized is empty, as a runtime array is.
+    /// Without `constants`, an array whose length can be specialized is empty, as a runtime array
+    /// is.
     pub fn new(
         module: &'a Module,
         decorations: &Decorations,

@@ -186,13 +186,13 @@ rules!(
         Ok(())
     }
 
-    /// A lifetime is that of typed Function memory, and has a size only with capability Addresses.
+    /// A lifetime is that of typed memory, and has a size only with capability Addresses.
     #[rule(Memory)]
-    fn lifetime_is_local(cx: &Context, lifetime: Lifetime) -> Verdict {
+    fn lifetime_is_typed(cx: &Context, lifetime: Lifetime) -> Verdict {
         let ty = cx.type_of(lifetime.pointer);
         ensure!(
-            ty.storage_class() == Some(C::Function) && !ty.is_untyped_pointer(),
-            "the pointer must be a typed pointer into Function, but has {ty}"
+            !ty.is_untyped_pointer(),
+            "the pointer must be typed, but has {ty}"
         );
         ensure!(
             lifetime.size == 0 || cx.has(Capability::Addresses),

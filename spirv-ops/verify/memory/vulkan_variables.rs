@@ -309,19 +309,6 @@ rules!(
         Ok(())
     }
 
-    /// In Vulkan, the TileImageEXT storage class holds only tile images.
-    #[rule(Memory, vulkan("VUID-StandaloneSpirv-None-08724"), pedantic)]
-    fn tile_image_variable(cx: &Context, global: Global) -> Verdict {
-        if global.class == C::TileImageEXT {
-            let image = cx
-                .types
-                .under_arrays(global.data.id())
-                .cast::<op::TypeImage>();
-            ensure!(image.is_some_and(|it| it.dim() == Dim::TileImageDataEXT));
-        }
-        Ok(())
-    }
-
     /// In Vulkan, only the outermost array of a buffer or a handle has a length that can be
     /// specialized.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Function-04681"), pedantic)]

@@ -117,7 +117,8 @@ rules!(
         Ok(())
     }
 
-    /// A phi chooses no sampled image, and in a shader no image or sampler, unless they are bindless.
+    /// A phi chooses no sampled image, and in a shader no image or sampler, unless they are
+    /// bindless.
     #[rule(
         Types,
         when(|cx| !cx.options.before_hlsl_legalization && !cx.has(Capability::BindlessTextureNV))

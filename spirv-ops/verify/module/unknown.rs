@@ -3,7 +3,8 @@
 use crate::verify::{definitions::is_non_semantic, prelude::*};
 
 cited_rules!(
-    /// For a named environment, the grammar knows every opcode, enumerant and semantic extended set.
+    /// For a named environment, the grammar knows every opcode, enumerant and semantic extended
+    /// set.
     #[rule(Requirements)]
     const KNOWN: &str = "words_are_known";
 );

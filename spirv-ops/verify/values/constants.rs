@@ -63,7 +63,8 @@ rules!(
         Ok(())
     }
 
-    /// A composite constant is made of constants, and of specialization constants only if it is one.
+    /// A composite constant is made of constants, and of specialization constants only if it is
+    /// one.
     #[rule(
         Types,
         on(

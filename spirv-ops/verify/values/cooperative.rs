@@ -154,7 +154,8 @@ rules!(
         Ok(())
     }
 
-    /// The cooperative matrices of SPV_NV_cooperative_matrix are not multiplied component by component.
+    /// The cooperative matrices of SPV_NV_cooperative_matrix are not multiplied component by
+    /// component.
     #[rule(Types, taking(Class::COOPERATIVE), on(Opcode::FMul, Opcode::IMul))]
     fn componentwise_product(cx: &Context, op: OpRef) -> Verdict {
         let result = op.result_type().map(|ty| cx.ty(ty).opcode());

@@ -135,7 +135,10 @@ rules!(
     /// DebugFunctionDefinition stands in the first block of the function that it names.
     #[rule(
         DebugInfo,
-        among(ops![shader_debug_100::DebugFunctionDefinition, shader_debug::DebugFunctionDefinition])
+        among(ops![
+            shader_debug_100::DebugFunctionDefinition,
+            shader_debug::DebugFunctionDefinition
+        ])
     )]
     fn debug_definition_placement(cx: &Context, definition: DebugOp) -> Verdict {
         let Some(function) = cx.function_of(definition.op) else {

@@ -149,7 +149,8 @@ rules!(
         Layout,
         when(|cx| cx.has(Capability::GraphARM)),
         among(Ops::Where(|info| {
-            info.section == Section::Graph || info.set != 0 || info.opcode == Opcode::CompositeExtract.get()
+            let is_extract = info.opcode == Opcode::CompositeExtract.get();
+            info.section == Section::Graph || info.set != 0 || is_extract
         }))
     )]
     fn graph_order(cx: &Context, op: OpRef) -> Verdict {

@@ -1,4 +1,5 @@
-//! The classes of types that `types` rows name. The library's `Class` is generated from these lists.
+//! The classes of types that `types` rows name. The library's `Class` is generated from these
+//! lists.
 
 use crate::{
     emit::{Options, rust::number},
