@@ -105,33 +105,29 @@ impl Enumeration {
 
     pub fn parse(self, at: usize, text: &str) -> Result<u32> {
         if text.contains('|') && !self.is_mask() {
-            return Err(Fault::new(
-                at,
-                format!("a {} is one name, not several", self.kind),
-            ));
+            let message = format!("a {} is one name, not several", self.kind);
+            return Err(Fault::new(at, message));
         }
-        text.split('|').map(str::trim).try_fold(0, |value, name| {
-            let own = self
-                .own_names()
-                .find(|&(_, own)| own == name)
-                .map(|(value, _)| value);
-            let part = own
-                .or_else(|| Some(self.info?.named(name)?.value()))
-                .or_else(|| name.parse().ok());
-            part.or((self.is_mask() && name == "None").then_some(0))
-                .map(|part| value | part)
-                .ok_or_else(|| {
-                    let known = self
-                        .info
-                        .into_iter()
-                        .flat_map(KindInfo::enumerants)
-                        .map(|it| it.name());
-                    let near = suggest(name, self.own_names().map(|(_, name)| name).chain(known));
-                    let hint = near
-                        .map(|near| format!("; did you mean `{near}`?"))
-                        .unwrap_or_default();
-                    Fault::new(at, format!("unknown {} `{name}`{hint}", self.kind))
-                })
-        })
+        let mut value = 0;
+        for name in text.split('|').map(str::trim) {
+            value |= self.value_of(name).ok_or_else(|| self.unknown(at, name))?;
+        }
+        Ok(value)
+    }
+
+    fn value_of(self, name: &str) -> Option<u32> {
+        let own = self.own_names().find(|&(_, own)| own == name);
+        own.map(|(value, _)| value)
+            .or_else(|| Some(self.info?.named(name)?.value()))
+            .or_else(|| name.parse().ok())
+            .or((self.is_mask() && name == "None").then_some(0))
+    }
+
+    fn unknown(self, at: usize, name: &str) -> Fault {
+        let own = self.own_names().map(|(_, name)| name);
+        let known = self.info.into_iter().flat_map(KindInfo::enumerants);
+        let near = suggest(name, own.chain(known.map(|it| it.name())));
+        let hint = near.map_or(String::new(), |near| format!("; did you mean `{near}`?"));
+        Fault::new(at, format!("unknown {} `{name}`{hint}", self.kind))
     }
 }

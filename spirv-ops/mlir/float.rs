@@ -14,40 +14,24 @@ pub(super) struct Float {
 }
 
 impl Float {
-    pub const F32: Self = Self {
-        name: "f32",
-        width: 32,
-        encoding: None,
-    };
-    pub const F64: Self = Self {
-        name: "f64",
-        width: 64,
-        encoding: None,
-    };
+    pub const F32: Self = Self::new("f32", 32, None);
+    pub const F64: Self = Self::new("f64", 64, None);
     pub const ALL: [Self; 6] = [
         Self::F32,
         Self::F64,
-        Self {
-            name: "f16",
-            width: 16,
-            encoding: None,
-        },
-        Self {
-            name: "bf16",
-            width: 16,
-            encoding: Some(FPEncoding::BFloat16KHR),
-        },
-        Self {
-            name: "f8E4M3FN",
-            width: 8,
-            encoding: Some(FPEncoding::Float8E4M3EXT),
-        },
-        Self {
-            name: "f8E5M2",
-            width: 8,
-            encoding: Some(FPEncoding::Float8E5M2EXT),
-        },
+        Self::new("f16", 16, None),
+        Self::new("bf16", 16, Some(FPEncoding::BFloat16KHR)),
+        Self::new("f8E4M3FN", 8, Some(FPEncoding::Float8E4M3EXT)),
+        Self::new("f8E5M2", 8, Some(FPEncoding::Float8E5M2EXT)),
     ];
+
+    const fn new(name: &'static str, width: u32, encoding: Option<FPEncoding>) -> Self {
+        Self {
+            name,
+            width,
+            encoding,
+        }
+    }
 
     fn format(self) -> Option<FloatFormat> {
         NumberType::Float {

@@ -158,6 +158,16 @@ pub(super) struct Constant {
     pub decorations: Option<AttrId>,
 }
 
+impl Constant {
+    pub fn plain(value: AttrId, ty: TypeId) -> Self {
+        Self {
+            value,
+            ty,
+            decorations: None,
+        }
+    }
+}
+
 /// The low `width` bits of `bits` as a signed number.
 pub(super) fn sign_extend(bits: u64, width: u32) -> i64 {
     let unused = 64 - width.clamp(1, 64);

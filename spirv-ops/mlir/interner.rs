@@ -237,12 +237,8 @@ impl Interner {
                 let Attr::Type(pointee) = self[*operands.get(1)?] else {
                     return None;
                 };
-                Some((
-                    pointee,
-                    Enumeration::storage_class()
-                        .read(0, self, operands[0])
-                        .ok()?,
-                ))
+                let class = Enumeration::storage_class().read(0, self, operands[0]);
+                Some((pointee, class.ok()?))
             }
             _ => None,
         }
@@ -260,11 +256,7 @@ impl Interner {
     /// A constant that states its type, itself or as `#spirv.constant<value, type, {decorations}>`.
     pub fn typed_constant(&self, attr: AttrId) -> Option<Constant> {
         if let Some(ty) = self.stated_type(attr) {
-            return Some(Constant {
-                value: attr,
-                ty,
-                decorations: None,
-            });
+            return Some(Constant::plain(attr, ty));
         }
         let (value, ty, decorations) = match self.values_of(attr, "constant")?[..] {
             [value, ty] => (value, ty, None),
@@ -283,16 +275,11 @@ impl Interner {
 
     /// The attribute that [`Self::typed_constant`] reads.
     pub fn typed(&mut self, constant: Constant) -> AttrId {
-        let Constant {
-            value,
-            ty,
-            decorations,
-        } = constant;
-        if decorations.is_none() && self.stated_type(value) == Some(ty) {
-            return value;
+        if constant.decorations.is_none() && self.stated_type(constant.value) == Some(constant.ty) {
+            return constant.value;
         }
-        let mut parts = alloc::vec![value, self.attr(Attr::Type(ty))];
-        parts.extend(decorations);
+        let mut parts = alloc::vec![constant.value, self.attr(Attr::Type(constant.ty))];
+        parts.extend(constant.decorations);
         self.dialect("constant", &parts)
     }
 
@@ -327,12 +314,8 @@ impl Interner {
             if let Type::Array { element, .. } | Type::RuntimeArray { element, .. } = self[ty] {
                 pending.extend(excluded.insert(element).then_some(element));
             } else if let Some(body) = self.body(ty) {
-                pending.extend(
-                    body.members
-                        .iter()
-                        .map(|member| member.ty)
-                        .filter(|&ty| excluded.insert(ty)),
-                );
+                let members = body.members.iter().map(|member| member.ty);
+                pending.extend(members.filter(|&ty| excluded.insert(ty)));
             }
         }
         implied.retain(|&ty| excluded.insert(ty));

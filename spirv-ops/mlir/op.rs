@@ -4,7 +4,8 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use super::instruction;
-use super::interned::AttrId;
+use super::interned::{Attr, AttrId, Type, TypeId};
+use super::interner::Interner;
 use super::syntax::Syntax;
 use crate::spec::OpInfo;
 
@@ -96,6 +97,22 @@ impl<'t> Op<'t> {
     /// Adds a decoration or one of our own attributes.
     pub fn annotate(&mut self, name: impl Into<Cow<'t, str>>, value: AttrId) {
         self.add(name, value, false);
+    }
+
+    /// Gives a switch the values of its cases.
+    pub fn set_literals(&mut self, interner: &mut Interner, literals: Vec<u64>, selector: TypeId) {
+        if !literals.is_empty() {
+            let ty = interner.ty(Type::Vector(literals.len() as u32, selector));
+            self.set("literals", interner.attr(Attr::Dense(literals, ty)));
+        }
+    }
+
+    /// The values of a switch's cases.
+    pub fn literals<'i>(&self, interner: &'i Interner) -> &'i [u64] {
+        match self.attr("literals").map(|it| &interner[it]) {
+            Some(Attr::Dense(literals, _)) => literals,
+            _ => &[],
+        }
     }
 
     pub fn is_selection_or_loop(&self) -> bool {

@@ -180,6 +180,10 @@ impl<'s> Blocks<'s> {
             .map(|&phi| self.survey.op(phi))
     }
 
+    pub fn phi_ids(&self, node: Node) -> impl Iterator<Item = Id> {
+        self.phis(node).filter_map(|phi| phi.result())
+    }
+
     pub fn merge_op(&self, node: Node) -> Option<OpRef<'s>> {
         self.cfg.outlines[node]
             .merge_op

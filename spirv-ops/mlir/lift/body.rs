@@ -161,13 +161,7 @@ impl<'s, 'o> Writer<'s, 'o> {
                 }
                 Construction::Composite(count, ty) => {
                     let operands = values.split_off(values.len() - count);
-                    self.define(
-                        Statement {
-                            operands,
-                            ..Op::new("CompositeConstruct").into()
-                        },
-                        ty,
-                    )?
+                    self.define(Statement::using("CompositeConstruct", operands), ty)?
                 }
             };
             values.push(value);

@@ -64,14 +64,11 @@ impl<'s> Lifter<'s> {
     /// As [`Self::operand`], but without the type where the reader expects it.
     fn part(&mut self, id: Id, expected: Option<TypeId>) -> Result<AttrId> {
         if is_plain(self.definition(id)?)
-            && let Constant {
-                value,
-                ty,
-                decorations: None,
-            } = self.constant(id)?
-            && Some(ty) == expected
+            && let constant = self.constant(id)?
+            && constant.decorations.is_none()
+            && Some(constant.ty) == expected
         {
-            return Ok(value);
+            return Ok(constant.value);
         }
         self.operand(id)
     }
@@ -82,10 +79,8 @@ impl<'s> Lifter<'s> {
             return Ok(self.interner.dialect("null", &[]));
         }
         let pointer = self.ty(pointer)?;
-        self.part(
-            id,
-            self.interner.pointer(pointer).map(|(pointee, _)| pointee),
-        )
+        let pointee = self.interner.pointer(pointer).map(|(pointee, _)| pointee);
+        self.part(id, pointee)
     }
 
     /// The type of an op's result, which is `none` if it has no type.
@@ -152,11 +147,7 @@ impl<'s> Lifter<'s> {
                 interner.dialect("words", &words)
             }
         };
-        Ok(Constant {
-            value,
-            ty,
-            decorations: None,
-        })
+        Ok(Constant::plain(value, ty))
     }
 
     /// Null as MLIR can write it, in at most `room` parts.
@@ -189,10 +180,8 @@ impl<'s> Lifter<'s> {
         let ty = op.result_type().map(|ty| Ty::new(self.survey.module, ty));
         let is_complete = ty.and_then(|ty| ty.count()) == Some(own as u32);
         let count = if is_complete { own } else { usize::MAX };
-        (
-            op.continued_ids().take(count).map(Value).collect(),
-            !is_complete,
-        )
+        let parts = op.continued_ids().take(count).map(Value);
+        (parts.collect(), !is_complete)
     }
 
     fn composite(&mut self, op: OpRef<'s>, ty: TypeId) -> Result<AttrId> {
@@ -241,17 +230,14 @@ impl<'s> Lifter<'s> {
 
     /// The ops that construct a constant which MLIR has no attribute for, the whole coming last.
     pub(super) fn construction(&mut self, id: Id) -> Result<Option<Vec<Construction>>> {
-        let Constant {
-            value,
-            ty,
-            decorations,
-        } = self.constant(id)?;
-        if decorations.is_some() || !self.needs_constructing(ty) {
+        let whole = self.constant(id)?;
+        if whole.decorations.is_some() || !self.needs_constructing(whole.ty) {
             return Ok(None);
         }
         let mut ops = Vec::new();
         let mut room = CONSTRUCTED_PARTS;
-        Ok(self.construct(value, ty, &mut ops, &mut room).map(|()| ops))
+        let done = self.construct(whole.value, whole.ty, &mut ops, &mut room);
+        Ok(done.map(|()| ops))
     }
 
     /// Whether it is a struct or a matrix, or an array of those.
@@ -326,12 +312,8 @@ impl<'s> Lifter<'s> {
             let inner = |&part: &AttrId| interner.values_of(part, "replicate")?.pop();
             let innermost = core::iter::successors(Some(part), inner).last();
             op = Op::new("EXT.ConstantCompositeReplicate");
-            op.set(
-                "value",
-                innermost
-                    .filter(|&it| interner.stated_type(it).is_some())
-                    .unwrap_or(part),
-            );
+            let typed = innermost.filter(|&it| interner.stated_type(it).is_some());
+            op.set("value", typed.unwrap_or(part));
         } else if interner.values_of(constant.value, "undef").is_some() {
             op = Op::new("Undef");
         } else {

@@ -14,7 +14,7 @@ use super::operands::Opening;
 use super::steps::{Label, Passed, Step, Steps, Stop, stop_at_merge, target};
 use crate::analysis::Node;
 use crate::mlir::fault::Result;
-use crate::mlir::interned::{Attr, Type, truncate};
+use crate::mlir::interned::truncate;
 use crate::mlir::op::{Location, Op};
 use crate::mlir::print::{Opened, Statement, Successor, Value};
 use crate::{Block, Id, OpRef, op};
@@ -139,32 +139,20 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
             Step::Code(node) => {
                 let is_annotated =
                     |id: &Id| survey.is_decorated(*id) || survey.anchors.contains_key(id);
-                ids.extend(
-                    blocks
-                        .phis(node)
-                        .filter_map(|phi| phi.result())
-                        .filter(is_annotated),
-                );
+                ids.extend(blocks.phi_ids(node).filter(is_annotated));
                 for (op, _) in blocks.code(node) {
                     op.for_each_use(|id| export(self, id, Stop::Last, None));
                 }
             }
             Step::End(node) => {
                 let is_flat = self.layout().places[node].heads.is_none();
-                blocks
-                    .merge_op(node)
-                    .filter(|_| is_flat)
+                let merge = blocks.merge_op(node).filter(|_| is_flat);
+                merge
                     .into_iter()
                     .chain(blocks.terminator(node))
                     .for_each(add_uses);
-                passed.extend(
-                    blocks
-                        .cfg
-                        .forward
-                        .targets(node)
-                        .iter()
-                        .map(|&to| Passed::Edge(node, to)),
-                );
+                let targets = blocks.cfg.forward.targets(node);
+                passed.extend(targets.iter().map(|&to| Passed::Edge(node, to)));
             }
             Step::Open(region, entering) => {
                 blocks
@@ -183,7 +171,7 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
                     ids.extend(blocks.phis(to).map_while(|phi| self.incoming(phi, from)))
                 }
                 Passed::From(node, stop) => {
-                    for id in blocks.phis(node).filter_map(|phi| phi.result()) {
+                    for id in blocks.phi_ids(node) {
                         export(self, id, stop, self.home(node, stop));
                     }
                 }
@@ -216,23 +204,18 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
         let writer = &mut *self.writer;
         let mut args = Vec::new();
         if let Some((node, stop)) = phis {
-            args.extend(
-                self.blocks
-                    .phis(node)
-                    .filter_map(|phi| writer.locals.defined(phi.result()?, stop)),
-            );
+            let phis = self.blocks.phi_ids(node);
+            args.extend(phis.filter_map(|id| writer.locals.defined(id, stop)));
         }
         let sources = self.labels.sources(label);
-        writer.printer.label(
-            &writer.lifter.interner,
-            self.labels.number(label),
-            &args,
-            Some(&sources),
-        )
+        let number = self.labels.number(label);
+        writer
+            .printer
+            .label(&writer.lifter.interner, number, &args, Some(&sources))
     }
 
     fn code(&mut self, node: Node) -> Result<()> {
-        let phis = self.blocks.phis(node).filter_map(|phi| phi.result());
+        let phis = self.blocks.phi_ids(node);
         for id in phis.chain([self.blocks.cfg.block(node).into()]) {
             self.writer.annotate(id, true)?;
         }
@@ -259,12 +242,9 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
             Passed::From(node, stop) => {
                 let home = self.home(node, stop);
                 let Writer { locals, scope, .. } = &mut *self.writer;
-                for id in self.blocks.phis(node).filter_map(|phi| phi.result()) {
-                    values.extend(
-                        locals
-                            .reach(id, stop, home, *scope)
-                            .map(|it| locals.value(it)),
-                    );
+                for id in self.blocks.phi_ids(node) {
+                    let reached = locals.reach(id, stop, home, *scope);
+                    values.extend(reached.map(|it| locals.value(it)));
                 }
             }
         }
@@ -278,18 +258,11 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
     }
 
     fn jump(&mut self, to: Label, args: Vec<Value>, region: RegionIndex) -> Result<()> {
-        let op = Op {
-            location: self.location(region),
-            ..Op::new("Branch")
-        };
-        let successors = alloc::vec![Successor {
-            block: self.labels.number(to),
-            args
-        }];
-        self.writer.write(&Statement {
-            successors,
-            ..op.into()
-        })
+        let mut branch = Statement::from(Op::new("Branch"));
+        branch.op.location = self.location(region);
+        let block = self.labels.number(to);
+        branch.successors.push(Successor { block, args });
+        self.writer.write(&branch)
     }
 
     fn open(&mut self, region: RegionIndex, entering: Passed) -> Result<()> {
@@ -321,15 +294,9 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
     }
 
     fn close(&mut self, region: RegionIndex) -> Result<()> {
-        let op = Op {
-            location: self.location(region),
-            ..Op::new("mlir.merge")
-        };
-        let operands = self.writer.locals.yielded(region);
-        self.writer.write(&Statement {
-            operands,
-            ..op.into()
-        })?;
+        let mut merge = Statement::using("mlir.merge", self.writer.locals.yielded(region));
+        merge.op.location = self.location(region);
+        self.writer.write(&merge)?;
         self.open
             .pop()
             .map_or(Ok(()), |opened| self.writer.close(&opened))
@@ -387,12 +354,10 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
                 .node(block)
                 .filter(|&to| blocks.phis(to).len() > 0)
         };
-        for (index, &block) in labels
-            .iter()
-            .enumerate()
-            .filter(|&(_, &it)| with_phis(it).is_some())
-        {
-            edges.entry(block).or_insert((index, 0)).1 += 1;
+        for (index, &block) in labels.iter().enumerate() {
+            if with_phis(block).is_some() {
+                edges.entry(block).or_insert((index, 0)).1 += 1;
+            }
         }
         for (index, &block) in labels.iter().enumerate() {
             let args = match (with_phis(block), edges.get(&block)) {
@@ -424,17 +389,10 @@ impl<'f, 's, 'o> Flow<'f, 's, 'o> {
             .targets()
             .map(|(bits, _)| truncate(bits as u64, width))
             .collect();
-        if !literals.is_empty() {
-            let ty = lifter
-                .interner
-                .ty(Type::Vector(literals.len() as u32, selector.ty));
-            statement
-                .op
-                .set("literals", lifter.interner.attr(Attr::Dense(literals, ty)));
-        }
-        Ok([switch.default()]
-            .into_iter()
-            .chain(switch.targets().map(|(_, block)| block))
-            .collect())
+        statement
+            .op
+            .set_literals(&mut lifter.interner, literals, selector.ty);
+        let cases = switch.targets().map(|(_, block)| block);
+        Ok([switch.default()].into_iter().chain(cases).collect())
     }
 }

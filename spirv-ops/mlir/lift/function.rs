@@ -61,10 +61,8 @@ impl<'s> Writer<'s, '_> {
             return Err(lifter.fault("a function whose type is not a plain function type"));
         }
         op.set("function_type", lifter.interner.attr(Attr::Type(ty)));
-        op.set(
-            "function_control",
-            lifter.enumerant("FunctionControl", head.function_control().get()),
-        );
+        let control = lifter.enumerant("FunctionControl", head.function_control().get());
+        op.set("function_control", control);
         lifter.decorate(&mut op, head.result().into(), None)?;
         let ids = || parameters.iter().filter_map(OpRef::result);
         if ids().any(|id| lifter.survey.is_decorated(id)) {
@@ -125,10 +123,7 @@ impl<'s> Writer<'s, '_> {
             let operands = outputs
                 .map(|it| self.value(it.value().into()))
                 .collect::<Result<_>>()?;
-            self.write(&Statement {
-                operands,
-                ..Op::new("ARM.GraphOutputs").into()
-            })?;
+            self.write(&Statement::using("ARM.GraphOutputs", operands))?;
         }
         self.close(&opened)
     }
@@ -156,10 +151,8 @@ impl<'s> Writer<'s, '_> {
         op.set("function_type", interner.attr(Attr::Type(signature)));
         let bool = interner.ty(Type::Bool);
         let is_entry = lifter.survey.graph_entries.contains(&id);
-        op.set(
-            "entry_point",
-            interner.attr(Attr::Scalar(is_entry.into(), bool)),
-        );
+        let is_entry = interner.attr(Attr::Scalar(is_entry.into(), bool));
+        op.set("entry_point", is_entry);
         lifter.decorate(&mut op, id, None)?;
         Ok((op, counts.0, counts.1))
     }

@@ -54,14 +54,10 @@ impl<'s> Writer<'s, '_> {
         let forward = self.forward_pointers();
         let lifter = &mut self.lifter;
         let mut op = Op::new("module");
-        op.set(
-            "addressing_model",
-            lifter.enumerant("AddressingModel", model.addressing_model().get()),
-        );
-        op.set(
-            "memory_model",
-            lifter.enumerant("MemoryModel", model.memory_model().get()),
-        );
+        let addressing = lifter.enumerant("AddressingModel", model.addressing_model().get());
+        op.set("addressing_model", addressing);
+        let memory = lifter.enumerant("MemoryModel", model.memory_model().get());
+        op.set("memory_model", memory);
         op.set("vce_triple", lifter.requirements());
         // A reader must not take other structs for a `Block` than those which leave it unsaid.
         let mut blocks = lifter.types.empty_blocks.clone();
@@ -73,17 +69,13 @@ impl<'s> Writer<'s, '_> {
         }
         // A group may put a decoration where the validator refuses it directly, so it stays in one.
         let grouped = lifter.survey.grouped.iter();
+        let grouped = grouped
+            .map(|it| lifter.enumerant("Decoration", it.get()))
+            .collect();
+        let lengths = lifter.types.odd_lengths.values().copied().collect();
         let lists = [
-            (
-                "grouped_decorations",
-                grouped
-                    .map(|it| lifter.enumerant("Decoration", it.get()))
-                    .collect(),
-            ),
-            (
-                "array_lengths",
-                lifter.types.odd_lengths.values().copied().collect(),
-            ),
+            ("grouped_decorations", grouped),
+            ("array_lengths", lengths),
             ("forward_pointers", type_attrs(lifter, forward)),
             ("unused_types", unused.types.clone()),
         ];
@@ -97,20 +89,11 @@ impl<'s> Writer<'s, '_> {
     /// lies behind them does not count among the things that a variable holds.
     fn forward_pointers(&self) -> Vec<TypeId> {
         let lifter = &self.lifter;
-        let lifted = lifter
-            .survey
-            .forward_pointers
-            .iter()
-            .filter_map(|&id| lifter.types.lifted[id]);
-        let is_evident = |(pointee, _)| self.printer.aliases.is_spelled_inside_itself(pointee);
-        lifted
-            .filter(|&ty| {
-                lifter
-                    .interner
-                    .pointer(ty)
-                    .is_some_and(|it| !is_evident(it))
-            })
-            .collect()
+        let declared = lifter.survey.forward_pointers.iter();
+        let lifted = declared.filter_map(|&id| lifter.types.lifted[id]);
+        let is_hidden = |(pointee, _)| !self.printer.aliases.is_spelled_inside_itself(pointee);
+        let needs_listing = |&ty: &TypeId| lifter.interner.pointer(ty).is_some_and(is_hidden);
+        lifted.filter(needs_listing).collect()
     }
 
     fn globals(&mut self, model: OpRef) -> Result<()> {

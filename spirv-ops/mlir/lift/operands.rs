@@ -54,6 +54,12 @@ struct Group {
     parameters: Vec<AttrId>,
 }
 
+/// The name of a decoration's attribute.
+fn decoration_name(kind: DecorationKind) -> String {
+    let name = Enumeration::decoration().spell(kind.get());
+    name.map_or_else(|| kind.get().to_string(), |name| snake(&name))
+}
+
 /// The operands after the result, but for the first `skipped`.
 fn slots(op: OpRef, skipped: usize) -> impl Iterator<Item = Slot> {
     op.slots()
@@ -264,28 +270,14 @@ impl<'s> Lifter<'s> {
                 second = interner.dialect("", &[second]);
             }
         }
-        let entries = keys
-            .into_iter()
-            .map(String::from)
-            .zip([first, second])
-            .collect();
-        interner.attr(Attr::Dialect(
-            snake(
-                &Enumeration::decoration()
-                    .spell(kind.get())
-                    .unwrap_or_default(),
-            ),
-            entries,
-        ))
+        let entries = keys.map(String::from).into_iter().zip([first, second]);
+        interner.attr(Attr::Dialect(decoration_name(kind), entries.collect()))
     }
 
     pub(super) fn decorations(&mut self, id: Id) -> Result<Dict> {
         let mut dict = Dict::new();
-        for same in self
-            .survey
-            .decorations_of(id)
-            .chunk_by(|a, b| a.kind == b.kind)
-        {
+        let all = self.survey.decorations_of(id);
+        for same in all.chunk_by(|a, b| a.kind == b.kind) {
             if same.iter().any(|applied| applied.member.is_some()) {
                 return Err(self.fault(format!(
                     "a member decoration of %{}, which is no struct",
@@ -304,11 +296,7 @@ impl<'s> Lifter<'s> {
                 [only] => only,
                 _ => self.interner.dialect("each", &values),
             };
-            let name = Enumeration::decoration().spell(kind.get());
-            dict.push((
-                name.map_or_else(|| kind.get().to_string(), |name| snake(&name)),
-                value,
-            ));
+            dict.push((decoration_name(kind), value));
         }
         Ok(dict)
     }
@@ -328,15 +316,8 @@ impl<'s> Lifter<'s> {
             });
             let inherent =
                 PROPERTIES.contains(&&*name) && op.syntax.is_some_and(|it| it.shows("sym_name"));
-            op.add(
-                if collides {
-                    format!("spirv.{name}")
-                } else {
-                    name
-                },
-                value,
-                inherent,
-            );
+            let prefix = if collides { "spirv." } else { "" };
+            op.add(format!("{prefix}{name}"), value, inherent);
         }
         Ok(())
     }

@@ -108,7 +108,7 @@ impl Code {
     /// Ends the current block.
     pub fn terminate(&mut self, at: usize, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
         let start = self.end();
-        push(&mut self.stream.words, at, opcode, operands)?;
+        self.stream.push(at, opcode, operands)?;
         let terminator = self.since(start);
         let current = self.current;
         self[current].body.end = start;
@@ -119,7 +119,7 @@ impl Code {
     /// Adds a block that only branches on.
     pub fn add_jump(&mut self, label: u32, target: u32) -> Result<BlockIndex> {
         let start = self.end();
-        push(&mut self.stream.words, 0, Opcode::Branch, &[&[target]])?;
+        self.stream.push(0, Opcode::Branch, &[&[target]])?;
         Ok(self.add(Block {
             label,
             terminator: self.since(start),

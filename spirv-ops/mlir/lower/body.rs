@@ -7,10 +7,10 @@ use core::mem;
 use hashbrown::HashMap;
 
 use super::blocks::{BlockIndex, Code};
-use super::lowerer::{Decorations, Lowerer, require};
+use super::lowerer::{Lowerer, require};
 use super::operands::Ids;
 use super::scope::{Scope, Standing, Value};
-use super::words::{Stream, drop_annotations, push};
+use super::words::{Stream, drop_annotations};
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::instruction::fits_in_function;
 use crate::mlir::interned::{Type, TypeId};
@@ -84,10 +84,8 @@ impl<'l, 't> Body<'l, 't> {
                 .of(early.block)
                 .filter(|_| self.code[early.block].is_reached);
             if used.is_some_and(|used| places.of(definition).is_none_or(|it| it >= used)) {
-                return Err(Fault::new(
-                    early.at,
-                    "an operand is used before it is defined",
-                ));
+                let message = "an operand is used before it is defined";
+                return Err(Fault::new(early.at, message));
             }
         }
         let dropped = self.code.dropped_ids(&places);
@@ -166,10 +164,8 @@ impl<'l, 't> Body<'l, 't> {
             return Err(self.type_clash(name, value.ty, earlier.ty));
         }
         if earlier.standing != Standing::Awaited {
-            return Err(Fault::new(
-                name.at,
-                format!("`%{}` is already defined", name.name),
-            ));
+            let message = format!("`%{}` is already defined", name.name);
+            return Err(Fault::new(name.at, message));
         }
         self.module.replacements.insert(earlier.id, value.id);
         if value.standing == Standing::Local {
@@ -211,7 +207,7 @@ impl<'l, 't> Body<'l, 't> {
         if opcode.is(Trait::Terminator) || opcode == Opcode::GraphEndARM {
             return self.code.terminate(op.at, opcode, operands);
         }
-        push(&mut self.code.stream.words, op.at, opcode, operands)
+        self.code.stream.push(op.at, opcode, operands)
     }
 
     /// Any op that is neither a region nor a switch. `labels` are for its successors.
@@ -233,14 +229,12 @@ impl<'l, 't> Body<'l, 't> {
             "ARM.GraphOutputs" => self.graph_outputs(op, &values)?,
             _ => {
                 let result = statement.results.first().copied();
-                self.instruction(
-                    statement,
-                    &Ids {
-                        values: &values,
-                        labels,
-                        result,
-                    },
-                )?;
+                let ids = Ids {
+                    values: &values,
+                    labels,
+                    result,
+                };
+                self.instruction(statement, &ids)?;
             }
         }
         self.spare_ids = values;
@@ -284,7 +278,7 @@ impl<'l, 't> Body<'l, 't> {
         let operands = [ty.as_slice(), id.as_slice(), &encoding.words];
         if info.is(Trait::Variable) {
             self.head.locate(module.line(op)?)?;
-            push(&mut self.head.words, op.at, opcode, &operands)?;
+            self.head.push(op.at, opcode, &operands)?;
         } else {
             self.emit(op, opcode, &operands)?;
         }
@@ -360,11 +354,7 @@ impl<'l, 't> Body<'l, 't> {
         };
         operands.insert(0, self.module.ty(ty)?);
         self.module
-            .intern(
-                Opcode::ConstantComposite,
-                &operands,
-                &Decorations::default(),
-            )
+            .plain(Opcode::ConstantComposite, &operands)
             .map(Some)
     }
 
@@ -413,11 +403,8 @@ impl<'l, 't> Body<'l, 't> {
     fn check_signature(&mut self, statement: &Statement<'t>) -> Result<()> {
         let op = &statement.op;
         let have = |types: &[TypeId]| {
-            statement
-                .operands
-                .iter()
-                .map(|it| it.ty)
-                .eq(types.iter().copied().map(Some))
+            let own = statement.operands.iter().map(|it| it.ty);
+            own.eq(types.iter().copied().map(Some))
         };
         match op.name {
             "Return" | "ReturnValue" | "ARM.GraphOutputs" if !have(&self.results) => Err(

@@ -40,7 +40,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn import(&mut self, name: &[u32]) -> Result<u32> {
-        self.intern(Opcode::ExtInstImport, name, &Decorations::default())
+        self.plain(Opcode::ExtInstImport, name)
     }
 
     /// The id for an attribute that needs no context.
@@ -56,11 +56,12 @@ impl Lowerer<'_> {
                 self.import(&self.text_words(values[0].1)?)
             }
             _ => {
-                match self.interner.typed_constant(attr) {
-                    Some(constant) => self.constant(attr, constant.ty),
-                    None => Err(self
-                        .fault("expected a symbol, a type, a string or a constant with its type")),
-                }
+                let wanted = "expected a symbol, a type, a string or a constant with its type";
+                let constant = self
+                    .interner
+                    .typed_constant(attr)
+                    .ok_or_else(|| self.fault(wanted))?;
+                self.constant(attr, constant.ty)
             }
         }
     }
@@ -74,11 +75,7 @@ impl Lowerer<'_> {
             if let Attr::Symbol(_) = this.interner[attr] {
                 return this.operand(attr);
             }
-            let plain = Constant {
-                value: attr,
-                ty,
-                decorations: None,
-            };
+            let plain = Constant::plain(attr, ty);
             let constant = match this.interner[attr] {
                 Attr::Dialect(..) => this.interner.typed_constant(attr).unwrap_or(plain),
                 _ => plain,
@@ -108,6 +105,7 @@ impl Lowerer<'_> {
         ty: TypeId,
     ) -> Result<(Opcode, Vec<u32>)> {
         let mut operands = alloc::vec![self.ty(ty)?];
+        let length = self.interner.length(ty);
         let opcode = match self.interner[value].clone() {
             _ if self.is_null(value, ty) => Opcode::ConstantNull,
             Attr::Scalar(bits, own) => return self.scalar(bits, own, ty),
@@ -115,12 +113,7 @@ impl Lowerer<'_> {
                 let scalar = self.interner.shape(own).map_or(own, |(_, scalar)| scalar);
                 return self.dense(&values, scalar, ty);
             }
-            Attr::Array(items)
-                if self
-                    .interner
-                    .length(ty)
-                    .is_none_or(|length| length == items.len()) =>
-            {
+            Attr::Array(items) if length.is_none_or(|length| length == items.len()) => {
                 for (index, item) in items.into_iter().enumerate() {
                     operands.push(match self.interner.element(ty, index) {
                         Some(element) => self.constant(item, element)?,
@@ -140,12 +133,9 @@ impl Lowerer<'_> {
                     Opcode::ConstantCompositeReplicateEXT
                 }
                 ("words", _) => {
-                    operands.extend(
-                        values
-                            .iter()
-                            .map(|&(_, word)| self.word(word))
-                            .collect::<Result<Vec<_>>>()?,
-                    );
+                    for &(_, word) in &values {
+                        operands.push(self.word(word)?);
+                    }
                     Opcode::Constant
                 }
                 _ => return Err(self.fault(format!("`#spirv.{name}` is not a constant"))),
@@ -228,9 +218,7 @@ impl Lowerer<'_> {
             (Type::Bool, _) => (Opcode::ConstantTrue, [id].into()),
             _ => (
                 Opcode::Constant,
-                [id].into_iter()
-                    .chain(self.number_words(bits, own))
-                    .collect(),
+                [&[id], &self.number_words(bits, own)[..]].concat(),
             ),
         })
     }
@@ -238,10 +226,8 @@ impl Lowerer<'_> {
     /// Deals `values` out over the parts of `ty`, however they nest.
     fn dense(&mut self, values: &[u64], scalar: TypeId, ty: TypeId) -> Result<(Opcode, Vec<u32>)> {
         let is_struct = self.interner.body(ty).is_some();
-        let (length, element) = match (
-            self.interner.length(ty).zip(self.interner.element(ty, 0)),
-            values,
-        ) {
+        let parts = self.interner.length(ty).zip(self.interner.element(ty, 0));
+        let (length, element) = match (parts, values) {
             (None, &[bits]) => return self.scalar(bits, scalar, ty),
             (Some((length @ 1.., element)), _)
                 if !is_struct && (values.len() == 1 || values.len().is_multiple_of(length)) =>
@@ -259,7 +245,7 @@ impl Lowerer<'_> {
         let mut operands = alloc::vec![self.ty(ty)?];
         for part in values.chunks((values.len() / length).max(1)) {
             let (opcode, words) = self.nested(|this| this.dense(part, scalar, element))?;
-            operands.push(self.intern(opcode, &words, &Decorations::default())?);
+            operands.push(self.plain(opcode, &words)?);
         }
         operands.resize(1 + length, operands[1]);
         Ok((Opcode::ConstantComposite, operands))

@@ -8,11 +8,10 @@ use super::blocks::{Block, Span};
 use super::body::Body;
 use super::operands::Ids;
 use super::region::{Region, TextBlock, Way};
-use super::scope::{Standing, Value};
-use super::words::push;
+use super::scope::Value;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::growth::Grow;
-use crate::mlir::interned::Attr;
+
 use crate::mlir::op::Op;
 use crate::mlir::parse::{BlockHead, Cursor, Item, Mention, Statement};
 use crate::spec::{Opcode, Trait};
@@ -158,11 +157,7 @@ impl<'t> Reader<'_, '_, 't> {
         body.module.at = at;
         let mut args = Vec::with_capacity(head.args.len());
         for &(name, ty) in &head.args {
-            let value = Value {
-                id: body.module.fresh(),
-                ty,
-                standing: Standing::Local,
-            };
+            let value = Value::local(body.module.fresh(), ty);
             body.define(name, value)?;
             args.push((value, body.module.ty(ty)?));
         }
@@ -175,10 +170,8 @@ impl<'t> Reader<'_, '_, 't> {
         self.body.module.at = op.at;
         let before = mem::replace(&mut self.progress, Progress::Open(op.at));
         if let Progress::Ended(name, at) = before {
-            return Err(Fault::new(
-                at,
-                format!("`spirv.{name}` must be the last op of its block"),
-            ));
+            let message = format!("`spirv.{name}` must be the last op of its block");
+            return Err(Fault::new(at, message));
         }
         if op.is_selection_or_loop() {
             return self.open(mem::take(statement));
@@ -258,20 +251,12 @@ impl<'t> Reader<'_, '_, 't> {
     fn switch(&mut self, statement: &Statement<'t>, labels: &[u32]) -> Result<()> {
         let op = &statement.op;
         let ([selector], [default, cases @ ..]) = (&statement.operands[..], labels) else {
-            return Err(Fault::new(
-                op.at,
-                "a switch needs one selector and a default",
-            ));
+            let message = "a switch needs one selector and a default";
+            return Err(Fault::new(op.at, message));
         };
         let selector = self.body.use_value(op, selector)?;
         let module = &mut *self.body.module;
-        let literals = match op
-            .attr("literals")
-            .map(|literals| &module.interner[literals])
-        {
-            Some(Attr::Dense(literals, _)) => &literals[..],
-            _ => &[],
-        };
+        let literals = op.literals(&module.interner);
         if literals.len() != cases.len() && (literals.len() != 1 || cases.is_empty()) {
             return Err(module.fault("a switch needs a literal for each case"));
         }
@@ -291,10 +276,8 @@ impl<'t> Reader<'_, '_, 't> {
         }
         let at = statement.op.at;
         if statement.region.is_none() {
-            return Err(Fault::new(
-                at,
-                format!("`spirv.{}` needs a region", statement.op.name),
-            ));
+            let message = format!("`spirv.{}` needs a region", statement.op.name);
+            return Err(Fault::new(at, message));
         }
         self.cursor.expect("{")?;
         if self.cursor.eat("}") {
@@ -306,10 +289,8 @@ impl<'t> Reader<'_, '_, 't> {
             && let Item::Label(head) = self.item(&mut Statement::default())?
         {
             if !head.args.is_empty() {
-                return Err(misshapen(
-                    &statement.op,
-                    "takes no arguments in its first block",
-                ));
+                let wanted = "takes no arguments in its first block";
+                return Err(misshapen(&statement.op, wanted));
             }
             name = Some(head.block);
         }
@@ -336,12 +317,8 @@ impl<'t> Reader<'_, '_, 't> {
             let message = "the results do not match what `spirv.mlir.merge` yields";
             return Err(Fault::new(statement.op.at, message));
         }
-        let local = |&value: &Value| Value {
-            standing: Standing::Local,
-            ..value
-        };
-        self.body
-            .define_results(statement, &yielded.iter().map(local).collect::<Vec<_>>())
+        let values = yielded.iter().map(|it| Value::local(it.id, it.ty));
+        self.body.define_results(statement, &Vec::from_iter(values))
     }
 
     /// Writes the phis, and links the blocks in `order`.
@@ -358,12 +335,8 @@ impl<'t> Reader<'_, '_, 't> {
         self.check_ended()?;
         let region = mem::take(&mut self.region);
         let edges = region.checked_edges()?;
-        let order = region.order(
-            region.blocks.len(),
-            &edges,
-            &[0],
-            self.body.keeps_unreachable,
-        );
+        let count = region.blocks.len();
+        let order = region.order(count, &edges, &[0], self.body.keeps_unreachable);
         self.link(&region, &edges, &order)
     }
 
@@ -387,11 +360,8 @@ impl<'t> Reader<'_, '_, 't> {
             return Err(misshapen(op, wanted));
         }
         let is_loop = op.name == "mlir.loop";
-        if is_loop
-            && ![0, merge - 1]
-                .iter()
-                .all(|&from| edges.contains(&(from, header)))
-        {
+        let leads_to_header = |from| edges.contains(&(from, header));
+        if is_loop && !(leads_to_header(0) && leads_to_header(merge - 1)) {
             let wanted = "needs its first and its second to last block to branch to its second, \
                 the header";
             return Err(misshapen(op, wanted));
@@ -450,19 +420,16 @@ impl<'t> Reader<'_, '_, 't> {
             op.set(control, module.interner.int(0));
         }
         let mut encoding = module.begin(&op)?;
-        module.finish_named(
-            &op,
-            &mut encoding,
-            &Ids {
-                values: &values,
-                labels,
-                result: None,
-            },
-        )?;
+        let ids = Ids {
+            values: &values,
+            labels,
+            result: None,
+        };
+        module.finish_named(&op, &mut encoding, &ids)?;
         let code = &mut self.body.code;
         let start = code.end();
         code.stream.locate(module.line(&op)?)?;
-        push(&mut code.stream.words, op.at, opcode, &[&encoding.words])?;
+        code.stream.push(op.at, opcode, &[&encoding.words])?;
         Ok(code.since(start))
     }
 }

@@ -74,6 +74,11 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
+    /// As [`Self::intern`], without decorations.
+    pub(super) fn plain(&mut self, opcode: Opcode, operands: &[u32]) -> Result<u32> {
+        self.intern(opcode, operands, &Decorations::default())
+    }
+
     pub(super) fn apply(&mut self, target: u32, decorations: &Decorations) -> Result<()> {
         for (opcode, words) in &decorations.list {
             let of_member = DECORATORS.iter().find(|(_, member)| member == opcode);
@@ -214,20 +219,10 @@ impl Lowerer<'_> {
             let mut expected =
                 parameters_of(kind).ok_or_else(|| self.fault("the grammar has no OpDecorate"))?;
             let parameters = self.decoration_parameters(kind, value)?;
-            self.listed(
-                &mut expected,
-                kind.name().unwrap_or("the decoration"),
-                &parameters,
-                &mut words,
-            )?;
-            out.list.push((
-                if member.is_some() {
-                    opcodes.1
-                } else {
-                    opcodes.0
-                },
-                words,
-            ));
+            let name = kind.name().unwrap_or("the decoration");
+            self.listed(&mut expected, name, &parameters, &mut words)?;
+            let opcode = member.map_or(opcodes.0, |_| opcodes.1);
+            out.list.push((opcode, words));
         }
         Ok(())
     }
@@ -271,15 +266,12 @@ impl Lowerer<'_> {
         match (&self.interner[value], decoration_keys(kind)) {
             (Attr::Unit, _) => Ok(Vec::new()),
             (Attr::Dialect(_, entries), Some(keys)) => {
-                let find = |key| {
-                    entries
-                        .iter()
-                        .find(|(own, _)| own == key)
-                        .map(|entry| entry.1)
+                let find = |key: &&str| {
+                    let entry = entries.iter().find(|(own, _)| own == key);
+                    let missing = || self.fault(format!("missing `{key}`"));
+                    entry.map(|entry| entry.1).ok_or_else(missing)
                 };
-                keys.iter()
-                    .map(|key| find(*key).ok_or_else(|| self.fault(format!("missing `{key}`"))))
-                    .collect()
+                keys.iter().map(find).collect()
             }
             _ => Ok(self.interner.items(value)),
         }

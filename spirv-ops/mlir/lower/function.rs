@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::body::Body;
 use super::control::read_regions;
-use super::lowerer::{Decorations, Lowerer};
-use super::scope::{Standing, Value};
+use super::lowerer::Lowerer;
+use super::scope::Value;
 use super::words::{Stream, push};
 use crate::mlir::fault::Result;
 use crate::mlir::interned::{Type, TypeId};
@@ -57,13 +57,8 @@ impl<'t> Lowerer<'t> {
         signature.code = Some(parser.cursor);
         // A graph may fetch its inputs itself.
         let is_free = statement.op.name != "func" && signature.arguments.is_empty();
-        if !is_free
-            && !signature
-                .arguments
-                .iter()
-                .map(|(_, ty)| ty)
-                .eq(&signature.inputs)
-        {
+        let named = signature.arguments.iter().map(|(_, ty)| ty);
+        if !is_free && !named.eq(&signature.inputs) {
             return Err(self.fault("the body's named arguments do not match the signature"));
         }
         Ok(signature)
@@ -81,22 +76,12 @@ impl<'t> Lowerer<'t> {
         self.decorate(Some(id), op, &["function_type", "function_control"])?;
         let mut head = Stream::default();
         head.locate(self.line(op)?)?;
-        push(
-            &mut head.words,
-            op.at,
-            Opcode::Function,
-            &[&[result, id, control, ty]],
-        )?;
+        head.push(op.at, Opcode::Function, &[&[result, id, control, ty]])?;
         let dicts = self.list(op, "arg_attrs");
         let mut parameters = Vec::new();
         for (index, ty) in self.type_ids(&signature.inputs)?.into_iter().enumerate() {
             let id = self.fresh();
-            push(
-                &mut head.words,
-                op.at,
-                Opcode::FunctionParameter,
-                &[&[ty, id]],
-            )?;
+            head.push(op.at, Opcode::FunctionParameter, &[&[ty, id]])?;
             if let Some(&dict) = dicts.get(index) {
                 let decorations = self.attr_decorations(dict)?;
                 self.apply(id, &decorations)?;
@@ -110,7 +95,7 @@ impl<'t> Lowerer<'t> {
             return push(&mut self.declarations, op.at, Opcode::FunctionEnd, &[]);
         }
         let label = self.fresh();
-        push(&mut head.words, op.at, Opcode::Label, &[&[label]])?;
+        head.push(op.at, Opcode::Label, &[&[label]])?;
         self.body(statement, signature, head, label, &parameters)?
             .finish(Section::Function)?;
         self.emit_in(Section::Function, Opcode::FunctionEnd, &[])
@@ -122,20 +107,15 @@ impl<'t> Lowerer<'t> {
         let inputs = self.type_ids(&signature.inputs)?;
         let outputs = self.type_ids(&signature.results)?;
         let operands = [&[inputs.len() as u32], &inputs[..], &outputs].concat();
-        let ty = self.intern(Opcode::TypeGraphARM, &operands, &Decorations::default())?;
+        let ty = self.plain(Opcode::TypeGraphARM, &operands)?;
         self.decorate(Some(id), op, &["function_type"])?;
         let mut head = Stream::default();
-        push(&mut head.words, op.at, Opcode::GraphARM, &[&[ty, id]])?;
+        head.push(op.at, Opcode::GraphARM, &[&[ty, id]])?;
         let mut parameters = Vec::new();
         for (index, &ty) in (0..).zip(inputs.iter().take(signature.arguments.len())) {
             let index = self.int(index)?;
             let id = self.fresh();
-            push(
-                &mut head.words,
-                op.at,
-                Opcode::GraphInputARM,
-                &[&[ty, id, index]],
-            )?;
+            head.push(op.at, Opcode::GraphInputARM, &[&[ty, id, index]])?;
             parameters.push(id);
         }
         self.latest_body = Some(Section::Graph);
@@ -157,14 +137,7 @@ impl<'t> Lowerer<'t> {
         let mut body = Body::new(self, &statement.op, label, signature.results);
         body.head = head;
         for (&(name, ty), &id) in signature.arguments.iter().zip(parameters) {
-            body.define(
-                name,
-                Value {
-                    id,
-                    ty,
-                    standing: Standing::Local,
-                },
-            )?;
+            body.define(name, Value::local(id, ty))?;
         }
         read_regions(&mut body, &statement.op, signature.entry, cursor)?;
         Ok(body)

@@ -112,12 +112,8 @@ impl Lowerer<'_> {
         let name =
             text(set.value).ok_or_else(|| Fault::new(set.at, "expected the name of a set"))?;
         let by_name = || {
-            Some(
-                Import::named(&name)
-                    .set?
-                    .named(&text(instruction.value)?)?
-                    .number(),
-            )
+            let set = Import::named(&name).set?;
+            Some(set.named(&text(instruction.value)?)?.number())
         };
         let number = self.interner.word(instruction.value).or_else(by_name);
         let number = number.ok_or_else(|| {
@@ -325,16 +321,11 @@ impl Lowerer<'_> {
             None => return self.stand_in(op, encoding, operand, next),
         };
         if let OperandKind::Enum(_) = next.kind {
-            attrs.extend(
-                operand
-                    .parameter()
-                    .and_then(|name| self.take(op, encoding, name)),
-            );
-            let list = self.take(op, encoding, operand.parameters());
-            attrs.extend(
-                list.map(|list| self.interner.items(list))
-                    .unwrap_or_default(),
-            );
+            let only = operand.parameter();
+            attrs.extend(only.and_then(|name| self.take(op, encoding, name)));
+            if let Some(list) = self.take(op, encoding, operand.parameters()) {
+                attrs.extend(self.interner.items(list));
+            }
         }
         Ok(attrs)
     }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::blocks::{BlockIndex, Code, order};
 use super::scope::Value;
-use super::words::{Line, push};
+use super::words::Line;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::growth::Grow;
 use crate::mlir::parse::Mention;
@@ -100,10 +100,8 @@ impl<'t> Region<'t> {
         let index = self.target(name, || (place > 0).then(fresh));
         let target = &mut self.targets[index];
         if target.place.replace(place).is_some() {
-            return Err(Fault::new(
-                name.at,
-                format!("`^{}` is already defined", name.name),
-            ));
+            let message = format!("`^{}` is already defined", name.name);
+            return Err(Fault::new(name.at, message));
         }
         Ok(target.label)
     }
@@ -119,10 +117,8 @@ impl<'t> Region<'t> {
     ) -> Result<Way> {
         let to = self.target(name, || Some(fresh()));
         let Some(label) = self.targets[to].label else {
-            return Err(Fault::new(
-                at,
-                "the first block of a region cannot be branched to",
-            ));
+            let message = "the first block of a region cannot be branched to";
+            return Err(Fault::new(at, message));
         };
         let from = self.blocks.len() - 1;
         let earlier = self.targets[to].latest_edge.map(|edge| &self.edges[edge]);
@@ -178,10 +174,8 @@ impl<'t> Region<'t> {
             let Some(to) = target.place else {
                 let name = self.names.iter().find(|(_, index)| **index == edge.to);
                 let name = name.map_or("", |(name, _)| name);
-                return Err(Fault::new(
-                    target.at,
-                    format!("this region has no block `^{name}`"),
-                ));
+                let message = format!("this region has no block `^{name}`");
+                return Err(Fault::new(target.at, message));
             };
             if let Some(args) = edge.args.clone() {
                 let wanted = self.blocks[to].args.iter().map(|(value, _)| value.ty);
@@ -242,12 +236,8 @@ impl<'t> Region<'t> {
             for (index, &(value, ty)) in block.args.iter().enumerate() {
                 let pair = |&(_, args, from): &(_, usize, _)| [self.passed[args + index].id, from];
                 let pairs: Vec<_> = own.iter().flat_map(pair).collect();
-                push(
-                    &mut code.stream.words,
-                    block.at,
-                    Opcode::Phi,
-                    &[&[ty, value.id], &pairs],
-                )?;
+                code.stream
+                    .push(block.at, Opcode::Phi, &[&[ty, value.id], &pairs])?;
             }
             code[block.first].phis = code.since(start);
         }

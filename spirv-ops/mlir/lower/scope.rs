@@ -28,6 +28,16 @@ pub(super) struct Value {
     pub standing: Standing,
 }
 
+impl Value {
+    pub fn local(id: u32, ty: TypeId) -> Self {
+        Self {
+            id,
+            ty,
+            standing: Standing::Local,
+        }
+    }
+}
+
 /// A function may have millions, so a name is only its place in the text.
 struct Entry {
     at: u32,

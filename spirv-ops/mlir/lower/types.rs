@@ -116,20 +116,17 @@ impl Lowerer<'_> {
 
     /// A type made of at most one other, whose id is `element`.
     fn simple_declaration(&mut self, ty: &Type, element: u32) -> Result<Declaration> {
+        let element_and = |rest: &[u32]| [&[element], rest].concat();
         let (opcode, operands) = match *ty {
             Type::Void => (Opcode::TypeVoid, Vec::new()),
             Type::Bool => (Opcode::TypeBool, Vec::new()),
-            Type::Int(width, sign) => (
-                Opcode::TypeInt,
-                [width, (sign == Sign::Signed).into()].into(),
-            ),
-            Type::Float(format) => (
-                Opcode::TypeFloat,
-                [format.width]
-                    .into_iter()
-                    .chain(format.encoding.map(|it| it.get()))
-                    .collect(),
-            ),
+            Type::Int(width, Sign::Signed) => (Opcode::TypeInt, [width, 1].into()),
+            Type::Int(width, _) => (Opcode::TypeInt, [width, 0].into()),
+            Type::Float(format) => {
+                let mut operands = alloc::vec![format.width];
+                operands.extend(format.encoding.map(|it| it.get()));
+                (Opcode::TypeFloat, operands)
+            }
             Type::Vector(length, _) => (Opcode::TypeVector, [element, length].into()),
             Type::Matrix(columns, _) => (Opcode::TypeMatrix, [element, columns].into()),
             Type::Array { length, .. } => {
@@ -138,10 +135,7 @@ impl Lowerer<'_> {
             }
             Type::RuntimeArray { .. } => (Opcode::TypeRuntimeArray, [element].into()),
             Type::Pointer { class, .. } => (Opcode::TypePointer, [class, element].into()),
-            Type::Image(_, fields) => (
-                Opcode::TypeImage,
-                [element].into_iter().chain(fields).collect(),
-            ),
+            Type::Image(_, fields) => (Opcode::TypeImage, element_and(&fields)),
             Type::SampledImage(_) => (Opcode::TypeSampledImage, [element].into()),
             Type::CoopMatrix {
                 rows,
@@ -150,14 +144,11 @@ impl Lowerer<'_> {
                 usage,
                 ..
             } => {
-                let constants = [scope, rows, columns, usage].map(|value| self.int(value));
-                (
-                    Opcode::TypeCooperativeMatrixKHR,
-                    [Ok(element)]
-                        .into_iter()
-                        .chain(constants)
-                        .collect::<Result<_>>()?,
-                )
+                let mut operands = alloc::vec![element];
+                for value in [scope, rows, columns, usage] {
+                    operands.push(self.int(value)?);
+                }
+                (Opcode::TypeCooperativeMatrixKHR, operands)
             }
             Type::ArmTensor(ref shape, _) => (
                 Opcode::TypeTensorARM,
@@ -167,10 +158,8 @@ impl Lowerer<'_> {
         };
         let mut decorations = Decorations::default();
         if let Some(stride) = ty.stride() {
-            decorations.list.push((
-                Opcode::Decorate,
-                [DecorationKind::ArrayStride.get(), stride].into(),
-            ));
+            let words = [DecorationKind::ArrayStride.get(), stride];
+            decorations.list.push((Opcode::Decorate, words.into()));
         }
         Ok((opcode, operands, decorations))
     }

@@ -1,6 +1,7 @@
 //! Instructions as plain words.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
@@ -45,6 +46,11 @@ pub(super) struct Stream {
 }
 
 impl Stream {
+    #[inline]
+    pub fn push(&mut self, at: usize, opcode: Opcode, operands: &[&[u32]]) -> Result<()> {
+        push(&mut self.words, at, opcode, operands)
+    }
+
     pub fn locate(&mut self, line: Option<Line>) -> Result<()> {
         match line {
             _ if core::mem::replace(&mut self.line, line) == line => Ok(()),
@@ -107,26 +113,17 @@ pub(super) fn replace_ids(mut words: &mut [u32], replacements: &HashMap<u32, u32
         && let Some(instruction) = words.split_off_mut(..length(first))
     {
         if let (Opcode::ExtInstImport, [_, id, name @ ..]) = (Opcode::of(first), &*instruction) {
-            let name = string_bytes(name);
-            imports.0.insert(
-                *id,
-                Import::named(&alloc::string::String::from_utf8_lossy(&name)),
-            );
+            let import = Import::named(&String::from_utf8_lossy(&string_bytes(name)));
+            imports.0.insert(*id, import);
         }
         let slots = Walker::new(instruction, &imports);
-        places.extend(
-            slots
-                .filter(|it| matches!(it.kind, OperandKind::Id(_)))
-                .map(|it| it.at),
-        );
+        let ids = slots.filter(|it| matches!(it.kind, OperandKind::Id(_)));
+        places.extend(ids.map(|it| it.at));
         for at in places.drain(..) {
             // A stand-in may lead to another, and in a text that defines a value by itself, back.
             let chain = core::iter::successors(Some(&instruction[at]), |id| replacements.get(*id));
-            instruction[at] = chain
-                .take(LONGEST_CHAIN)
-                .last()
-                .copied()
-                .unwrap_or_default();
+            let last = chain.take(LONGEST_CHAIN).last();
+            instruction[at] = last.copied().unwrap_or_default();
         }
     }
 }

@@ -116,10 +116,8 @@ impl<'a> Cursor<'a> {
             (None, Some(other)) => format!("`{other}`"),
             (None, None) => "the end of the text".into(),
         };
-        Err(Fault::new(
-            self.at,
-            format!("expected {what}, found {found}"),
-        ))
+        let message = format!("expected {what}, found {found}");
+        Err(Fault::new(self.at, message))
     }
 
     /// Whether punctuation or a whole keyword comes next.

@@ -231,14 +231,7 @@ impl<'t> Parser<'t, '_> {
             let literal = self.cursor.literal()?;
             literals.push(self.bits(literal, signless)?);
         }
-        if !literals.is_empty() {
-            let ty = self
-                .interner
-                .ty(Type::Vector(literals.len() as u32, selector));
-            statement
-                .op
-                .set("literals", self.interner.attr(Attr::Dense(literals, ty)));
-        }
+        statement.op.set_literals(self.interner, literals, selector);
         Ok(())
     }
 

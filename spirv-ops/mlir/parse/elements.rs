@@ -65,21 +65,14 @@ impl Parser<'_, '_> {
     }
 
     /// The bits of a literal as a value of `ty`.
-    pub(super) fn bits(
-        &self,
-        Literal {
-            at,
-            negative,
-            digits,
-        }: Literal,
-        ty: TypeId,
-    ) -> Result<u64> {
+    pub(super) fn bits(&self, literal: Literal, ty: TypeId) -> Result<u64> {
         const RANGE: &str = "the number is out of range for its type";
-        let refuse = |message| Err(Fault::new(at, message));
+        let negative = literal.negative;
+        let refuse = |message| Err(Fault::new(literal.at, message));
         let Some(width) = self.interner.width(ty) else {
             return refuse("a number needs an integer or float type of at most 64 bits");
         };
-        let (magnitude, sign) = match (&self.interner[ty], digits) {
+        let (magnitude, sign) = match (&self.interner[ty], literal.digits) {
             (Type::Bool, Digits::Bool(value)) => return Ok(value.into()),
             (_, Digits::Bool(_)) => return refuse("`true` and `false` have the type `i1`"),
             (Type::Float(format), Digits::Float(value)) => {
@@ -103,14 +96,10 @@ impl Parser<'_, '_> {
         if magnitude > most {
             return refuse(RANGE);
         }
-        Ok(truncate(
-            if negative {
-                magnitude.wrapping_neg()
-            } else {
-                magnitude
-            },
-            width,
-        ))
+        match negative {
+            true => Ok(truncate(magnitude.wrapping_neg(), width)),
+            false => Ok(magnitude),
+        }
     }
 
     /// `array<i32: 1, 2>`.
@@ -141,10 +130,8 @@ impl Parser<'_, '_> {
             .nested(|this| this.list("[", "]", |this| this.elements(inner, ty, values)))?
             .len();
         if found != length as usize {
-            return Err(Fault::new(
-                at,
-                format!("expected {length} elements, found {found}"),
-            ));
+            let message = format!("expected {length} elements, found {found}");
+            return Err(Fault::new(at, message));
         }
         Ok(())
     }

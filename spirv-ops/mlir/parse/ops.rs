@@ -268,10 +268,8 @@ impl<'t> Parser<'t, '_> {
 fn empty_op(at: usize, name: &str) -> Result<Op<'_>> {
     refuse_old_prefix(at, "", name)?;
     let Some(mnemonic) = name.strip_prefix("spirv.") else {
-        return Err(Fault::new(
-            at,
-            format!("`{name}` is not an op of the `spirv` dialect"),
-        ));
+        let message = format!("`{name}` is not an op of the `spirv` dialect");
+        return Err(Fault::new(at, message));
     };
     Ok(Op {
         info: instruction::named(mnemonic),

@@ -70,17 +70,13 @@ impl<'t> Parser<'t, '_> {
                     open_modules += 1;
                 }
                 (_, "spirv.module") if found.is_some() => {
-                    return Err(Fault::new(
-                        at,
-                        "a second `spirv.module`: a binary holds only one",
-                    ));
+                    let message = "a second `spirv.module`: a binary holds only one";
+                    return Err(Fault::new(at, message));
                 }
                 (_, "spirv.module") => found = Some(self.module(pass_body)?),
                 (_, name) if name.starts_with("spirv.") => {
-                    return Err(Fault::new(
-                        at,
-                        format!("`{name}` is outside a `spirv.module`"),
-                    ));
+                    let message = format!("`{name}` is outside a `spirv.module`");
+                    return Err(Fault::new(at, message));
                 }
                 (_, name) if name.contains('.') || next == b'%' || self.cursor.sees("{-#") => {
                     refuse_old_prefix(at, "", name)?;
@@ -232,10 +228,8 @@ impl<'t> Parser<'t, '_> {
             self.definitions.type_aliases.insert(name, ty).is_none()
         };
         if !is_new {
-            return Err(Fault::new(
-                at,
-                format!("the alias `{name}` is already defined"),
-            ));
+            let message = format!("the alias `{name}` is already defined");
+            return Err(Fault::new(at, message));
         }
         Ok(())
     }

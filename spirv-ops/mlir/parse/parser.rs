@@ -57,10 +57,8 @@ pub(super) fn refuse_old_prefix(at: usize, sigil: &str, name: &str) -> Result<()
         return Ok(());
     };
     let advice = format!("write `{sigil}spirv.{rest}` for `{sigil}{name}`");
-    Err(Fault::new(
-        at,
-        format!("the dialect's prefix is now `spirv`: {advice}"),
-    ))
+    let message = format!("the dialect's prefix is now `spirv`: {advice}");
+    Err(Fault::new(at, message))
 }
 
 impl Parser<'_, '_> {

@@ -13,24 +13,17 @@ use crate::spec::DecorationKind;
 
 fn scalar(word: &str) -> Option<Type> {
     let int = |prefix, sign| {
-        word.strip_prefix(prefix)?
-            .parse()
-            .ok()
-            .map(|width| Type::Int(width, sign))
+        let width = word.strip_prefix(prefix)?.parse().ok()?;
+        (width > 0).then_some(Type::Int(width, sign))
     };
+    let float = || Float::ALL.into_iter().find(|format| format.name == word);
     match word {
         "none" => Some(Type::Void),
         "i1" => Some(Type::Bool),
         _ => int("i", Sign::Signless)
             .or_else(|| int("si", Sign::Signed))
             .or_else(|| int("ui", Sign::Unsigned))
-            .filter(|int| !matches!(int, Type::Int(0, _)))
-            .or_else(|| {
-                Float::ALL
-                    .into_iter()
-                    .find(|format| format.name == word)
-                    .map(Type::Float)
-            }),
+            .or_else(|| float().map(Type::Float)),
     }
 }
 
@@ -129,16 +122,13 @@ impl Parser<'_, '_> {
 
     fn builtin_type(&mut self) -> Result<Type> {
         let word = self.cursor.peek_word().unwrap_or_default();
-        let Some(ty) = scalar(word)
-            .map(Some)
-            .or(matches!(word, "vector" | "tensor").then_some(None))
-        else {
-            return self.cursor.expected("a SPIR-V type");
-        };
-        self.cursor.expect(word)?;
-        if let Some(ty) = ty {
-            return Ok(ty);
+        if let Some(ty) = scalar(word) {
+            return self.cursor.expect(word).map(|()| ty);
         }
+        if !matches!(word, "vector" | "tensor") {
+            return self.cursor.expected("a SPIR-V type");
+        }
+        self.cursor.expect(word)?;
         self.cursor.expect("<")?;
         let ty = if word == "vector" {
             Type::Vector(self.extent()?, self.ty()?)
@@ -314,30 +304,20 @@ impl Parser<'_, '_> {
         self.definitions.open_structs.push(ty);
         let body = self.struct_body(at)?;
         self.definitions.open_structs.pop();
-        if self
-            .interner
-            .bodies
-            .insert(ty, body)
-            .is_some_and(|earlier| earlier != body)
-        {
-            return Err(Fault::new(
-                at,
-                format!("the struct `{name}` is already defined with other members"),
-            ));
+        let earlier = self.interner.bodies.insert(ty, body);
+        if earlier.is_some_and(|earlier| earlier != body) {
+            let message = format!("the struct `{name}` is already defined with other members");
+            return Err(Fault::new(at, message));
         }
         Ok(ty)
     }
 
     fn struct_body(&mut self, at: usize) -> Result<TypeId> {
         let members = self.list("(", ")", Self::member)?;
-        if members
-            .iter()
-            .any(|member| member.offset.is_some() != members[0].offset.is_some())
-        {
-            return Err(Fault::new(
-                at,
-                "either every member has an offset or none has",
-            ));
+        let differs = |member: &Member| member.offset.is_some() != members[0].offset.is_some();
+        if members.iter().any(differs) {
+            let message = "either every member has an offset or none has";
+            return Err(Fault::new(at, message));
         }
         let decorations = if self.cursor.eat(",") {
             self.commas(Self::decoration)?

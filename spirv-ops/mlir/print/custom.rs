@@ -36,12 +36,9 @@ impl Speller<'_> {
 
     #[inline]
     fn piece(&mut self, statement: &Statement, piece: &Piece) {
-        let Statement {
-            op,
-            operands,
-            results,
-            ..
-        } = statement;
+        let op = &statement.op;
+        let operands = &statement.operands;
+        let results = &statement.results;
         let from = |index: usize| operands.get(index..).unwrap_or_default();
         match *piece {
             Piece::Text(text) => self.text(text),
@@ -121,15 +118,7 @@ impl Speller<'_> {
     }
 
     fn cases(&mut self, statement: &Statement, depth: usize) {
-        let interner = self.interner;
-        let literals = match statement
-            .op
-            .attr("literals")
-            .map(|literals| &interner[literals])
-        {
-            Some(Attr::Dense(literals, _)) => &literals[..],
-            _ => &[],
-        };
+        let literals = statement.op.literals(self.interner);
         let labels = [None].into_iter().chain(literals.iter().map(Some));
         for (literal, successor) in labels.zip(&statement.successors) {
             self.text(if literal.is_some() { ",\n" } else { "\n" });

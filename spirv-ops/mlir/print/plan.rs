@@ -9,6 +9,7 @@ use crate::mlir::enums::Enumeration;
 use crate::mlir::infer::OpTypes;
 use crate::mlir::interned::{Attr, AttrId, Sign, Type, TypeId};
 use crate::mlir::interner::Interner;
+use crate::mlir::op::Attribute;
 use crate::mlir::syntax::{Family, Piece, Slot, Style};
 
 /// How many plans are remembered.
@@ -175,12 +176,9 @@ impl Plan {
     }
 
     fn try_make(&mut self, statement: &Statement, interner: &mut Interner) -> Option<()> {
-        let Statement {
-            op,
-            operands,
-            results,
-            ..
-        } = statement;
+        let op = &statement.op;
+        let operands = &statement.operands;
+        let results = &statement.results;
         let family = op.syntax?.family;
         self.choose(statement, interner, family.pieces)?;
         let stated = &mut self.stated;
@@ -222,18 +220,12 @@ impl Plan {
         {
             *first = Some(operands[0].ty);
         }
+        let stated_operands = stated.operands.iter().copied();
+        let is_shown = |attr: &Attribute| self.shown.contains(&&*attr.name);
         let fits = listed == operands.len()
-            && stated
-                .operands
-                .iter()
-                .copied()
-                .eq(operands.iter().map(|it| Some(it.ty)))
+            && stated_operands.eq(operands.iter().map(|it| Some(it.ty)))
             && stated.results.iter().eq(results.iter().map(|it| &it.ty))
-            && (has_dict
-                || op
-                    .attrs
-                    .iter()
-                    .all(|attr| self.shown.contains(&&*attr.name)));
+            && (has_dict || op.attrs.iter().all(is_shown));
         fits.then_some(())
     }
 }

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::statement::{Statement, Value};
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::interner::Interner;
-use crate::mlir::op::{Location, Op};
+use crate::mlir::op::Location;
 use crate::mlir::options::PrintOptions;
 use crate::mlir::spell::Speller;
 
@@ -131,14 +131,8 @@ impl<'o> Printer<'o> {
             self.enter(true)?;
             if let Some(inner) = &statement.wrapped {
                 self.statement(interner, inner)?;
-                let operands = inner.results.clone();
-                self.statement(
-                    interner,
-                    &Statement {
-                        operands,
-                        ..Op::new("mlir.yield").into()
-                    },
-                )?;
+                let last = Statement::using("mlir.yield", inner.results.clone());
+                self.statement(interner, &last)?;
             }
             self.leave(interner, true);
         }

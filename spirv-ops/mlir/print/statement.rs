@@ -46,6 +46,16 @@ pub(in crate::mlir) struct Statement {
     pub wrapped: Option<Box<Statement>>,
 }
 
+impl Statement {
+    /// An op of the dialect that has only operands.
+    pub fn using(name: &'static str, operands: Vec<Value>) -> Self {
+        Self {
+            operands,
+            ..Op::new(name).into()
+        }
+    }
+}
+
 impl From<Op<'static>> for Statement {
     fn from(op: Op<'static>) -> Self {
         Self {
