@@ -8,6 +8,7 @@ use crate::{
     spec::{DecorationKind, Opcode, Section},
 };
 use alloc::vec::Vec;
+use hashbrown::HashSet;
 
 /// Which ids the copies define.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,12 +33,15 @@ pub(super) struct Snapshot {
     annotations: Vec<Annotation>,
     /// The words that are ids, results among them.
     id_places: Vec<u32>,
+    /// The decoration groups that come along.
+    groups: HashSet<Id>,
     /// What the originals define.
     pub results: Vec<Id>,
 }
 
 impl Snapshot {
-    /// Reads ops with their annotations. What a group gives an id becomes the id's own.
+    /// Reads ops with their annotations. What a group gives an id becomes the id's own, unless that
+    /// is a parameter.
     pub fn take(source: &Module, ops: &[u32], keeps_linkage: bool) -> Result<Self> {
         let mut snapshot = Self::default();
         for op in ops.iter().map(|&op| source.op_at(op)) {
@@ -48,23 +52,77 @@ impl Snapshot {
             };
             snapshot.id_places.push(start + info.defines.words() as u32);
             snapshot.results.push(result);
-            let mut groups = Vec::new();
-            for (member, annotation) in source.all_annotations(result.0) {
-                match annotation.applied_group() {
-                    Some(group) => groups.push((group, member)),
-                    None => snapshot.annotate(result, member, annotation, keeps_linkage)?,
-                }
-            }
-            groups.sort_unstable();
-            groups.dedup();
-            for (group, member) in groups {
-                let decorations = source.annotations(group, None, Section::Annotation);
-                for decoration in decorations.filter(|op| op.applied_group().is_none()) {
-                    snapshot.annotate(result, member, decoration, keeps_linkage)?;
-                }
-            }
+            snapshot.annotate_all(op, result, keeps_linkage)?;
         }
         Ok(snapshot)
+    }
+
+    fn annotate_all(&mut self, op: OpRef, result: Id, keeps_linkage: bool) -> Result<()> {
+        let source = op.module;
+        let first = self.annotations.len();
+        let mut groups = Vec::new();
+        for (member, annotation) in source.all_annotations(result.0) {
+            match annotation.applied_group() {
+                Some(group) => groups.push((group, member)),
+                None => self.annotate(result, member, annotation, keeps_linkage)?,
+            }
+        }
+        if groups.is_empty() {
+            return Ok(());
+        }
+        groups.sort_unstable();
+        groups.dedup();
+        for (group, member) in groups {
+            let group = source.op(Id(group))?;
+            if op.opcode() == Opcode::FunctionParameter {
+                self.join_group(result, group)?;
+                continue;
+            }
+            for decoration in decorations_of(group) {
+                self.annotate(result, member, decoration, keeps_linkage)?;
+            }
+        }
+        self.drop_repeats(first);
+        Ok(())
+    }
+
+    /// Takes the group along. Kernels give parameters decorations, such as `Constant`, that are
+    /// valid there only through a group.
+    fn join_group(&mut self, parameter: Id, group: OpRef) -> Result<()> {
+        let Some(id) = group.result() else {
+            return Ok(());
+        };
+        if self.groups.insert(id) {
+            for decoration in decorations_of(group) {
+                self.annotate(id, None, decoration, false)?;
+            }
+            self.results.push(id);
+            self.annotate_with_ids(Opcode::DecorationGroup, &[id]);
+        }
+        self.annotate_with_ids(Opcode::GroupDecorate, &[id, parameter]);
+        Ok(())
+    }
+
+    fn annotate_with_ids(&mut self, opcode: Opcode, ids: &[Id]) {
+        self.annotations.push(Annotation {
+            start: self.words.len() as u32,
+            section: Section::Annotation,
+            member: None,
+        });
+        let length = 1 + ids.len() as u32;
+        self.words.push(length << 16 | u32::from(opcode.0));
+        for id in ids {
+            self.id_places.push(self.words.len() as u32);
+            self.words.push(id.0);
+        }
+    }
+
+    /// Groups may repeat what an id has already, but its own decorations may not.
+    fn drop_repeats(&mut self, first: usize) {
+        let mut seen = HashSet::new();
+        let mut added = self.annotations.split_off(first);
+        added.retain(|it| seen.insert(instruction_at(&self.words, it.start)));
+        self.annotations.append(&mut added);
     }
 
     fn push(&mut self, op: OpRef) -> Result<u32> {
@@ -198,6 +256,12 @@ impl Snapshot {
             }
         }
     }
+}
+
+fn decorations_of(group: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
+    let annotations = move |id: Id| group.module.annotations(id.0, None, Section::Annotation);
+    let annotations = group.result().into_iter().flat_map(annotations);
+    annotations.filter(|op| op.applied_group().is_none())
 }
 
 fn refuse_opaque(op: OpRef) -> Result<()> {

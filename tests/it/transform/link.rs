@@ -165,6 +165,36 @@ fn a_cast_between_merged_types_becomes_a_copy() {
 }
 
 #[test]
+fn decorations_through_groups_stay_valid() {
+    let kernel = valid(
+        r#"OpCapability Kernel
+        OpCapability Addresses
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %main "main"
+        OpDecorate %table Constant
+        OpDecorate %constant Constant
+        %constant = OpDecorationGroup
+        OpGroupDecorate %constant %table %left %right
+        %void = OpTypeVoid
+        %float = OpTypeFloat 32
+        %global = OpTypePointer CrossWorkgroup %float
+        %table = OpVariable %global CrossWorkgroup
+        %fn = OpTypeFunction %void %global %global
+        %main = OpFunction %void None %fn
+        %left = OpFunctionParameter %global
+        %right = OpFunctionParameter %global
+        %entry = OpLabel
+        OpReturn
+        OpFunctionEnd"#,
+    );
+    let linked = link(&[&kernel], |_| {}).unwrap();
+    let holders = [Opcode::Variable, Opcode::FunctionParameter];
+    let holders = linked.ops().filter(|op| holders.contains(&op.opcode()));
+    let counts = holders.map(|op| linked.decorations(op.result().unwrap()).count());
+    assert_eq!(counts.collect::<Vec<_>>(), [1, 1, 1]);
+}
+
+#[test]
 #[ignore = "needs libclc-15 and spirv-val"]
 fn a_kernel_that_imports_from_libclc_links() {
     let libclc = std::fs::read("/usr/lib/clc/spirv64-mesa3d-.spv").expect("libclc-15");
@@ -194,7 +224,8 @@ fn a_kernel_that_imports_from_libclc_links() {
         OpFunctionEnd"#,
     );
     kernel.set_version(libclc.header().version());
-    let linked = link(&[&kernel, &libclc], |_| {}).unwrap();
+    // libclc imports functions for `half` that it does not define.
+    let linked = link(&[&kernel, &libclc], |it| it.allow_partial_linkage = true).unwrap();
     let program = after(&linked, |it| it.remove_dead_code(&Default::default()));
     assert!((2..10).contains(&program.functions().count()));
     assert!(program.functions().all(|it| it.blocks().next().is_some()));
