@@ -5,6 +5,7 @@
 
 Prints the CPU time and the peak memory at the larger size, and how much each grew beyond what the
 process takes anyway. Exits with 1 if time grows over 15 times, memory over 12, or a run crashes.
+Needs GNU time.
 """
 
 import argparse
@@ -69,10 +70,14 @@ def confine():
 def run(binary, line, folder):
     """The exit status, the CPU seconds and the peak megabytes."""
     quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    process = subprocess.Popen([binary, *line.split()], cwd=folder, preexec_fn=confine, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
+    # A child of this process would start with Python's peak memory as its own.
+    with tempfile.NamedTemporaryFile("r") as report:
+        command = ["time", "--quiet", "--format=%M", "-o", report.name, binary, *line.split()]
+        process = subprocess.Popen(command, cwd=folder, preexec_fn=confine, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        kilobytes = int(report.read())
     process.returncode = os.waitstatus_to_exitcode(status)
-    return process.returncode, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return process.returncode, usage.ru_utime + usage.ru_stime, kilobytes / 1024
 
 
 def measure(binary, line, folders, idle):
