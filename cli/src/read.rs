@@ -75,6 +75,12 @@ impl ReadArgs {
 
 fn binary_in<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
     let binary = hex::decode(bytes).with_context(|| io::label(path))?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
+        bail!(
+            "{}: this is UTF-16 text, not a SPIR-V binary",
+            io::label(path)
+        );
+    }
     let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
     if !binary.is_empty() && binary.iter().take(256).all(is_text) {
         bail!(

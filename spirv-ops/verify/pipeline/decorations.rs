@@ -4,7 +4,7 @@ use super::{
     decorated::Decorated,
     tables::{DecorationRow, Limit, decoration_row, distinct, enumerants, takes_ids},
 };
-use crate::verify::prelude::*;
+use crate::{spec::OperandKind, verify::prelude::*};
 
 rules!(
     /// A decoration is on the kind of thing that it is for.
@@ -57,6 +57,20 @@ rules!(
             None => return Ok(()),
         };
         ensure!(opcode == needed, "{kind} must be given by {needed}");
+        Ok(())
+    }
+
+    /// `OpDecorateString` and its member form give only decorations that take a string.
+    #[rule(Decorations, among(ops![DecorateString, MemberDecorateString]))]
+    fn string_decoration_takes_string(_: &Context, applied: Applied) -> Verdict {
+        let kind = applied.kind;
+        if let Some(info) = kind.info() {
+            let mut kinds = info.parameters().iter().map(|it| it.kind());
+            ensure!(
+                kinds.any(|it| it == OperandKind::String),
+                "{kind} takes no string"
+            );
+        }
         Ok(())
     }
 
