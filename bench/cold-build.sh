@@ -17,5 +17,5 @@ user() {
 user peer rspirv@0.13
 user default --path "$root"
 user all-features --path "$root" --features asm,mlir,reflect,transform
-hyperfine --runs 5 --style basic --parameter-list crate peer,default,all-features \
+hyperfine --runs "${RUNS:-5}" --style basic --parameter-list crate peer,default,all-features \
     --prepare 'rm -rf {crate}/target' 'cargo build --quiet --manifest-path {crate}/Cargo.toml'

@@ -43,13 +43,12 @@ pub(crate) use {
     calls::Reach,
     cfg::BlockEnds,
     class::Class,
-    constants::Integer,
     constructs::{ConstructKind, Constructs},
     decorations::{Applied, Decorations},
     dominators::DominatorTree,
     entry_points::{EntryPoint, EntryPoints, Mode},
     global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface},
-    graph::{Graph, Node, NodeMap},
+    graph::{Node, NodeMap},
     layout::{DeclaredLayouts, DeclaredMember, MatrixLayout},
     part::Part,
     quote::quote,
@@ -57,3 +56,6 @@ pub(crate) use {
     types::{Holds, TypeIndex, Types},
     variable::Variable,
 };
+
+#[cfg(feature = "reflect")]
+pub(crate) use graph::Graph;

@@ -7,8 +7,10 @@ mod text;
 pub use cause::Cause;
 pub(crate) use handlers::Handlers;
 pub use handlers::{Diagnostic, Handling, Severity};
+#[cfg(feature = "asm")]
+pub(crate) use text::is_active;
+pub(crate) use text::suggest;
 pub use text::{Escaped, TextError, TextErrors};
-pub(crate) use text::{is_active, suggest};
 
 use alloc::boxed::Box;
 use core::fmt;

@@ -7,8 +7,8 @@ use super::{
 use crate::{
     Function, Id, Module, Op, OpRef, Type, Value,
     analysis::{
-        Calls, Decorations, EntryPoints, Environment, Holds, Node, Ty, Types, Vce,
-        constants::Integer, interface::Locations, layout::DeclaredLayouts,
+        Calls, DeclaredLayouts, Decorations, EntryPoints, Environment, Holds, Node, Ty, Types, Vce,
+        constants::Integer, interface::Locations,
     },
     op,
     spec::{AddressingModel, Capability, MemoryModel, Opcode, Trait, Version},

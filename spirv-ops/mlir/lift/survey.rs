@@ -8,7 +8,7 @@ use core::num::NonZeroU32;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::analysis::{Applied, Decorations, Integer, Ty};
+use crate::analysis::{Applied, Decorations, Ty, constants::Integer};
 use crate::ir::IdTable;
 use crate::limits::MAX_GROUP_EXPANSION;
 use crate::mlir::fault::{Fault, Result};

@@ -61,6 +61,34 @@ rules!(
         Err(used.blame(cx, fault.vuid(storage_class_row(storage_class).vuid)))
     }
 
+    /// A pointer that comes from no variable is into a storage class that the stage has.
+    #[rule(
+        Stages,
+        vuid_table(storage_class_vuids),
+        among(ops![FunctionParameter, Bitcast, ConvertUToPtr]),
+        when(|cx| !cx.entry_points.all().is_empty())
+    )]
+    fn pointer_stage(cx: &Context, op: OpRef) -> Verdict {
+        let Some(class) = op.result_type().and_then(|ty| cx.ty(ty).storage_class()) else {
+            return Ok(());
+        };
+        let Some(stages) = stages_of_class(cx, class) else {
+            return Ok(());
+        };
+        // What a caller passes has been blamed there.
+        let is_called = |function| cx.entry_points.models_of(function).is_empty();
+        if op.opcode() == Opcode::FunctionParameter && cx.function_of(op).is_some_and(is_called) {
+            return Ok(());
+        }
+        let Some(entry) = cx.stage_reaching(op, |stage| stages.exclude(stage)) else {
+            return Ok(());
+        };
+        let fault = fault!("{class} is for {stages}, not {}", entry.model);
+        Err(fault
+            .vuid(storage_class_row(class).vuid)
+            .reached_from(entry))
+    }
+
     /// Only fragment shaders read images of dimension `SubpassData`.
     #[rule(Stages)]
     fn subpass_read_stage(cx: &Context, read: op::ImageRead) -> Verdict {
