@@ -12,7 +12,7 @@ pub struct AssembleOptions {
     /// Whether `%7` is id 7, and other names fill the gaps. Otherwise ids count up in the order of
     /// first mention.
     pub preserve_numeric_ids: bool,
-    /// The limits of the module that [`Module::from_assembly_with`] makes.
+    /// The limits of the module that [`crate::Module::from_assembly_with`] makes.
     pub limits: Limits,
 }
 
