@@ -130,6 +130,8 @@ pub(crate) struct Op {
     pub section: &'static str,
     /// The alias that dialect text prints in place of `name`.
     pub dialect_alias: Option<String>,
+    /// Whether the vendored grammar lacks it, so that the project's definitions cannot know it.
+    pub is_foreign: bool,
     pub definitions: Definitions,
     /// The file and line that declare it.
     pub place: String,

@@ -14,7 +14,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub(super) const KEYS: Keys = Keys {
-    ops: &["stages", "except_stages", "modes", "modes_in"],
+    ops: &[
+        "stages",
+        "except_stages",
+        "modes",
+        "modes_in",
+        "takes_pointers",
+        "gives_pointer",
+    ],
     enumerants: &[
         "arrayed_in",
         "decoration",
@@ -76,7 +83,12 @@ const OP_COLUMNS: Columns = &[
     ("except_stages", STAGES),
     ("modes", Column::List("ExecutionMode")),
     ("modes_in", STAGE_LIMIT),
+    ("takes_pointers", Column::Flag),
+    ("gives_pointer", Column::Flag),
 ];
+
+/// What a foreign op may do until a definition says that it may not.
+const FOREIGN_FLAGS: &[&str] = &["takes_pointers", "gives_pointer"];
 
 /// The kinds that have a table.
 const TABLES: &[(&str, Columns)] = &[
@@ -195,11 +207,18 @@ fn op_table(model: &Model) -> Result<TokenStream> {
             enumerant: None,
         };
         let key = number(op.key());
-        arms.add(quote!(#key), row.fields(OP_COLUMNS)?);
+        let mut fields = row.fields(OP_COLUMNS)?;
+        for flag in FOREIGN_FLAGS {
+            if op.is_foreign && op.definitions.one(flag)?.is_none() {
+                let field = ident(flag);
+                fields.extend(quote!(#field: true,));
+            }
+        }
+        arms.add(quote!(#key), fields);
     }
     let arms = arms.of("OpRow");
     Ok(quote! {
-        #[allow(clippy::manual_range_patterns)]
+        #[allow(clippy::manual_range_patterns, clippy::needless_update)]
         fn op_row(key: u32) -> &'static OpRow { match key { #arms } }
     })
 }

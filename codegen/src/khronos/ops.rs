@@ -78,6 +78,7 @@ fn op(model: &Model, entry: &Entry) -> Result<Op> {
         set,
         class: entry.text("class").unwrap_or_default().to_owned(),
         defines,
+        is_foreign: entry.origin == Origin::Overlay,
         operands: operands::read(model, set, listed)?,
         needs,
         place: entry.node.place(),

@@ -4,31 +4,9 @@ use super::common::{
     class_of, has_variable_pointers, is_logical, limits_pointers, logical_class,
     need_variable_pointers, operands_of,
 };
-use crate::verify::prelude::*;
+use crate::verify::{pipeline::tables::row_of_op, prelude::*};
 use Opcode as O;
 use StorageClass as C;
-
-/// Whether the op makes a logical pointer whose target is known when the module is compiled.
-fn makes_fixed_pointer(opcode: Opcode) -> bool {
-    matches!(
-        opcode,
-        O::Variable
-            | O::AccessChain
-            | O::InBoundsAccessChain
-            | O::FunctionParameter
-            | O::CopyObject
-            | O::Undef
-            | O::UntypedVariableKHR
-            | O::UntypedAccessChainKHR
-            | O::UntypedInBoundsAccessChainKHR
-            | O::ImageTexelPointer
-            | O::UntypedImageTexelPointerEXT
-            | O::BufferPointerEXT
-            | O::RawAccessChainNV
-            | O::AllocateNodePayloadsAMDX
-            | O::ConstantFunctionPointerINTEL
-    )
-}
 
 /// What an op does that makes a variable pointer.
 fn variable_pointer_action(opcode: Opcode) -> Option<&'static str> {
@@ -42,65 +20,18 @@ fn variable_pointer_action(opcode: Opcode) -> Option<&'static str> {
     })
 }
 
-/// The starts of the names of whole families that work on memory or on objects held in variables.
-const POINTER_FAMILIES: &[&str] = &[
-    "OpAtomic",
-    "OpRayQuery",
-    "OpHitObject",
-    "OpReorderThread",
-    "OpTrace",
-    "OpExecuteCallable",
-    "OpCooperativeMatrixLoad",
-    "OpCooperativeMatrixStore",
-    "OpCooperativeVector",
-    "OpExtInst",
-];
-
 /// Whether the op takes logical pointers, or another rule says when it does.
 fn takes_pointers(info: &OpInfo) -> bool {
-    let opcode = opcode_of(info);
-    makes_fixed_pointer(opcode)
-        || variable_pointer_action(opcode).is_some()
-        || matches!(
-            opcode,
-            O::Store
-                | O::CopyMemory
-                | O::CopyMemorySized
-                | O::FunctionCall
-                | O::ReturnValue
-                | O::ArrayLength
-                | O::UntypedArrayLengthKHR
-                | O::PtrEqual
-                | O::PtrNotEqual
-                | O::PtrDiff
-                | O::EmitMeshTasksEXT
-                | O::GraphEntryPointARM
-                | O::EnqueueNodePayloadsAMDX
-                | O::NodePayloadArrayLengthAMDX
-                | O::IsNodePayloadValidAMDX
-                | O::FinishWritingNodePayloadAMDX
-        )
+    let row = row_of_op(info);
+    row.takes_pointers
+        || row.gives_pointer
         || info.set().is_some()
         || info.section < Section::Global
-        || POINTER_FAMILIES
-            .iter()
-            .any(|start| info.name().starts_with(start))
 }
 
-/// Whether the op has a result that is never a logical pointer. A call is judged by its callee.
+/// Whether the op has a result that is never a logical pointer.
 fn makes_no_pointer(info: &OpInfo) -> bool {
-    let opcode = opcode_of(info);
-    info.has_result_type()
-        && !makes_fixed_pointer(opcode)
-        && variable_pointer_action(opcode).is_none()
-        && opcode != O::FunctionCall
-}
-
-fn opcode_of(info: &OpInfo) -> Opcode {
-    match info.set() {
-        Some(_) => O::ExtInst,
-        None => Opcode::new(info.number() as u16),
-    }
+    info.has_result_type() && !row_of_op(info).gives_pointer
 }
 
 fn result_class(cx: &Context, op: OpRef) -> Option<StorageClass> {

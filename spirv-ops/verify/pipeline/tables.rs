@@ -10,7 +10,7 @@ use core::fmt::{self, Display};
 
 include!(concat!(env!("OUT_DIR"), "/pipeline.rs"));
 
-pub(super) fn row_of_op(info: &OpInfo) -> &'static OpRow {
+pub(in crate::verify) fn row_of_op(info: &OpInfo) -> &'static OpRow {
     op_row(info.key())
 }
 
@@ -82,11 +82,13 @@ impl Display for Stages {
     }
 }
 
-pub(super) struct OpRow {
+pub(in crate::verify) struct OpRow {
     stages: Limit<ExecutionModel>,
     except_stages: &'static [ExecutionModel],
-    pub modes: &'static [ExecutionModeKind],
-    pub modes_in: Limit<ExecutionModel>,
+    pub(super) modes: &'static [ExecutionModeKind],
+    pub(super) modes_in: Limit<ExecutionModel>,
+    pub takes_pointers: bool,
+    pub gives_pointer: bool,
 }
 
 impl OpRow {
@@ -95,9 +97,11 @@ impl OpRow {
         except_stages: &[],
         modes: &[],
         modes_in: Any,
+        takes_pointers: false,
+        gives_pointer: false,
     };
 
-    pub fn stages(&self) -> Stages {
+    pub(super) fn stages(&self) -> Stages {
         Stages {
             only: self.stages,
             except: self.except_stages,
