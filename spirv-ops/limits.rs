@@ -3,12 +3,10 @@
 /// Bounds on input. The defaults are above anything real; raise a field to accept more.
 ///
 /// ```
-/// let mut limits = spirv_ops::Limits::default();
-/// limits.max_id = 10_000_000;
+/// let limits = spirv_ops::Limits { max_id: 10_000_000, ..Default::default() };
 /// let reader = spirv_ops::binary::Deserializer::new().limits(limits);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// The size of a binary module, in bytes. The default is 256 MiB; above 2 GiB it has no effect.
     pub max_module_bytes: usize,

@@ -33,9 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let mut options = AssembleOptions::default();
-    options.version = args.target_env.map(Environment::max_version);
-    options.preserve_numeric_ids = args.preserve_numeric_ids;
+    let options = AssembleOptions {
+        version: args.target_env.map(Environment::max_version),
+        preserve_numeric_ids: args.preserve_numeric_ids,
+        ..Default::default()
+    };
     let text = args.limits.bytes(&args.input)?;
     let words =
         assemble_with(&text, &options).map_err(|errors| errors.in_file(io::label(&args.input)))?;

@@ -33,9 +33,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let module = args.read.module(&args.input)?;
-    let mut options = DotOptions::default();
-    options.raw_ids = args.raw_id;
-    options.instructions = args.instructions;
+    let mut options = DotOptions {
+        raw_ids: args.raw_id,
+        instructions: args.instructions,
+        ..Default::default()
+    };
     if let Some(name) = &args.function {
         options.functions = module.functions_called(name, &options);
         ensure!(

@@ -62,19 +62,19 @@ impl Args {
     fn options(&self, is_terminal: bool) -> DisassembleOptions {
         let is_refused =
             self.no_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        let mut options = DisassembleOptions::default();
-        options.raw_ids = self.raw_id;
-        options.indent = !self.no_indent;
-        options.header = !self.no_header;
-        options.offsets = self.offsets;
-        options.comments = self.comment;
-        options.nested_indent = self.nested_indent;
-        options.reorder_blocks = self.reorder_blocks;
-        options.color = self.color || (is_terminal && !is_refused);
-        options.replace_control_characters = is_terminal;
-        options.handle_unknown_opcodes = self.handle_unknown_opcodes;
-        options.limits = self.limits.limits();
-        options
+        DisassembleOptions {
+            raw_ids: self.raw_id,
+            indent: !self.no_indent,
+            header: !self.no_header,
+            offsets: self.offsets,
+            comments: self.comment,
+            nested_indent: self.nested_indent,
+            reorder_blocks: self.reorder_blocks,
+            color: self.color || (is_terminal && !is_refused),
+            replace_control_characters: is_terminal,
+            handle_unknown_opcodes: self.handle_unknown_opcodes,
+            limits: self.limits.limits(),
+        }
     }
 }
 

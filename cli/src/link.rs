@@ -50,12 +50,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let modules = args.inputs.iter().map(|path| args.read.module(path));
     let modules = modules.collect::<Result<Vec<Module>>>()?;
-    let mut options = LinkOptions::default();
-    options.create_library = args.create_library;
-    options.allow_partial_linkage = args.allow_partial_linkage;
-    options.allow_pointer_mismatch = args.allow_pointer_mismatch;
-    options.use_highest_version = args.use_highest_version;
-    options.assume_valid = args.skip_validation;
+    let options = LinkOptions {
+        create_library: args.create_library,
+        allow_partial_linkage: args.allow_partial_linkage,
+        allow_pointer_mismatch: args.allow_pointer_mismatch,
+        use_highest_version: args.use_highest_version,
+        assume_valid: args.skip_validation,
+    };
     let linked = Module::link(&modules.iter().collect::<Vec<_>>(), &options);
     let linked = linked.map_err(|error| match error {
         PassError::InModule { index, error, .. } => {

@@ -140,12 +140,14 @@ static PASSES: [Pass; 7] = [
 ];
 
 fn specialize(job: &mut Job) -> Result<()> {
-    let mut options = SpecializeOptions::default();
-    options.values = job.args.settings.spec.iter().cloned().collect();
-    options.fold_branches = match job.args.settings.fold_branches {
-        Folding::Given => FoldBranches::Given,
-        Folding::All => FoldBranches::All,
-        Folding::None => FoldBranches::None,
+    let mut options = SpecializeOptions {
+        values: job.args.settings.spec.iter().cloned().collect(),
+        fold_branches: match job.args.settings.fold_branches {
+            Folding::Given => FoldBranches::Given,
+            Folding::All => FoldBranches::All,
+            Folding::None => FoldBranches::None,
+        },
+        ..Default::default()
     };
     // Values can make a valid module invalid, so trust does not spare this pass its checks.
     options.assume_valid = job.args.skip_validation;
@@ -154,17 +156,19 @@ fn specialize(job: &mut Job) -> Result<()> {
 }
 
 fn inline(job: &mut Job) -> Result<()> {
-    let mut options = InlineOptions::default();
-    options.max_growth = job.args.settings.max_growth;
-    options.assume_valid = std::mem::replace(&mut job.is_trusted, true);
+    let options = InlineOptions {
+        max_growth: job.args.settings.max_growth,
+        assume_valid: std::mem::replace(&mut job.is_trusted, true),
+    };
     Ok(job.module.inline_calls(&options)?)
 }
 
 fn remove_dead_code(job: &mut Job) -> Result<()> {
-    let mut options = DceOptions::default();
-    options.entry_points = job.args.settings.entry.clone();
-    options.keep_bindings = job.args.settings.keep_bindings;
-    options.assume_valid = std::mem::replace(&mut job.is_trusted, true);
+    let options = DceOptions {
+        entry_points: job.args.settings.entry.clone(),
+        keep_bindings: job.args.settings.keep_bindings,
+        assume_valid: std::mem::replace(&mut job.is_trusted, true),
+    };
     Ok(job.module.remove_dead_code(&options)?)
 }
 

@@ -24,12 +24,12 @@ pub struct LimitArgs {
 
 impl LimitArgs {
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.max_module_bytes = self.max_bytes;
-        limits.max_id = self.max_id;
-        limits.max_type_nesting = self.max_type_nesting;
-        limits.max_region_nesting = self.max_region_nesting;
-        limits
+        Limits {
+            max_module_bytes: self.max_bytes,
+            max_id: self.max_id,
+            max_type_nesting: self.max_type_nesting,
+            max_region_nesting: self.max_region_nesting,
+        }
     }
 
     /// The whole of a file or of standard input.

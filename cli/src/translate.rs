@@ -218,22 +218,22 @@ impl Failures<'_> {
 
 impl Args {
     fn print_options(&self) -> PrintOptions {
-        let mut options = PrintOptions::default();
-        options.generic = self.mlir_print_op_generic;
-        options.locations = self.mlir_print_debuginfo;
-        options.local_scope = self.mlir_print_local_scope;
-        options.unstructured = self.spirv_structurize_control_flow == Some(false);
-        options
+        PrintOptions {
+            generic: self.mlir_print_op_generic,
+            locations: self.mlir_print_debuginfo,
+            local_scope: self.mlir_print_local_scope,
+            unstructured: self.spirv_structurize_control_flow == Some(false),
+        }
     }
 
     fn parse_options(&self) -> ParseOptions {
-        let mut options = ParseOptions::default();
-        options.lines = self.emit_lines || self.translation.test_spirv_roundtrip_debug;
-        options.source_name = Some(io::label(&self.input));
-        options.limits = self.read.limits.limits();
-        options.split_marker = self.split_input_file.clone();
-        options.pedantic = self.verify_diagnostics.is_some();
-        options
+        ParseOptions {
+            lines: self.emit_lines || self.translation.test_spirv_roundtrip_debug,
+            source_name: Some(io::label(&self.input)),
+            limits: self.read.limits.limits(),
+            split_marker: self.split_input_file.clone(),
+            pedantic: self.verify_diagnostics.is_some(),
+        }
     }
 
     /// The outer error is the output's, and the inner one the module's.

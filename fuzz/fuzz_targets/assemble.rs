@@ -5,8 +5,10 @@
 use spirv_ops::asm::{AssembleOptions, DisassembleOptions, assemble_with, disassemble_with};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let mut options = AssembleOptions::default();
-    options.preserve_numeric_ids = text.len() % 2 == 0;
+    let options = AssembleOptions {
+        preserve_numeric_ids: text.len() % 2 == 0,
+        ..Default::default()
+    };
     let Ok(words) = assemble_with(text, &options).map_err(|errors| errors.to_string()) else {
         return;
     };

@@ -16,11 +16,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let inputs: Vec<_> = modules.iter().cycle().take(modules.len().max(2)).collect();
     let choice = first.header().generator();
-    let mut options = LinkOptions::default();
-    options.create_library = choice & 1 == 0;
-    options.allow_partial_linkage = choice & 2 == 0;
-    options.allow_pointer_mismatch = choice & 4 != 0;
-    options.use_highest_version = choice & 8 == 0;
+    let options = LinkOptions {
+        create_library: choice & 1 == 0,
+        allow_partial_linkage: choice & 2 == 0,
+        allow_pointer_mismatch: choice & 4 != 0,
+        use_highest_version: choice & 8 == 0,
+        ..Default::default()
+    };
     if let Ok(linked) = Module::link(&inputs, &options) {
         spirv_ops::deserialize(&linked.serialize().unwrap()).unwrap();
         linked.verify().unwrap();

@@ -23,7 +23,6 @@ const NEXT_STRING: &str = "\"\n      + \"";
 
 /// What [`Module::to_dot`] draws.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct DotOptions {
     /// Numbers for ids, in place of friendly names.
     pub raw_ids: bool,

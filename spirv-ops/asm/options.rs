@@ -4,7 +4,6 @@ use crate::{Limits, spec::Version};
 
 /// How text is assembled. The default is that of `spirv-as`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct AssembleOptions {
     /// The version in the header. Without one, it is that of a leading `; Version: 1.N` comment, or
     /// else the newest.
@@ -18,7 +17,6 @@ pub struct AssembleOptions {
 
 /// How a binary is disassembled. The default is that of `spirv-dis`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct DisassembleOptions {
     /// Numbers for ids, in place of friendly names.
     pub raw_ids: bool,

@@ -22,8 +22,7 @@ impl Deserializer<'_> {
     /// let module = Deserializer::new().read(File::open("examples/shaders/tint.spv")?)?;
     /// module.write_to(std::io::sink())?;
     ///
-    /// let mut limits = spirv_ops::Limits::default();
-    /// limits.max_module_bytes = 100;
+    /// let limits = spirv_ops::Limits { max_module_bytes: 100, ..Default::default() };
     /// let endless = Deserializer::new().limits(limits).read(std::io::repeat(0));
     /// assert_eq!(endless.unwrap_err().kind(), std::io::ErrorKind::InvalidData);
     /// # Ok::<(), std::io::Error>(())

@@ -6,7 +6,6 @@ use crate::Limits;
 
 /// How [`print_with`](super::print_with) writes a module.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct PrintOptions {
     /// Writes every op in MLIR's generic form.
     pub generic: bool,
@@ -21,7 +20,6 @@ pub struct PrintOptions {
 
 /// How [`parse_with`](super::parse_with) reads a text.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct ParseOptions {
     /// Turns locations into `OpLine`.
     pub lines: bool,

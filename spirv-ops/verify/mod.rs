@@ -63,8 +63,7 @@ impl Module {
     /// use spirv_ops::{analysis::Environment, verify::Options};
     ///
     /// let module = spirv_ops::deserialize(&std::fs::read("examples/shaders/tint.spv")?)?;
-    /// let mut options = Options::from(Environment::VULKAN_1_3);
-    /// options.scalar_block_layout = true;
+    /// let options = Options { scalar_block_layout: true, ..Environment::VULKAN_1_3.into() };
     /// module.verify_with(&options)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

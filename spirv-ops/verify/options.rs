@@ -5,7 +5,6 @@ use crate::analysis::Environment;
 /// The environment and the relaxations that [`Module::verify_with`](crate::Module::verify_with)
 /// applies. Most fields are spirv-val's flags of the same name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Options {
     /// Whose rules apply besides the universal ones.
     pub environment: Environment,
@@ -54,7 +53,6 @@ impl From<Environment> for Options {
 
 /// The specification's universal limits: what every consumer must accept at least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct UniversalLimits {
     /// The members of a struct; 16,383.
     pub max_struct_members: u32,

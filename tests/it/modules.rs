@@ -13,8 +13,10 @@ use std::{
 
 /// The binary of assembly text, with `%7` as id 7.
 pub fn words(text: &str) -> Vec<u32> {
-    let mut options = AssembleOptions::default();
-    options.preserve_numeric_ids = true;
+    let options = AssembleOptions {
+        preserve_numeric_ids: true,
+        ..Default::default()
+    };
     assemble_with(text, &options).unwrap_or_else(|errors| panic!("{errors}"))
 }
 

@@ -27,8 +27,10 @@ fn names_fill_the_gaps_between_preserved_ids() {
 #[test]
 fn the_version_is_the_option_or_a_leading_comment_or_the_newest() {
     let version = |text, version| {
-        let mut options = AssembleOptions::default();
-        options.version = version;
+        let options = AssembleOptions {
+            version,
+            ..Default::default()
+        };
         assemble_with(text, &options).unwrap()[1]
     };
     let newest = version("OpNop", None);

@@ -54,8 +54,10 @@ fn regions_are_nested_clusters() {
 #[test]
 fn clusters_stop_at_the_limit() {
     let mut module = Module::from_assembly(FLOW).unwrap();
-    let mut limits = Limits::default();
-    limits.max_region_nesting = 1;
+    let limits = Limits {
+        max_region_nesting: 1,
+        ..Default::default()
+    };
     module.set_limits(limits);
     assert_eq!(
         depths(&module.to_dot(&DotOptions::default())).last(),
@@ -68,8 +70,10 @@ fn a_modules_own_text_stays_text() {
     let source = FLOW
         .replace("\"then\"", "\"\\\"]; }\"")
         .replace("OpReturn", "%s = OpString \"\\\"&\n\"\nOpReturn");
-    let mut options = DotOptions::default();
-    options.instructions = true;
+    let options = DotOptions {
+        instructions: true,
+        ..Default::default()
+    };
     let dot = Module::from_assembly(&source).unwrap().to_dot(&options);
     assert!(dot.contains("[label=\"%_____:\\l\""), "{dot}");
     assert!(

@@ -13,9 +13,10 @@ const FLOW: &str = include_str!("../../fixtures/asm/flow.spvasm");
 const NAMES: &str = include_str!("../../fixtures/asm/names.spvasm");
 
 fn preserving() -> AssembleOptions {
-    let mut options = AssembleOptions::default();
-    options.preserve_numeric_ids = true;
-    options
+    AssembleOptions {
+        preserve_numeric_ids: true,
+        ..Default::default()
+    }
 }
 
 /// The whole binary, with numeric ids kept.
@@ -29,8 +30,10 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 
 /// Options for text without a header, changed further by `change`.
 fn options(change: impl FnOnce(&mut DisassembleOptions)) -> DisassembleOptions {
-    let mut options = DisassembleOptions::default();
-    options.header = false;
+    let mut options = DisassembleOptions {
+        header: false,
+        ..Default::default()
+    };
     change(&mut options);
     options
 }

@@ -11,18 +11,20 @@ use std::process::Command;
 
 /// Each bit of `flags` turns one option on.
 fn options(flags: u8) -> PrintOptions {
-    let mut options = PrintOptions::default();
-    options.generic = flags & 1 != 0;
-    options.locations = flags & 2 != 0;
-    options.local_scope = flags & 4 != 0;
-    options.unstructured = flags & 8 != 0;
-    options
+    PrintOptions {
+        generic: flags & 1 != 0,
+        locations: flags & 2 != 0,
+        local_scope: flags & 4 != 0,
+        unstructured: flags & 8 != 0,
+    }
 }
 
 #[track_caller]
 fn parse_with_lines(text: &str) -> Module {
-    let mut options = ParseOptions::default();
-    options.lines = true;
+    let options = ParseOptions {
+        lines: true,
+        ..Default::default()
+    };
     mlir::parse_with(text, &options).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
@@ -103,9 +105,15 @@ fn a_long_file_name_on_many_lines_is_linear() {
 #[test]
 fn raised_limits_need_no_large_stack() {
     const DEPTH: usize = 5000;
-    let mut options = ParseOptions::default();
-    options.limits.max_type_nesting = usize::MAX;
-    options.limits.max_region_nesting = usize::MAX;
+    let limits = spirv_ops::Limits {
+        max_type_nesting: usize::MAX,
+        max_region_nesting: usize::MAX,
+        ..Default::default()
+    };
+    let options = ParseOptions {
+        limits,
+        ..Default::default()
+    };
     let ty = format!(
         "{}f32{}",
         "!spirv.array<1 x ".repeat(DEPTH),

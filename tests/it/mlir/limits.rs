@@ -47,11 +47,15 @@ fn regions_nest_to_the_limit_and_no_further() {
 #[test]
 fn constructs_past_the_limit_are_printed_flat() {
     let mut module = parse(&selections(10));
-    let mut limits = Limits::default();
-    limits.max_region_nesting = 4;
+    let limits = Limits {
+        max_region_nesting: 4,
+        ..Default::default()
+    };
     module.set_limits(limits);
-    let mut options = ParseOptions::default();
-    options.limits = limits;
+    let options = ParseOptions {
+        limits,
+        ..Default::default()
+    };
     let again = mlir::parse_with(&mlir::print(&module).unwrap(), &options).unwrap();
     assert_eq!(all_of(&again, Opcode::SelectionMerge).len(), 10);
 }

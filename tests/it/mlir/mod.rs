@@ -63,8 +63,10 @@ fn reprint(text: &str) -> String {
 }
 
 fn print_generic(module: &Module) -> String {
-    let mut options = PrintOptions::default();
-    options.generic = true;
+    let options = PrintOptions {
+        generic: true,
+        ..Default::default()
+    };
     mlir::print_with(module, &options).unwrap()
 }
 
@@ -125,9 +127,11 @@ fn the_generic_form_says_the_same() {
 
 #[test]
 fn locating_every_op_changes_nothing_else() {
-    let mut options = ParseOptions::default();
-    options.lines = true;
-    options.source_name = Some("a.mlir".into());
+    let options = ParseOptions {
+        lines: true,
+        source_name: Some("a.mlir".into()),
+        ..Default::default()
+    };
     for (path, text) in all_fixtures() {
         let module = mlir::parse_with(&text, &options).unwrap();
         assert!(!all_of(&module, Opcode::Line).is_empty());

@@ -171,10 +171,14 @@ fn locations_become_lines_on_request() {
         spirv.SNegate %i : i32 loc(fused<"why">[unknown, "a.comp":9:1])"#;
     let text = in_function(ops) + "#later = loc(\"a.comp\":7:8)";
     assert!(all_of(&parse(&text), Opcode::Line).is_empty());
-    let mut reading = ParseOptions::default();
-    reading.lines = true;
-    let mut writing = PrintOptions::default();
-    writing.locations = true;
+    let reading = ParseOptions {
+        lines: true,
+        ..Default::default()
+    };
+    let writing = PrintOptions {
+        locations: true,
+        ..Default::default()
+    };
     let printed = mlir::print_with(&mlir::parse_with(&text, &reading).unwrap(), &writing).unwrap();
     let found: Vec<_> = printed
         .lines()

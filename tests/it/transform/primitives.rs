@@ -97,8 +97,10 @@ fn ids_far_apart_need_no_table_of_their_size() {
     let mut words = vec![0x0723_0203, 0x1_0000, 0, u32::MAX, 0];
     words.extend([2 << 16 | 20, 4_000_000_000]);
     words.extend([3 << 16 | 41, 4_000_000_000, 7]);
-    let mut limits = spirv_ops::Limits::default();
-    limits.max_id = u32::MAX;
+    let limits = spirv_ops::Limits {
+        max_id: u32::MAX,
+        ..Default::default()
+    };
     let mut reader = spirv_ops::binary::Deserializer::new().limits(limits);
     let mut module = reader.deserialize_words(&words).unwrap();
     assert_eq!(module.uses(id(4_000_000_000)).count(), 1);

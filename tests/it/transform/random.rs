@@ -36,9 +36,11 @@ fn variants(seed: u64) -> Vec<(&'static str, Module)> {
         ))
     };
     let original = with_defaults(program(seed, false));
-    let mut options = SpecializeOptions::default();
-    options.values = Specialization::new().with(0, flag).with(1, mode);
-    options.fold_branches = FoldBranches::All;
+    let options = SpecializeOptions {
+        values: Specialization::new().with(0, flag).with(1, mode),
+        fold_branches: FoldBranches::All,
+        ..Default::default()
+    };
 
     let specialized = after(&valid(&program(seed, false)), |it| it.specialize(&options));
     let inlined = after(&original, |it| it.inline_calls(&Default::default()));

@@ -34,12 +34,13 @@ fn module() -> Module {
 }
 
 fn options(value: Option<u32>, fold_branches: FoldBranches) -> SpecializeOptions {
-    let mut options = SpecializeOptions::default();
-    options.values = value
-        .into_iter()
-        .fold(Specialization::new(), |all, it| all.with(7, it));
-    options.fold_branches = fold_branches;
-    options
+    SpecializeOptions {
+        values: value
+            .into_iter()
+            .fold(Specialization::new(), |all, it| all.with(7, it)),
+        fold_branches,
+        ..Default::default()
+    }
 }
 
 #[test]

@@ -24,7 +24,6 @@ use marks::Marks;
 
 /// The options of [`Module::remove_dead_code`].
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct DceOptions {
     /// The names of the entry points to keep. If it is empty, all are kept.
     pub entry_points: Vec<String>,

@@ -23,7 +23,6 @@ const MAX_NESTING: usize = 1020;
 
 /// The options of [`Module::inline_calls`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct InlineOptions {
     /// How many ops inlining may add, by an estimate that is made first. The default is 1,000,000.
     pub max_growth: usize,

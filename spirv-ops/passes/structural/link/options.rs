@@ -2,7 +2,6 @@
 
 /// The options of [`Module::link`](crate::Module::link).
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct LinkOptions {
     /// Whether exports stay exported.
     pub create_library: bool,

@@ -12,7 +12,6 @@ use crate::{
 
 /// The options of [`Module::specialize`].
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct SpecializeOptions {
     /// Values other than the defaults. One for a `SpecId` that the module lacks is ignored.
     pub values: Specialization,
