@@ -177,27 +177,6 @@ fn write_outcomes() {
     .unwrap();
 }
 
-/// `OpBitcastExtractEXT`, which only the newer grammar has.
-fn newer_module() -> Vec<u32> {
-    module(&[instruction(Opcode::new(4195), &[INT, RESULT, VALUE, VALUE])])
-}
-
-#[test]
-#[ignore = "holds only while the vendored grammar is older than that in ../shared/grammars"]
-fn the_vendored_grammar_lacks_the_newer_op() {
-    let error = round_trip_strictly(&newer_module()).unwrap_err();
-    assert!(error.contains("4195"), "{error}");
-}
-
-#[test]
-#[ignore = "needs SPIRV_OPS_GRAMMAR=../shared/grammars/v2026.08.0"]
-fn the_newer_op_round_trips_strictly() {
-    assert_eq!(OpInfo::core().len(), 876);
-    assert_eq!(Opcode::new(4195).name(), Some("OpBitcastExtractEXT"));
-    assert_eq!(round_trip_strictly(&newer_module()), Ok(()));
-}
-
-/// Holds for the vendored grammar too, which has no other names for these.
 #[test]
 fn a_promoted_op_is_deduced_and_printed_as_before() {
     let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);

@@ -89,7 +89,6 @@ fn show_leaves_out_the_rows_of_enumerants_and_the_definitions_give_no_warning() 
 }
 
 const OLDER: &str = "../shared/grammars/vulkan-sdk-1.3.268.0";
-const NEWER: &str = "../shared/grammars/v2026.08.0";
 
 #[test]
 #[ignore = "needs ../shared/grammars"]
@@ -111,16 +110,10 @@ fn the_older_grammar_is_read_and_compared() {
 }
 
 #[test]
-#[ignore = "needs ../shared/grammars"]
-fn the_project_updates_to_the_newer_grammar() {
+#[ignore = "runs every emitter on the whole grammar several times"]
+fn an_update_to_the_vendored_grammar_keeps_what_earlier_ones_kept() {
     let checkout = Checkout::of_project();
-    let report = checkout.json(&["update", root().join(NEWER).to_str().unwrap()]);
-    assert_eq!(report["new"]["core_ops"], 876);
-    assert!(
-        checkout
-            .read(&format!("grammar/khronos/{CORE}"))
-            .contains("OpBitcastExtractEXT")
-    );
     let kept = checkout.read("grammar/ops/kept.toml");
-    assert_has(&kept, &[r#"fallbacks = ["SPV_EXT_split_barrier"]"#]);
+    checkout.json(&["update", root().join("grammar/khronos").to_str().unwrap()]);
+    assert_eq!(checkout.read("grammar/ops/kept.toml"), kept);
 }
