@@ -18,7 +18,6 @@ mod definitions;
 mod emit;
 mod error;
 mod files;
-mod json;
 mod khronos;
 mod model;
 mod names;
@@ -29,12 +28,20 @@ mod spelling;
 mod tool;
 mod vocabulary;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 /// The whole of the library's `build.rs`: generates into `OUT_DIR`, or prints why it cannot.
 #[must_use]
 pub fn build_script() -> ExitCode {
     exit_code(build_script::run())
+}
+
+/// The whole of the `build.rs` of `tests/every_op`: generates a test for each op of the library in
+/// that folder.
+#[doc(hidden)]
+#[must_use]
+pub fn op_tests_build_script(library: &Path) -> ExitCode {
+    exit_code(build_script::run_for_op_tests(library))
 }
 
 /// The whole of the `cargo codegen` binary.

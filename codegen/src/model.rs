@@ -95,7 +95,7 @@ pub(crate) struct Set {
     /// Vendored ops whose opcode this grammar gives to another. They have a spare one.
     pub shadowed: Vec<Op>,
     pub definitions: Definitions,
-    /// The file and line that declare it.
+    /// The file that declares it, and of a definition file the line.
     pub place: String,
 }
 
@@ -133,7 +133,7 @@ pub(crate) struct Op {
     /// Whether the vendored grammar lacks it, so that the project's definitions cannot know it.
     pub is_foreign: bool,
     pub definitions: Definitions,
-    /// The file and line that declare it.
+    /// The file that declares it, and of a definition file the line.
     pub place: String,
 }
 
@@ -223,10 +223,14 @@ pub(crate) enum OperandKind {
     Enum(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 pub(crate) enum Count {
+    #[default]
+    #[serde(rename = "")]
     One,
+    #[serde(rename = "?")]
     Optional,
+    #[serde(rename = "*")]
     Any,
 }
 
@@ -288,7 +292,7 @@ pub(crate) struct Enumerant {
     /// The alias that dialect text prints in place of `name`.
     pub dialect_alias: Option<String>,
     pub definitions: Definitions,
-    /// The file and line that declare it.
+    /// The file that declares it, and of a definition file the line.
     pub place: String,
 }
 

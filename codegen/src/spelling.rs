@@ -23,6 +23,15 @@ pub(crate) fn suggestion(name: &str, candidates: &mut dyn Iterator<Item = &str>)
     did_you_mean(&nearest)
 }
 
+/// Says that the text is none of a few choices, and gives the nearest of them, or else all.
+pub(crate) fn not_among(what: &str, text: &str, choices: &[&str]) -> String {
+    let mut advice = suggestion(text, &mut choices.iter().copied());
+    if advice.is_empty() {
+        advice = format!("; expected one of {}", choices.join(", "));
+    }
+    format!("unknown {what} {text:?}{advice}")
+}
+
 pub(crate) fn did_you_mean(names: &[&str]) -> String {
     if names.is_empty() {
         return String::new();
@@ -32,23 +41,7 @@ pub(crate) fn did_you_mean(names: &[&str]) -> String {
 
 /// How many letters must be added, dropped, replaced or swapped with a neighbour. Case is free.
 pub(crate) fn distance(first: &str, second: &str) -> usize {
-    let first = first.to_ascii_lowercase().into_bytes();
-    let second = second.to_ascii_lowercase().into_bytes();
-    let mut before_last = Vec::new();
-    let mut last: Vec<usize> = (0..=second.len()).collect();
-    for (i, &own) in first.iter().enumerate() {
-        let mut row = vec![i + 1];
-        for (j, &other) in second.iter().enumerate() {
-            let replaced = last[j] + usize::from(own != other);
-            let mut least = replaced.min(last[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && own == second[j - 1] && other == first[i - 1] {
-                least = least.min(before_last[j - 1] + 1);
-            }
-            row.push(least);
-        }
-        before_last = std::mem::replace(&mut last, row);
-    }
-    last[second.len()]
+    strsim::osa_distance(&first.to_ascii_lowercase(), &second.to_ascii_lowercase())
 }
 
 #[cfg(test)]

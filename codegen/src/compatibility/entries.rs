@@ -2,7 +2,7 @@
 
 use super::items::{Group, Item};
 use crate::{
-    json::quoted,
+    definitions::quoted,
     khronos::kind_name,
     model::{Defines, Operand},
 };

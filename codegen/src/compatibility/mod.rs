@@ -8,9 +8,9 @@ mod restore;
 pub(crate) use restore::restore;
 
 use crate::{
+    definitions::quoted,
     definitions::{self, Node},
     error::Result,
-    json::quoted,
     model::Model,
     sources::Sources,
 };

@@ -1,4 +1,4 @@
-//! The cases of `tests/every_op.rs`: for each op, a call of its builder method and a check of each
+//! The cases of `tests/every_op`: for each op, a call of its builder method and a check of each
 //! accessor. This is no part of the library, so the size report does not count it.
 
 use super::{

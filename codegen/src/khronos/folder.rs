@@ -1,9 +1,13 @@
 //! Folders of grammar JSON: finding them, and reading their files.
 
+use super::{
+    schema::Root,
+    site::{Origin, Site},
+};
 use crate::{
-    definitions::{self, Node},
+    definitions,
     error::{Error, Result, inert},
-    files, json,
+    files,
 };
 use std::{
     path::{Path, PathBuf},
@@ -75,19 +79,26 @@ pub(crate) fn is_khronos_file(path: &Path) -> bool {
 pub(super) struct File {
     /// As [`Set::file`](crate::model::Set::file).
     pub set: String,
-    pub root: Arc<Node>,
-    pub is_overlay: bool,
+    pub site: Site,
+    pub root: Arc<Root>,
 }
 
 impl File {
-    fn read(path: &Path, is_overlay: bool) -> Result<Self> {
-        let root = json::parse(&path.display().to_string(), &files::read(path)?)?;
+    fn read(path: &Path, origin: Origin) -> Result<Self> {
+        let root = serde_json::from_str(&files::read(path)?);
         Ok(Self {
             set: set_of(path).unwrap_or_default().to_owned(),
-            root: Arc::new(root),
-            is_overlay,
+            site: Site::new(origin, path.display().to_string()),
+            root: Arc::new(root.map_err(|error| located(path, &error))?),
         })
     }
+}
+
+/// The error with its line after the file's name, where editors look for it.
+fn located(path: &Path, error: &serde_json::Error) -> Error {
+    let text = error.to_string();
+    let message = text.rsplit_once(" at line ").map_or(&*text, |it| it.0);
+    Error::new(format!("{}:{}", path.display(), error.line()), message)
 }
 
 /// The JSON of a whole grammar, and of any overlay on it.
@@ -103,7 +114,7 @@ pub(crate) struct Grammar {
 
 impl Grammar {
     pub fn read(folder: &Path) -> Result<Self> {
-        let core = File::read(&folder.join(CORE_FILE), false)?;
+        let core = File::read(&folder.join(CORE_FILE), Origin::Grammar)?;
         let mut grammar = Self {
             name: version_file(folder)?.unwrap_or_else(|| revision(&core.root)),
             files: vec![core],
@@ -118,7 +129,7 @@ impl Grammar {
                     let message = format!("not read: an overlay's folder has no {CORE_FILE}");
                     grammar.warnings.push(Error::in_file(&path, message));
                 }
-                Some(_) => grammar.files.push(File::read(&path, false)?),
+                Some(_) => grammar.files.push(File::read(&path, Origin::Grammar)?),
             }
         }
         Ok(grammar)
@@ -128,8 +139,12 @@ impl Grammar {
         let mut names = Vec::new();
         for path in files::list(folder)? {
             if set_of(&path).is_some() {
-                self.files.push(File::read(&path, true)?);
+                self.files.push(File::read(&path, Origin::Overlay)?);
             } else if !definitions::is_definition_file(&path) {
+                if path.extension().is_some_and(|it| it == "json") {
+                    let message = format!("not read: its name does not end in {SUFFIX}");
+                    self.warnings.push(Error::in_file(&path, message));
+                }
                 continue;
             }
             names.extend(path.file_name().map(|name| inert(name.display())));
@@ -152,12 +167,11 @@ pub(crate) fn version_file(folder: &Path) -> Result<Option<String>> {
     Ok(Some(inert(files::read(&path)?.trim())))
 }
 
-fn revision(core: &Node) -> String {
-    let number = |key| core.get(key).and_then(|it| it.integer().ok()).unwrap_or(0);
+fn revision(core: &Root) -> String {
     format!(
         "SPIR-V {}.{} revision {}",
-        number("major_version"),
-        number("minor_version"),
-        number("revision")
+        core.major_version.unwrap_or(0),
+        core.minor_version.unwrap_or(0),
+        core.revision.unwrap_or(0)
     )
 }

@@ -1,28 +1,33 @@
 //! The `keep_*` tables of the definition files: entries of the Khronos JSON, written in TOML.
 
-use super::entry::{Entry, Origin};
-use crate::{definitions::Node, error::Result};
+use super::{
+    schema::{Enumerant, Instruction, Kind, Needs, Operand},
+    site::{Origin, Site},
+};
+use crate::{
+    definitions::{Node, Value},
+    error::Result,
+};
+use serde::de::DeserializeOwned;
 
 pub(crate) const TABLES: [&str; 3] = [OPS, KINDS, ENUMERANTS];
-pub(super) const OPS: &str = "keep_ops";
-pub(super) const KINDS: &str = "keep_kinds";
-pub(super) const ENUMERANTS: &str = "keep_enumerants";
-
-const ITEM_KEYS: &[&str] = &[
-    "set",
-    "aliases",
-    "version",
-    "lastVersion",
-    "capabilities",
-    "extensions",
-];
+const OPS: &str = "keep_ops";
+const KINDS: &str = "keep_kinds";
+const ENUMERANTS: &str = "keep_enumerants";
 
 /// An op, a kind or an enumerant to add to a grammar that lacks it.
 pub(super) struct Kept<'a> {
-    pub table: &'static str,
     /// As [`Set::file`](crate::model::Set::file).
     pub set: &'a str,
-    pub entry: Entry<'a>,
+    pub site: Site,
+    pub item: Item<'a>,
+}
+
+pub(super) enum Item<'a> {
+    Op(Instruction),
+    Kind(Kind),
+    /// With the name of its kind.
+    Enumerant(&'a Node, Enumerant),
 }
 
 pub(super) fn read(files: &[Node]) -> Result<Vec<Kept<'_>>> {
@@ -30,29 +35,40 @@ pub(super) fn read(files: &[Node]) -> Result<Vec<Kept<'_>>> {
     for table in TABLES {
         for list in files.iter().filter_map(|file| file.get(table)) {
             for node in list.list()? {
-                check_keys(table, node)?;
-                found.push(Kept {
-                    table,
-                    set: node.get("set").map_or(Ok(""), Node::str)?,
-                    entry: Entry::new(node, Origin::Kept),
-                });
+                let item = match table {
+                    OPS => Item::Op(entry(node, &[Instruction::KEYS, Needs::KEYS])?),
+                    KINDS => Item::Kind(entry(node, &[&["kind", "category"]])?),
+                    _ => {
+                        let enumerant = entry(node, &[&["kind"], Enumerant::KEYS, Needs::KEYS])?;
+                        Item::Enumerant(node.require("kind")?, enumerant)
+                    }
+                };
+                let mut site = Site::new(Origin::Kept, node.place());
+                site.lenient = node.lenient;
+                let set = node.get("set").map_or(Ok(""), Node::str)?;
+                found.push(Kept { set, site, item });
             }
         }
     }
     Ok(found)
 }
 
-fn check_keys(table: &str, node: &Node) -> Result<()> {
-    let keys = match table {
-        OPS => [&["opname", "opcode", "class", "operands"], ITEM_KEYS].concat(),
-        ENUMERANTS => [&["kind", "enumerant", "value", "parameters"], ITEM_KEYS].concat(),
-        _ => vec!["set", "kind", "category"],
-    };
-    node.only_keys(&keys)?;
+fn entry<T: DeserializeOwned>(node: &Node, keys: &[&[&str]]) -> Result<T> {
+    node.only_keys(&[&keys.concat()[..], &["set"]].concat())?;
     if let Some(operands) = node.get("operands").or(node.get("parameters")) {
         for operand in operands.list()? {
-            operand.only_keys(&["kind", "name", "quantifier"])?;
+            operand.only_keys(Operand::KEYS)?;
         }
     }
-    Ok(())
+    serde_json::from_value(as_json(node)).map_err(|error| node.error(error))
+}
+
+fn as_json(node: &Node) -> serde_json::Value {
+    match &node.value {
+        Value::Bool(value) => (*value).into(),
+        Value::Integer(value) => (*value).into(),
+        Value::String(value) => value.as_str().into(),
+        Value::List(items) => items.iter().map(as_json).collect(),
+        Value::Table(entries) => entries.iter().map(|(key, it)| (key, as_json(it))).collect(),
+    }
 }

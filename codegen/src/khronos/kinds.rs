@@ -1,13 +1,16 @@
 //! Reads the enums and masks of one set.
 
 use super::{
-    entry::{Entry, Origin},
-    operands::{self, is_same_shape, merge_needs, stem, unknown_capability},
+    needs,
+    operands::{self, is_same_shape, stem},
+    schema,
+    site::{Origin, Site},
 };
 use crate::{
+    definitions::Node,
     error::{Error, Result},
     model::{Enumerant, Kind, Model, Operand, OperandKind},
-    names,
+    spelling::{not_among, suggestion},
 };
 
 const MASK: &str = "BitEnum";
@@ -39,36 +42,44 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `kept` are single enumerants, each of which names its kind.
-    pub fn read(mut self, kinds: &[Entry], kept: &[Entry]) -> Result<()> {
+    /// `kept` are single enumerants, each with the name of its kind.
+    pub fn read(
+        mut self,
+        kinds: &[(&Site, &schema::Kind)],
+        kept: &[(&Site, &Node, &schema::Enumerant)],
+    ) -> Result<()> {
         // Parameters name other kinds, so all kinds are declared before any is filled in.
         let mut declared = Vec::new();
-        for entry in kinds {
-            declared.extend(self.declare(entry)?.map(|index| (index, entry)));
+        for &(site, entry) in kinds {
+            let site = site.child(&entry.kind.0);
+            declared.extend(
+                self.declare(&site, entry)?
+                    .map(|index| (index, site, entry)),
+            );
         }
-        let overlays = declared.partition_point(|(_, entry)| entry.origin != Origin::Overlay);
-        let known_kinds = declared[..overlays].iter().map(|(index, _)| index + 1);
+        let overlays = declared.partition_point(|(_, site, _)| site.origin != Origin::Overlay);
+        let known_kinds = declared[..overlays].iter().map(|(index, ..)| index + 1);
         let known_kinds = known_kinds.max().unwrap_or(0);
-        for &(index, entry) in &declared[..overlays] {
-            self.fill(index, entry)?;
+        for &(index, ref site, entry) in &declared[..overlays] {
+            self.fill(index, site, entry)?;
         }
-        for entry in kept {
-            let name = entry.node.require("kind")?.str()?;
+        for &(site, kind, entry) in kept {
+            let name = kind.str()?;
             match self.find(name) {
-                Some(index) => self.add(index, entry)?,
+                Some(index) => self.add(index, site, entry)?,
                 None => {
                     let own = self.model.kinds[self.first..].iter().map(|kind| &kind.name);
-                    entry.node.misspelt("operand kind", name, own)?;
+                    kind.misspelt("operand kind", name, own)?;
                 }
             }
         }
-        for &(index, entry) in &declared[overlays..] {
+        for &(index, ref site, entry) in &declared[overlays..] {
             let was_plain = index < known_kinds && !self.model.kinds[index].has_parameters();
-            self.fill(index, entry)?;
+            self.fill(index, site, entry)?;
             if was_plain && self.model.kinds[index].has_parameters() {
                 let message = "an overlay cannot give parameters to a kind that has none: \
                     its Rust type would change";
-                return Err(entry.error(message));
+                return Err(site.error(message));
             }
         }
         let own = &self.model.kinds[self.first..];
@@ -80,64 +91,70 @@ impl<'a> Reader<'a> {
     }
 
     /// The kind that the entry's enumerants go to. Ids, literals and pairs are built in.
-    fn declare(&mut self, entry: &Entry) -> Result<Option<usize>> {
-        let category = entry.text("category");
-        if entry.origin == Origin::Grammar {
-            if !matches!(category, Some(MASK | ENUM)) {
-                return Ok(None);
-            }
-        } else if matches!(category, Some("Id" | "Literal" | "Composite")) {
-            return Ok(None);
-        }
-        let name = entry.identifier("kind")?;
-        let is_mask = || -> Result<bool> {
-            let category = entry.node.require("category")?;
-            Ok(category.choice("category", &[MASK, ENUM])? == MASK)
+    fn declare(&mut self, site: &Site, entry: &schema::Kind) -> Result<Option<usize>> {
+        site.check_keys(&entry.unread, &[schema::Kind::KEYS])?;
+        let is_mask = match entry.category.as_deref() {
+            Some(MASK) => Some(true),
+            Some(ENUM) => Some(false),
+            _ if site.origin == Origin::Grammar => return Ok(None),
+            Some("Id" | "Literal" | "Composite") if entry.enumerants.is_empty() => return Ok(None),
+            Some(other) => return Err(site.error(not_among("category", other, &[MASK, ENUM]))),
+            None => None,
         };
+        let name = entry.kind.0.clone();
         let Some(index) = self.find(&name) else {
+            let Some(is_mask) = is_mask else {
+                let known = self.model.kinds[self.first..].iter();
+                let advice = suggestion(&name, &mut known.map(|kind| kind.name.as_str()));
+                return Err(site.error(format!("a new kind needs a `category`{advice}")));
+            };
             self.model.kinds.push(Kind {
                 name,
                 set: self.model.sets.len(),
-                is_mask: is_mask()?,
+                is_mask,
                 ..Kind::default()
             });
             return Ok(Some(self.model.kinds.len() - 1));
         };
-        let is_alike = category.is_none() || is_mask()? == self.model.kinds[index].is_mask;
-        match entry.origin {
-            Origin::Grammar => Err(entry.error("the kind is declared twice")),
+        let is_alike = is_mask.is_none_or(|is_mask| is_mask == self.model.kinds[index].is_mask);
+        match site.origin {
+            Origin::Grammar => Err(site.error("the kind is declared twice")),
             Origin::Kept => Ok(None),
             Origin::Overlay if is_alike => Ok(Some(index)),
-            Origin::Overlay => Err(entry.error("the grammar gives the kind another category")),
+            Origin::Overlay => Err(site.error("the grammar gives the kind another category")),
         }
     }
 
-    fn fill(&mut self, index: usize, kind: &Entry) -> Result<()> {
-        let entries = kind.children("enumerants", "enumerant")?;
-        entries.iter().try_for_each(|entry| self.add(index, entry))
+    fn fill(&mut self, index: usize, site: &Site, kind: &schema::Kind) -> Result<()> {
+        let mut entries = kind.enumerants.iter();
+        entries.try_for_each(|entry| self.add(index, site, entry))
     }
 
-    fn add(&mut self, index: usize, entry: &Entry) -> Result<()> {
-        let parameters = entry.children("parameters", "name")?;
+    fn add(&mut self, index: usize, site: &Site, entry: &schema::Enumerant) -> Result<()> {
+        let site = site.child(&entry.enumerant.0);
+        site.check_keys(
+            &entry.unread,
+            &[schema::Enumerant::KEYS, schema::Needs::KEYS],
+        )?;
         let new = Enumerant {
-            name: entry.word("enumerant", names::is_word)?,
-            aliases: entry.words("aliases", names::is_word)?,
-            value: entry.number("value")?,
-            parameters: operands::read(self.model, self.model.sets.len(), &parameters)?,
-            needs: entry.needs()?,
-            place: entry.node.place(),
+            name: entry.enumerant.0.clone(),
+            aliases: entry.aliases.iter().map(|it| it.0.clone()).collect(),
+            value: entry.value,
+            parameters: operands::read(self.model, &site, &entry.parameters)?,
+            needs: needs::read(self.model, &site, &entry.needs)?,
+            place: site.place.clone(),
             ..Enumerant::default()
         };
         let kind = &mut self.model.kinds[index];
         if let Some(name) = new.names().find(|name| kind.enumerant(name).is_some()) {
-            return match entry.origin {
+            return match site.origin {
                 Origin::Kept => Ok(()),
-                _ => Err(entry.error(format!("duplicate name {name}"))),
+                _ => Err(site.error(format!("duplicate name {name}"))),
             };
         }
         let is_one_bit = new.value == 0 || new.value.is_power_of_two();
-        if entry.origin == Origin::Overlay && kind.is_mask && !is_one_bit {
-            return Err(entry.error(format!("{:#x} is more than one bit", new.value)));
+        if site.origin == Origin::Overlay && kind.is_mask && !is_one_bit {
+            return Err(site.error(format!("{:#x} is more than one bit", new.value)));
         }
         let enumerants = &mut kind.enumerants;
         let other = match enumerants.binary_search_by_key(&new.value, |other| other.value) {
@@ -148,23 +165,23 @@ impl<'a> Reader<'a> {
             }
         };
         let clash = format!("duplicate value {}: {} has it", new.value, other.name);
-        if entry.origin != Origin::Grammar || !is_same_shape(&other.parameters, &new.parameters) {
-            return match entry.node.lenient {
+        if site.origin != Origin::Grammar || !is_same_shape(&other.parameters, &new.parameters) {
+            return match site.lenient {
                 true => Ok(()),
-                false => Err(entry.error(clash)),
+                false => Err(site.error(clash)),
             };
         }
         if stem(&other.name) != stem(&new.name) || other.needs.extensions != new.needs.extensions {
             self.doubtful.push(DoubtfulAlias {
                 kind: index,
                 names: [other.name.clone(), new.name.clone()],
-                warning: entry.error(format!(
+                warning: site.error(format!(
                     "{clash}, so the two are read as one, with the needs of both"
                 )),
             });
         }
         other.aliases.extend(new.names().map(str::to_owned));
-        merge_needs(&mut other.needs, new.needs);
+        needs::merge(&mut other.needs, new.needs);
         Ok(())
     }
 }
@@ -183,7 +200,7 @@ fn check(model: &Model, kind: &Kind) -> Result<()> {
             let message = format!("{}: {}: {message}", kind.name, enumerant.name);
             Err(Error::new(&enumerant.place, message))
         };
-        if let Some(message) = unknown_capability(model, &enumerant.needs) {
+        if let Some(message) = needs::unknown_capability(model, &enumerant.needs) {
             return refuse(&message);
         }
         if !enumerant.parameters.iter().all(is_flat) {

@@ -1,14 +1,16 @@
 //! Reads Khronos grammar JSON into the model, before any definition is applied.
 //!
-//! Unknown keys are passed over. Older grammars, which spell an alias as a repeated opcode or
-//! value, are read too.
+//! Unknown keys are passed over in Khronos' files, and refused in a vendor's. Older grammars, which
+//! spell an alias as a repeated opcode or value, are read too.
 
-mod entry;
 mod folder;
 mod kept;
 mod kinds;
+mod needs;
 mod operands;
 mod ops;
+mod schema;
+mod site;
 
 #[cfg(feature = "tool")]
 pub(crate) use folder::{CORE_FILE, is_khronos_file, version_file};
@@ -22,15 +24,22 @@ use crate::{
     error::Result,
     model::{Model, Set},
 };
-use entry::{Entry, Origin};
+use folder::File;
+use kept::{Item, Kept};
+use site::{Origin, Site};
 use std::collections::BTreeSet;
 
 /// The grammar, with what the `keep_*` tables of the definitions add to it.
 pub(crate) fn load(grammar: &Grammar, definitions: &[Node]) -> Result<(Model, Vec<DoubtfulAlias>)> {
     let kept = kept::read(definitions)?;
-    let core = Entry::new(&grammar.files[0].root, Origin::Grammar);
+    let core = &grammar.files[0];
+    let Some(version) = core.root.major_version.zip(core.root.minor_version) else {
+        return Err(core
+            .site
+            .error("expected `major_version` and `minor_version`"));
+    };
     let mut model = Model {
-        version: (core.number("major_version")?, core.number("minor_version")?),
+        version,
         warnings: grammar.warnings.clone(),
         ..Model::default()
     };
@@ -42,13 +51,11 @@ pub(crate) fn load(grammar: &Grammar, definitions: &[Node]) -> Result<(Model, Ve
         let entries = SetEntries::gather(&file, grammar, &kept)?;
         kinds::Reader::new(&mut model, &mut doubtful).read(&entries.kinds, &entries.enumerants)?;
         let ops = ops::read(&model, &entries.ops)?;
-        let first = entries.first;
-        let number = |key| u32::try_from(first?.get(key)?.integer().ok()?).ok();
         model.sets.push(Set {
             file,
-            version: number("version").or(number("revision")).unwrap_or(1),
+            version: entries.version.unwrap_or(1),
             ops,
-            place: first.map(Node::place).unwrap_or_default(),
+            place: entries.first.map(|it| it.place.clone()).unwrap_or_default(),
             ..Set::default()
         });
     }
@@ -59,43 +66,51 @@ pub(crate) fn load(grammar: &Grammar, definitions: &[Node]) -> Result<(Model, Ve
 #[derive(Default)]
 struct SetEntries<'a> {
     /// What declares the set.
-    first: Option<&'a Node>,
-    ops: Vec<Entry<'a>>,
-    kinds: Vec<Entry<'a>>,
-    enumerants: Vec<Entry<'a>>,
+    first: Option<&'a Site>,
+    version: Option<u32>,
+    ops: Vec<(&'a Site, &'a schema::Instruction)>,
+    kinds: Vec<(&'a Site, &'a schema::Kind)>,
+    enumerants: Vec<(&'a Site, &'a Node, &'a schema::Enumerant)>,
 }
 
 impl<'a> SetEntries<'a> {
-    fn gather(set: &str, grammar: &'a Grammar, kept: &[kept::Kept<'a>]) -> Result<Self> {
+    fn gather(set: &str, grammar: &'a Grammar, kept: &'a [Kept]) -> Result<Self> {
         let mut entries = Self::default();
-        let files = || grammar.files.iter().filter(|file| file.set == set);
-        for file in files().filter(|file| !file.is_overlay) {
-            entries.add_file(Entry::new(&file.root, Origin::Grammar))?;
+        let files = |origin| {
+            let all = grammar.files.iter();
+            all.filter(move |file| file.set == set && file.site.origin == origin)
+        };
+        for file in files(Origin::Grammar) {
+            entries.add_file(file)?;
         }
-        for kept in kept.iter().filter(|kept| kept.set == set) {
-            entries.first.get_or_insert(kept.entry.node);
-            let list = match kept.table {
-                kept::OPS => &mut entries.ops,
-                kept::KINDS => &mut entries.kinds,
-                _ => &mut entries.enumerants,
-            };
-            list.push(kept.entry.clone());
+        for Kept { site, item, .. } in kept.iter().filter(|kept| kept.set == set) {
+            entries.first.get_or_insert(site);
+            match item {
+                Item::Op(op) => entries.ops.push((site, op)),
+                Item::Kind(kind) => entries.kinds.push((site, kind)),
+                Item::Enumerant(kind, it) => entries.enumerants.push((site, kind, it)),
+            }
         }
-        for file in files().filter(|file| file.is_overlay) {
-            entries.add_file(Entry::new(&file.root, Origin::Overlay))?;
+        for file in files(Origin::Overlay) {
+            entries.add_file(file)?;
         }
         Ok(entries)
     }
 
-    fn add_file(&mut self, root: Entry<'a>) -> Result<()> {
-        let has = |key| root.node.get(key).is_some();
-        let adds_kinds = root.origin == Origin::Overlay && has("operand_kinds");
-        if !has("instructions") && !adds_kinds {
-            return Err(root.error("expected a list of `instructions`"));
+    fn add_file(&mut self, File { site, root, .. }: &'a File) -> Result<()> {
+        site.check_keys(&root.unread, &[schema::Root::KEYS])?;
+        let adds_kinds = site.origin == Origin::Overlay && root.operand_kinds.is_some();
+        if root.instructions.is_none() && !adds_kinds {
+            return Err(site.error("expected a list of `instructions`"));
         }
-        self.first.get_or_insert(root.node);
-        self.ops.extend(root.children("instructions", "opname")?);
-        self.kinds.extend(root.children("operand_kinds", "kind")?);
+        if self.first.is_none() {
+            self.first = Some(site);
+            self.version = root.version.or(root.revision);
+        }
+        let ops = root.instructions.iter().flatten();
+        self.ops.extend(ops.map(|op| (site, op)));
+        let kinds = root.operand_kinds.iter().flatten();
+        self.kinds.extend(kinds.map(|kind| (site, kind)));
         Ok(())
     }
 }

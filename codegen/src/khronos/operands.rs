@@ -1,9 +1,12 @@
-//! The operands of an op and the parameters of an enumerant, and what either needs.
+//! The operands of an op and the parameters of an enumerant.
 
-use super::entry::Entry;
+use super::{
+    schema,
+    site::{Origin, Site},
+};
 use crate::{
     error::Result,
-    model::{Count, Enumerant, Model, Needs, Operand, OperandKind, Role},
+    model::{Count, Model, Operand, OperandKind, Role},
     names,
     spelling::suggestion,
 };
@@ -30,16 +33,28 @@ const PLAIN_KINDS: [(&str, OperandKind, Option<OperandKind>); 12] = [
     ("PairIdRefIdRef", VALUE, Some(VALUE)),
 ];
 
-pub(super) fn read(model: &Model, set: usize, entries: &[Entry]) -> Result<Vec<Operand>> {
+/// `owner` is the op or the enumerant, in the set that the model gets next.
+pub(super) fn read(
+    model: &Model,
+    owner: &Site,
+    entries: &[schema::Operand],
+) -> Result<Vec<Operand>> {
     let mut operands: Vec<Operand> = Vec::new();
     for entry in entries {
-        let kind_name = entry.identifier("kind")?;
-        let (kind, second) = kind(model, set, &kind_name, entry)?;
+        let kind_name = &entry.kind.0;
+        let site = owner.child(entry.name.as_ref().unwrap_or(kind_name));
+        site.check_keys(&entry.unread, &[schema::Operand::KEYS])?;
+        if let Some(last) = operands.last()
+            && site.origin != Origin::Grammar
+        {
+            check_order(&site, last.count, entry.quantifier)?;
+        }
+        let (kind, second) = kind(model, kind_name, &site)?;
         let unnamed = match kind_name.as_str() {
             "IdRef" => "id",
             other => other.trim_start_matches("Id"),
         };
-        let stem = names::accessor(entry.text("name").unwrap_or(unnamed));
+        let stem = names::accessor(entry.name.as_deref().unwrap_or(unnamed));
         let mut name = stem.clone();
         for number in 2.. {
             if operands.iter().all(|other| other.name != name) {
@@ -51,35 +66,31 @@ pub(super) fn read(model: &Model, set: usize, entries: &[Entry]) -> Result<Vec<O
             name,
             kind,
             second,
-            count: count(entry)?,
+            count: entry.quantifier,
         });
     }
     Ok(operands)
 }
 
-fn count(entry: &Entry) -> Result<Count> {
-    let Some(node) = entry.node.get("quantifier") else {
-        return Ok(Count::One);
-    };
-    [Count::One, Count::Optional, Count::Any]
-        .into_iter()
-        .find(|count| entry.text("quantifier") == Some(count.quantifier()))
-        .ok_or_else(|| entry.error(format!("unknown quantifier {}", node.spelling())))
+/// Only the number of words says which operands an instruction has, so those it may lack come last.
+fn check_order(site: &Site, before: Count, count: Count) -> Result<()> {
+    match (before, count) {
+        (Count::Any, _) => Err(site.error("no operand can follow one that repeats")),
+        (Count::Optional, Count::One) => {
+            Err(site.error("a required operand cannot follow an optional one"))
+        }
+        _ => Ok(()),
+    }
 }
 
-fn kind(
-    model: &Model,
-    set: usize,
-    name: &str,
-    entry: &Entry,
-) -> Result<(OperandKind, Option<OperandKind>)> {
+fn kind(model: &Model, name: &str, site: &Site) -> Result<(OperandKind, Option<OperandKind>)> {
     if let Some(&(_, first, second)) = PLAIN_KINDS.iter().find(|(own, ..)| *own == name) {
         return Ok((first, second));
     }
     // The debug sets reuse each other's kind names, so a set sees only its own and the core's.
     let visible = || {
         let kinds = model.kinds.iter().enumerate().rev();
-        kinds.filter(|(_, kind)| kind.set == set || kind.set == 0)
+        kinds.filter(|(_, kind)| kind.set == model.sets.len() || kind.set == 0)
     };
     if let Some((index, _)) = visible().find(|(_, kind)| kind.name == name) {
         return Ok((OperandKind::Enum(index), None));
@@ -88,7 +99,7 @@ fn kind(
         .map(|(_, kind)| kind.name.as_str())
         .chain(PLAIN_KINDS.map(|(name, ..)| name));
     let advice = suggestion(name, &mut known);
-    Err(entry.error(format!("unknown operand kind {name}{advice}")))
+    Err(site.error(format!("unknown operand kind {name}{advice}")))
 }
 
 /// The kind that the grammar gives the operand.
@@ -112,29 +123,6 @@ pub(crate) fn kind_name<'a>(model: &'a Model, operand: &Operand) -> &'a str {
 pub(super) fn is_same_shape(first: &[Operand], second: &[Operand]) -> bool {
     let shape = |operand: &Operand| (operand.kind, operand.second, operand.count);
     first.iter().map(shape).eq(second.iter().map(shape))
-}
-
-/// Adds what an alias needs to what its op or enumerant does.
-pub(super) fn merge_needs(needs: &mut Needs, other: Needs) {
-    let merge = |own: &mut Vec<String>, more: Vec<String>| {
-        for name in more {
-            if !own.contains(&name) {
-                own.push(name);
-            }
-        }
-    };
-    merge(&mut needs.capabilities, other.capabilities);
-    merge(&mut needs.extensions, other.extensions);
-}
-
-/// What to say if one of the capabilities is not in the grammar.
-pub(super) fn unknown_capability(model: &Model, needs: &Needs) -> Option<String> {
-    let kind = model.core_kind("Capability");
-    let is_known = |name: &str| kind.is_some_and(|kind| kind.enumerant(name).is_some());
-    let name = needs.capabilities.iter().find(|name| !is_known(name))?;
-    let all = kind.iter().flat_map(|kind| &kind.enumerants);
-    let advice = suggestion(name, &mut all.flat_map(Enumerant::names));
-    Some(format!("unknown capability {name}{advice}"))
 }
 
 /// The name without a vendor's suffix.

@@ -1,27 +1,29 @@
 //! Reads the ops of one set.
 
 use super::{
-    entry::{Entry, Origin},
-    operands::{self, is_same_shape, merge_needs, stem, unknown_capability},
+    needs,
+    operands::{self, is_same_shape, stem},
+    schema::{self, Instruction},
+    site::{Origin, Site},
 };
 use crate::{
     error::Result,
-    model::{Defines, Model, Op},
-    names,
+    model::{Count, Defines, Model, Op},
 };
 use std::collections::BTreeSet;
 
 /// The ops of the set that the model gets next, by opcode.
-pub(super) fn read(model: &Model, entries: &[Entry]) -> Result<Vec<Op>> {
+pub(super) fn read(model: &Model, entries: &[(&Site, &Instruction)]) -> Result<Vec<Op>> {
     let mut ops = Vec::<Op>::new();
     let mut taken = BTreeSet::new();
-    for entry in entries {
-        let op = op(model, entry)?;
+    for (site, entry) in entries {
+        let site = site.child(&entry.opname.0);
+        let op = op(model, &site, entry)?;
         if let Some(name) = op.names().find(|name| !taken.insert((*name).to_owned())) {
-            if entry.origin == Origin::Kept {
+            if site.origin == Origin::Kept {
                 continue;
             }
-            return Err(entry.error(format!("duplicate name {name} at opcode {}", op.opcode)));
+            return Err(site.error(format!("duplicate name {name} at opcode {}", op.opcode)));
         }
         let other = match ops.binary_search_by_key(&op.opcode, |other| other.opcode) {
             Ok(at) => &mut ops[at],
@@ -30,12 +32,12 @@ pub(super) fn read(model: &Model, entries: &[Entry]) -> Result<Vec<Op>> {
                 continue;
             }
         };
-        if entry.origin == Origin::Grammar && is_old_alias(other, &op) {
+        if site.origin == Origin::Grammar && is_old_alias(other, &op) {
             other.aliases.extend(op.names().map(str::to_owned));
-            merge_needs(&mut other.needs, op.needs);
-        } else if !entry.node.lenient {
+            needs::merge(&mut other.needs, op.needs);
+        } else if !site.lenient {
             let message = format!("duplicate opcode {}: {} has it", op.opcode, other.name);
-            return Err(entry.error(message));
+            return Err(site.error(message));
         }
     }
     Ok(ops)
@@ -51,37 +53,45 @@ fn is_old_alias(first: &Op, second: &Op) -> bool {
         && is_same_shape(&first.operands, &second.operands)
 }
 
-fn op(model: &Model, entry: &Entry) -> Result<Op> {
+fn op(model: &Model, site: &Site, entry: &Instruction) -> Result<Op> {
+    site.check_keys(&entry.unread, &[Instruction::KEYS, schema::Needs::KEYS])?;
     let set = model.sets.len();
-    let mut listed = &entry.children("operands", "name")?[..];
+    let mut listed = &entry.operands[..];
     let mut take = |kind| {
-        let is_next = listed.first().and_then(|first| first.text("kind")) == Some(kind);
-        listed = &listed[usize::from(is_next)..];
-        is_next
+        let Some(first) = listed.first().filter(|first| first.kind.0 == kind) else {
+            return Ok(false);
+        };
+        listed = &listed[1..];
+        let site = site.child(kind);
+        site.check_keys(&first.unread, &[schema::Operand::KEYS])?;
+        match first.quantifier {
+            Count::One => Ok(true),
+            _ => Err(site.error("it takes no quantifier")),
+        }
     };
-    let defines = match (take("IdResultType"), take("IdResult")) {
+    let defines = match (take("IdResultType")?, take("IdResult")?) {
         (true, true) => Defines::Value,
-        (true, false) => return Err(entry.error("a result type needs a result after it")),
+        (true, false) => return Err(site.error("a result type needs a result after it")),
         // The result of an extended op is that of its OpExtInst.
         (false, _) if set != 0 => Defines::Value,
         (false, true) => Defines::Id,
         (false, false) => Defines::Nothing,
     };
-    let needs = entry.needs()?;
-    if let Some(message) = unknown_capability(model, &needs) {
-        return Err(entry.error(message));
+    let needs = needs::read(model, site, &entry.needs)?;
+    if let Some(message) = needs::unknown_capability(model, &needs) {
+        return Err(site.error(message));
     }
     Ok(Op {
-        name: entry.identifier("opname")?,
-        aliases: entry.words("aliases", names::is_identifier)?,
-        opcode: entry.number("opcode")?,
+        name: entry.opname.0.clone(),
+        aliases: entry.aliases.iter().map(|it| it.0.clone()).collect(),
+        opcode: entry.opcode,
         set,
-        class: entry.text("class").unwrap_or_default().to_owned(),
+        class: entry.class.clone(),
         defines,
-        is_foreign: entry.origin == Origin::Overlay,
-        operands: operands::read(model, set, listed)?,
+        is_foreign: site.origin == Origin::Overlay,
+        operands: operands::read(model, site, listed)?,
         needs,
-        place: entry.node.place(),
+        place: site.place.clone(),
         ..Op::default()
     })
 }

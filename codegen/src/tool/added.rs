@@ -1,9 +1,38 @@
 //! Subtracts one emitter's tokens from another's: item by item, member by member and row by row.
 
-use crate::emit::tokens::{self, Item};
+use crate::emit::clashes::name_of;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::collections::{HashMap, HashSet};
+
+/// An item or a member, with its attributes.
+struct Item {
+    tokens: Vec<TokenTree>,
+    /// Empty for an `impl` or a `use`.
+    name: String,
+    has_members: bool,
+}
+
+impl Item {
+    /// What a module or an `impl` holds.
+    fn members(&self) -> Option<&Group> {
+        match self.tokens.last()? {
+            TokenTree::Group(body) if self.has_members => Some(body),
+            _ => None,
+        }
+    }
+}
+
+/// The items of a file, a module or an `impl` that has passed [`crate::emit::check`].
+fn items(tokens: TokenStream) -> Vec<Item> {
+    let file: syn::File = syn::parse2(tokens).expect("emitters write items");
+    let split = |item: &syn::Item| Item {
+        tokens: item.to_token_stream().into_iter().collect(),
+        name: name_of(item).map(ToString::to_string).unwrap_or_default(),
+        has_members: matches!(item, syn::Item::Mod(_) | syn::Item::Impl(_)),
+    };
+    file.items.iter().map(split).collect()
+}
 
 /// The items to take away.
 pub(super) struct Base {
@@ -13,7 +42,7 @@ pub(super) struct Base {
 
 impl Base {
     pub fn new(tokens: TokenStream) -> Self {
-        let items = tokens::items(tokens);
+        let items = items(tokens);
         Self {
             texts: items.iter().map(|item| text(&item.tokens)).collect(),
             by_head: items.into_iter().map(|item| (head(&item), item)).collect(),
@@ -22,7 +51,7 @@ impl Base {
 
     /// What only `tokens` has, with the scopes around it and the shared constants that it names.
     pub fn added(&self, tokens: TokenStream) -> TokenStream {
-        let items = tokens::items(tokens);
+        let items = items(tokens);
         let mut shown: Vec<_> = items.iter().map(|item| self.prune(item)).collect();
         loop {
             let is_hidden = |&at: &usize| shown[at].is_none() && is_numbered(&items[at].name);
@@ -61,9 +90,9 @@ impl Base {
 
 /// What tells an item from the others in its scope.
 fn head(item: &Item) -> String {
-    match &*item.keyword {
-        "impl" | "use" => text(&item.tokens[..item.tokens.len() - 1]),
-        keyword => format!("{keyword} {}", item.name),
+    match &*item.name {
+        "" => text(&item.tokens[..item.tokens.len() - 1]),
+        name => name.to_owned(),
     }
 }
 

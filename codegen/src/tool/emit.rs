@@ -1,9 +1,9 @@
 //! `cargo codegen emit`.
 
-use super::{pretty, source::Source};
+use super::source::Source;
 use crate::{
     checkout::Checkout,
-    emit::{self, layout},
+    emit,
     error::{Error, Result},
 };
 use serde_json::{Value, json};
@@ -14,8 +14,8 @@ pub(super) struct Args {
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Write them byte for byte as build.rs does, which has no formatter
-    #[arg(long)]
+    /// Changes nothing: build.rs writes formatted sources too
+    #[arg(long, hide = true)]
     unformatted: bool,
     #[command(flatten)]
     source: Source,
@@ -24,10 +24,7 @@ pub(super) struct Args {
 pub(super) fn run(library: &Checkout, args: &Args) -> Result<Value> {
     let model = args.source.grammar.model(library)?;
     let options = args.source.form.options();
-    let artefacts = match args.unformatted {
-        true => emit::run(&model, &options, layout::plain, &|_| true)?,
-        false => pretty::artefacts(&model, &options)?,
-    };
+    let artefacts = emit::run(&model, &options, &|_| true)?;
     fs::create_dir_all(&args.out).map_err(|error| Error::in_file(&args.out, error))?;
     let mut files = Vec::new();
     for artefact in &artefacts {

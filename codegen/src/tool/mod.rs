@@ -5,7 +5,6 @@ mod diff;
 mod emit;
 mod fixtures;
 mod notes;
-mod pretty;
 mod programs;
 mod replace;
 mod report;
@@ -47,7 +46,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write the sources that build.rs makes, formatted
+    /// Write the sources that build.rs makes
     Emit(emit::Args),
     /// Print all that is generated for one op
     Show {

@@ -19,7 +19,7 @@ pub(super) fn run(library: &Checkout, source: &Source, name: &str) -> Result<Val
     let model = source.grammar.model(library)?;
     let options = source.form.options();
     // A slice passes over what it lacks, so only the whole shows every mistake in the definitions.
-    emit::run(&model, &options, |_| Ok(String::new()), &|_| true)?;
+    emit::check(&model, &options)?;
     let op = find(&model, name)?;
     let code = Slicer::new(&model, op.set, options)?.code(&[op.opcode], &|_| true)?;
     let artefacts: Vec<_> = code

@@ -2,7 +2,7 @@
 //!
 //! The model has nothing in it that could renumber that code: no other ops, and no other sets.
 
-use super::{added::Base, pretty};
+use super::added::Base;
 use crate::{
     definitions::{Definitions, Node},
     emit::{Artefact, EMITTERS, Emitter, Options},
@@ -60,10 +60,11 @@ impl Slicer {
                 continue;
             }
             // Should a row have been cut where none ends, too much is better than nothing.
-            let source = pretty::format(added).or_else(|_| pretty::format(tokens));
+            let file = syn::parse2(added).or_else(|_| syn::parse2(tokens));
+            let file = file.map_err(|error| Error::new(emitter.name, error))?;
             artefacts.push(Artefact {
                 name: emitter.name,
-                source: source.map_err(|error| Error::new(emitter.name, error))?,
+                source: prettyplease::unparse(&file),
             });
         }
         Ok(artefacts)

@@ -53,6 +53,8 @@ fn a_bad_definition_is_refused_with_its_file_and_line() {
         ),
         ("format = 2".into(), "1: this generator reads format 1"),
         ("\n[[ops".into(), "2: "),
+        ("\nformat = 1.5".into(), "2: invalid type: floating point"),
+        ("\nformat = 2026-01-01".into(), "2: invalid type"),
         (
             "[[sets]]\nfile = 'missing'".into(),
             "2: unknown extended set file \"missing\"",
@@ -71,7 +73,7 @@ fn a_bad_definition_is_refused_with_its_file_and_line() {
         ),
         (
             "[[keep_ops]]\nopname = 'OpNew'\nopcode = 0".into(),
-            "1: duplicate opcode 0: OpNop has it",
+            "1: OpNew: duplicate opcode 0: OpNop has it",
         ),
         (
             "[[keep_ops]]\nopname = 'OpNew'\nopcod = 7".into(),

@@ -198,14 +198,12 @@ pub fn assert_has(text: &str, pieces: &[&str]) {
 }
 
 /// The message without the line numbers of JSON files, which move with the fixture.
-#[track_caller]
 pub fn without_json_lines(message: &str) -> String {
     let mut parts = message.split(".json:");
     let mut text = parts.next().unwrap().to_owned();
     for part in parts {
-        let rest = part.trim_start_matches(|it: char| it.is_ascii_digit());
-        assert!(rest.len() < part.len(), "no line in: {message}");
-        text += &format!(".json{rest}");
+        let rest = part.trim_start_matches(|it: char| it.is_ascii_digit() || it == ':');
+        text += &format!(".json:{rest}");
     }
     text
 }

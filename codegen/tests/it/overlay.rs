@@ -85,12 +85,106 @@ fn what_is_taken_or_would_change_a_type_is_refused() {
             ops(op("OpNew", 7, "Storgae Class")),
             "OpNew: Class: unknown operand kind Storgae; did you mean Storage?",
         ),
-        (json!({ "ops": [] }), "expected a list of `instructions`"),
+        (json!({}), "expected a list of `instructions`"),
     ] {
         let checkout = Checkout::new();
         checkout.write(FILE, &json.to_string());
         let found = checkout.error(&["emit", "--out", "out", "--grammar", "acme"]);
-        assert_has(&found, &[&format!("acme.grammar.json:1: {message}")]);
+        assert_has(&found, &[&format!("acme.grammar.json: {message}")]);
+    }
+}
+
+/// Why the build refuses the overlay. `diff` must say the same.
+#[track_caller]
+fn refusal(checkout: &Checkout) -> String {
+    let message = checkout.error(&["emit", "--out", "out", "--grammar", "acme"]);
+    assert_eq!(checkout.error(&["diff", "acme"]), message);
+    message
+}
+
+#[test]
+fn a_vendors_json_is_read_strictly() {
+    let op = |rest: &str| {
+        format!(r#"{{ "instructions": [{{ "opname": "OpNew", "opcode": 7,{rest} }}] }}"#)
+    };
+    let taking = |listed| op(&format!(r#""operands": {}"#, operands(listed)));
+    let kind = |rest: &str| format!(r#"{{ "operand_kinds": [{{ {rest} }}] }}"#);
+    let tile = |rest: &str| {
+        let enumerant = format!(r#"{{ "enumerant": "Tile", "value": 8, {rest} }}"#);
+        kind(&format!(r#""kind": "Access", "enumerants": [{enumerant}]"#))
+    };
+    #[rustfmt::skip]
+    let cases = [
+        (r#"{ "instruction": [] }"#.into(), r#" unknown key "instruction"; did you mean instructions?"#),
+        (op(r#""extension": ["SPV_A"]"#), r#" OpNew: unknown key "extension"; did you mean extensions?"#),
+        (op(r#""operand": []"#), r#" OpNew: unknown key "operand"; did you mean operands?"#),
+        (op(r#""capability": "Shader""#), r#" OpNew: unknown key "capability"; did you mean capabilities?"#),
+        (op(r#""operands": [{ "kind": "IdRef", "quantifer": "?" }]"#), r#" OpNew: IdRef: unknown key "quantifer""#),
+        (op(r#""operands": [{ "kind": "IdResult", "nam": "" }]"#), r#" OpNew: IdResult: unknown key "nam""#),
+        (op("\n\"opcode\": 8"), "2: duplicate field `opcode`"),
+        (op(r#""extensions": [], "extensions": []"#), "1: duplicate field `extensions`"),
+        (op(r#""extensions": "SPV_A""#), r#"1: invalid type: string "SPV_A", expected a sequence"#),
+        (op(r#""class": 3"#), "1: invalid type: integer `3`"),
+        (op(r#""version": "1.9""#), " OpNew: the grammar has no SPIR-V 1.9"),
+        (op(r#""version": "1.3", "lastVersion": "1.2""#), " OpNew: `lastVersion` is before `version`"),
+        (taking("IdRef? A; IdRef B"), " OpNew: B: a required operand cannot follow an optional one"),
+        (taking("IdRef* A; IdRef? B"), " OpNew: B: no operand can follow one that repeats"),
+        (taking("IdResult?"), " OpNew: IdResult: it takes no quantifier"),
+        (kind(r#""kind": "Storage", "enumerant": []"#), r#" Storage: unknown key "enumerant""#),
+        (kind(r#""kind": "Storag""#), " Storag: a new kind needs a `category`; did you mean Storage?"),
+        (kind(r#""kind": "Lane", "category": "BitEnun""#), r#" Lane: unknown category "BitEnun""#),
+        (tile(r#""parameter": []"#), r#" Access: Tile: unknown key "parameter""#),
+        (tile(&format!(r#""parameters": {}"#, operands("IdRef? A; IdRef B"))), " Access: Tile: B: a required"),
+    ];
+    for (text, message) in cases {
+        let found = refusal(Checkout::new().write(FILE, &text));
+        assert_has(&found, &[&format!("acme.grammar.json:{message}")]);
+    }
+}
+
+#[test]
+fn a_vendors_json_may_have_every_key_that_khronos_writes() {
+    let op = json!({ "opname": "OpNew", "opcode": 7, "provisional": true, "doc": "Is new." });
+    let pair = json!({ "kind": "PairIdRefIdRef", "category": "Composite", "bases": ["IdRef"] });
+    let root = json!({
+        "copyright": ["ACME"], "magic_number": "0x07230203", "revision": 2,
+        "instruction_printing_class": [], "instructions": [op], "operand_kinds": [pair],
+    });
+    let checkout = Checkout::new();
+    checkout.write(FILE, &root.to_string());
+    assert_has(&checkout.text(&["diff", "acme"]), &["added op OpNew"]);
+}
+
+#[test]
+fn a_json_file_that_is_not_read_gets_a_warning() {
+    let checkout = Checkout::new();
+    write_overlay(&checkout);
+    checkout.write("acme/more.json", "{}");
+    let warnings = checkout.warnings(&["diff", "acme"]);
+    assert_has(&warnings, &["acme/more.json: not read"]);
+}
+
+#[test]
+fn diff_refuses_the_definitions_that_the_build_does() {
+    for (rest, message) in [
+        ("names = ['OpWaveAMCE']", "2: unknown op"),
+        (
+            "names = ['OpWaveACME']\nroles = { y = 'type' }",
+            "3: unknown operand",
+        ),
+        (
+            "names = ['OpWaveACME']\ntypes = ['x: itns']",
+            "3: unknown class of types",
+        ),
+        (
+            "names = ['OpWaveACME']\nautogen_serialization = false",
+            "3: a hand-written body",
+        ),
+    ] {
+        let checkout = Checkout::new();
+        write_overlay(&checkout);
+        checkout.write("acme/acme.toml", &format!("[[ops]]\n{rest}"));
+        assert_has(&refusal(&checkout), &[&format!("acme.toml:{message}")]);
     }
 }
 

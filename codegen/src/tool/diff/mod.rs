@@ -10,6 +10,7 @@ use crate::{
     checkout::Checkout,
     compatibility::{self, Dropped, Rename, items::groups},
     definitions::{self, Node},
+    emit::{self, Options},
     error::Result,
     khronos::{Folder, Grammar},
     model::Model,
@@ -30,6 +31,10 @@ pub(super) struct Side {
 pub(super) fn run(library: &Checkout, old: Option<&Path>, new: &Path) -> Result<Value> {
     let old = Folder::locate(old.unwrap_or(&library.khronos()))?;
     let new = Folder::locate(new)?;
+    if new.is_overlay {
+        // The comparison passes over what a grammar lacks, so it would hide a vendor's mistakes.
+        emit::check(&library.input(Some(&new))?.model, &Options::default())?;
+    }
     let mut own = library.sources()?;
     let trusted = own.relaxed().model()?;
     // An overlay may use what updates kept. Between whole grammars, that would hide changes.

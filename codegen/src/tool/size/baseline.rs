@@ -3,10 +3,10 @@
 
 use crate::{
     checkout::Checkout,
+    definitions::quoted,
     definitions::{self, Node},
     error::Result,
     files,
-    json::quoted,
 };
 use std::{fmt::Write, iter::Sum, ops::Sub};
 

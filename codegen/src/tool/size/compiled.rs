@@ -3,10 +3,10 @@
 use crate::{
     build_script::{FORM_VARIABLE, GRAMMAR_VARIABLE},
     checkout::Checkout,
+    definitions::quoted,
     emit::Form,
     error::{Error, Result},
     files,
-    json::quoted,
     tool::programs,
 };
 use object::{Object, ObjectSection, SectionKind};

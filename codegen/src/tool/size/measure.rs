@@ -6,7 +6,7 @@ use crate::{
     error::Result,
     model::{Model, Op},
     names,
-    tool::{pretty, slice::Slicer},
+    tool::slice::Slicer,
 };
 use std::{num::NonZero, panic, thread};
 
@@ -48,7 +48,7 @@ pub(in crate::tool) struct Measured {
 /// Runs every emitter, so it also shows that the grammar generates.
 pub(in crate::tool) fn measure(model: &Model, options: Options) -> Result<Measured> {
     let mut figures = Baseline::default();
-    for artefact in pretty::artefacts(model, &options)? {
+    for artefact in emit::run(model, &options, &|_| true)? {
         let size = Size::of(&artefact.source);
         figures.artefacts.insert(artefact.name.into(), size);
     }
@@ -59,7 +59,7 @@ pub(in crate::tool) fn measure(model: &Model, options: Options) -> Result<Measur
     let mut forms = [Size::default(); 3];
     for (size, form) in forms.iter_mut().zip(Form::ALL) {
         let is_chosen = |emitter: &Emitter| emitter.name == DESERIALIZERS;
-        let found = emit::run(model, &Options::of(form), pretty::format, &is_chosen)?;
+        let found = emit::run(model, &Options::of(form), &is_chosen)?;
         *size = total(&found);
     }
 

@@ -1,22 +1,22 @@
-//! The op definition files, and the nodes that they and the JSON are read into.
+//! The op definition files, and the nodes that they are read into.
 //!
 //! Nothing here knows what a key means; `resolve` and the emitters do.
+
+mod syntax;
+
+pub(crate) use syntax::quoted;
 
 use crate::{
     error::{Error, Result},
     files,
-    spelling::suggestion,
+    spelling::{not_among, suggestion},
 };
 use std::{path::Path, sync::Arc};
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
 
 /// The newest version of the definition format. A file without a `format` key is version 1.
 const FORMAT: i64 = 1;
 
-/// A TOML or JSON value and where it was written.
+/// A TOML value and where it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub value: Value,
@@ -32,22 +32,11 @@ pub(crate) enum Value {
     Integer(i64),
     String(String),
     List(Vec<Node>),
-    /// From TOML, sorted by key.
+    /// Sorted by key.
     Table(Vec<(String, Node)>),
-    /// JSON that no key takes, such as a fraction, as it was written.
-    Other(String),
 }
 
 impl Node {
-    pub fn new(file: Arc<str>, line: usize, value: Value) -> Self {
-        Self {
-            value,
-            file,
-            line,
-            lenient: false,
-        }
-    }
-
     /// `file:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.line)
@@ -114,18 +103,6 @@ impl Node {
         self.file == other.file
     }
 
-    /// The value, as an error quotes it.
-    pub fn spelling(&self) -> String {
-        match &self.value {
-            Value::Bool(value) => value.to_string(),
-            Value::Integer(value) => value.to_string(),
-            Value::String(value) => format!("{value:?}"),
-            Value::List(_) => "a list".into(),
-            Value::Table(_) => "a table".into(),
-            Value::Other(text) => text.clone(),
-        }
-    }
-
     pub fn bool(&self) -> Result<bool> {
         let Value::Bool(value) = self.value else {
             return Err(self.error("expected true or false"));
@@ -165,15 +142,7 @@ impl Node {
     pub fn choice(&self, what: &str, choices: &[&'static str]) -> Result<&'static str> {
         let text = self.str()?;
         let found = choices.iter().find(|choice| **choice == text).copied();
-        found.ok_or_else(|| self.not_among(what, text, choices))
-    }
-
-    fn not_among(&self, what: &str, text: &str, choices: &[&str]) -> Error {
-        let mut advice = suggestion(text, &mut choices.iter().copied());
-        if advice.is_empty() {
-            advice = format!("; expected one of {}", choices.join(", "));
-        }
-        self.error(format!("unknown {what} {text:?}{advice}"))
+        found.ok_or_else(|| self.error(not_among(what, text, choices)))
     }
 
     /// A table's value for the key.
@@ -197,7 +166,7 @@ impl Node {
     pub fn only_keys(&self, known: &[&str]) -> Result<()> {
         for (key, node) in self.table()? {
             if !known.contains(&key.as_str()) {
-                return Err(node.not_among("key", key, known));
+                return Err(node.error(not_among("key", key, known)));
             }
         }
         Ok(())
@@ -267,62 +236,11 @@ pub(crate) fn relaxed(files: &[Node]) -> Vec<Node> {
 }
 
 pub(crate) fn parse(file: &str, text: &str) -> Result<Node> {
-    let source = Source {
-        file: file.into(),
-        line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
-    };
-    let table = DeTable::parse(text).map_err(|error| {
-        let at = error.span().map_or(0, |span| span.start);
-        source.node(at, Value::Bool(false)).error(error.message())
-    })?;
-    let root = source.node(0, source.table(table.get_ref())?);
+    let root = syntax::parse(file, text)?;
     if let Some(format) = root.get("format")
         && format.integer()? != FORMAT
     {
         return Err(format.error(format!("this generator reads format {FORMAT}")));
     }
     Ok(root)
-}
-
-struct Source {
-    file: Arc<str>,
-    line_ends: Vec<usize>,
-}
-
-impl Source {
-    fn node(&self, at: usize, value: Value) -> Node {
-        let line = self.line_ends.partition_point(|&end| end < at) + 1;
-        Node::new(self.file.clone(), line, value)
-    }
-
-    fn table(&self, table: &DeTable) -> Result<Value> {
-        let entries = table
-            .iter()
-            .map(|(key, value)| Ok((key.get_ref().to_string(), self.convert(value)?)));
-        Ok(Value::Table(entries.collect::<Result<_>>()?))
-    }
-
-    fn convert(&self, spanned: &Spanned<DeValue>) -> Result<Node> {
-        let at = spanned.span().start;
-        let refuse = |message| self.node(at, Value::Bool(false)).error(message);
-        let value = match spanned.get_ref() {
-            DeValue::Boolean(value) => Value::Bool(*value),
-            DeValue::String(value) => Value::String(value.to_string()),
-            DeValue::Integer(value) => Value::Integer(
-                i64::from_str_radix(value.as_str(), value.radix())
-                    .map_err(|_| refuse("the integer is too large"))?,
-            ),
-            DeValue::Array(items) => Value::List(
-                items
-                    .iter()
-                    .map(|item| self.convert(item))
-                    .collect::<Result<_>>()?,
-            ),
-            DeValue::Table(table) => self.table(table)?,
-            DeValue::Float(_) | DeValue::Datetime(_) => {
-                return Err(refuse("no key takes a fraction or a date"));
-            }
-        };
-        Ok(self.node(at, value))
-    }
 }
