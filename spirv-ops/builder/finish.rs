@@ -3,14 +3,14 @@
 use super::Builder;
 use crate::{
     Error, Id, Module, Op, Type,
-    analysis::{Target, Ty},
+    analysis::{Environment, Target, Ty},
     diagnostic::{Call, Result},
     ir::{FunctionRef, invalid},
     op,
     spec::{AddressingModel, StorageClass, Trait},
     verify::{self, Findings},
 };
-use alloc::vec::Vec;
+use alloc::{format, vec::Vec};
 use core::fmt;
 
 /// Why [`Builder::finish`] gave no module. `Debug` prints the message, as `Display` does.
@@ -72,20 +72,23 @@ impl Builder {
     ///
     /// As [`Builder::finish`], and if an op does not fit the target.
     pub fn finish_for(self, target: &Target) -> Result<Module, FinishError> {
-        self.finish_with(target, &target.environment.into())
+        self.finish_with(target, &verify::Options::default())
     }
 
     /// [`Builder::finish_for`], with the verifier's options: scalar block layout needs one.
     ///
+    /// An environment that either names holds for both.
+    ///
     /// # Errors
     ///
-    /// As [`Builder::finish_for`].
+    /// As [`Builder::finish_for`], and if the two name different environments.
     pub fn finish_with(
         mut self,
         target: &Target,
         options: &verify::Options,
     ) -> Result<Module, FinishError> {
         self.check_complete()?;
+        let (target, options) = share_environment(target, options)?;
         let module = &mut self.module;
         put_declarations_first(module)?;
         derive_addressing(module)?;
@@ -93,13 +96,13 @@ impl Builder {
             module.rewrite(op, &words);
         }
         self.flatten_built_ins()?;
-        if let Err(error) = self.module.update_vce(&target.clone().keep_declared(true)) {
+        if let Err(error) = self.module.update_vce(&target.keep_declared(true)) {
             let call = error
                 .culprit()
                 .and_then(|op| self.call_of(self.module.live_op(op)?.handle()));
             return Err(error.made_by(call).into());
         }
-        match self.module.verify_with(options) {
+        match self.module.verify_with(&options) {
             Ok(()) => Ok(self.module),
             Err(findings) => Err(findings.with_calls(|op| self.call_of(op)).into()),
         }
@@ -135,6 +138,26 @@ impl Builder {
         let (ops, call) = self.calls.get(last)?;
         ops.contains(&op.0).then_some(call)
     }
+}
+
+/// Gives both the environment that either names.
+fn share_environment(
+    target: &Target,
+    options: &verify::Options,
+) -> Result<(Target, verify::Options)> {
+    let mut options = options.clone();
+    match (target.environment, options.environment) {
+        (one, other) if one == other || one == Environment::UNIVERSAL => {}
+        (environment, Environment::UNIVERSAL) => {
+            options.environment = environment;
+            options.refuse_unknown_words = true;
+        }
+        (one, other) => {
+            let reason = format!("the target is for {one}, but the options are for {other}");
+            return Err(invalid(reason).into());
+        }
+    }
+    Ok((target.clone().environment(options.environment), options))
 }
 
 /// Buffer addresses need an addressing model of their own.

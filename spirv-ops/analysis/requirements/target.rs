@@ -28,7 +28,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Allows only what the environment takes. The builder's `finish_for` also verifies for it.
+    /// Allows only what the environment takes. The builder also verifies for it.
     #[must_use]
     pub fn environment(self, environment: Environment) -> Self {
         Self {

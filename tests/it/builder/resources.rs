@@ -135,9 +135,39 @@ fn scalar_layout_needs_its_option() {
     };
     let target = Environment::VULKAN_1_2.into();
     assert!(built().finish_for(&target).is_err());
-    let mut options = verify::Options::from(Environment::VULKAN_1_2);
-    options.scalar_block_layout = true;
+    let options = verify::Options {
+        scalar_block_layout: true,
+        ..Default::default()
+    };
     built().finish_with(&target, &options).unwrap();
+}
+
+#[test]
+fn the_target_and_the_options_share_one_environment() {
+    let finish = |build: fn() -> Builder, target: Environment, options: Environment| {
+        let finished = build().finish_with(&target.into(), &options.into());
+        finished.map_err(|error| error.to_string())
+    };
+    let without_size = || {
+        let mut b = Builder::new(AddressingModel::Logical, MemoryModel::GLSL450);
+        let void = b.type_void();
+        let main = b.function(void, &[], |_, _| {});
+        b.entry_point(ExecutionModel::GLCompute, main, "main", &[]);
+        b
+    };
+    let newest = || with_main(|b| _ = b.version(Version::new(1, 6)));
+    let (any, vulkan) = (Environment::UNIVERSAL, Environment::VULKAN_1_1);
+    finish(without_size, any, any).unwrap();
+    for (target, options) in [(vulkan, any), (any, vulkan), (vulkan, vulkan)] {
+        let error = finish(without_size, target, options).unwrap_err();
+        assert!(error.contains("LocalSize"), "{error}");
+        let module = finish(newest, target, options).unwrap();
+        assert_eq!(module.header().version(), Version::new(1, 3));
+    }
+    assert_eq!(
+        finish(newest, vulkan, Environment::VULKAN_1_2).unwrap_err(),
+        "the target is for vulkan1.1, but the options are for vulkan1.2"
+    );
 }
 
 fn with_built_ins() -> Module {
