@@ -205,7 +205,6 @@ impl<'p> Compiler<'p> {
             Statement::Evaluate(Expression::Call(name, _)) if name == "barrier" => {
                 let semantics = MemorySemantics::AcquireRelease | MemorySemantics::WorkgroupMemory;
                 self.b
-                    .scoped()
                     .control_barrier(Scope::Workgroup, Scope::Workgroup, semantics);
             }
             Statement::Evaluate(expression) => _ = self.value(expression)?,
@@ -357,7 +356,7 @@ impl<'p> Compiler<'p> {
                 let pointer = self.pointer(target)?;
                 let value = self.value(value)?;
                 let relaxed = MemorySemantics::Relaxed;
-                let b = self.b.scoped();
+                let b = &mut self.b;
                 return Ok(match name {
                     "atomic_add" => b.atomic_i_add(pointer, Scope::Device, relaxed, value),
                     _ => b.atomic_u_max(pointer, Scope::Device, relaxed, value),

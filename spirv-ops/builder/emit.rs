@@ -32,11 +32,7 @@ impl Builder {
     /// The operands begin with the result type, if the op has one and no rule infers it.
     #[track_caller]
     pub(super) fn op<R: for<'w> Decode<'w>>(&mut self, key: u32, operands: &[&dyn Encode]) -> R {
-        handle(self.encoded_op(key, Words::of(operands)))
-    }
-
-    #[track_caller]
-    pub(super) fn encoded_op(&mut self, key: u32, mut operands: Words) -> Option<Id> {
+        let mut operands = Words::of(operands);
         let infer = match inference(key) {
             Some(rule) => Infer::By(rule),
             None if OpInfo::keyed(key).is_some_and(OpInfo::has_result_type) => {
@@ -45,7 +41,7 @@ impl Builder {
             None if DISTINCT_OPS.contains(&key) => Infer::Distinct,
             None => Infer::Untyped,
         };
-        self.build(key, infer, operands)
+        handle(self.build(key, infer, operands))
     }
 
     #[track_caller]

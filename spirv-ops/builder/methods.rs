@@ -8,7 +8,7 @@
 #[cfg(not(doc))]
 use super::Builder;
 use super::{
-    Scoped,
+    OrValue,
     infer::Rule::{self, *},
     rules,
 };

@@ -20,7 +20,7 @@ mod layout;
 mod types;
 
 mod images;
-mod scoped;
+mod scopes;
 
 mod annotations;
 mod emit;
@@ -40,7 +40,7 @@ pub use join::Carried;
 pub use methods::OpMethods;
 pub use methods::options;
 pub use optional::Options;
-pub use scoped::Scoped;
+pub use scopes::OrValue;
 pub use session::Replacement;
 pub use values::Scalar;
 
@@ -71,7 +71,6 @@ use hashbrown::{HashMap, HashSet};
 /// | Define a function | [`function`](Self::function) |
 /// | Branch | [`if_else`](Self::if_else), [`begin_if`](Self::begin_if) |
 /// | Loop | [`for_range`](Self::for_range), [`begin_loop`](Self::begin_loop) |
-/// | Add a barrier or an atomic op | [`scoped`](Self::scoped) |
 /// | Add any other op | One of the [methods for single ops](OpMethods) |
 ///
 /// Every op has a method under its name in `snake_case`, such as `i_add` or `entry_point`.

@@ -29,7 +29,7 @@ fn a_mistake_names_its_call() {
     names_this_line(|b, one| b.pointee_of(one));
     names_this_line(|b, one| b.position_before(one));
     let relaxed = MemorySemantics::Relaxed;
-    names_this_line(|b, one| b.scoped().atomic_load(one, Scope::Device, relaxed));
+    names_this_line(|b, one| b.atomic_load(one, Scope::Device, relaxed));
 }
 
 #[test]

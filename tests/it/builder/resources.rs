@@ -239,7 +239,7 @@ fn an_image_type_is_described_by_names() {
 }
 
 #[test]
-fn scopes_are_taken_as_their_enums() {
+fn scopes_are_taken_as_their_enums_or_as_values() {
     let b = with_main(|b| {
         let int = b.scalar_type::<i32>();
         let counter = b.global(StorageClass::Workgroup, int);
@@ -247,10 +247,10 @@ fn scopes_are_taken_as_their_enums() {
         let ordered = MemorySemantics::AcquireRelease | MemorySemantics::WorkgroupMemory;
         let old = b
             .typed(int)
-            .scoped()
             .atomic_i_add(counter, Scope::Workgroup, ordered, one);
         assert_eq!(b.type_of(old), int);
-        b.scoped().read_clock_khr(int, Scope::Subgroup);
+        let subgroup = b.scope(Scope::Subgroup);
+        b.read_clock_khr(int, subgroup);
     });
     let module = b.finish_unchecked().unwrap();
     let add: op::AtomicIAdd = module.ops_of().next().unwrap();

@@ -55,7 +55,6 @@ const TAKEN: &[&str] = &[
     "resource",
     "scalar",
     "scope",
-    "scoped",
     "semantics",
     "typed",
 ];
@@ -63,13 +62,9 @@ const TAKEN: &[&str] = &[
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let built = || model.ops().filter(|op| op.autogen_serialization);
     let mut methods = TokenStream::new();
-    let mut scoped_methods = TokenStream::new();
     let mut distinct = Vec::new();
     for op in built() {
-        methods.extend(of_op(model, op, Receiver::Builder)?);
-        if required_prefix(op).any(|operand| scope_enum(operand).is_some()) {
-            scoped_methods.extend(of_op(model, op, Receiver::Scoped)?);
-        }
+        methods.extend(of_op(model, op)?);
         if !op.defines.has_result_type() && !op.definitions.flag("interned", true)? {
             distinct.push(number(op.key()));
         }
@@ -85,7 +80,6 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let options = options(model, built());
     Ok(quote! {
         impl Builder { #methods }
-        impl Scoped<'_> { #scoped_methods }
         #inference
         /// The keys of the ops that are never interned.
         pub(super) const DISTINCT_OPS: &[u32] = &[#(#distinct),*];
@@ -203,14 +197,7 @@ pub(crate) fn takes_result_type(model: &Model, op: &Op) -> Result<bool> {
     Ok(op.defines.has_result_type() && inference::inferred(model, op)?.is_none())
 }
 
-/// The operands before the first optional one.
-fn required_prefix(op: &Op) -> impl Iterator<Item = &Operand> {
-    op.operands
-        .iter()
-        .take_while(|it| it.count != Count::Optional)
-}
-
-/// The enum that `Scoped` takes for the operand.
+/// The enum that may be given in place of the id of a constant.
 fn scope_enum(operand: &Operand) -> Option<TokenStream> {
     match (operand.kind, operand.second, operand.count) {
         (OperandKind::Id(Role::Scope), None, Count::One) => Some(quote!(Scope)),
@@ -219,20 +206,12 @@ fn scope_enum(operand: &Operand) -> Option<TokenStream> {
     }
 }
 
-/// The type that a method is of.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Receiver {
-    #[default]
-    Builder,
-    Scoped,
-}
-
 /// What a method takes and what it encodes.
 #[derive(Default)]
 struct Signature {
-    receiver: Receiver,
-    takes_type: bool,
     parameters: Vec<TokenStream>,
+    /// The statements that turn enums into constants.
+    conversions: TokenStream,
     arguments: Vec<TokenStream>,
     /// Where among the arguments the optional operands go.
     options_at: Option<usize>,
@@ -240,13 +219,9 @@ struct Signature {
 }
 
 impl Signature {
-    fn new(model: &Model, op: &Op, receiver: Receiver) -> Result<Self> {
-        let mut signature = Self {
-            receiver,
-            takes_type: takes_result_type(model, op)?,
-            ..Self::default()
-        };
-        if signature.takes_type {
+    fn new(model: &Model, op: &Op) -> Result<Self> {
+        let mut signature = Self::default();
+        if takes_result_type(model, op)? {
             signature.parameters.push(quote!(ty: Type));
             signature.arguments.push(quote!(ty));
         }
@@ -272,11 +247,14 @@ impl Signature {
             self.is_generic = true;
             self.parameters.push(quote!(#name: impl Into<Id>));
             self.arguments.push(quote!(#name.into()));
+        } else if let Some(kind) = scope_enum(operand) {
+            self.is_generic = true;
+            self.parameters.push(quote!(#name: impl OrValue<#kind>));
+            self.conversions
+                .extend(quote!(let #name = #name.value(self);));
+            self.arguments.push(quote!(#name));
         } else {
-            let takes_enums = self.receiver == Receiver::Scoped && self.options_at.is_none();
-            let ty = scope_enum(operand)
-                .filter(|_| takes_enums)
-                .unwrap_or_else(|| operand_type(model, operand, Usage::Write));
+            let ty = operand_type(model, operand, Usage::Write);
             self.parameters.push(quote!(#name: #ty));
             self.arguments.push(quote!(#name));
         }
@@ -291,24 +269,18 @@ impl Signature {
             Some(at) if at < arguments.len() => arguments.insert(at, quote!(ABSENT)),
             _ => {}
         }
-        if self.receiver == Receiver::Scoped {
-            let leading = number(u8::from(self.takes_type));
-            quote!(self.op(#key, #leading, &[#(&#arguments),*]))
-        } else if op.is_attribute_free() {
-            quote!(self.id_op(#key, &[#(#arguments.0),*]))
+        let conversions = &self.conversions;
+        if op.is_attribute_free() {
+            quote!(#conversions self.id_op(#key, &[#(#arguments.0),*]))
         } else {
-            quote!(self.op(#key, &[#(&#arguments),*]))
+            quote!(#conversions self.op(#key, &[#(&#arguments),*]))
         }
     }
 }
 
 /// The op's methods, under its name and each alias.
-fn of_op(model: &Model, op: &Op, receiver: Receiver) -> Result<TokenStream> {
-    let signature = Signature::new(model, op, receiver)?;
-    let this = match receiver {
-        Receiver::Builder => quote!(&mut self),
-        Receiver::Scoped => quote!(self),
-    };
+fn of_op(model: &Model, op: &Op) -> Result<TokenStream> {
+    let signature = Signature::new(model, op)?;
     let parameters = &signature.parameters;
     let handle = result_type(op.defines);
     let returns = (op.defines != Defines::Nothing).then(|| quote!(-> #handle));
@@ -331,7 +303,7 @@ fn of_op(model: &Model, op: &Op, receiver: Receiver) -> Result<TokenStream> {
         let body = signature.body(op, false);
         methods.extend(quote! {
             #summary #attributes
-            pub fn #function(#this, #(#parameters),*) #returns { #body }
+            pub fn #function(&mut self, #(#parameters),*) #returns { #body }
         });
         if signature.options_at.is_some() {
             let summary = doc(&format!("`{full_name}`, with optional operands."));
@@ -340,7 +312,7 @@ fn of_op(model: &Model, op: &Op, receiver: Receiver) -> Result<TokenStream> {
             let body = signature.body(op, true);
             methods.extend(quote! {
                 #summary #attributes
-                pub fn #function(#this, #(#parameters,)* options: options::#options) #returns {
+                pub fn #function(&mut self, #(#parameters,)* options: options::#options) #returns {
                     #body
                 }
             });
