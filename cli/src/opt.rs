@@ -130,7 +130,10 @@ static PASSES: [Pass; 7] = [
     Pass {
         flag: "compact-ids",
         help: "Renumber ids from 1, with no gaps",
-        run: |job| Ok(job.module.renumber_ids().map(drop)?),
+        run: |job| {
+            (job.module, _) = job.module.compact_ids()?;
+            Ok(())
+        },
     },
     Pass {
         flag: UPDATE_VCE,

@@ -6,6 +6,7 @@ use core::num::NonZeroU32;
 
 /// A new id for each of some old ones, as copying and [`Module::compact_ids`] make.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct IdMap(IdTable<Option<NonZeroU32>>);
 
 impl IdMap {

@@ -105,10 +105,6 @@ impl Module {
         Ok(outcome)
     }
 
-    pub(crate) fn is_in_transaction(&self) -> bool {
-        self.journal.is_open()
-    }
-
     /// Opens a transaction.
     pub(crate) fn begin(&mut self) -> Checkpoint {
         self.journal.depth += 1;

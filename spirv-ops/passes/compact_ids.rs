@@ -8,29 +8,14 @@ use crate::{
 };
 
 impl Module {
-    /// [`Module::renumber_ids`] by value. On an error the module is lost.
+    /// A copy whose ids count from 1 in the order that they first appear, with a bound to fit, and
+    /// each old id's new number. [`Op`](crate::Op) handles do not carry over.
     ///
     /// # Errors
     ///
     /// If the module has opaque words, which may be ids.
-    pub fn compact_ids(mut self) -> Result<(Self, IdMap), Error> {
-        let map = self.renumber_ids()?;
-        Ok((self, map))
-    }
-
-    /// Numbers the ids from 1 in the order that they first appear, and sets the bound to fit.
-    ///
-    /// The map gives each old id's new number. Old [`Op`](crate::Op) handles become errors.
-    ///
-    /// # Errors
-    ///
-    /// If the module has opaque words, which may be ids, or is in a transaction, which could not
-    /// undo this. The module is then as it was.
-    pub fn renumber_ids(&mut self) -> Result<IdMap, Error> {
+    pub fn compact_ids(&self) -> Result<(Self, IdMap), Error> {
         self.refuse_opaque("renumbering ids")?;
-        if self.is_in_transaction() {
-            return Err(crate::ir::invalid("a transaction cannot renumber ids").into());
-        }
         let mut words = self.serialize_words()?;
         let mut map = IdMap::new(self);
         let mut bound = 1;
@@ -55,8 +40,7 @@ impl Module {
         let mut reader = Deserializer::new().limits(self.limits());
         let mut renumbered = reader.decode(Ok(binary))?;
         renumbered.set_module_name(self.module_name());
-        *self = renumbered;
-        Ok(map)
+        Ok((renumbered, map))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whole-module transforms, each a method of [`Module`](crate::Module). Running one a second time
 //! changes nothing.
 //!
-//! `canonicalize`, `strip_debug`, `renumber_ids`, `update_interfaces` and `update_vce` are always
+//! `canonicalize`, `strip_debug`, `compact_ids`, `update_interfaces` and `update_vce` are always
 //! there. The cargo feature `transform` adds `remove_dead_code`, `inline_calls`, `specialize` and
 //! `link`, whose options are here.
 

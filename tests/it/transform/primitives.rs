@@ -78,18 +78,8 @@ fn a_handle_of_another_module_is_an_error() {
     assert!(first.op(in_clone).is_err() && clone.op(in_first).is_err());
     assert!(old < in_first);
 
-    first.renumber_ids().unwrap();
-    assert!(first.op(old).is_err());
-}
-
-#[test]
-fn a_module_that_cannot_be_renumbered_stays() {
-    let mut module = module(SHADER);
-    let unknown = NewOp::new(Opcode::new(60_000)).operand(id(10));
-    module.insert(Place::End, unknown).unwrap();
-    let before = module.serialize();
-    assert!(module.renumber_ids().is_err());
-    assert_eq!(module.serialize(), before);
+    let (compact, _) = first.compact_ids().unwrap();
+    assert!(compact.op(old).is_err());
 }
 
 #[test]
@@ -107,7 +97,7 @@ fn ids_far_apart_need_no_table_of_their_size() {
     module.set_name(id(4_000_000_000), "far").unwrap();
     module.canonicalize().unwrap();
     module.strip_debug();
-    module.renumber_ids().unwrap();
+    let (module, _) = module.compact_ids().unwrap();
     assert_eq!(
         lines(&module),
         ["%1 = OpTypeBool", "%2 = OpConstantTrue %1"]
