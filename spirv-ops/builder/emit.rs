@@ -118,7 +118,8 @@ impl Builder {
         self.module.check_instruction(instruction, is_promised)
     }
 
-    /// Has an older op say what an instruction without a result says. Tells whether one does.
+    /// Settles an instruction without a result that an older op may say or contradict. Tells whether
+    /// it did.
     fn restate(&mut self, info: &OpInfo, words: &[u32]) -> Result<bool> {
         match info.section {
             Section::Capability | Section::Extension => {
@@ -130,7 +131,7 @@ impl Builder {
                 let old = old.map(|op| op.handle());
                 Ok(old.map(|op| self.overwrite(op, words)).is_some())
             }
-            Section::Name | Section::Annotation => self.replace_annotation(info, words),
+            Section::Name | Section::Annotation => self.annotate(info, words),
             _ => Ok(false),
         }
     }

@@ -184,7 +184,7 @@ impl<'m> Session<'m> {
         let module = &mut self.builder.module;
         if let Some((result, new)) = result.zip(new) {
             if takes_annotations {
-                module.carry_notes(result.0, new.0, |module, member, annotation| {
+                module.carry_annotations(result, new, |module, member, annotation| {
                     is_carried(module, new, member, annotation)
                 });
             }

@@ -1,6 +1,6 @@
 //! Setting and removing names, decorations and source locations.
 
-use super::{Locate, Location, Module, invalid};
+use super::{Locate, Location, Module, Op, invalid};
 use crate::{
     Id, Type,
     diagnostic::{Error, Result},
@@ -87,8 +87,9 @@ impl Module {
         self.rename(self.member_target(structure, member)?, name.into())
     }
 
-    /// Sets a decoration, in place of any of its kind. One that came through a group is changed for
-    /// this id alone.
+    /// Sets a decoration, in place of any of its kind unless the kind
+    /// [adds up](DecorationKind::adds_up). One that came through a group is changed for this id
+    /// alone.
     ///
     /// # Errors
     ///
@@ -111,27 +112,10 @@ impl Module {
         self.set_decoration(self.member_target(structure, member)?, &decoration)
     }
 
-    /// Adds a decoration and keeps those of its kind, for kinds that may repeat, such as
-    /// `FuncParamAttr`.
-    ///
-    /// # Errors
-    ///
-    /// As [`Module::decorate`].
-    pub fn add_decoration(
-        &mut self,
-        id: impl Into<Id>,
-        decoration: Decoration,
-    ) -> Result<(), Error> {
-        let words = decoration_op((id.into().0, None), decoration.kind(), &decoration)?;
-        self.check_instruction(&words, |_| false)?;
-        self.append_to(Section::Annotation, &words);
-        Ok(())
-    }
-
     /// Removes an id's decorations of one kind, and tells whether it had any. Others in its groups
     /// keep theirs.
     pub fn remove_decoration(&mut self, id: impl Into<Id>, kind: DecorationKind) -> bool {
-        self.undecorate((id.into().0, None), kind, None)
+        self.undecorate((id.into().0, None), kind)
     }
 
     /// Removes a member's decorations of one kind, as [`Module::remove_decoration`] does an id's.
@@ -141,7 +125,7 @@ impl Module {
         member: u32,
         kind: DecorationKind,
     ) -> bool {
-        self.undecorate((structure.0, Some(member)), kind, None)
+        self.undecorate((structure.0, Some(member)), kind)
     }
 
     fn member_target(&self, structure: Type, member: u32) -> Result<Target> {
@@ -156,88 +140,105 @@ impl Module {
     }
 
     fn rename(&mut self, target: Target, name: Option<&str>) -> Result<()> {
-        let mut old: Vec<u32> = self
-            .annotations(target.0, target.1, Section::Name)
-            .map(|op| op.index)
-            .collect();
-        if let Some(name) = name {
-            let words = annotation_words(
-                if target.1.is_some() {
-                    Opcode::MemberName
-                } else {
-                    Opcode::Name
-                },
-                target,
-                &name,
-            )?;
-            self.check_instruction(&words, |_| false)?;
-            match old.is_empty() {
-                true => _ = self.append_to(Section::Name, &words),
-                false => self.rewrite(old.remove(0), &words),
-            }
-        }
-        old.into_iter().for_each(|op| self.remove(op));
+        let Some(name) = name else {
+            self.remove_annotations(target, Section::Name, |_| true, None);
+            return Ok(());
+        };
+        let opcode = target.1.map_or(Opcode::Name, |_| Opcode::MemberName);
+        let words = annotation_words(opcode, target, &name)?;
+        self.check_instruction(&words, |_| false)?;
+        self.annotate(target, Section::Name, &words);
         Ok(())
     }
 
     fn set_decoration(&mut self, target: Target, decoration: &Decoration) -> Result<()> {
-        let kind = decoration.kind();
-        let mut words = decoration_op(target, kind, decoration)?;
+        let words = decoration_op(target, decoration.kind(), decoration)?;
         self.check_instruction(&words, |_| false)?;
-        if self
-            .decorations_of(target.0, target.1)
-            .filter(|it| it.kind() == kind)
-            .eq([decoration.clone()])
-        {
-            return Ok(());
-        }
-        let mut own = self
-            .annotations(target.0, target.1, Section::Annotation)
-            .filter(|op| op.applied_group().is_none());
-        let kept = own
-            .find(|op| op.payload(target.1.is_some())[0] == kind.get())
-            .map(|op| (op.index, op.words[0]));
-        drop(own);
-        self.undecorate(target, kind, kept.map(|(op, _)| op));
-        match (kept, self.def(target.0)) {
-            (Some((op, first)), _) => {
-                words[0] = words[0] & !0xffff | first & 0xffff;
-                self.rewrite(op, &words);
-            }
-            // A group collects only the decorations before it.
-            (None, Some(group)) if group.opcode() == Opcode::DecorationGroup => {
-                self.insert_after_op(self.before(group.index), &words);
-            }
-            (None, _) => _ = self.append_to(Section::Annotation, &words),
-        }
+        self.annotate(target, Section::Annotation, &words);
         Ok(())
     }
 
-    fn undecorate(&mut self, target: Target, kind: DecorationKind, except: Option<u32>) -> bool {
-        let annotations: Vec<u32> = self
-            .annotations(target.0, target.1, Section::Annotation)
-            .map(|op| op.index)
-            .collect();
+    /// Stores a checked name or decoration in place of those that it replaces. Returns the older op
+    /// that it was written over, if there was one.
+    pub(crate) fn annotate(
+        &mut self,
+        target: Target,
+        section: Section,
+        words: &[u32],
+    ) -> Option<Op> {
+        let (id, member) = target;
+        let new = &words[2 + usize::from(member.is_some())..];
+        let is_replaced = |old: &[u32]| match section {
+            Section::Name => true,
+            _ if DecorationKind::new(new[0]).adds_up() => old == new,
+            _ => old[0] == new[0],
+        };
+        let kept = self
+            .annotations(id, member, section)
+            .find(|op| op.applied_group().is_none() && is_replaced(op.payload(member.is_some())))
+            .map(|op| op.handle());
+        // A group that says just this already stays.
+        let replaced = || {
+            self.decoration_words(id, member)
+                .filter(|old| is_replaced(old))
+        };
+        if section == Section::Annotation && replaced().eq([new]) {
+            return kept;
+        }
+        self.remove_annotations(target, section, is_replaced, kept);
+        match (kept, self.def(id)) {
+            (Some(Op(op, ..)), _) => {
+                // Another opcode might need a later version.
+                let opcode = self.op_at(op).opcode();
+                self.rewrite_resized(op, [&[opcode.0.into()], &words[1..]].concat());
+            }
+            // A group collects only the decorations before it.
+            (None, Some(group))
+                if section == Section::Annotation && group.opcode() == Opcode::DecorationGroup =>
+            {
+                self.insert_after_op(self.before(group.index), words);
+            }
+            (None, _) => _ = self.append_to(section, words),
+        }
+        kept
+    }
+
+    fn undecorate(&mut self, target: Target, kind: DecorationKind) -> bool {
+        self.remove_annotations(
+            target,
+            Section::Annotation,
+            |old| old[0] == kind.get(),
+            None,
+        )
+    }
+
+    /// Removes the names or the decorations whose words `is_removed` picks. Tells whether it did.
+    fn remove_annotations(
+        &mut self,
+        target: Target,
+        section: Section,
+        is_removed: impl Fn(&[u32]) -> bool,
+        except: Option<Op>,
+    ) -> bool {
+        let annotations = self.annotations(target.0, target.1, section);
+        let annotations: Vec<Op> = annotations.map(|op| op.handle()).collect();
         let mut found = false;
-        for op in annotations.into_iter().filter(|&op| Some(op) != except) {
+        for Op(op, ..) in annotations.into_iter().filter(|&op| Some(op) != except) {
             let view = self.op_at(op);
             let Some(group) = view.applied_group() else {
-                if view.payload(target.1.is_some())[0] == kind.get() {
+                if is_removed(view.payload(target.1.is_some())) {
                     found = true;
                     self.remove(op);
                 }
                 continue;
             };
-            if self
-                .decoration_words(group, None)
-                .any(|words| words[0] == kind.get())
-            {
+            if self.decoration_words(group, None).any(&is_removed) {
                 found = true;
                 // The target leaves the group, and is given the group's other decorations as its
                 // own.
                 let others = self
                     .decoration_words(group, None)
-                    .filter(|words| words[0] != kind.get());
+                    .filter(|words| !is_removed(words));
                 let copy = |words: &[u32]| {
                     decoration_op(target, DecorationKind::new(words[0]), &words).ok()
                 };
@@ -272,7 +273,7 @@ impl Module {
             (false, _) => {}
             (true, true) => self.remove(op),
             // Only a group's list has several targets.
-            (true, false) => self.shrink(op, [&view.words[..2], &kept].concat()),
+            (true, false) => self.rewrite_resized(op, [&view.words[..2], &kept].concat()),
         }
     }
 
@@ -294,15 +295,6 @@ impl Module {
         for op in annotations.map(|op| op.index).collect::<Vec<_>>() {
             self.detach(op, |(target, _)| is_gone(Id(target)));
         }
-    }
-
-    pub(crate) fn carry_notes(
-        &mut self,
-        old: u32,
-        new: u32,
-        is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
-    ) {
-        self.carry_annotations(Id(old), Id(new), is_wanted);
     }
 
     /// Hands those names and decorations of `old` that `is_wanted` to `new`.

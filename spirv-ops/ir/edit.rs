@@ -124,9 +124,8 @@ impl Module {
         Ok(())
     }
 
-    /// Rewrites an op with words that are no more than it has, and whose length is not yet in the
-    /// first.
-    pub(super) fn shrink(&mut self, op: u32, mut words: Vec<u32>) {
+    /// Rewrites an op with words that fit an instruction, and whose length is not yet in the first.
+    pub(super) fn rewrite_resized(&mut self, op: u32, mut words: Vec<u32>) {
         words[0] = (words.len() as u32) << 16 | words[0] & 0xffff;
         self.rewrite(op, &words);
     }

@@ -105,7 +105,7 @@ impl Module {
             .iter()
             .filter_map(|&id| if id == old.0 { new.take() } else { Some(id) })
             .collect();
-        self.shrink(op, [head, &interface].concat());
+        self.rewrite_resized(op, [head, &interface].concat());
     }
 }
 

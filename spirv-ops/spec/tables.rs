@@ -11,6 +11,14 @@ include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
 pub(super) const NEWEST: Version = NEWEST_VERSION;
 
+impl super::DecorationKind {
+    /// Whether one target may have several of this kind, as of `UserSemantic`. A kind that the
+    /// grammar does not know may.
+    pub fn adds_up(self) -> bool {
+        REPEATING_DECORATIONS.contains(&self.get()) || self.info().is_none()
+    }
+}
+
 /// For each opcode, its place in `CORE_OPS`, counted from 1.
 static PLACES: Places = {
     let mut rows = [(0, NonZeroU16::MIN); CORE_OPS.len()];

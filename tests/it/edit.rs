@@ -458,3 +458,22 @@ fn what_an_opaque_word_may_use_is_left_alone() {
         id(41)
     );
 }
+
+#[test]
+fn the_module_and_the_builder_agree_on_what_adds_up() {
+    let semantics = ["A", "B", "A"].map(Decoration::UserSemantic);
+    let given = [&semantics[..], &[7, 8].map(Decoration::Location)].concat();
+    let (mut edited, mut built) = (module(SHADER), module(SHADER));
+    for decoration in given {
+        edited.decorate(id(12), decoration.clone()).unwrap();
+        built.build(|b| b.decorate(id(12), decoration)).unwrap();
+    }
+    assert_eq!(lines(&edited), lines(&built));
+    let of_kind = |kind| {
+        edited
+            .decorations(id(12))
+            .filter(move |it| it.kind() == kind)
+    };
+    assert!(of_kind(DecorationKind::UserSemantic).eq(semantics[..2].to_vec()));
+    assert!(of_kind(DecorationKind::Location).eq([Decoration::Location(8)]));
+}

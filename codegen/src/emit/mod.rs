@@ -30,7 +30,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("vocabulary", vocabulary::emit),
     Emitter::new("opcodes", opcodes::emit).with_shadowed(),
     Emitter::new("enums", enums::emit).with_shadowed(),
-    Emitter::new("tables", tables::emit),
+    Emitter::new("tables", tables::emit).reading(tables::KEYS),
     Emitter::new("deserializers", deserializers::emit),
     Emitter::new("dialect", dialect::emit)
         .reading(dialect::KEYS)

@@ -3,7 +3,7 @@
 //! Equal operand lists and needs are written once.
 
 use super::{
-    Options,
+    Keys, Options,
     rust::{Shared, marker, number},
 };
 use crate::{
@@ -13,6 +13,11 @@ use crate::{
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+
+pub(super) const KEYS: Keys = Keys {
+    enumerants: &["adds_up"],
+    ..Keys::NONE
+};
 
 /// Numbers below these index a table, and those above, as vendors pick them, are searched for.
 const DENSE_OPCODES: u16 = 8192;
@@ -37,12 +42,20 @@ pub(crate) fn emit(model: &Model, options: &Options) -> Result<TokenStream> {
     let kind_count = number(kinds.len());
     let newest = version(model.version);
     let shared = tables.shared;
+    let mut repeating = Vec::new();
+    let decorations = model.core_kind("Decoration");
+    for decoration in decorations.iter().flat_map(|kind| &kind.enumerants) {
+        if decoration.definitions.flag("adds_up", false)? {
+            repeating.push(number(decoration.value));
+        }
+    }
     Ok(quote! {
         pub(super) const NEWEST_VERSION: Version = #newest;
         type Places = Table<NonZeroU16, #lengths>;
         #items
         pub(super) static SETS: [SetInfo; #set_count] = [#(#sets),*];
         pub(super) static KINDS: [KindInfo; #kind_count] = [#(#kinds),*];
+        const REPEATING_DECORATIONS: &[u32] = &[#(#repeating),*];
         #shared
     })
 }

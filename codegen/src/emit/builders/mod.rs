@@ -18,13 +18,13 @@ use quote::{format_ident, quote};
 
 pub(crate) const KEYS: Keys = Keys {
     ops: &["result_type", "result_type_from", "interned"],
-    enumerants: &["adds_up"],
     ..Keys::NONE
 };
 
 /// One-word methods that the library writes by hand. An op of such a name gets `_op` after it.
 const TAKEN: &[&str] = &[
     "add",
+    "annotate",
     "apply",
     "arm",
     "arrive",
@@ -69,13 +69,6 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             distinct.push(number(op.key()));
         }
     }
-    let mut repeating = Vec::new();
-    let decorations = model.core_kind("Decoration");
-    for decoration in decorations.iter().flat_map(|kind| &kind.enumerants) {
-        if decoration.definitions.flag("adds_up", false)? {
-            repeating.push(number(decoration.value));
-        }
-    }
     let inference = inference::table(model)?;
     let options = options(model, built());
     Ok(quote! {
@@ -83,8 +76,6 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         #inference
         /// The keys of the ops that are never interned.
         pub(super) const DISTINCT_OPS: &[u32] = &[#(#distinct),*];
-        /// The decorations that one target may have several of.
-        pub(super) const REPEATING_DECORATIONS: &[u32] = &[#(#repeating),*];
         /// The optional operands of each op that has some, with a setter for each.
         pub mod options {
             use crate::{builder::Options, spec, spec::id};
