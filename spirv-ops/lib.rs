@@ -66,7 +66,7 @@ pub use binary::{deserialize, deserialize_words};
 pub use builder::Builder;
 pub use diagnostic::Error;
 pub use ir::{Module, Op, OpRef, view::op};
-pub use limits::Limits;
+pub use limits::{Limit, Limits};
 pub use spec::id::{Block, Function, Id, Type, Value};
 
 /// Runs the code in the README and the guide.

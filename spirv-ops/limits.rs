@@ -30,12 +30,29 @@ impl Default for Limits {
     }
 }
 
-/// The command's flag and the field of [`Limits`] that raise the limit on what a message names.
-pub(crate) fn setting_for(what: &str) -> Option<(&'static str, &'static str)> {
-    match what {
-        "the module's size in bytes" => Some(("--max-bytes", "max_module_bytes")),
-        "an id" => Some(("--max-id", "max_id")),
-        _ => None,
+/// One of the fields of [`Limits`], as an error names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::max_module_bytes`].
+    ModuleBytes,
+    /// [`Limits::max_id`].
+    Id,
+    /// [`Limits::max_type_nesting`].
+    TypeNesting,
+    /// [`Limits::max_region_nesting`].
+    RegionNesting,
+}
+
+impl Limit {
+    /// What it bounds, for messages.
+    pub(crate) fn subject(self) -> &'static str {
+        match self {
+            Self::ModuleBytes => "the module's size in bytes",
+            Self::Id => "an id",
+            Self::TypeNesting => "the depth of types",
+            Self::RegionNesting => "the depth of regions",
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Input, output and messages, the same for every command.
 
-use crate::output::Destination;
+use crate::{advice, output::Destination};
 use anyhow::{Context, Result, bail};
 use spirv_ops::diagnostic::{Escaped, TextErrors};
 use std::{
@@ -122,14 +122,20 @@ pub fn report(line: impl Display) {
 /// Errors in a text bring their own layout; any other is one line.
 pub fn describe(error: &anyhow::Error) -> String {
     match error.downcast_ref::<TextErrors>() {
-        Some(errors) => errors.to_string(),
+        Some(errors) => match advice::for_text(errors) {
+            Some(advice) => format!("{errors}\nnote: {advice}"),
+            None => errors.to_string(),
+        },
         None => format!("error: {}", inert(message(error))),
     }
 }
 
 /// The error and its causes on one line.
 pub fn message(error: &anyhow::Error) -> String {
-    format!("{error:#}")
+    match advice::for_error(error) {
+        Some(advice) => format!("{error:#}; {advice}"),
+        None => format!("{error:#}"),
+    }
 }
 
 pub fn report_error(error: &anyhow::Error) {

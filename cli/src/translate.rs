@@ -7,7 +7,7 @@ use self::expected::Expectations;
 use crate::{io, read::ReadArgs};
 use anyhow::{Context, Result, bail};
 use spirv_ops::{
-    Limits, Module,
+    Module,
     diagnostic::TextErrors,
     mlir::{self, ParseOptions, PrintOptions},
 };
@@ -156,21 +156,9 @@ fn as_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
     str::from_utf8(bytes).with_context(|| format!("{name}: {advice}"))
 }
 
-/// The flag that raises the limit which a message names, unless that is not the flag's value.
-fn nesting_flag(message: &str, limits: &Limits) -> Option<&'static str> {
-    let (what, limit) = message.split_once(" nested deeper than the limit of ")?;
-    let (flag, value) = match what.rsplit(' ').next()? {
-        "regions" => ("--max-region-nesting", limits.max_region_nesting),
-        "declarations" => return None,
-        _ => ("--max-type-nesting", limits.max_type_nesting),
-    };
-    (limit.parse() == Ok(value)).then_some(flag)
-}
-
 /// The parts of a text that have failed.
 struct Failures<'t> {
     name: String,
-    limits: Limits,
     expectations: Option<(Expectations<'t>, Verified)>,
     count: usize,
 }
@@ -188,14 +176,7 @@ impl Failures<'_> {
         {
             return;
         }
-        let limit = errors
-            .errors()
-            .iter()
-            .find_map(|error| nesting_flag(error.message(), &self.limits));
         self.add(&errors.in_file(&self.name).into());
-        if let Some(flag) = limit {
-            io::report(format_args!("note: {flag} raises the limit"));
-        }
     }
 
     /// Reports the errors that were announced in vain, and tells whether all is well.
@@ -242,14 +223,7 @@ impl Args {
             return Ok(Ok(()));
         };
         let error = error.downcast::<spirv_ops::Error>()?;
-        let flag = nesting_flag(&error.to_string(), &module.limits());
-        let advice = flag
-            .map(|flag| format!("; {flag} raises it"))
-            .unwrap_or_default();
-        Ok(Err(anyhow::anyhow!(
-            "{}: {error}{advice}",
-            io::label(&self.input)
-        )))
+        Ok(Err(error).with_context(|| io::label(&self.input)))
     }
 
     fn serialize(&self, module: &Module, out: &mut dyn Write) -> std::io::Result<Result<()>> {
@@ -292,7 +266,6 @@ impl Args {
         };
         let mut failures = Failures {
             name: io::label(&self.input),
-            limits: options.limits,
             expectations: self
                 .verify_diagnostics
                 .map(|it| (Expectations::new(text), it)),

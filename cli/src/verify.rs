@@ -117,6 +117,7 @@ fn report(path: &Path, outcome: &Result<Verdict>) {
             let rule = finding.rule().id();
             let _ = write!(text, "{level}: {label}: {finding}\n  rule {rule}");
             text.extend(finding.vuid().into_iter().flat_map(|vuid| [", ", vuid]));
+            text.extend(crate::advice::for_rule(rule).map(|flag| format!("; {flag} relaxes it")));
             text.push('\n');
         }
     }

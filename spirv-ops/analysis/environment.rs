@@ -1,4 +1,4 @@
-//! The client APIs that consume modules, by the names that `spirv-val --target-env` gives them.
+//! The client APIs that consume modules, by the names that spirv-val gives them.
 
 use crate::spec::Version;
 use alloc::string::String;

@@ -154,7 +154,7 @@ pub(super) fn locate(source: &[u8], mut mistakes: Vec<Mistake>) -> TextErrors {
     if let Some(at) = mistakes.first().map(|first| first.0.0).filter(is_coloured) {
         mistakes = vec![Mistake::new(
             at,
-            "the text holds a terminal's colour codes; disassemble with --no-color",
+            "the text holds a terminal's colour codes; disassemble without colour",
         )];
     }
     let text = String::from_utf8_lossy(source).replace(char::from(line_end(source)), "\n");

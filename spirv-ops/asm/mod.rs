@@ -30,7 +30,7 @@ pub use dot::DotOptions;
 pub use options::{AssembleOptions, DisassembleOptions};
 
 use crate::{
-    Module,
+    Limit, Module,
     binary::{Binary, Deserializer},
     diagnostic::{Cause, Error, TextErrors},
     spec::HEADER_WORDS,
@@ -115,7 +115,7 @@ pub fn disassemble_to(
     let limit = options.limits.max_module_bytes;
     if bytes.len() > limit {
         return Err(Cause::Limit {
-            what: "the module's size in bytes",
+            what: Limit::ModuleBytes,
             limit,
         }
         .into());

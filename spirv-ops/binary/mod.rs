@@ -15,7 +15,7 @@ mod structure;
 pub use reader::{Binary, Instruction, Instructions};
 
 use crate::{
-    Limits, Module,
+    Limit, Limits, Module,
     diagnostic::{Cause, Diagnostic, Error, Handlers, Handling, Severity},
     limits::MAX_POOL_WORDS,
 };
@@ -121,7 +121,7 @@ impl<'h> Deserializer<'h> {
         let limit = self.limits.max_module_bytes.min(MAX_POOL_WORDS * 4);
         if bytes > limit {
             Err(Cause::Limit {
-                what: "the module's size in bytes",
+                what: Limit::ModuleBytes,
                 limit,
             }
             .into())

@@ -2,7 +2,7 @@
 
 use super::decoder::{Decoder, Outcome, Stop};
 use crate::{
-    Id,
+    Id, Limit,
     diagnostic::Cause,
     ir::Definition,
     spec::{
@@ -220,7 +220,7 @@ impl Decoder<'_> {
         let limit = self.limits.max_id as usize;
         if id as usize > limit {
             return Err(self.fail(Cause::Limit {
-                what: "an id",
+                what: Limit::Id,
                 limit,
             }));
         }

@@ -1,6 +1,6 @@
 //! Every cause of an error or a warning, with its wording.
 
-use crate::limits;
+use crate::Limit;
 use alloc::string::String;
 use core::fmt;
 
@@ -39,11 +39,12 @@ pub enum Cause {
     UnknownSet { name: String },
     UnknownExtInstruction { set: &'static str, number: u32 },
 
-    Limit { what: &'static str, limit: usize },
+    Limit { what: Limit, limit: usize },
+    FixedLimit { what: &'static str, limit: usize },
     InstructionTooLong { words: usize },
     NulInString,
 
-    NoDialectText { what: String },
+    NoDialectText { what: String, limit: Option<Limit> },
 
     Requirement { reason: String, op: String },
 
@@ -105,18 +106,15 @@ impl fmt::Display for Cause {
                 write!(f, "unknown instruction {number} of {set}")
             }
             Self::Limit { what, limit } => {
-                write!(f, "{what} is above the limit of {limit}")?;
-                match limits::setting_for(what) {
-                    Some((flag, field)) => write!(f, "; {flag} (`Limits::{field}`) raises it"),
-                    None => Ok(()),
-                }
+                write!(f, "{} is above the limit of {limit}", what.subject())
             }
+            Self::FixedLimit { what, limit } => write!(f, "{what} is above the limit of {limit}"),
             Self::InstructionTooLong { words } => write!(
                 f,
                 "the instruction has {words} words, and the format allows 65,535"
             ),
             Self::NulInString => write!(f, "a string holds a NUL, which would end it"),
-            Self::NoDialectText { what } => write!(f, "dialect text cannot hold {what}"),
+            Self::NoDialectText { what, .. } => write!(f, "dialect text cannot hold {what}"),
             Self::Requirement { reason, op } => write!(f, "{reason}; the op is `{op}`"),
             Self::Erased => write!(f, "the op was erased, or belongs to another module"),
             Self::StillUsed { id, user } => write!(f, "%{id} is still used by {user}"),

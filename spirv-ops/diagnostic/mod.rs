@@ -12,6 +12,7 @@ pub(crate) use text::is_active;
 pub(crate) use text::suggest;
 pub use text::{Escaped, TextError, TextErrors};
 
+use crate::Limit;
 use alloc::boxed::Box;
 use core::fmt;
 
@@ -45,6 +46,15 @@ impl Error {
     /// What went wrong.
     pub fn cause(&self) -> &Cause {
         &self.0.cause
+    }
+
+    /// The limit that was passed, if [`Limits`](crate::Limits) can raise it.
+    pub fn limit(&self) -> Option<Limit> {
+        match self.0.cause {
+            Cause::Limit { what, .. } => Some(what),
+            Cause::NoDialectText { limit, .. } => limit,
+            _ => None,
+        }
     }
 
     /// The offset of the instruction in the binary, in bytes, if the error is about a binary.

@@ -1,5 +1,6 @@
 //! Errors in a text form, shown as `file:line:column`, the line and a caret.
 
+use crate::Limit;
 use alloc::{
     string::{String, ToString},
     vec::Vec,
@@ -15,6 +16,7 @@ pub struct TextError {
     line: usize,
     column: usize,
     message: String,
+    pub(crate) limit: Option<Limit>,
     /// The line up to the mistake, and from it on.
     excerpt: (String, String),
 }
@@ -46,6 +48,7 @@ impl TextError {
             line: before.matches('\n').count() + 1,
             column,
             message: message.to_string(),
+            limit: None,
             excerpt: (shown, tail),
         }
     }
@@ -63,6 +66,11 @@ impl TextError {
     /// What is wrong, and what was expected.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// The limit that was passed, if [`Limits`](crate::Limits) can raise it.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
     }
 }
 

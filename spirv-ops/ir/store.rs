@@ -7,7 +7,7 @@
 
 use super::{Header, IdTable, Module, Op, index::Indexes, lineage::Lineage, transaction::Journal};
 use crate::{
-    Id, Limits,
+    Id, Limit, Limits,
     diagnostic::{Cause, Diagnostic, Result},
     limits::{MAX_INSTRUCTION_WORDS, MAX_POOL_WORDS},
     spec::{
@@ -184,7 +184,7 @@ impl Module {
         let limit = self.limits.max_module_bytes;
         if self.word_count > limit / 4 {
             return Err(Cause::Limit {
-                what: "the module's size in bytes",
+                what: Limit::ModuleBytes,
                 limit,
             }
             .into());
@@ -222,7 +222,7 @@ impl Module {
         let id = self.highest_id.saturating_add(1).max(floor);
         if id > limit || id == u32::MAX {
             return Err(Cause::Limit {
-                what: "an id",
+                what: Limit::Id,
                 limit: limit as usize,
             }
             .into());
@@ -247,7 +247,7 @@ impl Module {
     /// Refuses an edit whose words the pool could not address.
     pub(crate) fn reserve(&self, words: usize) -> Result<()> {
         if self.words.len() + words > MAX_POOL_WORDS {
-            return Err(Cause::Limit {
+            return Err(Cause::FixedLimit {
                 what: "the number of words that edits have written",
                 limit: MAX_POOL_WORDS,
             }

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use crate::Limits;
+use crate::{Limit, Limits};
 
 /// How [`print_with`](super::print_with) writes a module.
 #[derive(Clone, Debug, Default)]
@@ -41,4 +41,9 @@ const TYPE_NESTING_CEILING: usize = if cfg!(feature = "std") { 32_767 } else { 5
 /// How deeply types may nest in text.
 pub(super) fn deepest_type(limits: &Limits) -> usize {
     limits.max_type_nesting.min(TYPE_NESTING_CEILING)
+}
+
+/// The limit to raise for types that nest deeper than this, unless it is at its ceiling.
+pub(super) fn type_limit(deepest: usize) -> Option<Limit> {
+    (deepest < TYPE_NESTING_CEILING).then_some(Limit::TypeNesting)
 }

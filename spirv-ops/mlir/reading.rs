@@ -92,7 +92,12 @@ impl<'a> Reader<'a> {
 
     fn read(&self, part: Range<usize>) -> Result<Module, TextErrors> {
         let module = self.translate(part);
-        module.map_err(|Fault(fault)| TextError::new(self.text, fault.0, fault.1).into())
+        module.map_err(|Fault(fault)| {
+            let (at, message, limit) = *fault;
+            let mut error = TextError::new(self.text, at, message);
+            error.limit = limit;
+            error.into()
+        })
     }
 
     fn translate(&self, part: Range<usize>) -> fault::Result<Module> {
@@ -111,9 +116,12 @@ impl<'a> Reader<'a> {
             options: self.options,
             max_type_nesting: deepest_type(&limits),
         })?;
-        let refuse = |error: Error| match error.op() {
-            Some(name) => Fault::new(at, format!("{name}: {}", error.cause())),
-            None => Fault::new(at, format!("{}", error.cause())),
+        let refuse = |error: Error| {
+            let op = error
+                .op()
+                .map(|name| format!("{name}: "))
+                .unwrap_or_default();
+            Fault::new(at, format!("{op}{}", error.cause())).past(error.limit())
         };
         let mut module = Deserializer::new()
             .limits(limits)

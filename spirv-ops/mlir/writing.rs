@@ -102,8 +102,8 @@ fn stream(
 ) -> Result<(), Error> {
     module.checked_word_count()?;
     write_module(module, options, sink).map_err(|Fault(fault)| {
-        let (index, what) = *fault;
-        let error = Error::from(Cause::NoDialectText { what });
+        let (index, what, limit) = *fault;
+        let error = Error::from(Cause::NoDialectText { what, limit });
         let mut word = HEADER_WORDS;
         for op in module.ops() {
             if op.index() as usize == index {

@@ -10,7 +10,7 @@ pub struct Options {
     pub environment: Environment,
     /// Makes errors of the warnings: rules of the environment that spirv-val does not check.
     pub pedantic: bool,
-    /// Makes errors of words that the grammar does not describe, as `--target-env` does.
+    /// Makes errors of words that the grammar does not describe.
     pub refuse_unknown_words: bool,
     /// Under logical addressing, allows variables that hold pointers and functions that return
     /// them.

@@ -58,7 +58,7 @@ fn an_empty_folder_and_an_input_past_the_limit_are_errors() {
         ("empty", "no .spv file"),
         ("--max-bytes 100 a.spv", "limit of 100"),
         ("--max-bytes 100 -", "limit of 100"),
-        ("--max-id 5 a.spv", "limit of 5; --max-id ("),
+        ("--max-id 5 a.spv", "limit of 5; --max-id raises it"),
     ] {
         let outcome = folder.run(&format!("roundtrip {line}"), SHADER);
         assert!(

@@ -118,7 +118,7 @@ fn a_limit_is_set_by_the_flag_that_its_finding_names() {
     let (status, _, errors) = run(&["verify", "--max-id-bound", "3"], &shader(DECLARED, ""));
     assert_eq!(status, 1);
     assert!(
-        errors.contains("the limit of 3 (--max-id-bound)"),
+        errors.contains("the limit of 3") && errors.contains("--max-id-bound relaxes it"),
         "{errors}"
     );
 }

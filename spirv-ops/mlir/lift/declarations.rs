@@ -10,6 +10,7 @@ use super::survey::{Survey, Usage, for_each_part, is_plain};
 use crate::ir::IdTable;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::interned::AttrId;
+use crate::mlir::options::type_limit;
 use crate::mlir::print::Printer;
 use crate::spec::{Opcode, Trait};
 use crate::{Id, OpRef, Type};
@@ -113,7 +114,8 @@ impl Lifter<'_> {
             table[id].height = self.height(table, op);
             // One level more is allowed for the pointer of a variable.
             if table[id].height as usize > deepest.saturating_add(1) {
-                return Err(Fault::too_deep(self.at, "types or constants", deepest));
+                let fault = Fault::too_deep(self.at, "types or constants", deepest);
+                return Err(fault.past(type_limit(deepest)));
             }
             if op.is(Trait::Type) {
                 self.ty(Type(id.0))?;

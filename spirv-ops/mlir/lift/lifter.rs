@@ -78,7 +78,7 @@ impl<'s> Lifter<'s> {
             inline,
             interner,
             at: 0,
-            depth: Depth::new(DEEPEST_FORWARD_REFERENCE),
+            depth: Depth::fixed(DEEPEST_FORWARD_REFERENCE),
             types,
             constants: HashMap::new(),
             strings: HashMap::new(),

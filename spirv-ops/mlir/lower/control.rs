@@ -9,6 +9,7 @@ use super::body::Body;
 use super::operands::Ids;
 use super::region::{Region, TextBlock, Way};
 use super::scope::Value;
+use crate::Limit;
 use crate::mlir::fault::{Fault, Result};
 use crate::mlir::growth::Grow;
 
@@ -272,7 +273,8 @@ impl<'t> Reader<'_, '_, 't> {
     fn open(&mut self, mut statement: Statement<'t>) -> Result<()> {
         let limit = self.body.module.source.options.limits.max_region_nesting;
         if self.open.len() >= limit {
-            return Err(Fault::too_deep(self.cursor.at, "regions", limit));
+            let fault = Fault::too_deep(self.cursor.at, "regions", limit);
+            return Err(fault.past(Some(Limit::RegionNesting)));
         }
         let at = statement.op.at;
         if statement.region.is_none() {

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 
 use super::words::{Line, push};
+use crate::Limit;
 use crate::limits::MAX_INSTRUCTION_WORDS;
 use crate::mlir::enums::Enumeration;
 use crate::mlir::fault::{Depth, Fault, Result};
@@ -174,7 +175,7 @@ impl<'t> Lowerer<'t> {
         let limit = self.source.options.limits.max_module_bytes;
         if words > limit / 4 {
             let message = format!("the module's size in bytes is above the limit of {limit}");
-            return Err(self.fault(message));
+            return Err(self.fault(message).past(Some(Limit::ModuleBytes)));
         }
         Ok(())
     }

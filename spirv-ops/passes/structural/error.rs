@@ -1,6 +1,6 @@
 //! Why a pass did nothing.
 
-use crate::{Error, analysis::ConstantError, diagnostic::Escaped, verify::Findings};
+use crate::{Error, analysis::ConstantError, diagnostic::Escaped, spec::Version, verify::Findings};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
@@ -24,13 +24,31 @@ pub enum PassError {
         /// The names that there are.
         known: Vec<String>,
     },
-    /// Inlining would add too many ops.
+    /// Inlining would add more ops than `InlineOptions::max_growth` allows.
     #[non_exhaustive]
     TooMuchGrowth {
         /// About how many it would add.
         growth: usize,
         /// How many it may.
         limit: usize,
+    },
+    /// The modules differ in version, which only `LinkOptions::use_highest_version` allows.
+    #[non_exhaustive]
+    MixedVersions {
+        /// The first module's version.
+        first: Version,
+        /// The place of one that differs, from 0.
+        index: usize,
+        /// Its version.
+        other: Version,
+    },
+    /// No module exports an import, which only `LinkOptions::allow_partial_linkage` allows.
+    #[non_exhaustive]
+    Unresolved {
+        /// The place of the module that imports it, from 0.
+        index: usize,
+        /// The symbol.
+        name: String,
     },
     /// The modules cannot be linked.
     #[non_exhaustive]
@@ -75,8 +93,21 @@ impl fmt::Display for PassError {
             }
             Self::TooMuchGrowth { growth, limit } => write!(
                 f,
-                "inlining would add at least {growth} ops, above the limit of {limit}; \
-                 --max-growth (`InlineOptions::max_growth`) raises it"
+                "inlining would add at least {growth} ops, above the limit of {limit}"
+            ),
+            Self::MixedVersions {
+                first,
+                index,
+                other,
+            } => write!(
+                f,
+                "module 1 is SPIR-V {first} and module {} is SPIR-V {other}",
+                index + 1
+            ),
+            Self::Unresolved { index, name } => write!(
+                f,
+                "module {} imports {name:?}, which no module exports",
+                index + 1
             ),
             Self::Link { reason } => Escaped(reason).fmt(f),
             Self::InModule { index, error } => write!(f, "module {}: {error}", index + 1),

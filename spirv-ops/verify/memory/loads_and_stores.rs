@@ -10,7 +10,7 @@ use StorageClass as C;
 use core::cell::RefCell;
 use hashbrown::{HashMap, HashSet};
 
-/// Whether two structs have the same members at the same offsets, so that `--relax-struct-store`
+/// Whether two structs have the same members at the same offsets, so that `relax_struct_store`
 /// lets one be stored as the other.
 fn have_same_layout(cx: &Context, a: Ty, b: Ty) -> bool {
     let known = cx.fact::<Compared>();

@@ -37,10 +37,10 @@ fn has_many_variables(cx: &Context) -> bool {
     cx.definitions.variables > limits.max_local_variables.min(limits.max_global_variables)
 }
 
-fn within(count: usize, limit: u32, what: &str, flag: &str) -> Verdict {
+fn within(count: usize, limit: u32, what: &str) -> Verdict {
     ensure!(
         count <= limit as usize,
-        "there are {count} {what}, above the limit of {limit} ({flag})"
+        "there are {count} {what}, above the limit of {limit}"
     );
     Ok(())
 }
@@ -50,12 +50,7 @@ rules!(
     #[rule(Limits)]
     fn limit_struct_members(cx: &Context, structure: op::TypeStruct) -> Verdict {
         let limit = cx.options.limits.max_struct_members;
-        within(
-            structure.members().count(),
-            limit,
-            "members",
-            "--max-struct-members",
-        )
+        within(structure.members().count(), limit, "members")
     }
 
     /// Structs nest no deeper than the universal limit.
@@ -69,36 +64,21 @@ rules!(
         } else {
             depth
         };
-        within(
-            depth as usize,
-            limit,
-            "levels of structs",
-            "--max-struct-depth",
-        )
+        within(depth as usize, limit, "levels of structs")
     }
 
     /// A function has no more parameters than the universal limit.
     #[rule(Limits)]
     fn limit_function_parameters(cx: &Context, function: op::TypeFunction) -> Verdict {
         let limit = cx.options.limits.max_function_args;
-        within(
-            function.parameters().count(),
-            limit,
-            "parameters",
-            "--max-function-args",
-        )
+        within(function.parameters().count(), limit, "parameters")
     }
 
     /// A switch has no more cases than the universal limit.
     #[rule(Limits)]
     fn limit_switch_cases(cx: &Context, switch: op::Switch) -> Verdict {
         let limit = cx.options.limits.max_switch_branches;
-        within(
-            switch.targets().count(),
-            limit,
-            "cases",
-            "--max-switch-branches",
-        )
+        within(switch.targets().count(), limit, "cases")
     }
 
     /// A module has no more local and global variables than the universal limits.
@@ -108,12 +88,12 @@ rules!(
         let limits = &cx.options.limits;
         ensure!(
             excess.local != Some(variable.result),
-            "there are more local variables than the limit of {} (--max-local-variables)",
+            "there are more local variables than the limit of {}",
             limits.max_local_variables
         );
         ensure!(
             excess.global != Some(variable.result),
-            "there are more global variables than the limit of {} (--max-global-variables)",
+            "there are more global variables than the limit of {}",
             limits.max_global_variables
         );
         Ok(())

@@ -83,7 +83,7 @@ fn check_bound(cx: &Context) -> Judgement {
     require!(
         cx.bound <= limit,
         BOUND,
-        "the bound on ids is {}, above the limit of {limit} (--max-id-bound)",
+        "the bound on ids is {}, above the limit of {limit}",
         cx.bound
     );
     Ok(())

@@ -154,7 +154,7 @@ impl<'m> Structure<'_, 'm> {
         require!(
             u64::from(self.constructs.innermost(node).depth) != u64::from(limit) + 1,
             DEPTH,
-            "control flow nests deeper than the limit of {limit} (--max-control-flow-nesting-depth)"
+            "control flow nests deeper than the limit of {limit}"
         );
         Ok(())
     }

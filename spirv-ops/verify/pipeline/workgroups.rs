@@ -82,7 +82,7 @@ rules!(
         Ok(())
     }
 
-    /// Before Vulkan 1.3, `LocalSizeId` needs the maintenance4 feature (`--allow-localsizeid`).
+    /// Before Vulkan 1.3, `LocalSizeId` needs the maintenance4 feature.
     #[rule(EntryPoints, vulkan())]
     fn local_size_id_is_allowed(cx: &Context, mode: Mode) -> Verdict {
         let is_core = cx.environment().client_version() >= Some((1, 3));

@@ -31,7 +31,7 @@ rules!(
         let ty = cx.type_of(base);
         ensure!(
             ty.has_width(32),
-            "base {base} must be 32 bits wide, but has {ty} (--allow-vulkan-32-bit-bitwise)"
+            "base {base} must be 32 bits wide, but has {ty}"
         );
         Ok(())
     }

@@ -56,10 +56,7 @@ fn growth_past_the_limit_is_refused() {
     let message = refusal(&chain(80, 2, "None"), |it| {
         it.inline_calls(&Default::default())
     });
-    assert!(
-        message.contains("above the limit of 1000000; --max-growth"),
-        "{message}"
-    );
+    assert!(message.contains("above the limit of 1000000"), "{message}");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn modules_must_agree() {
     assert!(
         link(&[&shader, &library], |_| {})
             .unwrap_err()
-            .contains("--use-highest-version")
+            .contains("module 2 is SPIR-V 1.1")
     );
     link(&[&shader, &library], |it| it.use_highest_version = true).unwrap();
 }

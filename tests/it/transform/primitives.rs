@@ -103,7 +103,7 @@ fn ids_far_apart_need_no_table_of_their_size() {
         ["%1 = OpTypeBool", "%2 = OpConstantTrue %1"]
     );
     let error = spirv_ops::deserialize_words(&words).unwrap_err();
-    assert!(error.to_string().contains("--max-id"), "{error}");
+    assert_eq!(error.limit(), Some(spirv_ops::Limit::Id));
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Caller {
         self.variable_count += body.variables.len();
         if self.variable_count > MAX_VARIABLES {
             let what = "the number of variables in a function";
-            return Err(Cause::Limit {
+            return Err(Cause::FixedLimit {
                 what,
                 limit: MAX_VARIABLES,
             }

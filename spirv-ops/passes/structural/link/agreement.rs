@@ -28,11 +28,12 @@ fn common_version(modules: &[&Module], options: &LinkOptions) -> Result<Version,
     let Some(first) = versions.clone().next() else {
         return Err(refusal("there is no module to link".into()));
     };
-    match (1..).zip(versions.clone()).find(|&(_, own)| own != first) {
-        Some((number, own)) if !options.use_highest_version => Err(refusal(format!(
-            "module 1 is SPIR-V {first} and module {number} is SPIR-V {own}; \
-             --use-highest-version links them"
-        ))),
+    match versions.clone().enumerate().find(|&(_, own)| own != first) {
+        Some((index, other)) if !options.use_highest_version => Err(PassError::MixedVersions {
+            first,
+            index,
+            other,
+        }),
         _ => Ok(versions.max().unwrap_or(first)),
     }
 }

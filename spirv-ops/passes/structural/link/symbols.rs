@@ -62,12 +62,10 @@ impl Symbols {
                     } else if options.allow_partial_linkage {
                         is_partial = true;
                     } else {
-                        let reason = format!(
-                            "module {} imports {name:?}, which no module exports; \
-                             --allow-partial-linkage leaves it an import",
-                            import.module
-                        );
-                        return Err(PassError::Link { reason });
+                        return Err(PassError::Unresolved {
+                            index: import.module - 1,
+                            name: name.into(),
+                        });
                     }
                 }
                 continue;
