@@ -85,6 +85,11 @@ impl<K: MaskKind> Enum<K> {
         self.0 & other.0 == other.0
     }
 
+    /// Whether any bit of `other` is set.
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     /// These bits, less those of `other`.
     #[must_use]
     pub fn without(self, other: Self) -> Self {
@@ -242,6 +247,11 @@ impl<K: MaskKind> Parameterized<K> {
     /// Whether every one of these bits is set.
     pub fn contains(&self, bits: Enum<K>) -> bool {
         self.kind.contains(bits)
+    }
+
+    /// Whether any of these bits is set.
+    pub fn intersects(&self, bits: Enum<K>) -> bool {
+        self.kind.intersects(bits)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::modules::{SHADER, id, module, words};
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::RngSeed};
 use spirv_ops::{Module, ir::Location, op, spec::*};
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(2),

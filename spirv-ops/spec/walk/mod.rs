@@ -52,22 +52,6 @@ impl Passed {
             && self.words > op.defines.words()
             && next.is_none_or(|it| it.count != Count::One)
     }
-
-    /// Whether it is plain that no id follows: all that is left is one word of another kind, or an
-    /// enumerant with one number, such as `Aligned 4`.
-    #[inline]
-    fn has_all_ids(self, op: &OpInfo, words: &[u32]) -> bool {
-        let next = op.operands.get(self.operands).map(|it| it.kind);
-        match (next, &words[self.words..]) {
-            (_, []) => true,
-            (Some(OperandKind::Id(_)), _) => false,
-            (Some(OperandKind::Enum(kind)), &[value, _]) => {
-                let parameters = kind.info().enumerant(value).map(|it| it.parameters);
-                matches!(parameters, Some([only]) if only.kind == OperandKind::Integer)
-            }
-            (_, rest) => rest.len() == 1 && self.words > op.defines.words(),
-        }
-    }
 }
 
 /// Visits the place and the role of each id that an instruction uses before its first operand of
@@ -114,7 +98,7 @@ pub(crate) fn for_each_id(
         return;
     };
     let passed = leading_ids(op, words, &mut visit);
-    if passed.has_all_ids(op, words) {
+    if passed.words == words.len() {
         return;
     }
     let mut walker = Walker::after(passed, words, context);

@@ -12,22 +12,13 @@ mod rejected;
 mod tools;
 mod writing;
 
-use proptest::test_runner::{Config, RngSeed};
+use crate::properties::seeded;
 use spirv_ops::{
     Module,
     mlir::{self, ParseOptions, PrintOptions},
     spec::Opcode,
 };
 use std::{fs, path::PathBuf};
-
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
 
 fn fixtures(folder: &str) -> Vec<(PathBuf, String)> {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
