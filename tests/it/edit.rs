@@ -468,7 +468,7 @@ fn the_module_and_the_builder_agree_on_what_adds_up() {
         edited.decorate(id(12), decoration.clone()).unwrap();
         built.build(|b| b.decorate(id(12), decoration)).unwrap();
     }
-    assert_eq!(lines(&edited), lines(&built));
+    assert_eq!(edited.serialize(), built.serialize());
     let of_kind = |kind| {
         edited
             .decorations(id(12))

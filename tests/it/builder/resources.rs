@@ -155,7 +155,7 @@ fn the_target_and_the_options_share_one_environment() {
         b.entry_point(ExecutionModel::GLCompute, main, "main", &[]);
         b
     };
-    let newest = || with_main(|b| _ = b.version(Version::new(1, 6)));
+    let newest = || with_main(|_| {}).at_least(Version::new(1, 6));
     let (any, vulkan) = (Environment::UNIVERSAL, Environment::VULKAN_1_1);
     finish(without_size, any, any).unwrap();
     for (target, options) in [(vulkan, any), (any, vulkan), (vulkan, vulkan)] {
