@@ -32,37 +32,33 @@
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
-#![cfg_attr(
-    not(all(
-        feature = "asm",
-        feature = "mlir",
-        feature = "reflect",
-        feature = "transform"
-    )),
-    allow(dead_code, reason = "the optional features use parts of the core")
-)]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(feature = "analysis")]
 pub mod analysis;
 #[cfg(feature = "asm")]
 pub mod asm;
 pub mod binary;
+#[cfg(feature = "builder")]
 pub mod builder;
 pub mod diagnostic;
 pub mod ir;
 mod limits;
 #[cfg(feature = "mlir")]
 pub mod mlir;
+#[cfg(feature = "analysis")]
 pub mod passes;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 pub mod spec;
+#[cfg(feature = "verify")]
 pub mod verify;
 
 pub use binary::{deserialize, deserialize_words};
+#[cfg(feature = "builder")]
 pub use builder::Builder;
 pub use diagnostic::Error;
 pub use ir::{Module, Op, OpRef, view::op};

@@ -4,9 +4,19 @@
 pub(crate) type Word = (&'static str, &'static str);
 
 pub(crate) const TRAITS: &[Word] = &[
+    ("atomic", "Accesses memory atomically."),
+    (
+        "chain",
+        "An access chain: any base type, the base, any element, and then the indexes.",
+    ),
     ("constant", "A constant or a specialization constant."),
     ("continued", "Carries further operands of the op before it."),
     ("debug", "Has no effect on what the module computes."),
+    ("decorates", "Spells out a decoration of an id or a member."),
+    (
+        "descriptor",
+        "A type whose values are handles of resources, such as images.",
+    ),
     ("distinct", "Two with equal operands are still two things."),
     ("local", "Global by section, but allowed in a function too."),
     ("location", "Starts or ends a source location."),
@@ -15,6 +25,10 @@ pub(crate) const TRAITS: &[Word] = &[
     ("terminator", "Ends a block."),
     ("type", "Declares a type."),
     ("variable", "Declares a variable."),
+    (
+        "variable_pointer",
+        "A logical pointer that it gives is a variable pointer.",
+    ),
 ];
 
 /// In the order that a module has them.

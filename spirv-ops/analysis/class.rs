@@ -4,7 +4,13 @@ use alloc::{string::String, vec::Vec};
 
 /// A set of classes of types. A known type is of exactly one class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Class(u32);
+pub struct Class(u32);
+
+bitflags::bitflags! {
+    impl Class: u32 {
+        const _ = !0;
+    }
+}
 
 include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 
@@ -18,15 +24,6 @@ impl Class {
         (Self::VECTOR, "a vector"),
         (Self::COOPERATIVE, "a cooperative matrix"),
     ];
-
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline]
-    pub const fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 
     /// The classes in words, such as `a float or a vector of floats`.
     #[cold]
@@ -42,13 +39,5 @@ impl Class {
         nouns.sort_unstable();
         let nouns: Vec<_> = nouns.into_iter().map(|(_, noun)| noun).collect();
         nouns.join(" or ")
-    }
-}
-
-impl core::ops::BitOr for Class {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        self.or(other)
     }
 }

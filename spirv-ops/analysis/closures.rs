@@ -16,7 +16,7 @@ impl Graph {
     /// calls into shared code, so that what is shared is walked once.
     pub fn closures<T: Copy + Ord>(
         &self,
-        items: &NodeMap<Option<T>>,
+        add_items: impl Fn(Node, &mut Vec<T>),
         roots: &[Node],
     ) -> NodeMap<Option<Rc<[T]>>> {
         let order = self.post_order(roots);
@@ -33,7 +33,7 @@ impl Graph {
                 match &closures[node] {
                     Some(known) => found.extend_from_slice(known),
                     None => {
-                        found.extend(items[node]);
+                        add_items(node, &mut found);
                         stack.extend(self.targets(node));
                     }
                 }

@@ -9,15 +9,20 @@ use hashbrown::HashMap;
 
 /// An `OpEntryPoint` or an `OpConditionalEntryPointINTEL`.
 #[derive(Clone, Debug)]
-pub(crate) struct EntryPoint<'m> {
+pub struct EntryPoint<'m> {
+    /// Its declaration.
     pub op: OpRef<'m>,
+    /// Its stage.
     pub model: ExecutionModel,
+    /// The function that it runs.
     pub function: Function,
+    /// The name that a pipeline selects it by.
     pub name: Cow<'m, str>,
     interface: List<'m, Value>,
 }
 
 impl<'m> EntryPoint<'m> {
+    /// What the op declares, if it is such an op.
     pub fn of(op: OpRef<'m>) -> Option<Self> {
         let (model, function, name, interface) = match_op!(op {
             it: op::EntryPoint => {
@@ -45,13 +50,18 @@ impl<'m> EntryPoint<'m> {
 
 /// An `OpExecutionMode` or an `OpExecutionModeId`.
 #[derive(Clone, Debug)]
-pub(crate) struct Mode<'m> {
+#[non_exhaustive]
+pub struct Mode<'m> {
+    /// Its declaration.
     pub op: OpRef<'m>,
+    /// The function of the entry points that it is for.
     pub function: Function,
+    /// The mode, with its parameters.
     pub value: ExecutionMode,
 }
 
 impl<'m> Mode<'m> {
+    /// What the op declares, if it is such an op.
     pub fn of(op: OpRef<'m>) -> Option<Self> {
         let (function, value) = match_op!(op {
             it: op::ExecutionMode => (it.entry_point(), it.mode()),
@@ -65,6 +75,7 @@ impl<'m> Mode<'m> {
         })
     }
 
+    /// Which mode it is.
     pub fn kind(&self) -> ExecutionModeKind {
         self.value.kind()
     }
@@ -79,7 +90,7 @@ struct EntryFunction<'m> {
 
 /// A snapshot of the entry points of a module.
 #[derive(Default)]
-pub(crate) struct EntryPoints<'m> {
+pub struct EntryPoints<'m> {
     all: Vec<EntryPoint<'m>>,
     models: Vec<ExecutionModel>,
     functions: HashMap<Function, EntryFunction<'m>>,
@@ -87,7 +98,7 @@ pub(crate) struct EntryPoints<'m> {
 }
 
 impl<'m> EntryPoints<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub(super) fn new(module: &'m Module) -> Self {
         let mut entry_points = Self::default();
         for op in module.globals() {
             if let Some(entry) = EntryPoint::of(op) {
@@ -123,6 +134,11 @@ impl<'m> EntryPoints<'m> {
         &self.all
     }
 
+    /// The function of each, in the module's order.
+    pub fn functions(&self) -> Vec<Function> {
+        self.all.iter().map(|entry| entry.function).collect()
+    }
+
     /// The execution models of the module, each once.
     pub fn models(&self) -> &[ExecutionModel] {
         &self.models
@@ -144,6 +160,7 @@ impl<'m> EntryPoints<'m> {
             .get(*self.first_modes.get(&(function, kind))?)
     }
 
+    /// Whether a function has a mode of one kind.
     pub fn has_mode(&self, function: Function, kind: ExecutionModeKind) -> bool {
         self.first_modes.contains_key(&(function, kind))
     }

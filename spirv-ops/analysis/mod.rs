@@ -1,61 +1,71 @@
-//! What a module means: its types, constants, calls, control flow, layout and requirements.
+//! What a module means: its types, constants, pointers, calls, control flow, layout and
+//! requirements.
 //!
-//! Analyses are snapshots: make them again after an edit.
+//! Start at [`Analyses`] for the module, and at [`Cfg`] for one function. Both are snapshots: make
+//! them again after an edit. [`Ty`], [`Chain`], [`Variable`] and [`Integer`] read one op, and need
+//! none.
 
 mod calls;
 mod cfg;
+mod chain;
 mod class;
 mod closures;
 pub(crate) mod constants;
 mod constructs;
-mod decorations;
 mod dominators;
 mod entry_points;
 mod environment;
-mod global_uses;
 mod graph;
 pub(crate) mod interface;
 pub(crate) mod layout;
+mod model;
+#[cfg(feature = "verify")]
 mod part;
+mod pointers;
 mod quote;
+mod reach;
 mod regions;
 pub(crate) mod requirements;
 mod ty;
 mod types;
 mod variable;
 
-pub use calls::Calls;
+pub use crate::ir::{Applied, Decorations};
+pub use calls::{Calls, Reach};
 pub use cfg::Cfg;
+pub use chain::Chain;
+pub use class::Class;
 pub use constants::{
-    ConstantError, ConstantProblem, Constants, Evaluated, ParseSpecValueError, SpecValue,
+    ConstantError, ConstantProblem, Constants, Evaluated, Integer, ParseSpecValueError, SpecValue,
     Specialization,
 };
 pub use dominators::Dominators;
+pub use entry_points::{EntryPoint, EntryPoints, Mode};
 pub use environment::{Environment, UnknownEnvironment};
 pub use layout::{
     LayoutError, LayoutRules, Layouts, MatrixOrder, MemberLayout, StructLayout, TypeLayout,
 };
+pub use model::Analyses;
+pub use pointers::{Access, Pointer, variable_pointer_capability};
+pub use reach::{Entries, GlobalUses, Reached};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};
+pub use ty::Ty;
+pub use types::{Holds, Types};
+pub use variable::Variable;
 
+#[allow(unused_imports, reason = "each feature uses its own part")]
 pub(crate) use {
     crate::ir::IdTable,
-    calls::Reach,
     cfg::BlockEnds,
-    class::Class,
     constructs::{ConstructKind, Constructs},
-    decorations::{Applied, Decorations},
     dominators::DominatorTree,
-    entry_points::{EntryPoint, EntryPoints, Mode},
-    global_uses::{FULL_INTERFACES, GlobalUses, belongs_in_interface},
     graph::{Node, NodeMap},
     layout::{DeclaredLayouts, DeclaredMember, MatrixLayout},
-    part::Part,
     quote::quote,
-    ty::Ty,
-    types::{Holds, TypeIndex, Types},
-    variable::Variable,
+    reach::FULL_INTERFACES,
+    types::TypeIndex,
 };
 
-#[cfg(feature = "reflect")]
-pub(crate) use graph::Graph;
+#[cfg(feature = "verify")]
+pub(crate) use part::Part;

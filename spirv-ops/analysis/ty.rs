@@ -1,8 +1,10 @@
-//! What a type is. This is the one place that decodes type declarations.
+//! What a type is, as the answers to the commonest questions.
 
 use super::{class::Class, constants::Integer};
 use crate::{
-    Module, OpRef, Type, Value, match_op, op,
+    Module, OpRef, Type, Value,
+    ir::TypeView,
+    match_op, op,
     spec::{FPEncoding, Opcode, StorageClass, Trait},
 };
 use core::fmt;
@@ -11,7 +13,7 @@ use core::fmt;
 ///
 /// An id that is no type gives a `Ty` of no class, for which every test fails.
 #[derive(Clone, Copy)]
-pub(crate) struct Ty<'m> {
+pub struct Ty<'m> {
     module: &'m Module,
     id: Type,
     class: Class,
@@ -29,15 +31,28 @@ pub(crate) struct Ty<'m> {
 }
 
 impl<'m> Ty<'m> {
+    /// The type with this id.
     pub fn new(module: &'m Module, id: Type) -> Self {
-        let Some(op) = module.def(id.0).filter(|op| op.is(Trait::Type)) else {
-            return Self::unknown(module, id);
+        let unknown = Self::unknown(module, id);
+        let Some(op) = unknown.op() else {
+            return unknown;
         };
         let plain = Self {
             opcode: op.opcode(),
-            ..Self::unknown(module, id)
+            ..unknown
         };
-        plain.as_scalar(op).unwrap_or_else(|| plain.as_other(op))
+        // The view of a struct would list its members.
+        if op.opcode() == Opcode::TypeStruct {
+            return Self {
+                class: Class::STRUCT,
+                count: Some(member_count(op)),
+                ..plain
+            };
+        }
+        let view = TypeView::of(op);
+        plain
+            .as_scalar(&view)
+            .unwrap_or_else(|| plain.as_other(view))
     }
 
     /// The type of a value.
@@ -63,75 +78,79 @@ impl<'m> Ty<'m> {
         }
     }
 
-    fn as_scalar(self, op: OpRef) -> Option<Self> {
+    #[inline]
+    fn as_scalar(self, view: &TypeView) -> Option<Self> {
         let scalar = |class| Self {
             class,
             count: Some(1),
             ..self
         };
-        Some(match_op!(op {
-            int: op::TypeInt => Self {
-                width: Some(int.width()),
-                is_signed: int.signedness() != 0,
+        Some(match *view {
+            TypeView::Int { width, signed } => Self {
+                width: Some(width),
+                is_signed: signed,
                 ..scalar(Class::INT)
             },
-            float: op::TypeFloat => Self {
-                width: Some(float.width()),
-                is_encoded: float.floating_point_encoding().is_some(),
+            TypeView::Float { width, encoding } => Self {
+                width: Some(width),
+                is_encoded: encoding.is_some(),
                 ..scalar(Class::FLOAT)
             },
-            pointer: op::TypePointer => Self {
-                inner: Some(pointer.pointee()),
-                storage_class: Some(pointer.storage_class()),
+            TypeView::Pointer {
+                storage_class,
+                pointee,
+            } => Self {
+                inner: pointee,
+                storage_class: Some(storage_class),
                 ..scalar(Class::POINTER)
             },
-            pointer: op::TypeUntypedPointerKHR => Self {
-                storage_class: Some(pointer.storage_class()),
-                ..scalar(Class::POINTER)
-            },
-            _bool: op::TypeBool => scalar(Class::BOOL),
+            TypeView::Bool => scalar(Class::BOOL),
             _ => return None,
-        }))
+        })
     }
 
-    fn as_other(self, op: OpRef) -> Self {
+    fn as_other(self, view: TypeView) -> Self {
+        let plain = |class| Self { class, ..self };
         let around = |class, inner| Self {
-            class,
             inner: Some(inner),
-            ..self
+            ..plain(class)
         };
         let count_of = |value: Value| Integer::of(self.module, value)?.to::<u32>();
-        match_op!(op {
-            it: op::TypeVector => self.as_vector(it.component_type(), Some(it.component_count())),
-            it: op::TypeVectorIdEXT => {
-                self.as_vector(it.component_type(), count_of(it.component_count()))
+        match view {
+            TypeView::Void => plain(Class::VOID),
+            TypeView::Vector { component, count } => self.as_vector(component, Some(count)),
+            TypeView::Matrix { column, count } => self.as_matrix(column, count),
+            TypeView::Array { element, length } => Self {
+                count: count_of(length),
+                ..around(Class::ARRAY, element)
             },
-            it: op::TypeMatrix => self.as_matrix(it),
-            it: op::TypeArray => Self {
-                count: count_of(it.length()),
-                ..around(Class::ARRAY, it.element_type())
-            },
-            it: op::TypeRuntimeArray => around(Class::RUNTIME_ARRAY, it.element_type()),
-            it: op::TypeNodePayloadArrayAMDX => around(Class::RUNTIME_ARRAY, it.payload_type()),
-            it: op::TypeStruct => Self {
-                class: Class::STRUCT,
-                count: Some(member_count(*it)),
-                ..self
-            },
-            it: op::TypeImage => around(Class::IMAGE, it.sampled_type()),
-            it: op::TypeSampledImage => around(Class::SAMPLED_IMAGE, it.image_type()),
-            it: op::TypeCooperativeMatrixKHR => self.as_cooperative(it.component_type()),
-            it: op::TypeCooperativeMatrixNV => self.as_cooperative(it.component_type()),
-            it: op::TypeTensorARM => around(Class::OPAQUE, it.element_type()),
-            _ => Self { class: class_without_parts(op.opcode()), ..self },
-        })
+            TypeView::RuntimeArray { element } => around(Class::RUNTIME_ARRAY, element),
+            TypeView::Function { .. } => plain(Class::FUNCTION),
+            TypeView::Image(image) => around(Class::IMAGE, image.sampled_type()),
+            TypeView::Sampler => plain(Class::SAMPLER),
+            TypeView::SampledImage { image } => around(Class::SAMPLED_IMAGE, image),
+            TypeView::Other(op) => match_op!(op {
+                it: op::TypeVectorIdEXT => {
+                    self.as_vector(it.component_type(), count_of(it.component_count()))
+                },
+                it: op::TypeNodePayloadArrayAMDX => around(Class::RUNTIME_ARRAY, it.payload_type()),
+                it: op::TypeCooperativeMatrixKHR => self.as_cooperative(it.component_type()),
+                it: op::TypeCooperativeMatrixNV => self.as_cooperative(it.component_type()),
+                it: op::TypeTensorARM => around(Class::OPAQUE, it.element_type()),
+                _it: op::TypeAccelerationStructureKHR => plain(Class::ACCELERATION_STRUCTURE),
+                _it: op::TypeRayQueryKHR => plain(Class::RAY_QUERY),
+                _ => plain(Class::OPAQUE),
+            }),
+            _ => self,
+        }
     }
 
     /// Looks one level down only, so that a type which holds itself cannot recurse.
     fn scalar(self, id: Type) -> Self {
         let unknown = Self::unknown(self.module, id);
-        let op = self.module.def(id.0);
-        op.and_then(|op| unknown.as_scalar(op)).unwrap_or(unknown)
+        let op = unknown.op().filter(|op| op.opcode() != Opcode::TypeStruct);
+        let scalar = op.and_then(|op| unknown.as_scalar(&TypeView::of(op)));
+        scalar.unwrap_or(unknown)
     }
 
     fn holding(self, class: Class, inner: Type, scalar: Self) -> Self {
@@ -160,15 +179,14 @@ impl<'m> Ty<'m> {
         }
     }
 
-    fn as_matrix(self, matrix: op::TypeMatrix) -> Self {
-        let column = matrix.column_type();
+    fn as_matrix(self, column: Type, count: u32) -> Self {
         let vector = self
             .module
             .def(column.0)
             .and_then(OpRef::cast::<op::TypeVector>);
         let scalar = self.scalar(vector.map_or(column, |it| it.component_type()));
         Self {
-            count: Some(matrix.column_count()),
+            count: Some(count),
             ..self.holding(Class::MATRIX, column, scalar)
         }
     }
@@ -183,6 +201,7 @@ impl<'m> Ty<'m> {
         self.holding(class, component, scalar)
     }
 
+    /// Its handle.
     #[inline]
     pub fn id(&self) -> Type {
         self.id
@@ -204,6 +223,7 @@ impl<'m> Ty<'m> {
         self.module.def(self.id.0)?.cast()
     }
 
+    /// Its one class.
     #[inline]
     pub fn class(&self) -> Class {
         self.class
@@ -212,9 +232,10 @@ impl<'m> Ty<'m> {
     /// Whether it is of one of the classes.
     #[inline]
     pub fn is(&self, classes: Class) -> bool {
-        self.class.meets(classes)
+        self.class.intersects(classes)
     }
 
+    /// Whether it is a type that the grammar describes.
     #[inline]
     pub fn is_known(&self) -> bool {
         self.class != Class::UNKNOWN
@@ -246,6 +267,7 @@ impl<'m> Ty<'m> {
         self.opcode == Opcode::TypeVectorIdEXT
     }
 
+    /// Whether it is a pointer without a pointee.
     pub fn is_untyped_pointer(&self) -> bool {
         self.opcode == Opcode::TypeUntypedPointerKHR
     }
@@ -256,6 +278,7 @@ impl<'m> Ty<'m> {
         self.width
     }
 
+    /// Whether its numbers have this many bits.
     #[inline]
     pub fn has_width(&self, width: u32) -> bool {
         self.width == Some(width)
@@ -285,9 +308,22 @@ impl<'m> Ty<'m> {
         Some(self.cast::<op::TypeArray>()?.length())
     }
 
+    /// The storage class of a pointer.
     #[inline]
     pub fn storage_class(&self) -> Option<StorageClass> {
         self.storage_class
+    }
+
+    /// The storage class of a pointer that is no buffer address.
+    #[inline]
+    pub fn logical_class(&self) -> Option<StorageClass> {
+        self.storage_class
+            .filter(|&class| class != StorageClass::PhysicalStorageBuffer)
+    }
+
+    /// Whether its values are handles of resources: images, samplers and their like.
+    pub fn is_descriptor(&self) -> bool {
+        self.opcode.is(Trait::Descriptor)
     }
 
     /// The id of its component, column, element, pointee or image, or of an image's sampled type.
@@ -354,7 +390,7 @@ impl<'m> Ty<'m> {
         let structure = self.op().filter(|_| self.is_struct())?;
         let mut index = index as usize;
         for part in core::iter::once(structure).chain(structure.continuations()) {
-            let own = operand_words(part);
+            let own = part.operand_words();
             match own.get(index) {
                 Some(&member) => return Some(Type(member)),
                 None => index -= own.len(),
@@ -363,6 +399,7 @@ impl<'m> Ty<'m> {
         None
     }
 
+    /// One member of a struct.
     pub fn member(&self, index: u32) -> Option<Self> {
         Some(Self::new(self.module, self.member_id(index)?))
     }
@@ -379,6 +416,7 @@ impl<'m> Ty<'m> {
 macro_rules! class_tests {
     ($($name:ident: $class:ident,)*) => {
         impl Ty<'_> {$(
+            #[doc = concat!("Whether it is of [`Class::", stringify!($class), "`].")]
             #[inline]
             pub fn $name(&self) -> bool {
                 self.is(Class::$class)
@@ -397,30 +435,14 @@ class_tests! {
     is_matrix: MATRIX,
     is_array: ARRAY,
     is_runtime_array: RUNTIME_ARRAY,
+    is_any_array: ARRAYS,
     is_struct: STRUCT,
     is_cooperative_matrix: COOPERATIVE,
 }
 
-fn class_without_parts(opcode: Opcode) -> Class {
-    match opcode {
-        Opcode::TypeVoid => Class::VOID,
-        Opcode::TypeSampler => Class::SAMPLER,
-        Opcode::TypeAccelerationStructureKHR => Class::ACCELERATION_STRUCTURE,
-        Opcode::TypeRayQueryKHR => Class::RAY_QUERY,
-        Opcode::TypeFunction => Class::FUNCTION,
-        _ => Class::OPAQUE,
-    }
-}
-
-/// The words after the result.
-fn operand_words(op: OpRef<'_>) -> &[u32] {
-    let results = op.info().map_or(0, |info| info.defines.words());
-    op.words().split_at(1 + results).1
-}
-
 fn member_count(structure: OpRef) -> u32 {
     let parts = core::iter::once(structure).chain(structure.continuations());
-    parts.map(|part| operand_words(part).len() as u32).sum()
+    parts.map(|part| part.operand_words().len() as u32).sum()
 }
 
 /// Types are equal if their ids are.

@@ -8,54 +8,62 @@ use crate::{
 };
 use alloc::{vec, vec::Vec};
 
-/// What a value of a type contains, at any depth, but not behind a pointer or in an image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Holds(u32);
+bitflags::bitflags! {
+    /// What a value of a type contains, at any depth, but not behind a pointer or in an image.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Holds: u32 {
+        /// A Boolean.
+        const BOOL = 1;
+        /// An integer of any width.
+        const INT = 1 << 1;
+        /// An 8-bit integer.
+        const INT8 = 1 << 2;
+        /// A 16-bit integer.
+        const INT16 = 1 << 3;
+        /// A 64-bit integer.
+        const INT64 = 1 << 4;
+        /// A float of any width and encoding.
+        const FLOAT = 1 << 5;
+        /// An 8-bit float.
+        const FLOAT8 = 1 << 6;
+        /// A 16-bit IEEE float.
+        const HALF = 1 << 7;
+        /// A 16-bit brain float.
+        const BFLOAT16 = 1 << 8;
+        /// A 64-bit float.
+        const DOUBLE = 1 << 9;
+        /// A matrix.
+        const MATRIX = 1 << 10;
+        /// A cooperative matrix.
+        const COOPERATIVE_MATRIX = 1 << 11;
+        /// A vector whose length is an id.
+        const COOPERATIVE_VECTOR = 1 << 12;
+        /// A runtime array.
+        const RUNTIME_ARRAY = 1 << 13;
+        /// An array whose length is no plain constant.
+        const SPECIALIZED_ARRAY = 1 << 14;
+        /// A pointer into any storage class but `PhysicalStorageBuffer`.
+        const LOGICAL_POINTER = 1 << 15;
+        /// A pointer into `PhysicalStorageBuffer`.
+        const PHYSICAL_POINTER = 1 << 16;
+        /// A pointer into `StorageBuffer`.
+        const BUFFER_POINTER = 1 << 17;
+        /// A pointer into `Workgroup`.
+        const WORKGROUP_POINTER = 1 << 18;
+        /// A pointer without a pointee.
+        const UNTYPED_POINTER = 1 << 19;
+        /// An image, a sampler or a sampled image.
+        const IMAGE_OR_SAMPLER = 1 << 20;
+        /// Those, or any other type without a bit pattern.
+        const OPAQUE = 1 << 21;
+        /// Something that is no known type.
+        const UNKNOWN = 1 << 22;
+        /// A type with the trait `descriptor`.
+        const DESCRIPTOR = 1 << 23;
+    }
+}
 
 impl Holds {
-    pub const NOTHING: Self = Self(0);
-    pub const BOOL: Self = Self(1);
-    /// An integer of any width.
-    pub const INT: Self = Self(1 << 1);
-    pub const INT8: Self = Self(1 << 2);
-    pub const INT16: Self = Self(1 << 3);
-    pub const INT64: Self = Self(1 << 4);
-    /// A float of any width and encoding.
-    pub const FLOAT: Self = Self(1 << 5);
-    pub const FLOAT8: Self = Self(1 << 6);
-    /// A 16-bit IEEE float.
-    pub const HALF: Self = Self(1 << 7);
-    pub const BFLOAT16: Self = Self(1 << 8);
-    pub const DOUBLE: Self = Self(1 << 9);
-    pub const MATRIX: Self = Self(1 << 10);
-    pub const COOPERATIVE_MATRIX: Self = Self(1 << 11);
-    pub const COOPERATIVE_VECTOR: Self = Self(1 << 12);
-    pub const RUNTIME_ARRAY: Self = Self(1 << 13);
-    /// An array whose length is no plain constant.
-    pub const SPECIALIZED_ARRAY: Self = Self(1 << 14);
-    /// A pointer into any storage class but `PhysicalStorageBuffer`.
-    pub const LOGICAL_POINTER: Self = Self(1 << 15);
-    pub const PHYSICAL_POINTER: Self = Self(1 << 16);
-    /// A pointer into `StorageBuffer`.
-    pub const BUFFER_POINTER: Self = Self(1 << 17);
-    pub const WORKGROUP_POINTER: Self = Self(1 << 18);
-    pub const UNTYPED_POINTER: Self = Self(1 << 19);
-    /// An image, a sampler or a sampled image.
-    pub const IMAGE_OR_SAMPLER: Self = Self(1 << 20);
-    /// Those, or any other type without a bit pattern.
-    pub const OPAQUE: Self = Self(1 << 21);
-    /// Something that is no known type.
-    pub const UNKNOWN: Self = Self(1 << 22);
-
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline]
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
     /// What the type is by itself, its parts aside.
     fn of(ty: Ty) -> Self {
         match ty.class() {
@@ -71,12 +79,13 @@ impl Holds {
             Class::RUNTIME_ARRAY => Self::RUNTIME_ARRAY,
             Class::ARRAY if ty.count().is_none() => Self::SPECIALIZED_ARRAY,
             Class::IMAGE | Class::SAMPLER | Class::SAMPLED_IMAGE => {
-                Self::IMAGE_OR_SAMPLER | Self::OPAQUE
+                Self::IMAGE_OR_SAMPLER | Self::DESCRIPTOR | Self::OPAQUE
             }
+            _ if ty.is_descriptor() => Self::DESCRIPTOR | Self::OPAQUE,
             Class::ACCELERATION_STRUCTURE | Class::RAY_QUERY | Class::OPAQUE => Self::OPAQUE,
             _ if ty.is_cooperative_matrix() => Self::COOPERATIVE_MATRIX,
             _ if ty.is_cooperative_vector() => Self::COOPERATIVE_VECTOR,
-            _ => Self::NOTHING,
+            _ => Self::empty(),
         }
     }
 
@@ -85,7 +94,7 @@ impl Holds {
             Some(8) => Self::INT8,
             Some(16) => Self::INT16,
             Some(64) => Self::INT64,
-            _ => Self::NOTHING,
+            _ => Self::empty(),
         }
     }
 
@@ -95,7 +104,7 @@ impl Holds {
             (Some(16), None) => Self::HALF,
             (_, Some(FPEncoding::BFloat16KHR)) => Self::BFLOAT16,
             (Some(64), _) => Self::DOUBLE,
-            _ => Self::NOTHING,
+            _ => Self::empty(),
         }
     }
 
@@ -106,22 +115,6 @@ impl Holds {
             Some(StorageClass::Workgroup) => Self::LOGICAL_POINTER | Self::WORKGROUP_POINTER,
             _ => Self::LOGICAL_POINTER,
         }
-    }
-}
-
-impl core::ops::BitOr for Holds {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        self.or(other)
-    }
-}
-
-impl core::ops::BitAnd for Holds {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }
 
@@ -138,7 +131,7 @@ struct Entry<'m> {
 }
 
 /// A snapshot of the types of a module.
-pub(crate) struct Types<'m> {
+pub struct Types<'m> {
     module: &'m Module,
     indexes: IdTable<TypeIndex>,
     entries: Vec<Entry<'m>>,
@@ -146,7 +139,7 @@ pub(crate) struct Types<'m> {
 }
 
 impl<'m> Types<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub(super) fn new(module: &'m Module) -> Self {
         let unknown = Entry {
             ty: Ty::unknown(module, Type(0)),
             holds: Holds::UNKNOWN,
@@ -157,7 +150,7 @@ impl<'m> Types<'m> {
             module,
             indexes: IdTable::new(module),
             entries: vec![unknown],
-            held_anywhere: Holds::NOTHING,
+            held_anywhere: Holds::empty(),
         };
         let declarations = module.globals().filter(|op| op.is(Trait::Type));
         for id in declarations.filter_map(|op| op.result()) {
@@ -176,14 +169,14 @@ impl<'m> Types<'m> {
         };
         let inner = ty.inner_id().filter(|_| ty.is(Class::COMPOSITE));
         for part in ty.member_ids().chain(inner) {
-            entry.holds = entry.holds | self.holds_so_far(part);
+            entry.holds |= self.holds_so_far(part);
             entry.struct_depth = entry.struct_depth.max(self.entry(part).struct_depth);
         }
         entry.struct_depth += u32::from(ty.is_struct());
         if let Some(element) = inner.filter(|_| ty.is(Class::ARRAYS)) {
             entry.under_arrays = self.entry(element).under_arrays;
         }
-        self.held_anywhere = self.held_anywhere | entry.holds;
+        self.held_anywhere |= entry.holds;
         self.indexes[ty.id()] = index;
         self.entries.push(entry);
     }
@@ -207,15 +200,16 @@ impl<'m> Types<'m> {
     }
 
     #[inline]
-    pub fn index(&self, id: Type) -> TypeIndex {
+    pub(crate) fn index(&self, id: Type) -> TypeIndex {
         self.indexes[id]
     }
 
     #[inline]
-    pub fn at(&self, index: TypeIndex) -> &Ty<'m> {
+    pub(crate) fn at(&self, index: TypeIndex) -> &Ty<'m> {
         &self.entries[index.0 as usize].ty
     }
 
+    /// What a type is.
     #[inline]
     pub fn get(&self, id: Type) -> Ty<'m> {
         self.entry(id).ty
@@ -223,8 +217,10 @@ impl<'m> Types<'m> {
 
     /// Whether the type is, or holds, something that is no known type.
     #[inline]
-    pub fn is_obscure(&self, index: TypeIndex) -> bool {
-        self.entries[index.0 as usize].holds.meets(Holds::UNKNOWN)
+    pub(crate) fn is_obscure(&self, index: TypeIndex) -> bool {
+        self.entries[index.0 as usize]
+            .holds
+            .intersects(Holds::UNKNOWN)
     }
 
     /// The type of a value.

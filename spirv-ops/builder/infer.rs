@@ -61,7 +61,7 @@ impl<'a> Operands<'a> {
 
     /// A part of that type.
     pub(super) fn part(self, b: &Builder, part: Part) -> Option<Type> {
-        Some(part.of(self.ty(b)?, |id| Ty::new(&b.module, id))?.id())
+        part.of(&self.ty(b)?)
     }
 }
 

@@ -3,11 +3,13 @@
 use super::{Builder, NO_ID};
 use crate::{
     Type, Value,
-    analysis::{Class, LayoutRules, Ty},
+    analysis::{
+        Class, LayoutRules, Ty,
+        interface::{Scalar, Shape, built_in_shape},
+    },
     diagnostic::Result,
     op,
     spec::{BuiltIn, Decoration, ExecutionModel, StorageClass},
-    verify::pipeline::tables::{Scalar, Shape, built_in_shape},
 };
 use alloc::vec::Vec;
 

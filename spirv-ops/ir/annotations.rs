@@ -1,6 +1,6 @@
 //! Names, decorations and source locations, read through the thing that they describe.
 
-use super::{Module, OpRef};
+use super::{Decorations, Module, OpRef};
 use crate::{
     Id, Type, op,
     spec::{Decoration, DecorationKind, Opcode, Section, words::Decode},
@@ -89,11 +89,11 @@ impl Module {
 
     /// An id's first decoration of one kind.
     pub fn decoration(&self, id: impl Into<Id>, kind: DecorationKind) -> Option<Decoration> {
-        self.decorations(id)
-            .find(|decoration| decoration.kind() == kind)
+        let applied = Decorations::new(self).find(id, kind)?;
+        Some(Decoration::decode(&mut applied.words()))
     }
 
-    fn name_of(&self, id: u32, member: Option<u32>) -> Option<Cow<'_, str>> {
+    pub(crate) fn name_of(&self, id: u32, member: Option<u32>) -> Option<Cow<'_, str>> {
         let name = self.annotations(id, member, Section::Name).next()?;
         Some(Cow::decode(&mut name.payload(member.is_some())))
     }
@@ -108,13 +108,8 @@ impl Module {
     }
 
     pub(crate) fn layout_of(&self, id: u32) -> Layout {
-        let mut members: Vec<_> = self.all_annotations(id).map(|(member, _)| member).collect();
-        members.dedup();
-        let of_member = |member| {
-            self.decoration_words(id, member)
-                .map(move |words| (member, words.to_vec()))
-        };
-        let mut layout: Layout = members.into_iter().flat_map(of_member).collect();
+        let all = Decorations::new(self).with_members(Id(id));
+        let mut layout: Layout = all.map(|it| (it.member, it.words().to_vec())).collect();
         layout.sort_unstable();
         layout
     }
@@ -125,19 +120,7 @@ impl Module {
         id: u32,
         member: Option<u32>,
     ) -> impl Iterator<Item = &[u32]> {
-        self.annotations(id, member, Section::Annotation)
-            .flat_map(move |op| {
-                let group = op.applied_group();
-                let through_group = group
-                    .into_iter()
-                    .flat_map(|group| self.annotations(group, None, Section::Annotation));
-                let own = group.is_none().then(|| op.payload(member.is_some()));
-                // Groups do not nest.
-                own.into_iter().chain(
-                    through_group
-                        .filter(|op| op.applied_group().is_none())
-                        .map(|op| op.payload(false)),
-                )
-            })
+        let all = Decorations::new(self).at(Id(id), member..=member, None);
+        all.map(|applied| applied.words())
     }
 }

@@ -121,54 +121,62 @@ impl core::fmt::Debug for Member<'_> {
     }
 }
 
-impl Module {
-    /// What a type is, unless it was erased or an unknown op defines it.
-    pub fn type_view(&self, ty: Type) -> Option<TypeView<'_>> {
-        let op = self.def(ty.0).filter(|op| op.is(Trait::Type))?;
-        Some(match_op!(op {
-            it: op::TypeInt => TypeView::Int { width: it.width(), signed: it.signedness() != 0 },
-            it: op::TypeFloat => TypeView::Float {
+impl<'m> TypeView<'m> {
+    /// The one place that decodes a type's declaration.
+    #[inline]
+    pub(crate) fn of(op: OpRef<'m>) -> Self {
+        match_op!(op {
+            it: op::TypeInt => Self::Int { width: it.width(), signed: it.signedness() != 0 },
+            it: op::TypeFloat => Self::Float {
                 width: it.width(),
                 // Older grammars have no accessor for it.
                 encoding: it.operand_words().get(1).copied().map(FPEncoding::new),
             },
-            it: op::TypeVector => TypeView::Vector {
+            it: op::TypeVector => Self::Vector {
                 component: it.component_type(),
                 count: it.component_count(),
             },
-            it: op::TypeMatrix => TypeView::Matrix {
+            it: op::TypeMatrix => Self::Matrix {
                 column: it.column_type(),
                 count: it.column_count(),
             },
-            it: op::TypeArray => TypeView::Array {
+            it: op::TypeArray => Self::Array {
                 element: it.element_type(),
                 length: it.length(),
             },
-            it: op::TypeRuntimeArray => TypeView::RuntimeArray { element: it.element_type() },
-            it: op::TypePointer => TypeView::Pointer {
+            it: op::TypeRuntimeArray => Self::RuntimeArray { element: it.element_type() },
+            it: op::TypePointer => Self::Pointer {
                 storage_class: it.storage_class(),
                 pointee: Some(it.pointee()),
             },
-            it: op::TypeUntypedPointerKHR => TypeView::Pointer {
+            it: op::TypeUntypedPointerKHR => Self::Pointer {
                 storage_class: it.storage_class(),
                 pointee: None,
             },
-            it: op::TypeFunction => TypeView::Function {
+            it: op::TypeFunction => Self::Function {
                 result: it.return_type(),
                 parameters: it.parameters(),
             },
-            it: op::TypeImage => TypeView::Image(it),
-            it: op::TypeSampledImage => TypeView::SampledImage { image: it.image_type() },
+            it: op::TypeImage => Self::Image(it),
+            it: op::TypeSampledImage => Self::SampledImage { image: it.image_type() },
             _ => match op.opcode() {
-                Opcode::TypeVoid => TypeView::Void,
-                Opcode::TypeBool => TypeView::Bool,
-                Opcode::TypeSampler => TypeView::Sampler,
-                Opcode::TypeStruct => TypeView::Struct {
+                Opcode::TypeVoid => Self::Void,
+                Opcode::TypeBool => Self::Bool,
+                Opcode::TypeSampler => Self::Sampler,
+                Opcode::TypeStruct => Self::Struct {
                     members: op.continued_ids().map(Type).collect(),
                 },
-                _ => TypeView::Other(op),
+                _ => Self::Other(op),
             },
-        }))
+        })
+    }
+}
+
+impl Module {
+    /// What a type is, unless it was erased or an unknown op defines it.
+    pub fn type_view(&self, ty: Type) -> Option<TypeView<'_>> {
+        let op = self.def(ty.0).filter(|op| op.is(Trait::Type));
+        op.map(TypeView::of)
     }
 
     /// The members of a struct. Any other type has none.

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Module, OpRef, Value,
-    analysis::{FULL_INTERFACES, GlobalUses, Requirements, Target, Vce, belongs_in_interface},
+    analysis::{Analyses, FULL_INTERFACES, Requirements, Target, Variable, Vce},
     match_op, op,
     spec::{
         Opcode, Section, Version,
@@ -89,14 +89,17 @@ impl Module {
     /// Each `OpEntryPoint` as the version wants it. What it lists already keeps its order.
     pub(crate) fn interfaces(&self, version: Version) -> Result<Vec<(u32, Vec<u32>)>, Error> {
         self.refuse_opaque("listing the variables of entry points")?;
-        let uses = GlobalUses::for_version(self, version);
+        let facts = Analyses::new(self);
+        let is_listed = |variable: &Variable| variable.belongs_in_interface(version);
+        let uses = facts.global_uses(is_listed);
         let rewrite = |entry: op::EntryPoint| {
             let mut seen = HashSet::new();
-            let belongs =
-                |it: &Value| belongs_in_interface(self, it.0, version) && seen.insert(*it);
+            let belongs = |&it: &Value| {
+                facts.variable(it).is_some_and(|it| is_listed(&it)) && seen.insert(it)
+            };
             let listed = entry
                 .interface()
-                .chain(uses.interface(entry.entry_point(), version));
+                .chain(uses.of(entry.entry_point()).iter().copied());
             // The name keeps its bytes, which need not be UTF-8.
             let before_interface = entry.words().len() - entry.interface().count();
             let mut out = Words::new();

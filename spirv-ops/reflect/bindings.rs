@@ -99,8 +99,8 @@ struct BlockSummary {
 }
 
 /// Describes variables, and keeps the types that they lead to.
-pub(super) struct Resources<'c> {
-    cx: &'c Context<'c>,
+pub(super) struct Resources<'c, 'm> {
+    cx: &'c Context<'m>,
     pub collector: TypeCollector,
     summaries: HashMap<Type, BlockSummary>,
 }
@@ -108,8 +108,8 @@ pub(super) struct Resources<'c> {
 /// Above this many members, the summary of a block is kept for the next variable of its type.
 const WIDE_BLOCK: usize = 32;
 
-impl<'c> Resources<'c> {
-    pub fn new(cx: &'c Context<'c>) -> Self {
+impl<'c, 'm> Resources<'c, 'm> {
+    pub fn new(cx: &'c Context<'m>) -> Self {
         Self {
             cx,
             collector: TypeCollector::default(),

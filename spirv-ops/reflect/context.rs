@@ -1,13 +1,11 @@
 //! The analyses that every part of reflection reads.
 
-use super::{
-    error::{Cause, Error},
-    names::Names,
-    outline::Outline,
-};
+use super::error::{Cause, Error};
 use crate::{
     Id, Module, Type,
-    analysis::{Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations},
+    analysis::{
+        Analyses, Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations,
+    },
 };
 use alloc::{borrow::Cow, string::String};
 use core::cell::Cell;
@@ -25,38 +23,32 @@ pub(super) type Outcome<T> = Result<T, Cause>;
 
 pub(super) struct Context<'a> {
     pub module: &'a Module,
-    pub names: &'a Names<'a>,
-    pub decorations: &'a Decorations<'a>,
+    pub decorations: Decorations<'a>,
+    /// Under the specialization, as are the layouts and the locations.
     pub constants: &'a Constants<'a>,
-
     pub layouts: DeclaredLayouts<'a>,
     pub locations: Locations<'a>,
+    pub facts: Analyses<'a>,
     items: Cell<usize>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        module: &'a Module,
-        outline: &'a Outline<'a>,
-        decorations: &'a Decorations<'a>,
-        constants: &'a Constants<'a>,
-    ) -> Self {
-        let aggregates = &outline.aggregates;
+    pub fn new(module: &'a Module, constants: &'a Constants<'a>) -> Self {
+        let facts = Analyses::new(module);
         Self {
             module,
-            names: &outline.names,
-            decorations,
+            decorations: facts.decorations(),
             constants,
-
-            layouts: DeclaredLayouts::of_placed(module, decorations, constants, aggregates),
+            layouts: DeclaredLayouts::of_placed(&facts, constants),
             locations: Locations::new(module, Some(constants)),
+            facts,
             items: Cell::new(0),
         }
     }
 
     #[inline]
     pub fn ty(&self, id: Type) -> Ty<'a> {
-        Ty::new(self.module, id)
+        self.facts.ty(id)
     }
 
     /// Counts items of the answer. What is shared in a module is copied for each user, so a small
@@ -84,7 +76,8 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub fn name(&self, id: impl Into<Id>, member: Option<u32>) -> Outcome<Option<String>> {
-        self.keep(self.names.get(id.into(), member))
+        let name = self.module.name_of(id.into().0, member);
+        self.keep(name.filter(|it| !it.is_empty()).map(Cow::into_owned))
     }
 
     /// The string that a decoration gives.
@@ -98,12 +91,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn error(&self, subject: impl Into<Id>, cause: Cause) -> Error {
-        error_at(self.names, subject.into(), cause)
+        error_at(self.module, subject.into(), cause)
     }
 }
 
-pub(super) fn error_at(names: &Names, subject: Id, cause: Cause) -> Error {
-    let name = names.get(subject, None);
+pub(super) fn error_at(module: &Module, subject: Id, cause: Cause) -> Error {
+    let name = module.name(subject).filter(|name| !name.is_empty());
     let quoted = name.map(|name| name.chars().take(QUOTED_CHARS).collect());
     Error::new(subject, quoted, cause)
 }

@@ -1,18 +1,17 @@
 //! Entry points, and what each one uses.
 
 use super::{
-    access::Access,
+    Access,
     bindings::{Binding, BufferBlock},
     context::{Context, Outcome},
     error::Error,
     interface::{InterfaceVariable, VertexAttribute},
-    uses::UsedVariables,
     vulkan::Stages,
     workgroup::{WorkgroupMemory, WorkgroupSize},
 };
 use crate::{
     Function, Op, Type, Value,
-    analysis::{self, Mode, Variable, interface::StageVariable},
+    analysis::{self, interface::StageVariable},
     spec::{ExecutionMode, ExecutionModel, StorageClass},
 };
 use alloc::{string::String, vec::Vec};
@@ -92,19 +91,19 @@ enum Resource {
 }
 
 /// Describes the entry points of one module.
-pub(super) struct EntryPointReader<'c> {
-    cx: &'c Context<'c>,
+pub(super) struct EntryPointReader<'c, 'm> {
+    cx: &'c Context<'m>,
     bindings: &'c [Binding],
     /// By variable.
     resources: Vec<(Value, Resource)>,
     /// It takes precedence over the execution modes.
     built_in_size: Option<WorkgroupSize>,
-    memory: WorkgroupMemory<'c>,
+    memory: WorkgroupMemory<'c, 'm>,
 }
 
-impl<'c> EntryPointReader<'c> {
+impl<'c, 'm> EntryPointReader<'c, 'm> {
     pub fn new(
-        cx: &'c Context<'c>,
+        cx: &'c Context<'m>,
         bindings: &'c [Binding],
         push_constants: &[BufferBlock],
         built_in_size: Option<WorkgroupSize>,
@@ -126,16 +125,12 @@ impl<'c> EntryPointReader<'c> {
         }
     }
 
-    pub fn read(
-        &mut self,
-        entry: &analysis::EntryPoint,
-        modes: &[Mode],
-        used: &UsedVariables,
-    ) -> Result<EntryPoint, Error> {
+    pub fn read(&mut self, entry: &analysis::EntryPoint) -> Result<EntryPoint, Error> {
         let cx = self.cx;
-        let described = self.without_interface(entry, modes, used);
+        let used = cx.facts.variable_accesses(entry.function);
+        let described = self.without_interface(entry, &used);
         let mut described = described.map_err(|cause| cx.error(entry.function, cause))?;
-        let variables = || entry.interface().filter_map(|it| self.variable(it));
+        let variables = || entry.interface().filter_map(|it| cx.facts.variable(it));
         let count = |class| variables().filter(|it| it.storage_class == class).count();
         described.inputs.reserve_exact(count(StorageClass::Input));
         described.outputs.reserve_exact(count(StorageClass::Output));
@@ -145,7 +140,8 @@ impl<'c> EntryPointReader<'c> {
                 StorageClass::Output => &mut described.outputs,
                 _ => continue,
             };
-            let mut access = used.access(variable.result).unwrap_or_default();
+            let place = used.binary_search_by_key(&variable.result, |it| it.0);
+            let mut access = place.map(|at| used[at].1).unwrap_or_default();
             access.write |= variable.initializer.is_some();
             if let Some(seen) =
                 StageVariable::new(variable, entry.model, cx.decorations, &cx.locations)
@@ -157,20 +153,15 @@ impl<'c> EntryPointReader<'c> {
         Ok(described)
     }
 
-    #[inline]
-    fn variable(&self, value: Value) -> Option<Variable<'c>> {
-        Variable::of(self.cx.module.def(value.0)?)
-    }
-
     fn without_interface(
         &mut self,
         entry: &analysis::EntryPoint,
-        modes: &[Mode],
-        used: &UsedVariables,
+        used: &[(Value, Access)],
     ) -> Outcome<EntryPoint> {
+        let modes = self.cx.facts.entry_points().modes(entry.function);
         let mode_words = modes.iter().map(|it| it.op.words().len());
         self.cx
-            .charge_words(mode_words.sum::<usize>() + used.all().len())?;
+            .charge_words(mode_words.sum::<usize>() + used.len())?;
         let has_workgroups = Stages::has_workgroups(entry.model);
         let workgroup_size = match &self.built_in_size {
             Some(size) if has_workgroups => {
@@ -199,15 +190,17 @@ impl<'c> EntryPointReader<'c> {
             bindings: Vec::new(),
             push_constants: Vec::new(),
         };
-        for &(variable, access) in used.all() {
+        for &(variable, access) in used {
             self.add_use(&mut described, variable, access);
         }
         described.bindings.sort_unstable_by_key(|it| it.index);
         Ok(described)
     }
 
-    fn workgroup_types(&self, used: &UsedVariables) -> Vec<Type> {
-        let variables = used.all().iter().filter_map(|&(it, _)| self.variable(it));
+    fn workgroup_types(&self, used: &[(Value, Access)]) -> Vec<Type> {
+        let variables = used
+            .iter()
+            .filter_map(|&(it, _)| self.cx.facts.variable(it));
         let shared = variables.filter(|it| it.storage_class == StorageClass::Workgroup);
         shared.filter_map(|it| it.data_type).collect()
     }

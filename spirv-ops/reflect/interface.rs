@@ -1,7 +1,7 @@
 //! The inputs and outputs of an entry point.
 
 use super::{
-    access::Access,
+    Access,
     context::{Context, Outcome},
     data::{DataType, Dimension, Scalar, ScalarKind, Shape},
     error::Cause,

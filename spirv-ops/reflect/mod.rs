@@ -19,29 +19,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod access;
 mod bindings;
 mod context;
 mod data;
 mod describe;
 mod entry_points;
 mod error;
-mod flow;
 mod format;
 mod interface;
 mod linkage;
-mod names;
-mod outline;
 mod pipeline;
 mod problem;
-mod references;
 mod reflection;
 mod spec_constants;
-mod uses;
 mod vulkan;
 mod workgroup;
 
-pub use access::Access;
+pub use crate::analysis::Access;
 pub use bindings::{Binding, BufferBlock, Image};
 pub use data::{DataType, Dimension, Member, Scalar, ScalarKind, Shape, Struct};
 pub use entry_points::{BindingUse, EntryPoint, PushConstantUse};

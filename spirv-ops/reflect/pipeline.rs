@@ -1,7 +1,7 @@
 //! Several stages, merged into one pipeline layout.
 
 use super::{
-    access::Access,
+    Access,
     bindings::Binding,
     entry_points::EntryPoint,
     linkage,

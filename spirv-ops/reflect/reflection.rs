@@ -7,15 +7,12 @@ use super::{
     describe::BufferTypes,
     entry_points::{EntryPoint, EntryPointReader},
     error::Error,
-    flow::FunctionAccesses,
-    outline::Outline,
     spec_constants::{self, SpecConstant},
-    uses::Uses,
     workgroup::WorkgroupSize,
 };
 use crate::{
-    Module, OpRef, Type, Value,
-    analysis::{Constants, Decorations, Specialization, Variable},
+    Module, Type, Value,
+    analysis::{Constants, Specialization, Variable},
     spec::{BuiltIn, DecorationKind, StorageClass, Trait},
 };
 use alloc::vec::Vec;
@@ -55,23 +52,12 @@ impl Module {
     ///
     /// As [`Module::reflect`], and if a constant's type cannot hold its value.
     pub fn reflect_with(&self, specialization: &Specialization) -> Result<Reflection, Error> {
-        let mut outline = Outline::new(self);
-        let decorations = Decorations::of_annotations(self, &outline.annotations);
-        outline.constants.retain(|&constant| {
-            let is_specialized = |op: OpRef| op.is(Trait::Specialization);
-            self.def(constant.0).is_some_and(is_specialized)
-                || is_workgroup_size(&decorations, constant)
-        });
-        let constants = if outline.constants.is_empty() {
-            Constants::of_literals(self)
-        } else {
-            Constants::new(self, specialization)
-                .map_err(|error| error_at(&outline.names, error.value.id(), error.into()))?
-        };
-        let cx = Context::new(self, &outline, &decorations, &constants);
-        let mut reflection = Reflection::of_variables(&cx, &outline.variables)?;
-        let built_in_size = reflection.add_constants(&cx, &outline.constants)?;
-        reflection.add_entry_points(&cx, &outline, built_in_size)?;
+        let constants = Constants::new(self, specialization)
+            .map_err(|error| error_at(self, error.value.id(), error.into()))?;
+        let cx = Context::new(self, &constants);
+        let mut reflection = Reflection::of_variables(&cx)?;
+        let built_in_size = reflection.add_constants(&cx)?;
+        reflection.add_entry_points(&cx, built_in_size)?;
         Ok(reflection)
     }
 }
@@ -113,7 +99,7 @@ impl Reflection {
         self.types.pointees.iter().map(|(&ty, data)| (ty, data))
     }
 
-    fn of_variables(cx: &Context, variables: &[Variable]) -> Result<Self, Error> {
+    fn of_variables(cx: &Context) -> Result<Self, Error> {
         let mut reflection = Self {
             entry_points: Vec::new(),
             bindings: Vec::new(),
@@ -124,8 +110,8 @@ impl Reflection {
             types: BufferTypes::default(),
         };
         let mut resources = Resources::new(cx);
-        for variable in variables {
-            let added = reflection.add_variable(cx, &mut resources, variable);
+        for variable in cx.module.globals().filter_map(Variable::of) {
+            let added = reflection.add_variable(cx, &mut resources, &variable);
             added.map_err(|cause| cx.error(variable.result, cause))?;
         }
         bindings::arrange(&mut reflection.bindings);
@@ -160,19 +146,16 @@ impl Reflection {
     }
 
     /// Adds those with a `SpecId`, and gives the `WorkgroupSize` built-in.
-    fn add_constants(
-        &mut self,
-        cx: &Context,
-        constants: &[Value],
-    ) -> Result<Option<WorkgroupSize>, Error> {
+    fn add_constants(&mut self, cx: &Context) -> Result<Option<WorkgroupSize>, Error> {
         let mut built_in_size = None;
-        for &constant in constants {
+        let constants = cx.module.globals().filter(|op| op.is(Trait::Constant));
+        for constant in constants.filter_map(|op| cx.module.value(op.result()?)) {
             let at_constant = |cause| cx.error(constant, cause);
             if let Some(spec_id) = cx.decorations.literal(constant, DecorationKind::SpecId) {
                 let described = spec_constants::describe(cx, constant, spec_id);
                 self.spec_constants.extend(described.map_err(at_constant)?);
             }
-            if is_workgroup_size(cx.decorations, constant) {
+            if is_workgroup_size(cx, constant) {
                 let size = WorkgroupSize::of_constant(cx, constant);
                 built_in_size = Some(size.map_err(at_constant)?);
             }
@@ -184,27 +167,18 @@ impl Reflection {
     fn add_entry_points(
         &mut self,
         cx: &Context,
-        outline: &Outline,
         built_in_size: Option<WorkgroupSize>,
     ) -> Result<(), Error> {
-        let entries = &outline.entry_points;
-        if entries.is_empty() {
-            return Ok(());
-        }
-        let uses = Uses::new(FunctionAccesses::new(cx.module, outline), entries);
         let mut reader =
             EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
-        self.entry_points.reserve_exact(entries.len());
-        for (index, entry) in entries.iter().enumerate() {
-            let modes = outline.modes(entry.function);
-            self.entry_points
-                .push(reader.read(entry, modes, &uses.of(index))?);
+        for entry in cx.facts.entry_points().all() {
+            self.entry_points.push(reader.read(entry)?);
         }
         Ok(())
     }
 }
 
-fn is_workgroup_size(decorations: &Decorations, constant: Value) -> bool {
-    let built_in = decorations.find(constant, DecorationKind::BuiltIn);
+fn is_workgroup_size(cx: &Context, constant: Value) -> bool {
+    let built_in = cx.decorations.find(constant, DecorationKind::BuiltIn);
     built_in.and_then(|it| it.parameter()) == Some(BuiltIn::WorkgroupSize)
 }

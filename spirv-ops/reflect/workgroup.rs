@@ -85,13 +85,13 @@ fn spec_ids_behind(cx: &Context, value: Value) -> Outcome<Vec<u32>> {
 }
 
 /// Counts workgroup memory as Vulkan does against `maxComputeSharedMemorySize`.
-pub(super) struct WorkgroupMemory<'c> {
-    cx: &'c Context<'c>,
+pub(super) struct WorkgroupMemory<'c, 'm> {
+    cx: &'c Context<'m>,
     layouts: Layouts<'c>,
 }
 
-impl<'c> WorkgroupMemory<'c> {
-    pub fn new(cx: &'c Context<'c>) -> Self {
+impl<'c, 'm> WorkgroupMemory<'c, 'm> {
+    pub fn new(cx: &'c Context<'m>) -> Self {
         let layouts = Layouts::new(cx.module, LayoutRules::Std430).with_constants(cx.constants);
         Self { cx, layouts }
     }

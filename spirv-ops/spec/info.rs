@@ -155,7 +155,7 @@ pub struct OpInfo {
     pub(crate) opcode: u16,
     pub(crate) defines: Defines,
     pub(crate) section: Section,
-    pub(crate) traits: u16,
+    pub(crate) traits: u32,
     /// Whether every word after the result is an id.
     pub(crate) only_ids: bool,
     pub(crate) operands: &'static [OperandInfo],
@@ -230,7 +230,7 @@ impl OpInfo {
     /// Whether it has the trait.
     #[inline]
     pub fn is(&self, wanted: Trait) -> bool {
-        self.traits & 1 << wanted as u16 != 0
+        self.traits & 1 << wanted as u32 != 0
     }
 
     /// The set and the opcode in one number, as generated views and builders name an op.

@@ -5,18 +5,15 @@ use super::{
     options::Options,
 };
 use crate::{
-    Function, Id, Module, Op, OpRef, Type, Value,
-    analysis::{
-        Calls, DeclaredLayouts, Decorations, EntryPoints, Environment, Holds, Node, Ty, Types, Vce,
-        constants::Integer, interface::Locations,
-    },
-    op,
-    spec::{AddressingModel, Capability, MemoryModel, Opcode, Trait, Version},
+    Function, Id, Module, Op, OpRef,
+    analysis::{Analyses, DeclaredLayouts, Environment, Node, Reached, Ty, interface::Locations},
+    spec::{AddressingModel, Capability, ExecutionModel, Opcode, Trait, Version},
 };
 use alloc::{rc::Rc, vec::Vec};
 use core::{
     any::Any,
     cell::{Cell, OnceCell, RefCell},
+    ops::Deref,
 };
 
 /// A summary of the module that some rules share. [`Context::fact`] works it out once.
@@ -24,56 +21,52 @@ pub(super) trait Fact: 'static {
     fn new(cx: &Context) -> Self;
 }
 
+/// The shared model, to which it dereferences, with the options and the place of the walk.
 pub(super) struct Context<'m> {
-    pub module: &'m Module,
+    facts: Analyses<'m>,
     pub options: Options,
-    /// The version, capabilities and extensions that the module declares.
-    pub declared: Vce,
-    pub types: Types<'m>,
-    pub decorations: Decorations<'m>,
-    pub entry_points: EntryPoints<'m>,
     pub definitions: Definitions,
     /// The op being checked, and where it stands.
     pub current: Cell<(Option<Op>, Site)>,
     /// The bound in the header.
     pub bound: u32,
-    models: Option<op::MemoryModel<'m>>,
     /// The enabled capabilities with small numbers, which the commonest rules ask about.
     common_capabilities: u128,
-    calls: OnceCell<Calls>,
     layouts: OnceCell<DeclaredLayouts<'m>>,
     locations: OnceCell<Locations<'m>>,
-    facts: RefCell<Vec<Rc<dyn Any>>>,
+    summaries: RefCell<Vec<Rc<dyn Any>>>,
+}
+
+impl<'m> Deref for Context<'m> {
+    type Target = Analyses<'m>;
+
+    #[inline]
+    fn deref(&self) -> &Analyses<'m> {
+        &self.facts
+    }
 }
 
 impl<'m> Context<'m> {
     pub fn new(module: &'m Module, options: &Options) -> Self {
         let mut options = options.clone();
         options.relax_logical_pointer |= options.before_hlsl_legalization;
-        let declared = module.vce();
-        let types = Types::new(module);
-        let common = (0..u128::BITS).filter(|&number| declared.enables(Capability::new(number)));
+        let facts = Analyses::new(module);
+        let common = (0..u128::BITS).filter(|&number| facts.vce().enables(Capability::new(number)));
         Self {
-            module,
             options,
             common_capabilities: common.fold(0, |all, number| all | 1 << number),
-            declared,
-            definitions: Definitions::new(module, &types),
-            types,
-            decorations: Decorations::new(module),
-            entry_points: EntryPoints::new(module),
+            definitions: Definitions::new(module, facts.types()),
             current: Cell::new((None, Site::START)),
             bound: module.header().bound(),
-            models: module.globals().find_map(OpRef::cast),
-            calls: OnceCell::new(),
             layouts: OnceCell::new(),
             locations: OnceCell::new(),
-            facts: RefCell::new(Vec::new()),
+            summaries: RefCell::new(Vec::new()),
+            facts,
         }
     }
 
     pub fn version(&self) -> Version {
-        self.declared.version()
+        self.vce().version()
     }
 
     /// Whether the module's version is at least this.
@@ -86,12 +79,12 @@ impl<'m> Context<'m> {
     pub fn has(&self, capability: Capability) -> bool {
         match self.common_capabilities.checked_shr(capability.get()) {
             Some(bits) => bits & 1 != 0,
-            None => self.declared.enables(capability),
+            None => self.vce().enables(capability),
         }
     }
 
     pub fn has_extension(&self, name: &str) -> bool {
-        self.declared.has_extension(name)
+        self.vce().has_extension(name)
     }
 
     pub fn environment(&self) -> Environment {
@@ -100,18 +93,6 @@ impl<'m> Context<'m> {
 
     pub fn is_vulkan(&self) -> bool {
         self.environment().is_vulkan()
-    }
-
-    /// `Logical` if the module does not say.
-    pub fn addressing(&self) -> AddressingModel {
-        self.models
-            .map_or(AddressingModel::Logical, |it| it.addressing_model())
-    }
-
-    /// `Simple` if the module does not say.
-    pub fn memory_model(&self) -> MemoryModel {
-        self.models
-            .map_or(MemoryModel::Simple, |it| it.memory_model())
     }
 
     /// The bits of a pointer that has a size.
@@ -123,11 +104,6 @@ impl<'m> Context<'m> {
         }
     }
 
-    #[inline]
-    pub fn ty(&self, id: Type) -> Ty<'m> {
-        self.types.get(id)
-    }
-
     /// The type of a value. A type stands for itself.
     #[inline]
     pub fn type_of(&self, id: impl Into<Id>) -> Ty<'m> {
@@ -137,7 +113,7 @@ impl<'m> Context<'m> {
     #[inline]
     pub fn type_ref(&self, id: Id) -> &Ty<'m> {
         let index = self.definitions.get(id).map(|definition| definition.ty);
-        self.types.at(index.unwrap_or_default())
+        self.types().at(index.unwrap_or_default())
     }
 
     /// [`Ty::pointee`], [`Ty::element`] and their like, from the snapshot.
@@ -157,19 +133,7 @@ impl<'m> Context<'m> {
         Some(self.ty(part?))
     }
 
-    /// Whether a value of the type contains any of these.
-    #[inline]
-    pub fn holds(&self, ty: Ty, any: Holds) -> bool {
-        self.types.holds(ty.id()).meets(any)
-    }
-
-    /// The op that defines an id.
-    #[inline]
-    pub fn def(&self, id: impl Into<Id>) -> Option<OpRef<'m>> {
-        self.module.def(id.into().0)
-    }
-
-    /// The opcode of that op.
+    /// The opcode of the op that defines an id.
     #[inline]
     pub fn opcode_of(&self, id: impl Into<Id>) -> Option<Opcode> {
         Some(self.definitions.get(id)?.opcode)
@@ -186,11 +150,6 @@ impl<'m> Context<'m> {
             .is_some_and(|opcode| opcode.is(Trait::Specialization))
     }
 
-    /// The bits of an integer constant that cannot be specialized.
-    pub fn integer(&self, id: impl Into<Id>) -> Option<u64> {
-        Integer::of(self.module, Value(id.into().0))?.unsigned()
-    }
-
     /// The function that an op is inside.
     pub fn function_of(&self, op: OpRef) -> Option<Function> {
         let (current, site) = self.current.get();
@@ -201,6 +160,17 @@ impl<'m> Context<'m> {
             Some(definition) => self.definitions.function_at(definition.site),
             None => Some(op.parent_function()?.id()),
         }
+    }
+
+    /// An entry point whose call tree holds the op, and whose execution model the test picks.
+    pub fn stage_reaching(
+        &self,
+        op: OpRef,
+        is_picked: impl Fn(ExecutionModel) -> bool,
+    ) -> Option<Reached<'_>> {
+        let models = self.entry_points().models();
+        let may_reach = models.iter().any(|&model| is_picked(model));
+        self.stage_reaching_function(may_reach.then(|| self.function_of(op))??, is_picked)
     }
 
     /// Whether the op being checked is inside a function.
@@ -227,7 +197,7 @@ impl<'m> Context<'m> {
 
     pub fn layouts(&self) -> &DeclaredLayouts<'m> {
         self.layouts
-            .get_or_init(|| DeclaredLayouts::new(self.module, &self.decorations, None))
+            .get_or_init(|| DeclaredLayouts::new(self.module, self.decorations(), None))
     }
 
     pub fn locations(&self) -> &Locations<'m> {
@@ -235,13 +205,9 @@ impl<'m> Context<'m> {
             .get_or_init(|| Locations::new(self.module, None))
     }
 
-    pub fn calls(&self) -> &Calls {
-        self.calls.get_or_init(|| Calls::new(self.module))
-    }
-
     pub fn fact<T: Fact>(&self) -> Rc<T> {
         let known = self
-            .facts
+            .summaries
             .borrow()
             .iter()
             .find(|fact| fact.is::<T>())
@@ -250,7 +216,7 @@ impl<'m> Context<'m> {
             return fact;
         }
         let fact = Rc::new(T::new(self));
-        self.facts.borrow_mut().push(fact.clone());
+        self.summaries.borrow_mut().push(fact.clone());
         fact
     }
 }

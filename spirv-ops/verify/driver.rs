@@ -4,15 +4,15 @@ use super::{
     definitions::{Site, sites},
     module::{self, Flow, Layout},
     operands::{Operands, Use},
-    plan::{Plan, Plans},
     prelude::*,
     rows::SPEC_OPERATIONS,
+    selection::{Selection, Selector},
 };
 
 pub(super) fn run(cx: &Context, wants_warnings: bool) -> Report {
     let mut driver = Driver {
         cx,
-        plans: Plans::new(cx, wants_warnings),
+        selector: Selector::new(cx, wants_warnings),
         flow: None,
         report: Report::default(),
     };
@@ -35,14 +35,14 @@ pub(super) fn run(cx: &Context, wants_warnings: bool) -> Report {
 
 struct Driver<'c, 'm> {
     cx: &'c Context<'m>,
-    plans: Plans,
+    selector: Selector,
     /// Of the function being checked.
     flow: Option<Flow>,
     report: Report,
 }
 
 impl Driver<'_, '_> {
-    /// Checks the ids, then the row, then the rules. Each stage would only repeat a fault of the
+    /// Checks the ids, then the row, then the rules. Each stage would only repeat a finding of the
     /// one before, and so runs only if that passed.
     #[inline]
     fn check(&mut self, op: OpRef, info: &'static OpInfo, site: Site, is_in_place: bool) {
@@ -50,16 +50,16 @@ impl Driver<'_, '_> {
         if op.opcode() == Opcode::Function {
             self.flow = Flow::check(cx, op, &mut self.report);
         }
-        let plan = self.plans.of(op, info);
+        let selection = self.selector.of(op, info);
         let usage = Use {
             site,
             dominators: self.flow.as_ref().map(|flow| &flow.dominators),
-            may_look_ahead: plan.may_look_ahead,
-            row: plan.row,
+            may_look_ahead: selection.may_look_ahead,
+            row: selection.row,
         };
         let operands = match usage.check(cx, op) {
             Ok(operands) => operands,
-            Err(breach) => return self.report.add(op, breach),
+            Err(finding) => return self.report.add(op, finding),
         };
         if let Some(phi) = op.cast().filter(|_| is_in_place)
             && let (Some(flow), Some(block)) = (&mut self.flow, site.block)
@@ -69,7 +69,7 @@ impl Driver<'_, '_> {
         if !operands.are_known {
             return;
         }
-        apply(cx, plan, op, operands, &mut self.report);
+        apply(cx, selection, op, operands, &mut self.report);
         if let Some(constant) = op.cast() {
             self.check_nested(constant, operands);
         }
@@ -87,7 +87,7 @@ impl Driver<'_, '_> {
             let nested = constant.with_words(&words);
             apply(
                 self.cx,
-                self.plans.of(nested, info),
+                self.selector.of(nested, info),
                 nested,
                 operands,
                 &mut self.report,
@@ -97,29 +97,29 @@ impl Driver<'_, '_> {
 }
 
 #[inline]
-fn apply(cx: &Context, plan: &Plan, op: OpRef, operands: Operands, report: &mut Report) {
-    if plan
+fn apply(cx: &Context, selection: &Selection, op: OpRef, operands: Operands, report: &mut Report) {
+    if selection
         .row
         .is_some_and(|row| !report.check(op, row.check(cx, op)))
     {
         return;
     }
-    let mut faults = Vec::new();
-    for step in &plan.steps {
+    let mut findings = Vec::new();
+    for step in &selection.steps {
         if step
             .operand_classes
-            .is_some_and(|classes| !classes.meets(operands.classes))
+            .is_some_and(|classes| !classes.intersects(operands.classes))
         {
             continue;
         }
         match step.borrowed_from {
-            None => (step.check)(cx, op, &mut faults),
-            Some(lender) => (step.check)(cx, op.with_words(&as_op(op, lender)), &mut faults),
+            None => (step.check)(cx, op, &mut findings),
+            Some(lender) => (step.check)(cx, op.with_words(&as_op(op, lender)), &mut findings),
         }
-        if !faults.is_empty() {
-            faults
+        if !findings.is_empty() {
+            findings
                 .drain(..)
-                .for_each(|fault| report.add(op, fault.of(step.rule)));
+                .for_each(|finding| report.add(op, finding.of(step.rule)));
         }
     }
 }

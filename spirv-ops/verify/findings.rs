@@ -101,7 +101,7 @@ impl Finding {
         self.location.as_ref()
     }
 
-    /// The name of the entry point whose stage or interface makes this a fault.
+    /// The name of the entry point whose stage or interface makes this a finding.
     pub fn entry_point(&self) -> Option<&str> {
         self.entry_point.as_deref()
     }

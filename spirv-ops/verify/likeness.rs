@@ -2,7 +2,7 @@
 
 use super::{
     context::{Context, Fact},
-    fault::{Verdict, ensure},
+    outcome::{Outcome, ensure},
 };
 use crate::{
     Function, Type, Value,
@@ -49,7 +49,7 @@ impl Fact for LogicalTypes {
         let mut logical = Self(HashMap::new());
         let mut first_of = HashMap::new();
         for ty in cx
-            .types
+            .types()
             .iter()
             .filter(|ty| ty.is(Class::ARRAY | Class::STRUCT))
         {
@@ -78,9 +78,9 @@ impl<'m> Context<'m> {
         logical.get(one.id()) == logical.get(other.id())
     }
 
-    /// A fault unless `what`, whose type is `found`, has the type `wanted`, which is `source`.
+    /// A finding unless `what`, whose type is `found`, has the type `wanted`, which is `source`.
     #[inline]
-    pub fn expect_type(&self, what: impl Display, found: Ty, wanted: Ty, source: &str) -> Verdict {
+    pub fn expect_type(&self, what: impl Display, found: Ty, wanted: Ty, source: &str) -> Outcome {
         let is_unknown = || !found.is_known() || !wanted.is_known();
         ensure!(
             found == wanted || is_unknown(),

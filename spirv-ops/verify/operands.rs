@@ -75,7 +75,7 @@ pub(super) fn may_look_ahead(op: OpRef, info: &OpInfo) -> bool {
 
 impl Use<'_> {
     #[inline]
-    pub fn check(&self, cx: &Context, op: OpRef) -> Result<Operands, Breach> {
+    pub fn check(&self, cx: &Context, op: OpRef) -> Result<Operands, RawFinding> {
         let mut operands = Operands {
             classes: Class::UNKNOWN,
             are_known: true,
@@ -91,7 +91,7 @@ impl Use<'_> {
             };
             operands.are_known &= !definition.is_obscure;
             if definition.defines == Defines::Value {
-                operands.classes = operands.classes | cx.types.at(definition.ty).class();
+                operands.classes = operands.classes | cx.types().at(definition.ty).class();
             }
             let fits = fits(definition.defines, role) || self.is_exempt(op, at, role, definition);
             let broken = if fits {
@@ -190,7 +190,7 @@ fn fits(defines: Defines, role: Role) -> bool {
 }
 
 #[cold]
-fn explain(cx: &Context, op: OpRef, at: usize, role: Role, rule: &'static Rule) -> Breach {
+fn explain(cx: &Context, op: OpRef, at: usize, role: Role, rule: &'static Rule) -> RawFinding {
     let name = operand_name(op, at);
     let id = Id::new(op.words()[at]);
     let problems = [
@@ -207,14 +207,14 @@ fn explain(cx: &Context, op: OpRef, at: usize, role: Role, rule: &'static Rule) 
             "is defined in a block that does not dominate this one",
         ),
     ];
-    let fault = match problems.iter().find(|(own, _)| *own == rule) {
-        Some((_, problem)) => fault!("{name} {id} {problem}"),
+    let finding = match problems.iter().find(|(own, _)| *own == rule) {
+        Some((_, problem)) => finding!("{name} {id} {problem}"),
         None => {
             let definition = cx.def(id).map(quote).unwrap_or_default();
-            fault!("{name} must be a {}, but is `{definition}`", role.noun())
+            finding!("{name} must be a {}, but is `{definition}`", role.noun())
         }
     };
-    fault.of(rule)
+    finding.of(rule)
 }
 
 /// What the grammar calls the operand at a word.

@@ -100,7 +100,7 @@ impl Place {
         let whole = cx.type_ref(id);
         let ty = match self.part {
             Part::Whole => whole,
-            part => cx.type_ref(part.of(*whole, |id| cx.ty(id))?.id().id()),
+            part => cx.type_ref(part.of(whole)?.id()),
         };
         ty.is_known().then_some(ty)
     }

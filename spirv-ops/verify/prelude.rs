@@ -5,18 +5,17 @@ pub(super) use {
     super::{
         category::Category,
         context::{Context, Fact},
-        fault::{Fault, Verdict, ensure, fault},
         likeness::agree,
-        report::{Breach, Judgement, Report, require},
+        outcome::{Outcome, RawFinding, ensure, finding, require},
+        report::Report,
         rule::{Rule, cited_rules, rules},
-        stages::Reached,
         subject::{Ops, Subject, family, ops},
     },
     crate::{
         Block, Function, Id, OpRef, Type, Value,
         analysis::{
-            Applied, Class, EntryPoint, Holds, IdTable, Mode, Ty, Variable, constants::Integer,
-            quote,
+            Applied, Chain, Class, Entries, EntryPoint, Holds, IdTable, Integer, Mode, Reached, Ty,
+            Variable, quote,
         },
         match_op, op,
         spec::*,

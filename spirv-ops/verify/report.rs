@@ -1,10 +1,10 @@
-//! Collecting faults, and turning them into findings.
+//! Collecting what rules find, and describing it.
 
 use super::{
     category::Category,
-    fault::Fault,
     findings::{Finding, Named},
     options::Options,
+    outcome::{Details, Outcome, RawFinding},
     rule::Rule,
     source_lines::SourceLines,
 };
@@ -13,110 +13,89 @@ use crate::{
     analysis::{EntryPoint, quote},
     diagnostic::Severity,
 };
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{boxed::Box, string::String, vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 /// How many named ids a finding lists.
 const MAX_NAMES: usize = 8;
 
-/// A fault with the rule that it breaks.
-pub(super) struct Breach {
-    rule: &'static Rule,
-    fault: Fault,
-}
-
-/// The verdict of a step that decides several rules.
-pub(super) type Judgement = Result<(), Breach>;
-
-impl Fault {
-    pub fn of(self, rule: &'static Rule) -> Breach {
-        Breach { rule, fault: self }
-    }
-}
-
-/// Returns a breach of the rule unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $rule:expr $(, $($message:tt)+)?) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::verify::fault::fault!($($($message)+)?).of($rule));
-        }
-    };
-}
-pub(super) use require;
-
-/// The breaches so far.
+/// The findings so far, each with its rule.
 #[derive(Default)]
-pub(super) struct Report(Vec<Breach>);
+pub(super) struct Report(Vec<Entry>);
+
+struct Entry {
+    rule: &'static Rule,
+    details: Box<Details>,
+}
 
 impl Report {
     #[cold]
-    pub fn add(&mut self, op: OpRef, mut breach: Breach) {
-        breach.fault.0.op.get_or_insert(op.handle());
-        self.0.push(breach);
+    pub fn add(&mut self, op: OpRef, mut finding: RawFinding) {
+        finding.0.op.get_or_insert(op.handle());
+        self.add_to_module(finding);
     }
 
     #[cold]
-    pub fn add_to_module(&mut self, breach: Breach) {
-        self.0.push(breach);
+    pub fn add_to_module(&mut self, RawFinding(details): RawFinding) {
+        let rule = details.rule.expect("a finding names its rule");
+        self.0.push(Entry { rule, details });
     }
 
-    /// Whether the judgement is a pass.
+    /// Whether the outcome is a pass.
     #[inline]
-    pub fn check(&mut self, op: OpRef, judgement: Judgement) -> bool {
-        judgement.map_err(|breach| self.add(op, breach)).is_ok()
+    pub fn check(&mut self, op: OpRef, outcome: Outcome) -> bool {
+        outcome.map_err(|finding| self.add(op, finding)).is_ok()
     }
 
     pub fn into_findings(self, module: &Module, options: &Options) -> Vec<Finding> {
-        let mut breaches = self.0;
-        if breaches.is_empty() {
+        let mut found = self.0;
+        if found.is_empty() {
             return Vec::new();
         }
-        sort(module, &mut breaches);
-        drop_repeats(&mut breaches);
-        drop_consequences(module, &mut breaches);
-        let mut describer = Describer::new(module, &breaches);
-        let describe = |breach| describer.finding(breach, options);
-        breaches.into_iter().map(describe).collect()
+        sort(module, &mut found);
+        drop_repeats(&mut found);
+        drop_consequences(module, &mut found);
+        let mut describer = Describer::new(module, &found);
+        let describe = |entry| describer.finding(entry, options);
+        found.into_iter().map(describe).collect()
     }
 }
 
-impl Breach {
+impl Entry {
     fn op<'m>(&self, module: &'m Module) -> Option<OpRef<'m>> {
-        module.op(self.fault.0.op?).ok()
+        module.op(self.details.op?).ok()
     }
 
     fn message(&self) -> &str {
-        self.fault.0.message.as_deref().unwrap_or_default()
+        self.details.message.as_deref().unwrap_or_default()
     }
 }
 
-fn sort(module: &Module, breaches: &mut [Breach]) {
+fn sort(module: &Module, found: &mut [Entry]) {
     let mut positions = vec![0; module.op_capacity()];
     for (position, op) in module.ops().enumerate() {
         positions[op.index() as usize] = position as u32;
     }
-    breaches
-        .sort_by_cached_key(|breach| breach.op(module).map(|op| positions[op.index() as usize]));
+    found.sort_by_cached_key(|entry| entry.op(module).map(|op| positions[op.index() as usize]));
 }
 
-/// Several variables or entry points may lead a rule to one fault.
-fn drop_repeats(breaches: &mut Vec<Breach>) {
+/// Several variables or entry points may lead a rule to one finding.
+fn drop_repeats(found: &mut Vec<Entry>) {
     let mut seen = HashSet::new();
-    breaches.retain(|it| seen.insert((it.fault.0.op, it.rule.id(), it.fault.0.message.clone())));
+    found.retain(|it| seen.insert((it.details.op, it.rule.id(), it.details.message.clone())));
 }
 
 /// Once an op's types are wrong, what others say of its result is no news.
-fn drop_consequences(module: &Module, breaches: &mut Vec<Breach>) {
+fn drop_consequences(module: &Module, found: &mut Vec<Entry>) {
     let mut suspects = HashSet::new();
-    breaches.retain(|breach| {
-        let result = breach.op(module).and_then(|op| op.result());
-        let is_about_types = matches!(breach.rule.category(), Category::Types | Category::Memory);
+    found.retain(|entry| {
+        let result = entry.op(module).and_then(|op| op.result());
+        let is_about_types = matches!(entry.rule.category(), Category::Types | Category::Memory);
         let is_suspect = |id: Id| Some(id) != result && suspects.contains(&id);
-        if is_about_types && mentioned_ids(breach.message()).any(is_suspect) {
+        if is_about_types && mentioned_ids(entry.message()).any(is_suspect) {
             return false;
         }
-        if breach.rule.category() == Category::Types && !breach.rule.is_pedantic() {
+        if entry.rule.category() == Category::Types && !entry.rule.is_pedantic() {
             suspects.extend(result);
         }
         true
@@ -141,8 +120,8 @@ struct Describer<'m> {
 }
 
 impl<'m> Describer<'m> {
-    fn new(module: &'m Module, breaches: &[Breach]) -> Self {
-        let blamed: HashSet<_> = breaches.iter().filter_map(|it| it.fault.0.op).collect();
+    fn new(module: &'m Module, found: &[Entry]) -> Self {
+        let blamed: HashSet<_> = found.iter().filter_map(|it| it.details.op).collect();
         let mut describer = Self {
             module,
             names: HashMap::new(),
@@ -183,10 +162,9 @@ impl<'m> Describer<'m> {
         names
     }
 
-    fn finding(&mut self, breach: Breach, options: &Options) -> Finding {
-        let op = breach.op(self.module);
-        let Breach { rule, fault } = breach;
-        let details = *fault.0;
+    fn finding(&mut self, entry: Entry, options: &Options) -> Finding {
+        let op = entry.op(self.module);
+        let Entry { rule, details } = entry;
         let message = details
             .message
             .unwrap_or_else(|| as_message(rule.statement()));

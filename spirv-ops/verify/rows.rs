@@ -130,11 +130,11 @@ impl Row {
     }
 
     #[inline]
-    pub fn check(&self, cx: &Context, op: OpRef) -> Judgement {
+    pub fn check(&self, cx: &Context, op: OpRef) -> Outcome {
         for (place, demand) in self.clauses {
             for id in place.ids(op) {
                 if !demand.is_met(cx, op, place, id) {
-                    return Err(demand.breach(cx, op, place, id));
+                    return Err(demand.finding(cx, op, place, id));
                 }
             }
         }
@@ -194,7 +194,7 @@ impl Demand {
     }
 
     #[cold]
-    fn breach(&self, cx: &Context, op: OpRef, place: &Place, id: Id) -> Breach {
+    fn finding(&self, cx: &Context, op: OpRef, place: &Place, id: Id) -> RawFinding {
         let like = |relation: &str, other: &Place| {
             let id = other.ids(op).next().unwrap_or(id);
             let ty = other.ty(cx, id).copied().unwrap_or(cx.type_of(id));
@@ -203,14 +203,14 @@ impl Demand {
         let name = place.describe(id);
         let (rule, wanted) = match self {
             Self::Constant | Self::AnyId => {
-                return fault!("{name} must be a constant").of(CONSTANT);
+                return finding!("{name} must be a constant").of(CONSTANT);
             }
             Self::Number => {
-                return fault!("{name} must be an OpConstant of an unsigned 32-bit integer")
+                return finding!("{name} must be an OpConstant of an unsigned 32-bit integer")
                     .of(CONSTANT);
             }
             Self::From(names) => {
-                return fault!("{name} must be the result of {}", any_of(names)).of(ORIGIN);
+                return finding!("{name} must be the result of {}", any_of(names)).of(ORIGIN);
             }
             Self::Is(classes) => (KIND, format!("be {}", classes.describe())),
             Self::DeclaredBy(opcodes) => (KIND, format!("be an {}", any_of(opcodes))),
@@ -228,7 +228,7 @@ impl Demand {
             Self::Converts(other) => (CONVERTS, like("another bit width than", other)),
         };
         let found = place.ty(cx, id).copied().unwrap_or(cx.type_of(id));
-        fault!("{name} must {wanted}, but has {found}").of(rule)
+        finding!("{name} must {wanted}, but has {found}").of(rule)
     }
 }
 

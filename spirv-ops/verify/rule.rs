@@ -1,6 +1,6 @@
 //! A named rule, and the two ways to declare one.
 
-use super::{category::Category, context::Context, fault::Fault, subject::Ops};
+use super::{category::Category, context::Context, outcome::RawFinding, subject::Ops};
 use crate::{
     OpRef,
     analysis::Class,
@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 /// Runs a rule on one op.
-pub(super) type Check = for<'c> fn(&'c Context, OpRef<'c>, &mut Vec<Fault>);
+pub(super) type Check = for<'c> fn(&'c Context, OpRef<'c>, &mut Vec<RawFinding>);
 
 /// The modules that a rule is about.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +84,7 @@ impl Rule {
         self.is_pedantic
     }
 
-    /// The VUID that a finding cites, unless its fault names one.
+    /// The VUID that a finding cites, unless its finding names one.
     pub(super) fn default_vuid(&self) -> Option<&'static str> {
         self.vuids.first().copied()
     }
@@ -238,16 +238,16 @@ macro_rules! rules {
     ($(
         $(#[doc = $statement:literal])+
         #[rule($category:ident $(, $modifier:ident $(($($argument:expr),* $(,)?))?)* $(,)?)]
-        fn $id:ident($cx:tt: &Context, $parameter:tt: $subject:ty $(,)?) -> Verdict $body:block
+        fn $id:ident($cx:tt: &Context, $parameter:tt: $subject:ty $(,)?) -> Outcome $body:block
     )*) => {
-        $($(#[doc = $statement])+ fn $id($cx: &Context, $parameter: $subject) -> Verdict $body)*
+        $($(#[doc = $statement])+ fn $id($cx: &Context, $parameter: $subject) -> Outcome $body)*
 
         pub(super) static RULES: &[&Rule] = &[$(
             &Rule::new(stringify!($id), concat!($($statement),+), Category::$category)
-                .checking(<$subject as Subject>::OPS, |cx, op, faults| {
+                .checking(<$subject as Subject>::OPS, |cx, op, findings| {
                     <$subject as Subject>::each(cx, op, &mut |subject| {
-                        if let Err(fault) = $id(cx, subject) {
-                            faults.push(fault);
+                        if let Err(finding) = $id(cx, subject) {
+                            findings.push(finding);
                         }
                     });
                 })

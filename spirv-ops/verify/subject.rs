@@ -3,9 +3,9 @@
 use super::context::Context;
 use crate::{
     OpRef,
-    analysis::{Applied, EntryPoint, Mode, Variable},
+    analysis::{Applied, Chain, EntryPoint, Mode, Variable},
     ir::OpView,
-    spec::{OpInfo, Opcode},
+    spec::{OpInfo, Opcode, Trait},
 };
 
 /// A set of ops.
@@ -14,6 +14,7 @@ pub(super) enum Ops {
     /// By [`OpInfo::key`].
     Keys(&'static [u32]),
     Opcodes(&'static [Opcode]),
+    With(Trait),
     /// An extended op is asked about by its own row of the grammar.
     Where(fn(&OpInfo) -> bool),
 }
@@ -26,6 +27,7 @@ impl Ops {
         match self {
             Self::Keys(keys) => keys.contains(&info.key()) || keys.contains(&opcode.get().into()),
             Self::Opcodes(opcodes) => opcodes.contains(&opcode),
+            Self::With(wanted) => info.is(*wanted),
             Self::Where(is_picked) => is_picked(info),
         }
     }
@@ -86,14 +88,8 @@ subjects! {
     Variable: ops![Variable, UntypedVariableKHR];
     EntryPoint: ops![EntryPoint, ConditionalEntryPointINTEL];
     Mode: ops![ExecutionMode, ExecutionModeId];
-    Applied: ops![
-        Decorate,
-        DecorateId,
-        DecorateString,
-        MemberDecorate,
-        MemberDecorateString,
-        MemberDecorateIdEXT,
-    ];
+    Applied: Ops::With(Trait::Decorates);
+    Chain: Ops::With(Trait::Chain);
 }
 
 /// Declares one subject for several ops. Each field is read by the views' accessor of its name,

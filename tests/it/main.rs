@@ -1,6 +1,7 @@
 //! Tests of the library, through its public API.
 
 #[cfg(feature = "asm")]
+mod analysis;
 mod asm;
 mod builder;
 mod codec;

@@ -1,5 +1,6 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
+mod accesses;
 mod assembly;
 mod builders;
 pub(crate) mod clashes;
@@ -35,13 +36,25 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("dialect", dialect::emit)
         .reading(dialect::KEYS)
         .for_feature("mlir"),
-    Emitter::new("requirements", requirements::emit).reading(requirements::KEYS),
-    Emitter::new("constraints", constraints::emit).reading(constraints::KEYS),
+    Emitter::new("requirements", requirements::emit)
+        .reading(requirements::KEYS)
+        .for_feature("analysis"),
+    Emitter::new("constraints", constraints::emit)
+        .reading(constraints::KEYS)
+        .for_feature("verify"),
     Emitter::new("effects", effects::emit).reading(effects::KEYS),
-    Emitter::new("classes", constraints::classes::emit),
-    Emitter::new("pipeline", pipeline::emit).reading(pipeline::KEYS),
+    Emitter::new("accesses", accesses::emit)
+        .reading(accesses::KEYS)
+        .for_feature("analysis"),
+    Emitter::new("classes", constraints::classes::emit).for_feature("analysis"),
+    Emitter::new("pipeline", pipeline::emit)
+        .reading(pipeline::KEYS)
+        .for_feature("verify"),
+    Emitter::new("shapes", pipeline::emit_shapes).for_feature("verify"),
     Emitter::new("views", views::emit).with_shadowed(),
-    Emitter::new("builders", builders::emit).reading(builders::KEYS),
+    Emitter::new("builders", builders::emit)
+        .reading(builders::KEYS)
+        .for_feature("builder"),
     Emitter::new("assembly", assembly::emit)
         .reading(assembly::KEYS)
         .for_feature("asm"),

@@ -69,6 +69,7 @@ enum Column {
     Ops,
     /// The name of a group whose enumerants exclude each other.
     Group,
+    /// The row only tells that there is one; [`emit_shapes`] gives it.
     Shape,
     Vuids,
 }
@@ -180,6 +181,26 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         }
     }
     Ok(tables)
+}
+
+/// The types of built-ins, which the builder needs as well.
+pub(crate) fn emit_shapes(model: &Model, _: &Options) -> Result<TokenStream> {
+    let mut arms = TokenStream::new();
+    if let Some(kind) = model.core_kind("BuiltIn") {
+        for enumerant in &kind.enumerants {
+            if let Some(node) = enumerant.definitions.one("shape")? {
+                let built_in = constant(kind, enumerant);
+                let shape = shape(node)?;
+                arms.extend(quote!(#built_in => #shape,));
+            }
+        }
+    }
+    Ok(quote! {
+        /// The type of a built-in, without any array for each vertex.
+        pub(crate) fn built_in_shape(built_in: BuiltIn) -> Option<Shape> {
+            Some(match built_in { #arms _ => return None })
+        }
+    })
 }
 
 fn refuse_other_keys(kind: &Kind, columns: Columns) -> Result<()> {
@@ -319,7 +340,7 @@ impl Row<'_> {
             }
             Column::Ops => self.ops(node)?,
             Column::Group => self.rivals()?,
-            Column::Shape => shape(node)?,
+            Column::Shape => quote!(true),
             Column::Vuids => self.vuids(node)?,
         })
     }
@@ -424,7 +445,7 @@ fn shape(node: &Node) -> Result<TokenStream> {
         };
         shape = quote!(Shape::Array(#length, &#shape));
     }
-    Ok(quote!(Some(#shape)))
+    Ok(shape)
 }
 
 fn count(node: &Node) -> Result<proc_macro2::Literal> {

@@ -11,7 +11,7 @@ use crate::{
 
 /// The value of a scalar integer constant. Bits of the literal above the type's width do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Integer {
+pub struct Integer {
     bits: u128,
     width: u32,
     is_signed: bool,

@@ -10,6 +10,5 @@ mod store;
 
 pub use error::{ConstantError, ConstantProblem};
 pub use evaluate::{Constants, Evaluated};
-
-pub(crate) use integer::Integer;
+pub use integer::Integer;
 pub use specialization::{ParseSpecValueError, SpecValue, Specialization};

@@ -29,7 +29,7 @@ impl<'m> Slot<'m> {
     /// The members of its struct, starting at its location.
     pub fn members<'a>(
         self,
-        decorations: &'a Decorations,
+        decorations: Decorations<'a>,
         locations: &'a Locations<'m>,
     ) -> impl Iterator<Item = Slot<'m>> {
         let mut next_location = self.location;
@@ -87,7 +87,7 @@ impl<'m> StageVariable<'m> {
     pub fn new(
         variable: Variable<'m>,
         model: ExecutionModel,
-        decorations: &Decorations,
+        decorations: Decorations,
         locations: &Locations<'m>,
     ) -> Option<Self> {
         let is_input = match variable.storage_class {

@@ -72,10 +72,10 @@ impl<'a> DeclaredLayouts<'a> {
     /// is.
     pub fn new(
         module: &'a Module,
-        decorations: &Decorations,
+        decorations: Decorations,
         constants: Option<&'a Constants<'a>>,
     ) -> Self {
-        let mut layouts = Self::empty(module, constants, 0);
+        let mut layouts = Self::empty(module, constants);
         // A type stands after its parts, so one pass in order needs no recursion.
         for op in module.globals() {
             if let Opcode::TypeStruct | Opcode::TypeArray | Opcode::TypeRuntimeArray = op.opcode()
@@ -87,33 +87,32 @@ impl<'a> DeclaredLayouts<'a> {
         layouts
     }
 
-    /// Of these structs and arrays, in the module's order, it takes only those that have a stride
-    /// or whose first member has an offset.
-    pub fn of_placed(
-        module: &'a Module,
-        decorations: &Decorations,
-        constants: &'a Constants<'a>,
-        aggregates: &[Type],
-    ) -> Self {
-        let is_placed = |&&ty: &&Type| {
-            decorations.member_has(ty, 0, DecorationKind::Offset)
-                || decorations.has(ty, DecorationKind::ArrayStride)
-                || decorations.member_has(ty, 0, DecorationKind::OffsetIdEXT)
-                || decorations.has(ty, DecorationKind::ArrayStrideIdEXT)
+    /// It takes only the arrays that have a stride, and the structs whose first member has an offset.
+    #[cfg(feature = "reflect")]
+    pub fn of_placed(facts: &crate::analysis::Analyses<'a>, constants: &'a Constants<'a>) -> Self {
+        let decorations = facts.decorations();
+        let is_placed = |ty: &Ty| {
+            decorations.member_has(ty.id(), 0, DecorationKind::Offset)
+                || decorations.has(ty.id(), DecorationKind::ArrayStride)
+                || decorations.member_has(ty.id(), 0, DecorationKind::OffsetIdEXT)
+                || decorations.has(ty.id(), DecorationKind::ArrayStrideIdEXT)
         };
-        let count = aggregates.iter().filter(is_placed).count();
-        let mut layouts = Self::empty(module, Some(constants), count);
-        for &ty in aggregates.iter().filter(is_placed).take(count) {
-            layouts.add(Ty::new(module, ty), decorations);
+        let mut layouts = Self::empty(facts.module, Some(constants));
+        let aggregates = facts
+            .types()
+            .iter()
+            .filter(|ty| ty.is(Class::STRUCT | Class::ARRAYS));
+        for ty in aggregates.filter(is_placed) {
+            layouts.add(ty, decorations);
         }
         layouts
     }
 
-    fn empty(module: &'a Module, constants: Option<&'a Constants<'a>>, capacity: usize) -> Self {
+    fn empty(module: &'a Module, constants: Option<&'a Constants<'a>>) -> Self {
         Self {
             module,
             constants,
-            aggregates: HashMap::with_capacity(capacity),
+            aggregates: HashMap::new(),
             members: Vec::new(),
             handle_bytes: OnceCell::new(),
         }
@@ -186,7 +185,7 @@ impl<'a> DeclaredLayouts<'a> {
         })
     }
 
-    fn add(&mut self, ty: Ty, decorations: &Decorations) {
+    fn add(&mut self, ty: Ty, decorations: Decorations) {
         let aggregate = match ty.inner_id() {
             Some(element) => self.array(ty, element, decorations),
             None => self.structure(ty, decorations),
@@ -215,7 +214,7 @@ impl<'a> DeclaredLayouts<'a> {
         }
     }
 
-    fn array(&self, array: Ty, element: Type, decorations: &Decorations) -> Aggregate {
+    fn array(&self, array: Ty, element: Type, decorations: Decorations) -> Aggregate {
         let stride = decorations.find(array.id(), DecorationKind::ArrayStride);
         let stride =
             stride.or_else(|| decorations.find(array.id(), DecorationKind::ArrayStrideIdEXT));
@@ -247,7 +246,7 @@ impl<'a> DeclaredLayouts<'a> {
         structure: Type,
         index: u32,
         ty: Type,
-        decorations: &Decorations,
+        decorations: Decorations,
     ) -> DeclaredMember {
         let mut offset = None;
         let mut matrix = MatrixLayout::default();
@@ -271,7 +270,7 @@ impl<'a> DeclaredLayouts<'a> {
         }
     }
 
-    fn structure(&mut self, structure: Ty, decorations: &Decorations) -> Aggregate {
+    fn structure(&mut self, structure: Ty, decorations: Decorations) -> Aggregate {
         let start = self.members.len();
         self.members
             .reserve(structure.count().unwrap_or(0) as usize);

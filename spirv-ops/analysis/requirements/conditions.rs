@@ -3,7 +3,7 @@
 
 #![allow(dead_code, reason = "which are asked for depends on the definitions")]
 
-use super::facts::{Facts, are_several, has_two_masks};
+use super::facts::{Facts, has_two_masks};
 use crate::{
     Id, OpRef, Value,
     analysis::{Applied, Holds, Ty},
@@ -75,28 +75,27 @@ impl<'a, 'm> Asked<'a, 'm> {
     }
 
     pub fn mixes_variables(self) -> Option<u32> {
-        let roots = self.facts.pointer_roots(self.op);
-        flag(are_several(roots.filter(|root| root.is(Trait::Variable))))
+        flag(self.facts.mixes_variables(self.op))
     }
 
     pub fn addressing(self) -> Option<AddressingModel> {
-        self.facts.addressing
+        Some(self.facts.models()?.0)
     }
 
     pub fn model(self) -> Option<MemoryModel> {
-        self.facts.memory_model
+        Some(self.facts.models()?.1)
     }
 
     /// The execution model that all entry points share.
     pub fn stage(self) -> Option<ExecutionModel> {
-        match self.facts.entry_points.models() {
+        match self.facts.entry_points().models() {
             &[only] => Some(only),
             _ => None,
         }
     }
 
     pub fn entry_points(self) -> Option<u32> {
-        flag(!self.facts.entry_points.all().is_empty())
+        flag(!self.facts.entry_points().all().is_empty())
     }
 }
 
@@ -148,12 +147,12 @@ impl<'m> Operand<'_, 'm> {
         Some(
             target
                 .inner_id()
-                .map_or(target, |id| self.facts.types.get(id)),
+                .map_or(target, |id| self.facts.types().get(id)),
         )
     }
 
     fn under_arrays(self) -> Option<Ty<'m>> {
-        Some(self.facts.types.under_arrays(self.target()?.id()))
+        Some(self.facts.types().under_arrays(self.target()?.id()))
     }
 
     fn image(self) -> Option<op::TypeImage<'m>> {
@@ -197,12 +196,12 @@ impl<'m> Operand<'_, 'm> {
 
     pub fn holds(self, wanted: Holds) -> bool {
         self.target()
-            .is_some_and(|ty| self.facts.types.holds(ty.id()).meets(wanted))
+            .is_some_and(|ty| self.facts.types().holds(ty.id()).intersects(wanted))
     }
 
     pub fn decorated(self, kind: DecorationKind) -> bool {
         self.target()
-            .is_some_and(|ty| self.facts.is_block(ty.id(), kind))
+            .is_some_and(|ty| self.facts.is_block_with(ty.id(), kind))
     }
 
     pub fn dim(self) -> Option<Dim> {

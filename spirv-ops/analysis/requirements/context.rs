@@ -6,21 +6,12 @@ use super::{
     vce::Vce,
 };
 use crate::{
-    Function, Module, OpRef, Value,
-    analysis::{Decorations, EntryPoints, Ty, Types, environment::Environment},
+    Function, OpRef, Value,
+    analysis::{Analyses, Ty, environment::Environment},
     spec::{Capability, MemoryModel},
 };
 use alloc::vec::Vec;
 use hashbrown::HashSet;
-
-/// The analyses that finding needs shares with the verifier.
-#[derive(Clone, Copy)]
-pub(crate) struct Analyses<'a, 'm> {
-    pub module: &'m Module,
-    pub types: &'a Types<'m>,
-    pub decorations: &'a Decorations<'m>,
-    pub entry_points: &'a EntryPoints<'m>,
-}
 
 /// Which needs are wanted.
 #[derive(Clone, Copy)]
@@ -48,15 +39,9 @@ pub(super) struct Context<'a, 'm> {
 }
 
 impl<'a, 'm> Context<'a, 'm> {
-    pub fn new(analyses: Analyses<'a, 'm>, purpose: Purpose<'a>) -> Self {
-        let Analyses {
-            module,
-            types,
-            decorations,
-            entry_points,
-        } = analyses;
+    pub fn new(analyses: &'a Analyses<'m>, purpose: Purpose<'a>) -> Self {
         Self {
-            facts: Facts::new(module, types, decorations, entry_points),
+            facts: Facts::new(analyses),
             purpose,
             function: None,
             needs: Vec::new(),
@@ -80,7 +65,7 @@ impl<'a, 'm> Context<'a, 'm> {
     }
 
     pub fn is_kernel(&self) -> bool {
-        self.facts.memory_model == Some(MemoryModel::OpenCL)
+        self.facts.memory_model() == MemoryModel::OpenCL
     }
 
     /// Whether the module has `Shader`, or will have it.
@@ -94,7 +79,7 @@ impl<'a, 'm> Context<'a, 'm> {
     }
 
     pub fn type_of(&self, value: Value) -> Ty<'m> {
-        self.facts.types.of(value)
+        self.facts.types().of(value)
     }
 
     /// The type of the op's result, or the type that it declares.

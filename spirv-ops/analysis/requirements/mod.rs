@@ -19,10 +19,10 @@ mod target;
 mod vce;
 mod versions;
 
-pub(crate) use context::Analyses;
 pub use need::Need;
 pub use scan::Requirements;
-pub(crate) use scan::unmet;
 pub use solve::Deduction;
 pub use target::Target;
 pub use vce::Vce;
+#[cfg(feature = "verify")]
+pub(crate) use {rules::dynamic_indexing, scan::unmet};

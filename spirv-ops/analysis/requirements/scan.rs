@@ -1,17 +1,17 @@
 //! The one pass over a module that finds its needs.
 
 use super::{
-    context::{Analyses, ClientNeed, Context, Purpose, Rule},
+    context::{ClientNeed, Context, Purpose, Rule},
     declared::{companion_of_capability, need_of_capability, need_of_extension},
     grammar::{self, Operands},
     need::Need,
     rules::{self, NarrowValues},
     tables::{self, Extension},
-    vce::{Declared, Vce, declarations},
+    vce::{Declared, declarations},
 };
 use crate::{
     Module, OpRef,
-    analysis::{Decorations, EntryPoints, Types, environment::Environment},
+    analysis::{Analyses, environment::Environment},
     op,
     spec::{OpInfo, Opcode},
 };
@@ -45,12 +45,12 @@ pub struct Requirements<'m> {
 impl<'m> Requirements<'m> {
     /// Reads the whole module once.
     pub fn new(module: &'m Module) -> Self {
-        let analyses = Analyses {
-            module,
-            types: &Types::new(module),
-            decorations: &Decorations::new(module),
-            entry_points: &EntryPoints::new(module),
-        };
+        Self::of(&Analyses::new(module))
+    }
+
+    /// The same, for a caller that has the model already.
+    pub fn of(analyses: &Analyses<'m>) -> Self {
+        let module = analyses.module;
         let scan = Scan::run(Context::new(analyses, Purpose::Deduce));
         Self {
             module,
@@ -68,11 +68,8 @@ impl<'m> Requirements<'m> {
 }
 
 /// The needs that the environment enforces, and that the module's own triple does not meet.
-pub(crate) fn unmet<'m>(
-    analyses: Analyses<'_, 'm>,
-    declared: &Vce,
-    environment: Environment,
-) -> Vec<Need<'m>> {
+pub(crate) fn unmet<'m>(analyses: &Analyses<'m>, environment: Environment) -> Vec<Need<'m>> {
+    let declared = analyses.vce();
     // spirv-val has no list of capabilities for this one, and modules rely on that.
     let client = match environment {
         Environment::VULKAN_1_1_SPV_1_4 => Environment::UNIVERSAL,
@@ -104,7 +101,7 @@ const RECENT_OPERANDS: usize = 64;
 
 /// What is to be done for each further op of a kind, once the first has been seen.
 #[derive(Clone, Default)]
-struct Plan {
+struct Visit {
     /// Places in [`Scan::rules`].
     rules: Range<u16>,
     /// The word at which the operands start that can have needs.
@@ -114,9 +111,9 @@ struct Plan {
 struct Scan<'a, 'm> {
     cx: Context<'a, 'm>,
     operands: Operands,
-    common_plans: Vec<Option<Plan>>,
+    common_visits: Vec<Option<Visit>>,
     /// By [`OpInfo::key`].
-    other_plans: HashMap<u32, Plan>,
+    other_visits: HashMap<u32, Visit>,
     rules: Vec<Rule>,
     /// Operands, such as `Aligned 4`, that can add no further need to an op of this key.
     settled: [(u32, &'m [u32]); RECENT_OPERANDS],
@@ -128,15 +125,15 @@ impl<'a, 'm> Scan<'a, 'm> {
         let mut scan = Self {
             cx,
             operands: Operands::default(),
-            common_plans: vec![None; COMMON_OPCODES],
-            other_plans: HashMap::new(),
+            common_visits: vec![None; COMMON_OPCODES],
+            other_visits: HashMap::new(),
             rules: Vec::new(),
             settled: [(0, &[]); RECENT_OPERANDS],
         };
         for op in scan.cx.facts.module.ops() {
             let opcode = op.opcode();
-            match scan.common_plans.get(usize::from(opcode.get())) {
-                Some(Some(plan)) => scan.follow(plan.clone(), op, opcode.get().into()),
+            match scan.common_visits.get(usize::from(opcode.get())) {
+                Some(Some(visit)) => scan.follow(visit.clone(), op, opcode.get().into()),
                 _ => op.info().into_iter().for_each(|info| scan.visit(op, info)),
             }
             if opcode.is_ext_inst() {
@@ -156,20 +153,20 @@ impl<'a, 'm> Scan<'a, 'm> {
 
     fn visit(&mut self, op: OpRef<'m>, info: &'static OpInfo) {
         let key = info.key();
-        let plan = self.other_plans.get(&key).cloned().unwrap_or_else(|| {
-            let plan = self.plan(op, info);
-            match self.common_plans.get_mut(key as usize) {
-                Some(slot) => *slot = Some(plan.clone()),
-                None => self.other_plans.extend([(key, plan.clone())]),
+        let visit = self.other_visits.get(&key).cloned().unwrap_or_else(|| {
+            let visit = self.first_visit(op, info);
+            match self.common_visits.get_mut(key as usize) {
+                Some(slot) => *slot = Some(visit.clone()),
+                None => self.other_visits.extend([(key, visit.clone())]),
             }
-            plan
+            visit
         });
-        self.follow(plan, op, key);
+        self.follow(visit, op, key);
     }
 
     /// Adds what every op of this kind needs.
     #[cold]
-    fn plan(&mut self, op: OpRef<'m>, info: &'static OpInfo) -> Plan {
+    fn first_visit(&mut self, op: OpRef<'m>, info: &'static OpInfo) -> Visit {
         grammar::add_op(&mut self.cx, op, info, true);
         let start = self.rules.len() as u16;
         let rows = tables::rows_of_op(info);
@@ -192,15 +189,15 @@ impl<'a, 'm> Scan<'a, 'm> {
             + op.info().map_or(0, |own| own.defines.words())
             + 2 * usize::from(info.set().is_some());
         let operands = grammar::plain_operands(info).map(|plain| (header + plain) as u16);
-        Plan {
+        Visit {
             rules: start..self.rules.len() as u16,
             operands: operands.and_then(NonZeroU16::new),
         }
     }
 
     #[inline]
-    fn follow(&mut self, plan: Plan, op: OpRef<'m>, key: u32) {
-        if let Some(start) = plan.operands
+    fn follow(&mut self, visit: Visit, op: OpRef<'m>, key: u32) {
+        if let Some(start) = visit.operands
             && let Some(rest @ [first, ..]) = op.words().get(usize::from(start.get())..)
         {
             let mixed = key ^ first << 8 ^ rest[rest.len() - 1] << 16;
@@ -211,7 +208,7 @@ impl<'a, 'm> Scan<'a, 'm> {
                 self.settled[slot] = (key, rest);
             }
         }
-        for place in plan.rules {
+        for place in visit.rules {
             self.rules[usize::from(place)](&mut self.cx, op);
         }
     }

@@ -2,10 +2,11 @@
 
 use crate::{
     Id,
-    ir::{IdTable, Module, OpRef},
-    spec::{Role, Section},
+    ir::{Applied, IdTable, Module, OpRef},
+    spec::{DecorationKind, Role, Section},
 };
 use alloc::{collections::BTreeSet, vec::Vec};
+use core::ops::RangeInclusive;
 
 /// Ordered so that an id's annotations, and among them a member's names or decorations, are each
 /// one range.
@@ -17,11 +18,31 @@ struct Entry {
     op: u32,
 }
 
+bitflags::bitflags! {
+    /// The kinds of annotation that an id has or had. Kinds of decoration share bits, so it can
+    /// only rule one out, which spares most questions the search.
+    #[derive(Clone, Copy, Default)]
+    struct KindFilter: u64 {
+        /// A name, or any other annotation that is no decoration.
+        const OTHER = 1 << 63;
+        /// Whatever a group gives.
+        const GROUP = 1 << 62;
+    }
+}
+
+impl KindFilter {
+    #[inline]
+    fn of(kind: DecorationKind, is_of_member: bool) -> Self {
+        let shift = if is_of_member { 31 } else { 0 };
+        Self::from_bits_retain(1 << (kind.get().wrapping_add(shift) % 62))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Annotations {
     entries: BTreeSet<Entry>,
-    /// Most ids never had an annotation, and are spared the search.
-    may_have: IdTable<bool>,
+    kinds: IdTable<KindFilter>,
+    all_kinds: KindFilter,
 }
 
 fn for_each_entry(op: OpRef, mut visit: impl FnMut(Entry)) {
@@ -30,14 +51,10 @@ fn for_each_entry(op: OpRef, mut visit: impl FnMut(Entry)) {
     };
     op.for_each_id(|at, role| {
         if role.is_target() {
-            let member = op
-                .words
-                .get(at + 1)
-                .copied()
-                .filter(|_| role == Role::MemberTarget);
+            let member = op.words.get(at + 1).copied();
             visit(Entry {
                 id: op.words[at],
-                member,
+                member: member.filter(|_| role == Role::MemberTarget),
                 section,
                 op: op.index,
             });
@@ -47,23 +64,35 @@ fn for_each_entry(op: OpRef, mut visit: impl FnMut(Entry)) {
 
 impl Annotations {
     fn build(module: &Module) -> Self {
-        let mut annotations = Vec::new();
-        module
-            .ops()
-            .for_each(|op| for_each_entry(op, |entry| annotations.push(entry)));
-        let mut may_have = IdTable::new(module);
-        for entry in &annotations {
-            may_have[Id(entry.id)] = true;
+        let mut index = Self {
+            entries: BTreeSet::new(),
+            kinds: IdTable::new(module),
+            all_kinds: KindFilter::empty(),
+        };
+        let mut entries = Vec::new();
+        for op in module.ops() {
+            for_each_entry(op, |entry| {
+                index.note_kind(op, entry);
+                entries.push(entry);
+            });
         }
-        Self {
-            entries: annotations.into_iter().collect(),
-            may_have,
-        }
+        index.entries = entries.into_iter().collect();
+        index
+    }
+
+    fn note_kind(&mut self, op: OpRef, entry: Entry) {
+        let kind = match Applied::of(op) {
+            Some(applied) => KindFilter::of(applied.kind, applied.member.is_some()),
+            None if op.applied_group().is_some() => KindFilter::GROUP,
+            None => KindFilter::OTHER,
+        };
+        self.kinds[Id(entry.id)] |= kind;
+        self.all_kinds |= kind;
     }
 
     pub fn add(&mut self, op: OpRef) {
         for_each_entry(op, |entry| {
-            self.may_have[Id(entry.id)] = true;
+            self.note_kind(op, entry);
             self.entries.insert(entry);
         });
     }
@@ -74,15 +103,49 @@ impl Annotations {
 }
 
 impl Module {
-    /// A set that holds all the id's entries.
-    fn entries_for(&self, id: u32) -> &BTreeSet<Entry> {
-        static NONE: BTreeSet<Entry> = BTreeSet::new();
-        let index = self.indexes.annotations.get(|| Annotations::build(self));
-        if index.may_have[Id(id)] {
-            &index.entries
-        } else {
-            &NONE
-        }
+    #[inline]
+    fn annotation_index(&self) -> &Annotations {
+        self.indexes.annotations.get(|| Annotations::build(self))
+    }
+
+    /// `false` only if the id, or else each of its members, lacks the decoration.
+    #[inline]
+    pub(in crate::ir) fn may_have_decoration(
+        &self,
+        id: Id,
+        is_of_member: bool,
+        kind: DecorationKind,
+    ) -> bool {
+        let kinds = self.annotation_index().kinds[id];
+        kinds.intersects(KindFilter::of(kind, is_of_member) | KindFilter::GROUP)
+    }
+
+    /// `false` only if no id and no member has the decoration.
+    pub(in crate::ir) fn may_use_decoration(&self, kind: DecorationKind) -> bool {
+        let either = KindFilter::of(kind, false) | KindFilter::of(kind, true);
+        self.annotation_index().all_kinds.intersects(either)
+    }
+
+    fn annotations_between(
+        &self,
+        id: u32,
+        places: RangeInclusive<(Option<u32>, Section)>,
+    ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> + Clone {
+        let index = self.annotation_index();
+        let entry = |(member, section), op| Entry {
+            id,
+            member,
+            section,
+            op,
+        };
+        let entries = match index.kinds[Id(id)].is_empty() {
+            true => Default::default(),
+            false => {
+                let range = entry(*places.start(), 0)..=entry(*places.end(), u32::MAX);
+                index.entries.range(range)
+            }
+        };
+        entries.map(|entry| (entry.member, self.op_at(entry.op)))
     }
 
     /// The ops of the name section, or of the annotation section, that describe an id or one of its
@@ -92,16 +155,22 @@ impl Module {
         id: u32,
         member: Option<u32>,
         section: Section,
-    ) -> impl Iterator<Item = OpRef<'_>> {
-        let entry = |op| Entry {
+    ) -> impl Iterator<Item = OpRef<'_>> + Clone {
+        let place = (member, section);
+        self.annotations_between(id, place..=place).map(|it| it.1)
+    }
+
+    /// The decorations of a run of an id's members, each with the member, and the names among them.
+    pub(in crate::ir) fn annotations_in(
+        &self,
+        id: u32,
+        members: RangeInclusive<Option<u32>>,
+    ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> + Clone {
+        let (first, last) = members.into_inner();
+        self.annotations_between(
             id,
-            member,
-            section,
-            op,
-        };
-        self.entries_for(id)
-            .range(entry(0)..=entry(u32::MAX))
-            .map(|entry| self.op_at(entry.op))
+            (first, Section::Annotation)..=(last, Section::Annotation),
+        )
     }
 
     /// Every op that describes the id or any of its members, each with the member.
@@ -109,16 +178,8 @@ impl Module {
         &self,
         id: u32,
     ) -> impl Iterator<Item = (Option<u32>, OpRef<'_>)> {
-        let own = self.entries_for(id).range(
-            Entry {
-                id,
-                member: None,
-                section: Section::Name,
-                op: 0,
-            }..,
-        );
-        own.take_while(move |entry| entry.id == id)
-            .map(|entry| (entry.member, self.op_at(entry.op)))
+        let last = (Some(u32::MAX), Section::Annotation);
+        self.annotations_between(id, (None, Section::Name)..=last)
     }
 
     /// Whether the id or any of its members has a decoration.

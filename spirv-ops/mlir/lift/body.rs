@@ -75,7 +75,7 @@ impl<'s, 'o> Writer<'s, 'o> {
         self.lifter.visit(op);
         let ty = self.lifter.result_type(op)?;
         let is_void = matches!(self.lifter.interner[ty], Type::Void) && op.opcode() != Opcode::Phi;
-        if !is_void || self.lifter.survey.usage[id].is(Usage::LOCAL) {
+        if !is_void || self.lifter.survey.usage[id].intersects(Usage::LOCAL) {
             self.locals.declare(id, ty, home);
         }
         Ok(())

@@ -69,7 +69,9 @@ impl Lifter<'_> {
     pub(super) fn declare_all(&mut self, printer: &mut Printer, deepest: usize) -> Result<Unused> {
         let survey = self.survey;
         let mut table = IdTable::<Declaration>::default();
-        for (id, _) in declarations(survey).filter(|&(id, _)| survey.usage[id].is(Usage::NEEDED)) {
+        for (id, _) in
+            declarations(survey).filter(|&(id, _)| survey.usage[id].intersects(Usage::NEEDED))
+        {
             include(survey, &mut table, id, Presence::Used);
         }
         // Backwards, so that what an unused one is made of is not listed again.
@@ -156,7 +158,7 @@ impl Lifter<'_> {
             let Some(id) = op.result() else {
                 continue;
             };
-            let is_repeated = survey.usage[id].is(Usage::REPEATED);
+            let is_repeated = survey.usage[id].intersects(Usage::REPEATED);
             let Declaration { presence, height } = table[id];
             match op.opcode() {
                 Opcode::String | Opcode::ExtInstImport if is_repeated => {
@@ -164,7 +166,7 @@ impl Lifter<'_> {
                     printer.aliases.settle_attr(&self.interner, string, false);
                 }
                 _ if presence == Presence::Absent => {}
-                Opcode::TypeFunction if !survey.usage[id].is(Usage::WRITTEN) => {}
+                Opcode::TypeFunction if !survey.usage[id].intersects(Usage::WRITTEN) => {}
                 _ if op.is(Trait::Type) => {
                     let ty = self.ty(Type(id.0))?;
                     printer.aliases.settle_type(&self.interner, ty);

@@ -75,7 +75,7 @@ impl Inline {
             let Some((&id, &size)) = op.result().and_then(|id| sizes.get_key_value(&id)) else {
                 continue;
             };
-            let is_used = survey.usage[id].is(Usage::LOCAL) || wrapped.contains(&id);
+            let is_used = survey.usage[id].intersects(Usage::LOCAL) || wrapped.contains(&id);
             let is_operation = op.opcode() == Opcode::SpecConstantOp;
             let has_home = if is_operation {
                 survey.has_blocks

@@ -18,28 +18,28 @@ use crate::spec::words::string_bytes;
 use crate::spec::{DecorationKind, OpInfo, Opcode, OperandKind, Role, Section, Trait};
 use crate::{Id, Module, Op, OpRef, Value, match_op, op};
 
-/// How an id is used, names and decorations aside.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Usage(u8);
+bitflags::bitflags! {
+    /// How an id is used, names and decorations aside.
+    #[derive(Clone, Copy, Default)]
+    pub(super) struct Usage: u8 {
+        /// By an op that is written where it stands.
+        const NEEDED = 1;
+        /// In a function or a graph.
+        const LOCAL = 2;
+        /// So that its text is written.
+        const WRITTEN = 4;
+        /// So that its text may be written more than once.
+        const REPEATED = 8;
+    }
+}
 
 impl Usage {
-    /// By an op that is written where it stands.
-    pub const NEEDED: u8 = 1;
-    /// In a function or a graph.
-    pub const LOCAL: u8 = 2;
-    /// So that its text is written.
-    pub const WRITTEN: u8 = 4;
-    /// So that its text may be written more than once.
-    pub const REPEATED: u8 = 8;
-
-    pub fn is(self, way: u8) -> bool {
-        self.0 & way != 0
-    }
-
     #[inline]
-    fn add(&mut self, ways: u8) {
-        let is_again = self.is(ways & Self::WRITTEN);
-        self.0 |= ways | if is_again { Self::REPEATED } else { 0 };
+    fn add(&mut self, ways: Self) {
+        if self.intersects(ways & Self::WRITTEN) {
+            *self |= Self::REPEATED;
+        }
+        *self |= ways;
     }
 }
 
@@ -49,7 +49,6 @@ pub(super) struct Survey<'m> {
     /// The ops outside functions, the ops that start those, and constants wherever they stand.
     outer: Vec<Op>,
     pub usage: IdTable<Usage>,
-    names: HashMap<Id, Op>,
     /// The pointers that are declared forward, and the types behind those.
     pub forward_pointers: Vec<Id>,
     pub behind_forward: HashSet<Id>,
@@ -132,7 +131,6 @@ impl<'m> Survey<'m> {
             decorations: Decorations::new(module),
             outer: Vec::new(),
             usage: IdTable::new(module),
-            names: HashMap::new(),
             forward_pointers: Vec::new(),
             behind_forward: HashSet::new(),
             must_differ: HashSet::new(),
@@ -170,7 +168,7 @@ impl<'m> Survey<'m> {
         let is_repeated = is_part
             || info.section == Section::Annotation
             || matches!(opcode, Opcode::Phi | Opcode::SpecConstantOp);
-        let way = |way, applies| if applies { way } else { 0 };
+        let way = |way, applies| if applies { way } else { Usage::empty() };
         // A function's type is spelled as its signature.
         let ways = way(Usage::NEEDED, !is_part)
             | way(Usage::LOCAL, is_local && !is_part)
@@ -185,7 +183,6 @@ impl<'m> Survey<'m> {
         match_op!(op {
             _label: op::Label => self.has_blocks = true,
             line: op::Line => self.files.extend([line.file()]),
-            name: op::Name => drop(self.names.try_insert(name.target(), op.handle())),
             entry: op::GraphEntryPointARM => self.graph_entries.extend([Id::from(entry.graph())]),
             forward: op::TypeForwardPointer => {
                 self.forward_pointers.push(forward.pointer_type().into());
@@ -264,10 +261,8 @@ impl<'m> Survey<'m> {
 
     /// The bytes of an id's first debug name, which need not be UTF-8.
     pub fn name(&self, id: Id) -> Option<Vec<u8>> {
-        self.names
-            .get(&id)
-            .map(|&op| text_of(self.op(op)))
-            .filter(|name| !name.is_empty())
+        let name = self.module.annotations(id.0, None, Section::Name).next();
+        name.map(text_of).filter(|name| !name.is_empty())
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use crate::{
     diagnostic::Cause,
     ir::{FunctionRef, NewOp, Place},
     op,
-    spec::{Capability, DecorationKind, LinkageType, Opcode, StorageClass, Trait},
+    spec::{Capability, DecorationKind, LinkageType, Opcode, Trait},
 };
 use alloc::vec::Vec;
 
@@ -27,14 +27,6 @@ pub(super) fn is_structured(module: &Module) -> bool {
 pub(super) fn linkage(module: &Module, id: impl Into<Id>) -> Option<LinkageType> {
     let decoration = module.decoration(id, DecorationKind::LinkageAttributes)?;
     decoration.linkage_attributes().map(|(_, linkage)| linkage)
-}
-
-pub(super) fn storage_class(variable: OpRef) -> Option<StorageClass> {
-    crate::match_op!(variable {
-        it: op::Variable => Some(it.storage_class()),
-        it: op::UntypedVariableKHR => Some(it.storage_class()),
-        _ => None,
-    })
 }
 
 pub(super) fn function(module: &Module, id: Function) -> Result<FunctionRef<'_>, Error> {

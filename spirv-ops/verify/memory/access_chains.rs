@@ -1,11 +1,7 @@
 //! Access chains and the lengths of runtime arrays.
 
 use super::{
-    chain::{Chain, Origin, step, variable_data},
-    common::{
-        class_of, has_variable_pointers, is_block, limits_pointers, logical_class, operands_of,
-        pointee_of, same,
-    },
+    common::{class_of, has_variable_pointers, limits_pointers, operands_of, same, variable_data},
     contents::Contents,
 };
 use crate::verify::prelude::*;
@@ -62,7 +58,7 @@ impl<'c> Subject<'c> for Length<'c> {
         visit(match_op!(op {
             it: op::ArrayLength => Self {
                 pointer: it.structure(),
-                structure: pointee_of(cx, it.structure()),
+                structure: cx.pointee_of(it.structure()),
                 member: it.array_member(),
                 is_untyped: false,
             },
@@ -90,7 +86,7 @@ fn enters_row_major(cx: &Context, pointer: Value) -> bool {
         }
         if let Some(member) = cx.integer(index).filter(|_| ty.is_struct()) {
             is_row_major =
-                cx.decorations
+                cx.decorations()
                     .member_has(ty.id(), member as u32, DecorationKind::RowMajor);
         }
     }
@@ -98,18 +94,18 @@ fn enters_row_major(cx: &Context, pointer: Value) -> bool {
 }
 
 #[cold]
-fn bad_index(cx: &Context, ty: Ty, index: Value) -> Fault {
+fn bad_index(cx: &Context, ty: Ty, index: Value) -> RawFinding {
     match Integer::of(cx.module, index) {
-        _ if !ty.is_struct() => fault!("index {index} goes into {ty}, which is no composite"),
-        Some(number) => fault!("index {} is out of range for {ty}", number.signed()),
-        None => fault!("index {index} selects a member of {ty}, so it must be an OpConstant"),
+        _ if !ty.is_struct() => finding!("index {index} goes into {ty}, which is no composite"),
+        Some(number) => finding!("index {} is out of range for {ty}", number.signed()),
+        None => finding!("index {index} selects a member of {ty}, so it must be an OpConstant"),
     }
 }
 
 rules!(
     /// The indexes of an access chain lead through composites to the pointee of its result.
     #[rule(Types)]
-    fn chain_leads_to_result(cx: &Context, chain: Chain) -> Verdict {
+    fn chain_leads_to_result(cx: &Context, chain: Chain) -> Outcome {
         let Some(result) = chain.op.result_type().map(|ty| cx.ty(ty)) else {
             return Ok(());
         };
@@ -120,13 +116,15 @@ rules!(
             "the result must be {wanted} pointer, but has {result}"
         );
         let Some(mut ty) = chain.start(cx) else {
-            return Err(fault!("base {} must be a typed pointer", chain.base));
+            return Err(finding!("base {} must be a typed pointer", chain.base));
         };
         for index in chain.indexes {
             if !ty.is_known() {
                 return Ok(());
             }
-            ty = step(cx, ty, index).ok_or_else(|| bad_index(cx, ty, index))?;
+            ty = cx
+                .indexed(ty, index)
+                .ok_or_else(|| bad_index(cx, ty, index))?;
         }
         let pointee = result.inner_id().map_or(ty, |id| cx.ty(id));
         ensure!(
@@ -139,14 +137,14 @@ rules!(
 
     /// An access chain has no more indexes than the limit, and no negative one if it is logical.
     #[rule(Memory)]
-    fn chain_index_range(cx: &Context, chain: Chain) -> Verdict {
+    fn chain_index_range(cx: &Context, chain: Chain) -> Outcome {
         let limit = cx.options.limits.max_access_chain_indexes;
         let count = chain.indexes.clone().count();
         ensure!(
             count <= limit as usize,
             "the chain has {count} indexes, and the limit is {limit}"
         );
-        if !limits_pointers(cx) || logical_class(cx.type_of(chain.base)).is_none() {
+        if !limits_pointers(cx) || cx.type_of(chain.base).logical_class().is_none() {
             return Ok(());
         }
         for index in chain.indexes.filter(|&index| cx.type_of(index).is_signed()) {
@@ -162,13 +160,13 @@ rules!(
     /// The base type of an untyped chain is no pointer, and neither makes nor reinterprets an
     /// array of blocks.
     #[rule(Memory)]
-    fn untyped_chain_base_type(cx: &Context, chain: UntypedChain) -> Verdict {
+    fn untyped_chain_base_type(cx: &Context, chain: UntypedChain) -> Outcome {
         let base_type = cx.ty(chain.base_type);
         ensure!(
             !base_type.is_pointer(),
             "the base type cannot be a pointer, but is {base_type}"
         );
-        let Some(data) = variable_data(cx, Origin::of(cx, chain.base).original) else {
+        let Some(data) = variable_data(cx, cx.pointer(chain.base).original()) else {
             return Ok(());
         };
         let is_block_array = |ty: Ty| ty.is_array() && Contents::of(cx, ty).has_block;
@@ -182,11 +180,11 @@ rules!(
 
     /// A pointer to a block cannot step to another block.
     #[rule(Memory)]
-    fn element_of_block_is_zero(cx: &Context, it: Stepping) -> Verdict {
+    fn element_of_block_is_zero(cx: &Context, it: Stepping) -> Outcome {
         let Stepping { chain, element, .. } = it;
         ensure!(
             cx.integer(element).is_none_or(|number| number == 0)
-                || !chain.start(cx).is_some_and(|ty| is_block(cx, ty)),
+                || !chain.start(cx).is_some_and(|ty| cx.is_block(ty)),
             "element {element} must be 0, since the base points at a block"
         );
         Ok(())
@@ -194,14 +192,14 @@ rules!(
 
     /// A pointer that steps through explicitly laid out memory has an ArrayStride on its type.
     #[rule(Memory, shader)]
-    fn stepping_pointer_has_stride(cx: &Context, it: Stepping) -> Verdict {
+    fn stepping_pointer_has_stride(cx: &Context, it: Stepping) -> Outcome {
         let is_laid_out = match it.class {
             C::Uniform | C::StorageBuffer | C::PhysicalStorageBuffer | C::PushConstant => true,
             C::Workgroup => cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
             _ => false,
         };
         let ty = cx.type_of(it.chain.base);
-        let has = |kind| cx.decorations.has(ty.id(), kind);
+        let has = |kind| cx.decorations().has(ty.id(), kind);
         ensure!(
             !is_laid_out
                 || has(DecorationKind::ArrayStride)
@@ -220,7 +218,7 @@ rules!(
             "VUID-StandaloneSpirv-Base-07652"
         )
     )]
-    fn vulkan_stepping_pointer(cx: &Context, it: Stepping) -> Verdict {
+    fn vulkan_stepping_pointer(cx: &Context, it: Stepping) -> Outcome {
         let class = it.class;
         let vuid = match class {
             _ if it.chain.base_type.is_some() || has_variable_pointers(cx, class) => return Ok(()),
@@ -230,7 +228,7 @@ rules!(
             _ => "VUID-StandaloneSpirv-Base-07650",
         };
         Err(
-            fault!("the base points into {class}, for which the module has no variable pointers")
+            finding!("the base points into {class}, for which the module has no variable pointers")
                 .vuid(vuid),
         )
     }
@@ -244,7 +242,7 @@ rules!(
         among(Ops::Where(|info| info.section == Section::Function)),
         taking(Class::POINTER)
     )]
-    fn row_major_address_use(cx: &Context, op: OpRef) -> Verdict {
+    fn row_major_address_use(cx: &Context, op: OpRef) -> Outcome {
         if matches!(op.opcode(), Opcode::Load | Opcode::Store) {
             let stored = op.cast::<op::Store>().map(|store| store.object());
             ensure!(stored.is_none_or(|it| !enters_row_major(cx, it)));
@@ -256,7 +254,7 @@ rules!(
 
     /// A raw access chain points at a scalar or a vector in a buffer.
     #[rule(Memory)]
-    fn raw_chain_result(cx: &Context, chain: op::RawAccessChainNV) -> Verdict {
+    fn raw_chain_result(cx: &Context, chain: op::RawAccessChainNV) -> Outcome {
         let result = cx.ty(chain.result_type());
         ensure!(matches!(
             result.storage_class(),
@@ -272,7 +270,7 @@ rules!(
 
     /// A raw access chain has one kind of robustness at most, and none for a buffer address.
     #[rule(Memory)]
-    fn raw_chain_robustness(cx: &Context, chain: op::RawAccessChainNV) -> Verdict {
+    fn raw_chain_robustness(cx: &Context, chain: op::RawAccessChainNV) -> Outcome {
         let operands = chain.raw_access_chain_operands().unwrap_or_default();
         let per_element = operands.contains(RawAccessChainOperands::RobustnessPerElementNV);
         let per_component = operands.contains(RawAccessChainOperands::RobustnessPerComponentNV);
@@ -294,12 +292,12 @@ rules!(
 
     /// An array length is that of a runtime array which is the last member of a struct.
     #[rule(Types)]
-    fn length_of_last_member(cx: &Context, length: Length) -> Verdict {
+    fn length_of_last_member(cx: &Context, length: Length) -> Outcome {
         let Length {
             pointer, member, ..
         } = length;
         let Some(structure) = length.structure else {
-            return Err(fault!("{pointer} must be a typed pointer"));
+            return Err(finding!("{pointer} must be a typed pointer"));
         };
         ensure!(
             !length.is_untyped || cx.type_of(pointer).is_untyped_pointer(),
@@ -324,10 +322,10 @@ rules!(
 
     /// In Vulkan, the length of an array in a uniform buffer cannot be asked.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpArrayLength-11805"))]
-    fn length_in_uniform_buffer(cx: &Context, length: Length) -> Verdict {
+    fn length_in_uniform_buffer(cx: &Context, length: Length) -> Outcome {
         let is_block = length
             .structure
-            .is_some_and(|it| cx.decorations.has(it.id(), DecorationKind::Block));
+            .is_some_and(|it| cx.decorations().has(it.id(), DecorationKind::Block));
         ensure!(!is_block || class_of(cx, length.pointer) != Some(C::Uniform));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What atomic ops may work on.
 
-use super::common::{class_of, pointee_of};
+use super::common::class_of;
 use crate::{analysis::Environment, verify::prelude::*};
 use StorageClass as C;
 
@@ -43,7 +43,7 @@ fn vulkan_has_atomics(class: StorageClass) -> bool {
 rules!(
     /// Atomics work only in the storage classes that the environment allows for them.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-None-04686"))]
-    fn atomic_storage_class(cx: &Context, atomic: Atomic) -> Verdict {
+    fn atomic_storage_class(cx: &Context, atomic: Atomic) -> Outcome {
         let Some(class) = class_of(cx, atomic.pointer) else {
             return Ok(());
         };
@@ -73,13 +73,13 @@ rules!(
     /// An atomic works on an integer, an IEEE float, or a vector of two or four 16-bit floats. A
     /// flag is behind a typed pointer.
     #[rule(Types)]
-    fn atomic_data_type(cx: &Context, atomic: Atomic) -> Verdict {
+    fn atomic_data_type(cx: &Context, atomic: Atomic) -> Outcome {
         if matches!(
             atomic.opcode(),
             Opcode::AtomicFlagTestAndSet | Opcode::AtomicFlagClear
         ) {
             ensure!(
-                pointee_of(cx, atomic.pointer).is_some(),
+                cx.pointee_of(atomic.pointer).is_some(),
                 "the pointer to a flag must be typed"
             );
         }

@@ -1,6 +1,6 @@
 //! Small questions that several subjects ask.
 
-use crate::verify::prelude::*;
+use crate::{analysis::variable_pointer_capability, verify::prelude::*};
 
 /// Evaluates one expression on whichever of several views fits the op.
 macro_rules! with_view {
@@ -28,11 +28,9 @@ pub(super) fn class_of(cx: &Context, pointer: Value) -> Option<StorageClass> {
     cx.type_of(pointer).storage_class()
 }
 
-/// What a typed pointer points at.
-#[inline]
-pub(super) fn pointee_of<'c>(cx: &'c Context, pointer: Value) -> Option<Ty<'c>> {
-    let ty = cx.type_of(pointer);
-    Some(cx.ty(ty.inner_id().filter(|_| ty.is_pointer())?))
+/// The data type of a value that is a variable.
+pub(super) fn variable_data<'c>(cx: &'c Context, value: Value) -> Option<Ty<'c>> {
+    Some(cx.ty(cx.variable(value)?.data_type?))
 }
 
 /// The id operands of one role. This walks the operands, which is too slow for common ops.
@@ -43,15 +41,9 @@ pub(super) fn operands_of(op: OpRef<'_>, role: Role) -> impl Iterator<Item = Val
     operands.filter_map(|it| it.id()).map(|id| Value(id.0))
 }
 
-/// The images, samplers and acceleration structures.
-pub(super) const HANDLES: Class = Class::IMAGE
-    .or(Class::SAMPLER)
-    .or(Class::SAMPLED_IMAGE)
-    .or(Class::ACCELERATION_STRUCTURE);
-
-/// Whether it is one of the [`HANDLES`], or a tensor.
-pub(super) fn is_descriptor(ty: Ty) -> bool {
-    ty.is(HANDLES) || ty.opcode() == Opcode::TypeTensorARM
+/// Whether it is a descriptor that a variable can be bound to. That of a buffer lies only in heaps.
+pub(super) fn is_bindable(ty: Ty) -> bool {
+    ty.is_descriptor() && ty.opcode() != Opcode::TypeBufferEXT
 }
 
 /// The element of an array of descriptors. Any other type is its own.
@@ -59,62 +51,35 @@ pub(super) fn descriptor_of(ty: Ty<'_>) -> Ty<'_> {
     ty.element().filter(|_| ty.is(Class::ARRAYS)).unwrap_or(ty)
 }
 
-/// Whether it is a struct decorated with `Block` or `BufferBlock`.
-pub(super) fn is_block(cx: &Context, ty: Ty) -> bool {
-    let has = |kind| cx.decorations.has(ty.id(), kind);
-    ty.is_struct() && (has(DecorationKind::Block) || has(DecorationKind::BufferBlock))
-}
-
 /// Whether any type of the module holds one of these things.
 pub(super) fn module_has(cx: &Context, any: Holds) -> bool {
-    cx.types.held_anywhere().meets(any)
-}
-
-/// Whether pointers are abstract, buffer addresses aside.
-#[inline]
-pub(super) fn is_logical(cx: &Context) -> bool {
-    matches!(
-        cx.addressing(),
-        AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64
-    )
+    cx.types().held_anywhere().intersects(any)
 }
 
 /// Whether the limits on logical pointers apply.
 #[inline]
 pub(super) fn limits_pointers(cx: &Context) -> bool {
-    is_logical(cx) && !cx.options.relax_logical_pointer
-}
-
-/// The storage class of a pointer type that is no buffer address.
-#[inline]
-pub(super) fn logical_class(ty: Ty) -> Option<StorageClass> {
-    ty.storage_class()
-        .filter(|&class| class != StorageClass::PhysicalStorageBuffer)
-}
-
-/// The capability that allows variable pointers into a storage class, if one does.
-fn variable_pointer_capability(class: StorageClass) -> Option<Capability> {
-    match class {
-        StorageClass::StorageBuffer => Some(Capability::VariablePointersStorageBuffer),
-        StorageClass::Workgroup => Some(Capability::VariablePointers),
-        _ => None,
-    }
+    cx.has_logical_pointers() && !cx.options.relax_logical_pointer
 }
 
 pub(super) fn has_variable_pointers(cx: &Context, class: StorageClass) -> bool {
     variable_pointer_capability(class).is_some_and(|capability| cx.has(capability))
 }
 
-/// `action` is what only a variable pointer allows, such as `comparing`.
-pub(super) fn need_variable_pointers(cx: &Context, class: StorageClass, action: &str) -> Verdict {
+/// `what` can only be a variable pointer, such as `a compared pointer`.
+pub(super) fn need_variable_pointers(
+    cx: &Context,
+    class: StorageClass,
+    what: impl core::fmt::Display,
+) -> Outcome {
     let Some(capability) = variable_pointer_capability(class) else {
-        return Err(fault!(
-            "logical addressing does not allow {action} a pointer into {class}"
+        return Err(finding!(
+            "{what} would be a variable pointer, and {class} has none"
         ));
     };
     ensure!(
         cx.has(capability),
-        "{action} a pointer into {class} needs capability {capability}"
+        "{what} is a variable pointer into {class}, which needs capability {capability}"
     );
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Cooperative matrices and vectors on their way from and to memory.
 
 use super::{
-    common::{class_of, fixed_enum, pointee_of, with_view},
+    common::{class_of, fixed_enum, with_view},
     mask::Mask,
 };
 use crate::verify::prelude::*;
@@ -101,7 +101,7 @@ family!(
     } of CooperativeVectorMatrixMulNV, CooperativeVectorMatrixMulAddNV
 );
 
-fn check_shared(cx: &Context, pointer: Value) -> Verdict {
+fn check_shared(cx: &Context, pointer: Value) -> Outcome {
     ensure!(
         matches!(
             class_of(cx, pointer),
@@ -117,7 +117,7 @@ fn is_numbers(ty: Ty) -> bool {
 }
 
 /// A block is 4 rows of 16 bytes, and the stride says how many blocks are interleaved.
-fn check_blocks(cx: &Context, matrix: Ty, layout: Layout, stride: Value) -> Verdict {
+fn check_blocks(cx: &Context, matrix: Ty, layout: Layout, stride: Value) -> Outcome {
     ensure!(
         cx.is_constant(stride),
         "the stride of {layout} must be a constant"
@@ -149,12 +149,12 @@ fn check_blocks(cx: &Context, matrix: Ty, layout: Layout, stride: Value) -> Verd
     Ok(())
 }
 
-fn check_decoder(cx: &Context, load: op::CooperativeMatrixLoadTensorNV, decoder: Id) -> Verdict {
+fn check_decoder(cx: &Context, load: op::CooperativeMatrixLoadTensorNV, decoder: Id) -> Outcome {
     let function = cx.def(decoder).and_then(OpRef::cast::<op::Function>);
     let Some(signature) =
         function.and_then(|it| cx.ty(it.function_type()).cast::<op::TypeFunction>())
     else {
-        return Err(fault!("DecodeFunc {decoder} must be a function"));
+        return Err(finding!("DecodeFunc {decoder} must be a function"));
     };
     let component = cx.ty(load.result_type()).component();
     ensure!(
@@ -189,7 +189,7 @@ fn check_decoder(cx: &Context, load: op::CooperativeMatrixLoadTensorNV, decoder:
 rules!(
     /// A cooperative matrix lies in workgroup memory or a storage buffer.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-Pointer-08973"))]
-    fn cooperative_matrix_storage(cx: &Context, it: MatrixTransfer) -> Verdict {
+    fn cooperative_matrix_storage(cx: &Context, it: MatrixTransfer) -> Outcome {
         // The Khronos ops leave this to the environment.
         if it.layout().is_some() && !cx.is_vulkan() {
             return Ok(());
@@ -200,9 +200,9 @@ rules!(
     /// A cooperative matrix is loaded and stored through a pointer to numbers. Only the Khronos
     /// ops take an untyped one.
     #[rule(Types)]
-    fn cooperative_matrix_pointee(cx: &Context, it: MatrixTransfer) -> Verdict {
+    fn cooperative_matrix_pointee(cx: &Context, it: MatrixTransfer) -> Outcome {
         let pointer = it.pointer;
-        match pointee_of(cx, pointer) {
+        match cx.pointee_of(pointer) {
             None => {
                 ensure!(it.layout().is_some(), "{pointer} must be a typed pointer");
             }
@@ -218,7 +218,7 @@ rules!(
 
     /// The memory layout of a cooperative matrix has a stride that suits it.
     #[rule(Memory)]
-    fn cooperative_matrix_stride(cx: &Context, it: MatrixTransfer) -> Verdict {
+    fn cooperative_matrix_stride(cx: &Context, it: MatrixTransfer) -> Outcome {
         let Some((layout, stride)) = it.layout() else {
             return Ok(());
         };
@@ -226,7 +226,7 @@ rules!(
             return Ok(());
         };
         let Some(stride) = stride else {
-            return Err(fault!("the layout {layout} needs a stride"));
+            return Err(finding!("the layout {layout} needs a stride"));
         };
         match layout {
             Layout::RowBlockedInterleavedARM | Layout::ColumnBlockedInterleavedARM => {
@@ -238,7 +238,7 @@ rules!(
 
     /// A tensor is addressed through a tensor view, and only a load has a function that decodes it.
     #[rule(Types)]
-    fn tensor_addressing(cx: &Context, it: MatrixTransfer) -> Verdict {
+    fn tensor_addressing(cx: &Context, it: MatrixTransfer) -> Outcome {
         for (bit, id) in it.addressing().into_iter().flat_map(|mask| mask.values()) {
             if bit == TensorAddressingOperandsBits::TensorView {
                 ensure!(
@@ -247,7 +247,7 @@ rules!(
                 );
             } else if bit == TensorAddressingOperandsBits::DecodeFunc {
                 let Some(load) = it.op.cast() else {
-                    return Err(fault!("a store takes no DecodeFunc"));
+                    return Err(finding!("a store takes no DecodeFunc"));
                 };
                 check_decoder(cx, load, id.id())?;
             }
@@ -258,10 +258,10 @@ rules!(
     /// A cooperative vector op works on an array of numbers in workgroup memory or a storage
     /// buffer.
     #[rule(Memory)]
-    fn cooperative_vector_memory(cx: &Context, memory: VectorMemory) -> Verdict {
+    fn cooperative_vector_memory(cx: &Context, memory: VectorMemory) -> Outcome {
         let VectorMemory(pointer) = memory;
         check_shared(cx, pointer)?;
-        let array = pointee_of(cx, pointer).filter(|it| it.is(Class::ARRAYS));
+        let array = cx.pointee_of(pointer).filter(|it| it.is(Class::ARRAYS));
         ensure!(
             array.and_then(|it| it.element()).is_some_and(is_numbers),
             "{pointer} must point at an array of scalars or vectors of numbers"
@@ -272,7 +272,7 @@ rules!(
     /// A matrix of M rows and K columns takes K components, unless they are packed, and gives M
     /// 32-bit numbers or 16-bit floats.
     #[rule(Types)]
-    fn cooperative_product_shape(cx: &Context, it: Product) -> Verdict {
+    fn cooperative_product_shape(cx: &Context, it: Product) -> Outcome {
         let result = cx.ty(it.result_type);
         let input = cx.type_of(it.input);
         ensure!(

@@ -1,6 +1,6 @@
 //! Group and subgroup ops, beyond what their rows of types say.
 
-use super::common::{class_of, pointee_of, same};
+use super::common::{class_of, same};
 use crate::verify::prelude::*;
 use GroupOperation as G;
 use StorageClass as C;
@@ -27,7 +27,7 @@ family!(
 rules!(
     /// A clustered reduction has a constant unsigned cluster size, and a partitioned one a ballot.
     #[rule(Types)]
-    fn reduction_last_operand(cx: &Context, it: Reduction) -> Verdict {
+    fn reduction_last_operand(cx: &Context, it: Reduction) -> Outcome {
         let operation = it.operation;
         let is_partitioned = matches!(
             operation,
@@ -62,7 +62,7 @@ rules!(
 
     /// The cluster size of a rotation is a power of two.
     #[rule(Types)]
-    fn rotation_cluster_size(cx: &Context, rotate: op::GroupNonUniformRotateKHR) -> Verdict {
+    fn rotation_cluster_size(cx: &Context, rotate: op::GroupNonUniformRotateKHR) -> Outcome {
         ensure!(
             rotate
                 .cluster_size()
@@ -74,7 +74,7 @@ rules!(
 
     /// Non-uniform ops take no floats but those of IEEE 754.
     #[rule(Types)]
-    fn non_uniform_float_encoding(cx: &Context, it: Exchange) -> Verdict {
+    fn non_uniform_float_encoding(cx: &Context, it: Exchange) -> Outcome {
         let ty = cx.type_of(it.value);
         ensure!(ty.encoding().is_none(), "{} cannot take {ty}", it.opcode());
         Ok(())
@@ -85,7 +85,7 @@ rules!(
         Types,
         vulkan("VUID-StandaloneSpirv-OpGroupNonUniformBallotBitCount-04685")
     )]
-    fn bit_count_operation(_cx: &Context, it: op::GroupNonUniformBallotBitCount) -> Verdict {
+    fn bit_count_operation(_cx: &Context, it: op::GroupNonUniformBallotBitCount) -> Outcome {
         ensure!(matches!(
             it.operation(),
             G::Reduce | G::InclusiveScan | G::ExclusiveScan
@@ -95,7 +95,7 @@ rules!(
 
     /// An asynchronous copy moves numbers of one type between Workgroup and CrossWorkgroup memory.
     #[rule(Types)]
-    fn async_copy_pointers(cx: &Context, copy: op::GroupAsyncCopy) -> Verdict {
+    fn async_copy_pointers(cx: &Context, copy: op::GroupAsyncCopy) -> Outcome {
         let classes = class_of(cx, copy.destination()).zip(class_of(cx, copy.source()));
         ensure!(
             matches!(
@@ -104,7 +104,9 @@ rules!(
             ),
             "one pointer must be into Workgroup and the other into CrossWorkgroup"
         );
-        let pointees = pointee_of(cx, copy.destination()).zip(pointee_of(cx, copy.source()));
+        let pointees = cx
+            .pointee_of(copy.destination())
+            .zip(cx.pointee_of(copy.source()));
         ensure!(
             pointees.is_some_and(|(to, from)| to.is(Class::INTS | Class::FLOATS) && same(to, from)),
             "both pointers must point at one scalar or vector type of numbers"
@@ -114,7 +116,7 @@ rules!(
 
     /// The count and the stride of an asynchronous copy are as wide as an address.
     #[rule(Types)]
-    fn async_copy_sizes(cx: &Context, copy: op::GroupAsyncCopy) -> Verdict {
+    fn async_copy_sizes(cx: &Context, copy: op::GroupAsyncCopy) -> Outcome {
         let width = if cx.addressing() == AddressingModel::Physical64 {
             64
         } else {

@@ -1,9 +1,6 @@
 //! The shape of an image, and the ops that address its texels as one.
 
-use super::{
-    common::{pointee_of, with_view},
-    mask::Mask,
-};
+use super::{common::with_view, mask::Mask};
 use crate::verify::prelude::*;
 use Opcode as O;
 
@@ -137,7 +134,7 @@ impl<'c> Access<'c> {
 
     fn pointing(cx: &'c Context, op: OpRef) -> Option<(Action, Ty<'c>, Value)> {
         let (image, coordinate) = match_op!(op {
-            it: op::ImageTexelPointer => (pointee_of(cx, it.image())?, it.coordinate()),
+            it: op::ImageTexelPointer => (cx.pointee_of(it.image())?, it.coordinate()),
             it: op::UntypedImageTexelPointerEXT => (cx.ty(it.image_type()), it.coordinate()),
             _ => return None,
         });

@@ -28,7 +28,7 @@ fn is_zero_vector(cx: &Context, value: Value) -> bool {
     }
 }
 
-fn check_dim(access: &Access) -> Verdict {
+fn check_dim(access: &Access) -> Outcome {
     let dim = access.image.dim;
     let is_allowed = match access.action {
         _ if dim.info().is_none() => true,
@@ -102,7 +102,7 @@ family!(
 rules!(
     /// A coordinate has a component for each dimension, for the layer, and for a projection.
     #[rule(Types)]
-    fn coordinate_has_components(cx: &Context, access: Access) -> Verdict {
+    fn coordinate_has_components(cx: &Context, access: Access) -> Outcome {
         let coordinate = access.coordinate;
         let ty = cx.type_of(coordinate);
         let Some((count, wanted)) = ty.count().zip(coordinates(&access)) else {
@@ -121,7 +121,7 @@ rules!(
 
     /// Each image op takes only some dimensionalities, and either sampled or storage images.
     #[rule(Types)]
-    fn image_suits_op(cx: &Context, access: Access) -> Verdict {
+    fn image_suits_op(cx: &Context, access: Access) -> Outcome {
         check_dim(&access)?;
         let image = access.image;
         match access.action {
@@ -158,14 +158,14 @@ rules!(
 
     /// In Vulkan, the depth of a 3D image cannot be compared.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpImage-04777"))]
-    fn depth_comparison_is_not_3d(_cx: &Context, access: Access) -> Verdict {
+    fn depth_comparison_is_not_3d(_cx: &Context, access: Access) -> Outcome {
         ensure!(access.image.dim != Dim::Dim3D || !access.compares_depth());
         Ok(())
     }
 
     /// In Vulkan, an access is signed exactly if the image's integer format is.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-Image-04965"))]
-    fn access_matches_format_sign(cx: &Context, access: Access) -> Verdict {
+    fn access_matches_format_sign(cx: &Context, access: Access) -> Outcome {
         let format = access.image.format;
         let sampled = cx.ty(access.image.sampled_type);
         if !sampled.is_int() || matches!(access.action, Action::QueryLod | Action::Point) {
@@ -187,14 +187,14 @@ rules!(
 
     /// In Vulkan, the component to gather is a constant.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpImageGather-04664"))]
-    fn gathered_component_is_constant(cx: &Context, gather: Gather) -> Verdict {
+    fn gathered_component_is_constant(cx: &Context, gather: Gather) -> Outcome {
         ensure!(cx.is_constant(gather.component));
         Ok(())
     }
 
     /// In Vulkan, a read gives four components.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-Result-04780"))]
-    fn vulkan_read_has_four_components(cx: &Context, access: Access) -> Verdict {
+    fn vulkan_read_has_four_components(cx: &Context, access: Access) -> Outcome {
         ensure!(
             access.action != Action::Read
                 || access.texel(cx).is_none_or(|it| it.count() == Some(4))
@@ -204,7 +204,7 @@ rules!(
 
     /// In OpenCL, a read gives one float of a depth image and four components of any other.
     #[rule(Types, opencl)]
-    fn opencl_read_result(cx: &Context, access: Access) -> Verdict {
+    fn opencl_read_result(cx: &Context, access: Access) -> Outcome {
         let Some(texel) = access.texel(cx).filter(|_| access.action == Action::Read) else {
             return Ok(());
         };
@@ -218,7 +218,7 @@ rules!(
 
     /// A subpass input is read at the constant coordinate (0, 0).
     #[rule(Types, vuid("VUID-StandaloneSpirv-SubpassData-04660"))]
-    fn subpass_read(cx: &Context, read: Read) -> Verdict {
+    fn subpass_read(cx: &Context, read: Read) -> Outcome {
         if Image::of(cx, read.image).is_none_or(|image| image.dim != Dim::SubpassData) {
             return Ok(());
         }
@@ -232,7 +232,7 @@ rules!(
 
     /// A texel pointer points into the storage class Image, at the image's sampled type.
     #[rule(Types)]
-    fn texel_pointer_type(cx: &Context, pointer: TexelPointer) -> Verdict {
+    fn texel_pointer_type(cx: &Context, pointer: TexelPointer) -> Outcome {
         let TexelPointer { access, result, .. } = pointer;
         ensure!(
             result.storage_class() == Some(StorageClass::Image),
@@ -256,7 +256,7 @@ rules!(
         Types,
         on(Opcode::ImageTexelPointer, Opcode::UntypedImageTexelPointerEXT)
     )]
-    fn texel_pointer_image(cx: &Context, op: OpRef) -> Verdict {
+    fn texel_pointer_image(cx: &Context, op: OpRef) -> Outcome {
         let image =
             with_view!(op, it: ImageTexelPointer | UntypedImageTexelPointerEXT => it.image());
         let is_untyped = op.opcode() == Opcode::UntypedImageTexelPointerEXT;
@@ -266,7 +266,7 @@ rules!(
 
     /// The sample of a texel pointer is the constant 0, unless the image is multisampled.
     #[rule(Types)]
-    fn texel_pointer_sample(cx: &Context, pointer: TexelPointer) -> Verdict {
+    fn texel_pointer_sample(cx: &Context, pointer: TexelPointer) -> Outcome {
         ensure!(
             pointer.access.image.is_multisampled || cx.integer(pointer.sample) == Some(0),
             "the sample must be 0 for an image that is not multisampled"
@@ -282,7 +282,7 @@ rules!(
             "VUID-StandaloneSpirv-OpUntypedImageTexelPointerEXT-11416"
         )
     )]
-    fn texel_pointer_format(cx: &Context, pointer: TexelPointer) -> Verdict {
+    fn texel_pointer_format(cx: &Context, pointer: TexelPointer) -> Outcome {
         use ImageFormat as F;
         let format = pointer.access.image.format;
         if matches!(format, F::R32f | F::R32i | F::R32ui | F::R64i | F::R64ui)
@@ -294,12 +294,12 @@ rules!(
             Opcode::ImageTexelPointer => "VUID-StandaloneSpirv-OpImageTexelPointer-04658",
             _ => "VUID-StandaloneSpirv-OpUntypedImageTexelPointerEXT-11416",
         };
-        Err(fault!("the format {format} has no atomics").vuid(vuid))
+        Err(finding!("the format {format} has no atomics").vuid(vuid))
     }
 
     /// A colour attachment is read from a tile image.
     #[rule(Types)]
-    fn attachment_is_tile_image(cx: &Context, read: op::ColorAttachmentReadEXT) -> Verdict {
+    fn attachment_is_tile_image(cx: &Context, read: op::ColorAttachmentReadEXT) -> Outcome {
         ensure!(Image::of(cx, read.attachment()).is_none_or(|it| it.dim == Dim::TileImageDataEXT));
         Ok(())
     }
@@ -314,7 +314,7 @@ rules!(
             Opcode::ImageSparseSampleProjDrefExplicitLod
         )
     )]
-    fn sparse_projection_is_reserved(_cx: &Context, op: OpRef) -> Verdict {
-        Err(fault!("{} is reserved and cannot be used", op.opcode()))
+    fn sparse_projection_is_reserved(_cx: &Context, op: OpRef) -> Outcome {
+        Err(finding!("{} is reserved and cannot be used", op.opcode()))
     }
 );

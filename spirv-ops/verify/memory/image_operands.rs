@@ -74,7 +74,7 @@ fn parameter_shape(access: &Access, bit: Bit) -> Option<(Class, u32)> {
     })
 }
 
-fn check_parameter(cx: &Context, access: &Access, bit: Bit, id: Value) -> Verdict {
+fn check_parameter(cx: &Context, access: &Access, bit: Bit, id: Value) -> Outcome {
     let Some((class, count)) = parameter_shape(access, bit) else {
         return Ok(());
     };
@@ -109,7 +109,7 @@ fn check_parameter(cx: &Context, access: &Access, bit: Bit, id: Value) -> Verdic
 rules!(
     /// Each image operand is for certain ops, and some exclude or need each other.
     #[rule(Types)]
-    fn image_operand_suits_op(_cx: &Context, it: WithOperands) -> Verdict {
+    fn image_operand_suits_op(_cx: &Context, it: WithOperands) -> Outcome {
         for bit in it.each_bit() {
             ensure!(
                 op_takes(it, bit),
@@ -136,7 +136,7 @@ rules!(
 
     /// A level of detail needs an image that can have levels, and a cube has no offsets.
     #[rule(Types)]
-    fn image_operand_suits_image(_cx: &Context, it: WithOperands) -> Verdict {
+    fn image_operand_suits_image(_cx: &Context, it: WithOperands) -> Outcome {
         let image = it.access.image;
         let levels = it.bits & (Bit::Bias | Bit::Lod | Bit::MinLod);
         if it.has(levels) {
@@ -163,7 +163,7 @@ rules!(
 
     /// A texel of a multisampled image is addressed with the image operand Sample.
     #[rule(Types)]
-    fn multisampled_access_has_sample(_cx: &Context, access: Access) -> Verdict {
+    fn multisampled_access_has_sample(_cx: &Context, access: Access) -> Outcome {
         let addresses = matches!(access.action, Action::Fetch | Action::Read | Action::Write);
         ensure!(!access.image.is_multisampled || !addresses || access.has(Bit::Sample));
         Ok(())
@@ -171,7 +171,7 @@ rules!(
 
     /// The parameter of an image operand has the type that the op and the image call for.
     #[rule(Types)]
-    fn image_operand_type(cx: &Context, it: WithOperands) -> Verdict {
+    fn image_operand_type(cx: &Context, it: WithOperands) -> Outcome {
         let mut parameters = it
             .access
             .operands()
@@ -182,7 +182,7 @@ rules!(
 
     /// SignExtend is for a result of integers, and ZeroExtend for one of unsigned integers.
     #[rule(Types)]
-    fn extended_texel_is_integer(cx: &Context, it: WithOperands) -> Verdict {
+    fn extended_texel_is_integer(cx: &Context, it: WithOperands) -> Outcome {
         let result = it.access.op.result_type().map(|ty| cx.ty(ty));
         let Some(result) = result.filter(|ty| !ty.is_struct()) else {
             return Ok(());
@@ -200,7 +200,7 @@ rules!(
 
     /// In Vulkan, only a gather takes the image operand Offset.
     #[rule(Types, vulkan("VUID-RuntimeSpirv-Offset-10213"))]
-    fn offset_is_for_gather(cx: &Context, it: WithOperands) -> Verdict {
+    fn offset_is_for_gather(cx: &Context, it: WithOperands) -> Outcome {
         let is_allowed =
             cx.options.allow_offset_texture_operand || cx.options.before_hlsl_legalization;
         ensure!(is_allowed || !it.has(Bit::Offset) || it.access.action == Action::Gather);
@@ -209,7 +209,7 @@ rules!(
 
     /// In Vulkan, only an image with Sampled 1 takes an offset.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-Offset-04865"), pedantic)]
-    fn offset_is_for_sampled_image(_cx: &Context, it: WithOperands) -> Verdict {
+    fn offset_is_for_sampled_image(_cx: &Context, it: WithOperands) -> Outcome {
         ensure!(
             it.access.image.usage == Usage::Sampling
                 || !it.has(Bit::Offset | Bit::ConstOffset | Bit::ConstOffsets)
@@ -219,7 +219,7 @@ rules!(
 
     /// In OpenCL, a write takes no image operands, and a read or a sample no ConstOffset.
     #[rule(Types, opencl)]
-    fn opencl_image_operands(_cx: &Context, it: WithOperands) -> Verdict {
+    fn opencl_image_operands(_cx: &Context, it: WithOperands) -> Outcome {
         let action = it.access.action;
         ensure!(
             action != Action::Write,

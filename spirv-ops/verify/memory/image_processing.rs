@@ -26,9 +26,9 @@ impl Sources {
     }
 }
 
-fn need(cx: &Context, operand: Value, variable: Option<Value>, kind: DecorationKind) -> Verdict {
+fn need(cx: &Context, operand: Value, variable: Option<Value>, kind: DecorationKind) -> Outcome {
     ensure!(
-        variable.is_some_and(|it| cx.decorations.has(it, kind)),
+        variable.is_some_and(|it| cx.decorations().has(it, kind)),
         "{operand} must be loaded from a variable decorated with {kind}"
     );
     Ok(())
@@ -63,7 +63,7 @@ fn processes_images(cx: &Context) -> bool {
 rules!(
     /// The weights of a weighted sample come from a variable decorated with WeightTextureQCOM.
     #[rule(Images)]
-    fn weights_are_decorated(cx: &Context, sample: op::ImageSampleWeightedQCOM) -> Verdict {
+    fn weights_are_decorated(cx: &Context, sample: op::ImageSampleWeightedQCOM) -> Outcome {
         let weights = sample.weights();
         need(
             cx,
@@ -85,7 +85,7 @@ rules!(
             Opcode::ImageBlockMatchGatherSADQCOM
         )
     )]
-    fn matched_blocks_are_decorated(cx: &Context, op: OpRef) -> Verdict {
+    fn matched_blocks_are_decorated(cx: &Context, op: OpRef) -> Outcome {
         let plain = with_view!(op, it: ImageBlockMatchSSDQCOM | ImageBlockMatchSADQCOM => {
             [it.target(), it.reference()]
         });
@@ -109,7 +109,7 @@ rules!(
 
     /// A texture that is decorated for image processing is used for nothing else.
     #[rule(Images, when(processes_images))]
-    fn processing_texture_is_exclusive(cx: &Context, image: OrdinaryUse) -> Verdict {
+    fn processing_texture_is_exclusive(cx: &Context, image: OrdinaryUse) -> Outcome {
         let Some(texture) = Sources::of(cx, image.0).texture else {
             return Ok(());
         };
@@ -119,7 +119,7 @@ rules!(
             D::BlockMatchSamplerQCOM,
         ] {
             ensure!(
-                !cx.decorations.has(texture, kind),
+                !cx.decorations().has(texture, kind),
                 "{texture} is decorated with {kind}, so this op cannot use it"
             );
         }

@@ -25,7 +25,7 @@ family!(
 rules!(
     /// An image is asked only for what it has: levels, samples, or one size.
     #[rule(Types)]
-    fn image_suits_query(cx: &Context, query: Query) -> Verdict {
+    fn image_suits_query(cx: &Context, query: Query) -> Outcome {
         let Some(image) = Image::of(cx, query.image) else {
             return Ok(());
         };
@@ -62,7 +62,7 @@ rules!(
 
     /// A size has a component for each dimension, and one for the layers.
     #[rule(Types)]
-    fn size_has_components(cx: &Context, query: SizeQuery) -> Verdict {
+    fn size_has_components(cx: &Context, query: SizeQuery) -> Outcome {
         let Some(image) = Image::of(cx, query.image) else {
             return Ok(());
         };
@@ -80,14 +80,14 @@ rules!(
 
     /// In Vulkan, only an image with Sampled 1 is asked about its levels.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpImageQuerySizeLod-04659"))]
-    fn levels_of_sampled_image(cx: &Context, query: LevelQuery) -> Verdict {
+    fn levels_of_sampled_image(cx: &Context, query: LevelQuery) -> Outcome {
         ensure!(Image::of(cx, query.image).is_none_or(|it| it.usage == Usage::Sampling));
         Ok(())
     }
 
     /// A tile attachment cannot be queried.
     #[rule(Types, vuid("VUID-StandaloneSpirv-TileAttachmentQCOM-10697"))]
-    fn tile_attachment_is_not_queried(cx: &Context, query: Query) -> Verdict {
+    fn tile_attachment_is_not_queried(cx: &Context, query: Query) -> Outcome {
         let pointer = cx
             .def(query.image)
             .and_then(|op| with_view!(op, it: Load => it.pointer()));

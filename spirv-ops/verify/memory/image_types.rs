@@ -1,7 +1,7 @@
 //! Image types, and images combined with samplers.
 
 use super::{
-    common::{is_descriptor, operands_of},
+    common::{is_bindable, operands_of},
     image::{Image, Numeric, Usage},
 };
 use crate::verify::prelude::*;
@@ -23,7 +23,7 @@ fn takes_combined_image(cx: &Context, opcode: Opcode) -> bool {
 rules!(
     /// Depth and Sampled of an image type are 0, 1 or 2, and Arrayed and MS are 0 or 1.
     #[rule(Types)]
-    fn image_type_ranges(_cx: &Context, image: op::TypeImage) -> Verdict {
+    fn image_type_ranges(_cx: &Context, image: op::TypeImage) -> Outcome {
         let operands = [
             ("Depth", image.depth(), 2),
             ("Arrayed", image.arrayed(), 1),
@@ -41,7 +41,7 @@ rules!(
 
     /// A subpass input is a storage image of unknown format, and in Vulkan it is not arrayed.
     #[rule(Types, vuid("VUID-StandaloneSpirv-OpTypeImage-06214"))]
-    fn subpass_image_type(cx: &Context, image: op::TypeImage) -> Verdict {
+    fn subpass_image_type(cx: &Context, image: op::TypeImage) -> Outcome {
         let image = Image::from(image);
         if image.dim == Dim::SubpassData {
             ensure!(
@@ -62,7 +62,7 @@ rules!(
 
     /// A tile image is a storage image of numbers in an unknown format, with Depth and Arrayed 0.
     #[rule(Types)]
-    fn tile_image_type(cx: &Context, image: op::TypeImage) -> Verdict {
+    fn tile_image_type(cx: &Context, image: op::TypeImage) -> Outcome {
         let image = Image::from(image);
         if image.dim == Dim::TileImageDataEXT {
             ensure!(
@@ -87,7 +87,7 @@ rules!(
 
     /// In Vulkan, a sampled type is a 32-bit float, or a 32- or 64-bit integer.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeImage-04656"))]
-    fn vulkan_sampled_type(cx: &Context, image: op::TypeImage) -> Verdict {
+    fn vulkan_sampled_type(cx: &Context, image: op::TypeImage) -> Outcome {
         let ty = cx.ty(image.sampled_type());
         ensure!(
             ty.has_width(32) || ty.is_int_of(64),
@@ -98,21 +98,21 @@ rules!(
 
     /// In Vulkan, an image type says whether it is sampled.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeImage-04657"))]
-    fn vulkan_image_usage(_cx: &Context, image: op::TypeImage) -> Verdict {
+    fn vulkan_image_usage(_cx: &Context, image: op::TypeImage) -> Outcome {
         ensure!(image.sampled() != 0, "Sampled must be 1 or 2 in Vulkan");
         Ok(())
     }
 
     /// Vulkan has no rectangle images.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeImage-09638"))]
-    fn vulkan_image_dim(_cx: &Context, image: op::TypeImage) -> Verdict {
+    fn vulkan_image_dim(_cx: &Context, image: op::TypeImage) -> Outcome {
         ensure!(image.dim() != Dim::Rect);
         Ok(())
     }
 
     /// In Vulkan, the format of an image agrees with its sampled type in kind and width.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-Image-04965"))]
-    fn format_matches_sampled_type(cx: &Context, image: op::TypeImage) -> Verdict {
+    fn format_matches_sampled_type(cx: &Context, image: op::TypeImage) -> Outcome {
         let format = image.image_format();
         let Some(numeric) = Numeric::of(format) else {
             return Ok(());
@@ -129,7 +129,7 @@ rules!(
     /// In OpenCL, an image type is void, has an access qualifier, has MS and Sampled 0, and is
     /// arrayed only if it is 1D or 2D.
     #[rule(Types, opencl)]
-    fn opencl_image_type(cx: &Context, declared: op::TypeImage) -> Verdict {
+    fn opencl_image_type(cx: &Context, declared: op::TypeImage) -> Outcome {
         let image = Image::from(declared);
         let dim = image.dim;
         ensure!(
@@ -151,7 +151,7 @@ rules!(
 
     /// The image of a sampled image type is no storage image.
     #[rule(Types, vuid("VUID-StandaloneSpirv-OpTypeImage-04657"))]
-    fn sampled_image_type(cx: &Context, ty: op::TypeSampledImage) -> Verdict {
+    fn sampled_image_type(cx: &Context, ty: op::TypeSampledImage) -> Outcome {
         let image = cx.ty(ty.image_type()).image().map(Image::from);
         ensure!(
             image.is_none_or(|it| it.usage != Usage::Storage),
@@ -162,14 +162,14 @@ rules!(
 
     /// In Vulkan, no image, sampler, acceleration structure or tensor is undefined.
     #[rule(Images, vulkan("VUID-StandaloneSpirv-OpUndef-12464"), pedantic)]
-    fn handle_is_not_undefined(cx: &Context, undefined: op::Undef) -> Verdict {
-        ensure!(!is_descriptor(cx.ty(undefined.result_type())));
+    fn handle_is_not_undefined(cx: &Context, undefined: op::Undef) -> Outcome {
+        ensure!(!is_bindable(cx.ty(undefined.result_type())));
         Ok(())
     }
 
     /// OpSampledImage takes no storage image.
     #[rule(Types, vuid("VUID-StandaloneSpirv-OpTypeSampledImage-06671"))]
-    fn combined_image_is_sampled(cx: &Context, combine: op::SampledImage) -> Verdict {
+    fn combined_image_is_sampled(cx: &Context, combine: op::SampledImage) -> Outcome {
         ensure!(
             Image::of(cx, combine.image()).is_none_or(|it| it.usage != Usage::Storage),
             "a storage image cannot be combined with a sampler"
@@ -179,7 +179,7 @@ rules!(
 
     /// OpSampledImage takes an image of the result's image type, but for Depth.
     #[rule(Types)]
-    fn sampled_image_matches(cx: &Context, combine: op::SampledImage) -> Verdict {
+    fn sampled_image_matches(cx: &Context, combine: op::SampledImage) -> Outcome {
         let found = cx.type_of(combine.image());
         let Some((own, wanted)) = found.image().zip(cx.ty(combine.result_type()).image()) else {
             return Ok(());
@@ -207,7 +207,7 @@ rules!(
         among(Ops::Where(is_core_in_function)),
         taking(Class::SAMPLED_IMAGE)
     )]
-    fn sampled_image_use(cx: &Context, op: OpRef) -> Verdict {
+    fn sampled_image_use(cx: &Context, op: OpRef) -> Outcome {
         if op.opcode() == Opcode::Phi && cx.options.before_hlsl_legalization {
             return Ok(());
         }

@@ -1,10 +1,6 @@
 //! Loads, stores and copies.
 
-use super::{
-    chain::{Origin, variable_data},
-    common::{class_of, descriptor_of, module_has, pointee_of, same},
-    contents::Contents,
-};
+use super::common::{class_of, descriptor_of, module_has, same, variable_data};
 use crate::verify::prelude::*;
 use StorageClass as C;
 use core::cell::RefCell;
@@ -42,7 +38,7 @@ fn compare_layouts(cx: &Context, a: Ty, b: Ty) -> bool {
         }
         for (member, pair) in (0..).zip(a.member_ids().zip(b.member_ids())) {
             let offset = |ty: Ty| {
-                cx.decorations
+                cx.decorations()
                     .member_literal(ty.id(), member, DecorationKind::Offset)
             };
             if offset(a).zip(offset(b)).is_some_and(|(a, b)| a != b) {
@@ -57,10 +53,10 @@ fn compare_layouts(cx: &Context, a: Ty, b: Ty) -> bool {
 rules!(
     /// A runtime array cannot be loaded.
     #[rule(Memory, when(|cx| module_has(cx, Holds::RUNTIME_ARRAY)))]
-    fn load_has_size(cx: &Context, load: op::Load) -> Verdict {
+    fn load_has_size(cx: &Context, load: op::Load) -> Outcome {
         let loaded = load.result_type();
         ensure!(
-            !cx.types.holds(loaded).meets(Holds::RUNTIME_ARRAY)
+            !cx.types().holds(loaded).intersects(Holds::RUNTIME_ARRAY)
                 || cx.options.before_hlsl_legalization,
             "{} holds a runtime array, so it cannot be loaded",
             cx.ty(loaded)
@@ -70,8 +66,8 @@ rules!(
 
     /// A stored object has the type that the pointer points at.
     #[rule(Types)]
-    fn store_matches_pointee(cx: &Context, store: op::Store) -> Verdict {
-        let Some(wanted) = pointee_of(cx, store.pointer()) else {
+    fn store_matches_pointee(cx: &Context, store: op::Store) -> Outcome {
+        let Some(wanted) = cx.pointee_of(store.pointer()) else {
             return Ok(());
         };
         let found = cx.type_of(store.object());
@@ -87,7 +83,7 @@ rules!(
 
     /// Nothing is stored into read-only memory.
     #[rule(Types)]
-    fn store_is_writable(cx: &Context, store: op::Store) -> Verdict {
+    fn store_is_writable(cx: &Context, store: op::Store) -> Outcome {
         let pointer = store.pointer();
         let Some(class) = class_of(cx, pointer) else {
             return Ok(());
@@ -104,27 +100,25 @@ rules!(
 
     /// In Vulkan, a uniform buffer is read-only.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Uniform-06925"))]
-    fn uniform_buffer_is_not_written(cx: &Context, store: op::Store) -> Verdict {
+    fn uniform_buffer_is_not_written(cx: &Context, store: op::Store) -> Outcome {
         if class_of(cx, store.pointer()) != Some(C::Uniform) {
             return Ok(());
         }
-        let root = Origin::of(cx, store.pointer()).root;
+        let root = cx.pointer(store.pointer()).root();
         let block = variable_data(cx, root).map(descriptor_of);
         ensure!(
-            block.is_none_or(|it| !cx.decorations.has(it.id(), DecorationKind::Block)),
+            block.is_none_or(|it| !cx.decorations().has(it.id(), DecorationKind::Block)),
             "{root} is a uniform buffer, which is read-only"
         );
         Ok(())
     }
 
-    /// In Vulkan, images, samplers and acceleration structures cannot be stored.
+    /// In Vulkan, images, samplers and other descriptors cannot be stored.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpTypeImage-06924"))]
-    fn handle_is_not_stored(cx: &Context, store: op::Store) -> Verdict {
+    fn handle_is_not_stored(cx: &Context, store: op::Store) -> Outcome {
         let ty = cx.type_of(store.object());
         ensure!(
-            !cx.holds(ty, Holds::OPAQUE)
-                || cx.options.before_hlsl_legalization
-                || !Contents::of(cx, ty).has_handle,
+            !cx.holds(ty, Holds::DESCRIPTOR) || cx.options.before_hlsl_legalization,
             "{ty} cannot be stored in Vulkan"
         );
         Ok(())
@@ -132,8 +126,10 @@ rules!(
 
     /// A copy without a size takes it from a pointee that is not void.
     #[rule(Memory)]
-    fn copy_has_type(cx: &Context, copy: op::CopyMemory) -> Verdict {
-        let copied = pointee_of(cx, copy.target()).or_else(|| pointee_of(cx, copy.source()));
+    fn copy_has_type(cx: &Context, copy: op::CopyMemory) -> Outcome {
+        let copied = cx
+            .pointee_of(copy.target())
+            .or_else(|| cx.pointee_of(copy.source()));
         ensure!(
             copied.is_some(),
             "the target or the source must be a typed pointer"
@@ -147,7 +143,7 @@ rules!(
 
     /// The size of a copy is positive.
     #[rule(Memory)]
-    fn copy_size_is_positive(cx: &Context, copy: op::CopyMemorySized) -> Verdict {
+    fn copy_size_is_positive(cx: &Context, copy: op::CopyMemorySized) -> Outcome {
         let size = Integer::of(cx.module, copy.size())
             .and_then(Integer::to::<i128>)
             .unwrap_or(1);

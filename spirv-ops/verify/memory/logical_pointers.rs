@@ -1,24 +1,9 @@
 //! Which ops may make and take logical pointers.
 
-use super::common::{
-    class_of, has_variable_pointers, is_logical, limits_pointers, logical_class,
-    need_variable_pointers, operands_of,
-};
+use super::common::{class_of, limits_pointers, need_variable_pointers, operands_of};
 use crate::verify::{pipeline::tables::row_of_op, prelude::*};
 use Opcode as O;
 use StorageClass as C;
-
-/// What an op does that makes a variable pointer.
-fn variable_pointer_action(opcode: Opcode) -> Option<&'static str> {
-    Some(match opcode {
-        O::Select | O::Phi => "choosing",
-        O::Function => "returning",
-        O::PtrAccessChain | O::UntypedPtrAccessChainKHR => "stepping",
-        O::Load => "loading",
-        O::ConstantNull => "a null value of",
-        _ => return None,
-    })
-}
 
 /// Whether the op takes logical pointers, or another rule says when it does.
 fn takes_pointers(info: &OpInfo) -> bool {
@@ -51,10 +36,10 @@ rules!(
         among(Ops::Where(|info| !takes_pointers(info))),
         taking(Class::POINTER)
     )]
-    fn logical_pointer_use(cx: &Context, op: OpRef) -> Verdict {
-        let is_logical = |&value: &Value| logical_class(cx.type_of(value)).is_some();
+    fn logical_pointer_use(cx: &Context, op: OpRef) -> Outcome {
+        let is_logical = |&value: &Value| cx.type_of(value).logical_class().is_some();
         match operands_of(op, Role::Value).find(is_logical) {
-            Some(pointer) => Err(fault!(
+            Some(pointer) => Err(finding!(
                 "{} cannot take the logical pointer {pointer}",
                 op.opcode()
             )),
@@ -64,7 +49,7 @@ rules!(
 
     /// Only variables and the ops that derive pointers from them give a logical pointer.
     #[rule(Memory, when(limits_pointers), among(Ops::Where(makes_no_pointer)))]
-    fn logical_pointer_source(cx: &Context, op: OpRef) -> Verdict {
+    fn logical_pointer_source(cx: &Context, op: OpRef) -> Outcome {
         ensure!(
             matches!(result_class(cx, op), None | Some(C::PhysicalStorageBuffer)),
             "{} cannot give a logical pointer",
@@ -77,26 +62,24 @@ rules!(
     /// which points into a storage buffer or workgroup memory and needs a capability.
     #[rule(
         Memory,
-        when(is_logical),
-        on(
-            Opcode::Select,
-            Opcode::Phi,
-            Opcode::Function,
-            Opcode::PtrAccessChain,
-            Opcode::UntypedPtrAccessChainKHR,
-            Opcode::Load,
-            Opcode::ConstantNull
-        )
+        when(|cx| cx.has_logical_pointers()),
+        among(Ops::With(Trait::VariablePointer))
     )]
-    fn variable_pointer_is_allowed(cx: &Context, op: OpRef) -> Verdict {
-        let Some(class) = result_class(cx, op) else {
+    fn variable_pointer_is_allowed(cx: &Context, op: OpRef) -> Outcome {
+        if result_class(cx, op).is_none() {
             return Ok(());
-        };
-        let is_choice = matches!(op.opcode(), O::Select | O::Phi);
-        if limits_pointers(cx) && class != C::PhysicalStorageBuffer {
-            let action = variable_pointer_action(op.opcode()).unwrap_or("making");
-            return need_variable_pointers(cx, class, action);
         }
+        if let Some(class) = cx
+            .variable_pointer_made_by(op)
+            .filter(|_| limits_pointers(cx))
+        {
+            return need_variable_pointers(
+                cx,
+                class,
+                format_args!("the result of {}", op.opcode()),
+            );
+        }
+        let is_choice = matches!(op.opcode(), O::Select | O::Phi);
         ensure!(
             !is_choice
                 || cx.addressing() != AddressingModel::Logical
@@ -109,35 +92,18 @@ rules!(
     /// A logical pointer is passed to a function only in some storage classes, and as a whole
     /// variable or parameter unless it is a variable pointer.
     #[rule(Memory, when(limits_pointers), taking(Class::POINTER))]
-    fn pointer_argument(cx: &Context, call: op::FunctionCall) -> Verdict {
+    fn pointer_argument(cx: &Context, call: op::FunctionCall) -> Outcome {
         for argument in call.arguments() {
-            let class = match logical_class(cx.type_of(argument)) {
-                None | Some(C::UniformConstant) => continue,
-                Some(class) if has_variable_pointers(cx, class) => continue,
-                Some(
-                    class @ (C::Function
-                    | C::Private
-                    | C::Workgroup
-                    | C::AtomicCounter
-                    | C::TileImageEXT
-                    | C::ShaderRecordBufferKHR),
-                ) => class,
-                Some(class) => return need_variable_pointers(cx, class, "passing"),
-            };
-            ensure!(
-                matches!(
-                    cx.opcode_of(argument),
-                    Some(O::Variable | O::UntypedVariableKHR | O::FunctionParameter)
-                ),
-                "argument {argument} points into {class}, so it must be a variable or a parameter"
-            );
+            if let Some(class) = cx.variable_pointer_passed_as(argument) {
+                need_variable_pointers(cx, class, format_args!("the argument {argument}"))?;
+            }
         }
         Ok(())
     }
 
     /// Compared pointers have one type, unless one that is tested for equality is untyped.
     #[rule(Types)]
-    fn compared_pointers_match(cx: &Context, it: Comparison) -> Verdict {
+    fn compared_pointers_match(cx: &Context, it: Comparison) -> Outcome {
         let first = cx.type_of(it.operand_1);
         let second = cx.type_of(it.operand_2);
         let is_untyped = first.is_untyped_pointer() || second.is_untyped_pointer();
@@ -150,12 +116,14 @@ rules!(
 
     /// Of logical pointers, only variable pointers are compared, and buffer addresses never are.
     #[rule(Memory)]
-    fn pointers_can_be_compared(cx: &Context, it: Comparison) -> Verdict {
+    fn pointers_can_be_compared(cx: &Context, it: Comparison) -> Outcome {
         match class_of(cx, it.operand_1) {
             Some(C::PhysicalStorageBuffer) => {
-                Err(fault!("buffer addresses are compared as integers"))
+                Err(finding!("buffer addresses are compared as integers"))
             }
-            Some(class) if is_logical(cx) => need_variable_pointers(cx, class, "comparing"),
+            Some(class) if cx.has_logical_pointers() => {
+                need_variable_pointers(cx, class, "a compared pointer")
+            }
             _ => Ok(()),
         }
     }

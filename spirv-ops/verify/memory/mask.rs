@@ -2,7 +2,7 @@
 
 use crate::{
     OpRef, Value,
-    spec::{Enum, EnumKind, OperandKind},
+    spec::{Enum, EnumKind, MaskKind, OperandKind},
 };
 
 /// Memory operands or image operands.
@@ -12,7 +12,7 @@ pub(super) struct Mask<'m, K> {
     rest: &'m [u32],
 }
 
-impl<'m, K: EnumKind> Mask<'m, K> {
+impl<'m, K: MaskKind> Mask<'m, K> {
     /// The op's first mask of this kind. Each operand before it must be one word.
     #[inline]
     pub fn of(op: OpRef<'m>) -> Option<Self> {
@@ -30,7 +30,7 @@ impl<'m, K: EnumKind> Mask<'m, K> {
     }
 
     /// The mask that follows its parameters.
-    pub fn next<Next: EnumKind>(&self) -> Option<Mask<'m, Next>> {
+    pub fn next<Next: MaskKind>(&self) -> Option<Mask<'m, Next>> {
         let length: usize = self.parts().map(|(_, words)| words.len()).sum();
         Mask::leading(self.rest.get(length..)?)
     }
@@ -38,7 +38,7 @@ impl<'m, K: EnumKind> Mask<'m, K> {
     /// Whether one of these bits is set.
     #[inline]
     pub fn has(&self, bits: Enum<K>) -> bool {
-        self.bits.get() & bits.get() != 0
+        self.bits.intersects(bits)
     }
 
     /// Each bit that is set, with the words of its parameters.

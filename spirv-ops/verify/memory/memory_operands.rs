@@ -1,7 +1,7 @@
 //! The memory operands of loads, stores and copies.
 
 use super::{
-    common::{class_of, limits_pointers, module_has, pointee_of, with_view},
+    common::{class_of, limits_pointers, module_has, with_view},
     contents::Contents,
     mask::Mask,
 };
@@ -96,7 +96,7 @@ fn check_mask(
     mask: &Mask<kind::MemoryAccess>,
     reads: bool,
     writes: bool,
-) -> Verdict {
+) -> Outcome {
     if let Some(alignment) = mask.literal(Bit::Aligned) {
         ensure!(
             alignment.is_power_of_two(),
@@ -162,7 +162,7 @@ rules!(
     /// Memory operands give an alignment that is a power of two, and make only shared memory
     /// available after a write or visible before a read.
     #[rule(Memory)]
-    fn memory_operands_fit(cx: &Context, transfer: Transfer) -> Verdict {
+    fn memory_operands_fit(cx: &Context, transfer: Transfer) -> Outcome {
         match transfer.masks() {
             [Some(both), None] => check_mask(
                 cx,
@@ -189,7 +189,7 @@ rules!(
             "VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314"
         )
     )]
-    fn buffer_address_is_aligned(cx: &Context, transfer: Transfer) -> Verdict {
+    fn buffer_address_is_aligned(cx: &Context, transfer: Transfer) -> Outcome {
         let is_plain =
             transfer.is_copy() || matches!(transfer.op.opcode(), Opcode::Load | Opcode::Store);
         for pointer in transfer.addresses(cx) {
@@ -198,18 +198,21 @@ rules!(
                 masks[0].is_some() || !is_plain,
                 "an access through the buffer address {pointer} must be Aligned"
             );
-            let data = pointee_of(cx, pointer).or(transfer.op.result_type().map(|ty| cx.ty(ty)));
+            let data = cx
+                .pointee_of(pointer)
+                .or(transfer.op.result_type().map(|ty| cx.ty(ty)));
             let needed = data.map_or(0, |ty| Contents::of(cx, ty).largest_scalar);
             for mask in masks.iter().flatten() {
                 let Some(alignment) = mask.literal(Bit::Aligned) else {
-                    return Err(fault!(
+                    return Err(finding!(
                         "an access through the buffer address {pointer} must be Aligned"
                     ));
                 };
                 if alignment < needed {
-                    let fault =
-                        fault!("the alignment {alignment} is less than a scalar of {needed} bytes");
-                    return Err(fault.vuid("VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314"));
+                    let finding = finding!(
+                        "the alignment {alignment} is less than a scalar of {needed} bytes"
+                    );
+                    return Err(finding.vuid("VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314"));
                 }
             }
         }
@@ -219,7 +222,7 @@ rules!(
     /// Under Logical addressing, memory is reached only through variables and what derives from
     /// them, and never through a buffer address.
     #[rule(Memory, when(|cx| cx.addressing() == AddressingModel::Logical))]
-    fn logical_access(cx: &Context, transfer: Transfer) -> Verdict {
+    fn logical_access(cx: &Context, transfer: Transfer) -> Outcome {
         for pointer in transfer.pointers() {
             ensure!(
                 class_of(cx, pointer) != Some(C::PhysicalStorageBuffer),

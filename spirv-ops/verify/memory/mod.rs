@@ -2,7 +2,6 @@
 
 mod access_chains;
 mod atomics;
-mod chain;
 mod common;
 mod contents;
 mod cooperative;
@@ -19,7 +18,6 @@ mod logical_pointers;
 mod mask;
 mod memory_operands;
 mod pipes;
-mod pointer_flow;
 mod scopes;
 mod semantics;
 mod variable_pointers;

@@ -32,21 +32,21 @@ fn qualifier(cx: &Context, pipe: Value) -> Option<AccessQualifier> {
 rules!(
     /// A pipe that is read is ReadOnly.
     #[rule(Types)]
-    fn read_pipe_is_read_only(cx: &Context, it: Reading) -> Verdict {
+    fn read_pipe_is_read_only(cx: &Context, it: Reading) -> Outcome {
         ensure!(qualifier(cx, it.pipe) == Some(AccessQualifier::ReadOnly));
         Ok(())
     }
 
     /// A pipe that is written is WriteOnly.
     #[rule(Types)]
-    fn written_pipe_is_write_only(cx: &Context, it: Writing) -> Verdict {
+    fn written_pipe_is_write_only(cx: &Context, it: Writing) -> Outcome {
         ensure!(qualifier(cx, it.pipe) == Some(AccessQualifier::WriteOnly));
         Ok(())
     }
 
     /// A pipe whose packets are counted is ReadOnly or WriteOnly.
     #[rule(Types)]
-    fn counted_pipe_has_one_end(cx: &Context, it: Counting) -> Verdict {
+    fn counted_pipe_has_one_end(cx: &Context, it: Counting) -> Outcome {
         ensure!(matches!(
             qualifier(cx, it.pipe),
             Some(AccessQualifier::ReadOnly | AccessQualifier::WriteOnly)
@@ -56,7 +56,7 @@ rules!(
 
     /// A packet is behind a Generic pointer.
     #[rule(Types)]
-    fn packet_pointer_is_generic(cx: &Context, it: Packet) -> Verdict {
+    fn packet_pointer_is_generic(cx: &Context, it: Packet) -> Outcome {
         ensure!(class_of(cx, it.pointer) == Some(StorageClass::Generic));
         Ok(())
     }

@@ -98,7 +98,7 @@ pub(super) fn check_control_word(
     what: &str,
     id: Value,
     may_be_specialized: bool,
-) -> Verdict {
+) -> Outcome {
     let ty = cx.type_of(id);
     ensure!(
         ty.is_int_of(32) || !ty.is_known(),
@@ -149,7 +149,7 @@ fn forbid_stages(
     it: Scoped,
     vuid: &'static str,
     is_forbidden: fn(Stage) -> bool,
-) -> Verdict {
+) -> Outcome {
     let (Some(entry), Some(scope)) = (cx.stage_reaching(it.op, is_forbidden), it.scope) else {
         return Ok(());
     };
@@ -158,14 +158,14 @@ fn forbid_stages(
     } else {
         "execution"
     };
-    let fault = fault!("the {purpose} scope {scope} is not available in this stage");
-    Err(fault.vuid(vuid).reached_from(entry))
+    let finding = finding!("the {purpose} scope {scope} is not available in this stage");
+    Err(finding.vuid(vuid).reached_from(entry))
 }
 
 rules!(
     /// A scope is a 32-bit integer that names a scope, and a constant in a shader.
     #[rule(Ids)]
-    fn scope_is_valid(cx: &Context, it: Scoped) -> Verdict {
+    fn scope_is_valid(cx: &Context, it: Scoped) -> Outcome {
         check_control_word(cx, "scope", it.id, it.purpose == Purpose::Other)?;
         ensure!(
             it.scope.is_none_or(|scope| scope.info().is_some()) || cx.module.may_be_opaque(),
@@ -177,7 +177,7 @@ rules!(
 
     /// A non-uniform group op works on a subgroup or a workgroup, and in Vulkan on a subgroup.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-None-04642"))]
-    fn non_uniform_scope(cx: &Context, it: Executed) -> Verdict {
+    fn non_uniform_scope(cx: &Context, it: Executed) -> Outcome {
         let Executed(it, scope) = it;
         let has_choice = !cx.is_vulkan() || cx.environment() == Environment::VULKAN_1_0;
         ensure!(
@@ -198,7 +198,7 @@ rules!(
             "VUID-StandaloneSpirv-OpControlBarrier-04682"
         )
     )]
-    fn vulkan_execution_scope(cx: &Context, it: Executed) -> Verdict {
+    fn vulkan_execution_scope(cx: &Context, it: Executed) -> Outcome {
         let Executed(it, scope) = it;
         ensure!(
             matches!(scope, Scope::Subgroup | Scope::Workgroup) || is_non_uniform(it.op),
@@ -225,17 +225,17 @@ rules!(
             "VUID-StandaloneSpirv-ExecutionModel-07320"
         )
     )]
-    fn vulkan_memory_scope(cx: &Context, it: Scoped) -> Verdict {
+    fn vulkan_memory_scope(cx: &Context, it: Scoped) -> Outcome {
         match it.scope_for(Purpose::Memory) {
-            Some(Scope::CrossDevice) => Err(fault!("Vulkan has no memory scope CrossDevice")),
+            Some(Scope::CrossDevice) => Err(finding!("Vulkan has no memory scope CrossDevice")),
             Some(Scope::Subgroup) if cx.environment() == Environment::VULKAN_1_0 => {
                 if cx.has(Capability::SubgroupBallotKHR) || cx.has(Capability::SubgroupVoteKHR) {
                     return Ok(());
                 }
-                let fault = fault!(
+                let finding = finding!(
                     "scope Subgroup needs SubgroupBallotKHR or SubgroupVoteKHR in Vulkan 1.0"
                 );
-                Err(fault.vuid("VUID-StandaloneSpirv-SubgroupVoteKHR-07951"))
+                Err(finding.vuid("VUID-StandaloneSpirv-SubgroupVoteKHR-07951"))
             }
             Some(Scope::ShaderCallKHR) => {
                 forbid_stages(cx, it, "VUID-StandaloneSpirv-None-04640", |stage| {
@@ -258,7 +258,7 @@ rules!(
 
     /// A clock is that of the subgroup or the device, or in OpenCL of the workgroup.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-OpReadClockKHR-04652"))]
-    fn clock_scope(cx: &Context, clock: op::ReadClockKHR) -> Verdict {
+    fn clock_scope(cx: &Context, clock: op::ReadClockKHR) -> Outcome {
         let environment = cx.environment();
         let Some(scope) = fixed_enum(cx, clock.scope()) else {
             return Ok(());
@@ -274,7 +274,7 @@ rules!(
 
     /// A clock is read as a 64-bit unsigned integer, or as two 32-bit ones.
     #[rule(Types)]
-    fn clock_type(cx: &Context, clock: op::ReadClockKHR) -> Verdict {
+    fn clock_type(cx: &Context, clock: op::ReadClockKHR) -> Outcome {
         let ty = cx.ty(clock.result_type());
         ensure!(
             ty.is_unsigned()
@@ -292,7 +292,7 @@ rules!(
         vulkan("VUID-StandaloneSpirv-OpControlBarrierArriveEXT-13553"),
         pedantic
     )]
-    fn split_barrier_scope(cx: &Context, barrier: SplitBarrier) -> Verdict {
+    fn split_barrier_scope(cx: &Context, barrier: SplitBarrier) -> Outcome {
         ensure!(matches!(
             fixed_enum(cx, barrier.execution),
             None | Some(Scope::Subgroup | Scope::Workgroup)

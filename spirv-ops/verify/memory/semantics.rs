@@ -25,10 +25,6 @@ const STORAGE: S = any_of(&[
     S::OutputMemory,
 ]);
 
-fn meets(semantics: S, bits: S) -> bool {
-    (semantics & bits).get() != 0
-}
-
 /// Vulkan's rules hold wherever its memory model does.
 fn follows_vulkan(cx: &Context) -> bool {
     cx.is_vulkan() || cx.memory_model() == MemoryModel::Vulkan
@@ -105,13 +101,13 @@ family!(
 rules!(
     /// Memory semantics are a 32-bit integer, and a constant in a shader.
     #[rule(Ids)]
-    fn semantics_are_valid(cx: &Context, it: SemanticsOperand) -> Verdict {
+    fn semantics_are_valid(cx: &Context, it: SemanticsOperand) -> Outcome {
         check_control_word(cx, "semantics", it.id, is_split_barrier(it.op.opcode()))
     }
 
     /// Memory semantics have one order at most.
     #[rule(Ids, vuid("VUID-StandaloneSpirv-MemorySemantics-10865"))]
-    fn semantics_have_one_order(cx: &Context, it: SemanticsOperand) -> Verdict {
+    fn semantics_have_one_order(cx: &Context, it: SemanticsOperand) -> Outcome {
         let id = it.id;
         ensure!(
             fixed_enum(cx, id).is_none_or(has_one_order),
@@ -122,26 +118,26 @@ rules!(
 
     /// The Vulkan memory model has no sequential consistency.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10866"))]
-    fn no_sequential_consistency(cx: &Context, it: Ordered) -> Verdict {
-        ensure!(!follows_vulkan(cx) || !meets(it.semantics, S::SequentiallyConsistent));
+    fn no_sequential_consistency(cx: &Context, it: Ordered) -> Outcome {
+        ensure!(!follows_vulkan(cx) || !it.semantics.intersects(S::SequentiallyConsistent));
         Ok(())
     }
 
     /// An atomic that only writes cannot acquire.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10867"))]
-    fn atomic_store_does_not_acquire(_cx: &Context, it: Ordered) -> Verdict {
+    fn atomic_store_does_not_acquire(_cx: &Context, it: Ordered) -> Outcome {
         let only_writes = matches!(
             it.op.opcode(),
             Opcode::AtomicStore | Opcode::AtomicFlagClear
         );
-        ensure!(!only_writes || !meets(it.semantics, ACQUIRING));
+        ensure!(!only_writes || !it.semantics.intersects(ACQUIRING));
         Ok(())
     }
 
     /// An atomic load cannot release.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10868"))]
-    fn atomic_load_does_not_release(_cx: &Context, it: Ordered) -> Verdict {
-        ensure!(it.op.opcode() != Opcode::AtomicLoad || !meets(it.semantics, RELEASING));
+    fn atomic_load_does_not_release(_cx: &Context, it: Ordered) -> Outcome {
+        ensure!(it.op.opcode() != Opcode::AtomicLoad || !it.semantics.intersects(RELEASING));
         Ok(())
     }
 
@@ -155,9 +151,9 @@ rules!(
             "VUID-StandaloneSpirv-MemorySemantics-10871"
         )
     )]
-    fn order_goes_with_storage(cx: &Context, it: Ordered) -> Verdict {
+    fn order_goes_with_storage(cx: &Context, it: Ordered) -> Outcome {
         let semantics = it.semantics;
-        let (problem, vuid) = match (meets(semantics, ORDERS), meets(semantics, STORAGE)) {
+        let (problem, vuid) = match (semantics.intersects(ORDERS), semantics.intersects(STORAGE)) {
             _ if !follows_vulkan(cx) => return Ok(()),
             (false, _) if it.op.opcode() == Opcode::MemoryBarrier => (
                 "of a memory barrier need an order",
@@ -173,38 +169,38 @@ rules!(
             ),
             _ => return Ok(()),
         };
-        Err(fault!("the semantics {semantics} {problem}").vuid(vuid))
+        Err(finding!("the semantics {semantics} {problem}").vuid(vuid))
     }
 
     /// MakeAvailable needs an order that releases.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10872"))]
-    fn make_available_releases(_cx: &Context, it: Ordered) -> Verdict {
-        ensure!(!meets(it.semantics, S::MakeAvailable) || meets(it.semantics, RELEASING));
+    fn make_available_releases(_cx: &Context, it: Ordered) -> Outcome {
+        ensure!(!it.semantics.intersects(S::MakeAvailable) || it.semantics.intersects(RELEASING));
         Ok(())
     }
 
     /// MakeVisible needs an order that acquires.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10873"))]
-    fn make_visible_acquires(_cx: &Context, it: Ordered) -> Verdict {
-        ensure!(!meets(it.semantics, S::MakeVisible) || meets(it.semantics, ACQUIRING));
+    fn make_visible_acquires(_cx: &Context, it: Ordered) -> Outcome {
+        ensure!(!it.semantics.intersects(S::MakeVisible) || it.semantics.intersects(ACQUIRING));
         Ok(())
     }
 
     /// The semantics of a barrier cannot be Volatile.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10874"))]
-    fn barrier_is_not_volatile(_cx: &Context, it: Ordered) -> Verdict {
+    fn barrier_is_not_volatile(_cx: &Context, it: Ordered) -> Outcome {
         let is_barrier = matches!(
             it.op.opcode(),
             Opcode::ControlBarrier | Opcode::MemoryBarrier | Opcode::MemoryNamedBarrier
         );
-        ensure!(!is_barrier || !meets(it.semantics, S::Volatile));
+        ensure!(!is_barrier || !it.semantics.intersects(S::Volatile));
         Ok(())
     }
 
     /// For Vulkan, semantics at the scope of one invocation are relaxed.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-None-04641"))]
-    fn invocation_scope_is_relaxed(cx: &Context, it: Ordered) -> Verdict {
-        if follows_vulkan(cx) && meets(it.semantics, ORDERS) {
+    fn invocation_scope_is_relaxed(cx: &Context, it: Ordered) -> Outcome {
+        if follows_vulkan(cx) && it.semantics.intersects(ORDERS) {
             // The memory scope comes after any execution scope.
             let scope = operands_of(it.op, Role::Scope)
                 .last()
@@ -216,19 +212,19 @@ rules!(
 
     /// A compare-exchange that fails writes nothing, so it cannot release.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-UnequalMemorySemantics-10875"))]
-    fn unequal_does_not_release(cx: &Context, it: CompareExchange) -> Verdict {
-        ensure!(fixed_enum(cx, it.unequal).is_none_or(|unequal| !meets(unequal, RELEASING)));
+    fn unequal_does_not_release(cx: &Context, it: CompareExchange) -> Outcome {
+        ensure!(fixed_enum(cx, it.unequal).is_none_or(|unequal| !unequal.intersects(RELEASING)));
         Ok(())
     }
 
     /// The order of a compare-exchange is no stronger when it fails than when it succeeds.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-UnequalMemorySemantics-10876"))]
-    fn unequal_order_is_no_stronger(cx: &Context, it: CompareExchange) -> Verdict {
+    fn unequal_order_is_no_stronger(cx: &Context, it: CompareExchange) -> Outcome {
         let Some((equal, unequal)) = it.semantics(cx) else {
             return Ok(());
         };
-        ensure!(!meets(unequal.without(equal), S::SequentiallyConsistent));
-        ensure!(!meets(unequal, S::Acquire) || meets(equal, ORDERS));
+        ensure!(!unequal.without(equal).intersects(S::SequentiallyConsistent));
+        ensure!(!unequal.intersects(S::Acquire) || equal.intersects(ORDERS));
         Ok(())
     }
 
@@ -242,7 +238,7 @@ rules!(
             "VUID-StandaloneSpirv-UnequalMemorySemantics-10879"
         )
     )]
-    fn unequal_adds_nothing(cx: &Context, it: CompareExchange) -> Verdict {
+    fn unequal_adds_nothing(cx: &Context, it: CompareExchange) -> Outcome {
         let Some((equal, unequal)) = it.semantics(cx).filter(|_| follows_vulkan(cx)) else {
             return Ok(());
         };
@@ -263,7 +259,7 @@ rules!(
         ];
         match differences.into_iter().find(|(bits, _)| bits.get() != 0) {
             Some((bits, vuid)) => {
-                Err(fault!("the equal and the unequal semantics differ in {bits}").vuid(vuid))
+                Err(finding!("the equal and the unequal semantics differ in {bits}").vuid(vuid))
             }
             None => Ok(()),
         }
@@ -280,12 +276,12 @@ rules!(
         ),
         pedantic
     )]
-    fn split_barrier_semantics(cx: &Context, barrier: SplitBarrier) -> Verdict {
+    fn split_barrier_semantics(cx: &Context, barrier: SplitBarrier) -> Outcome {
         let Some(semantics) = fixed_enum(cx, barrier.semantics) else {
             return Ok(());
         };
         ensure!(
-            !meets(semantics, S::Volatile),
+            !semantics.intersects(S::Volatile),
             "the semantics of a barrier cannot be Volatile"
         );
         let (order, vuid) = match barrier.opcode() {
@@ -294,8 +290,8 @@ rules!(
             }
             _ => (S::Acquire, "VUID-StandaloneSpirv-MemorySemantics-13557"),
         };
-        if meets(semantics, ORDERS.without(order)) {
-            return Err(fault!("{} can have no order but {order}", barrier.opcode()).vuid(vuid));
+        if semantics.intersects(ORDERS.without(order)) {
+            return Err(finding!("{} can have no order but {order}", barrier.opcode()).vuid(vuid));
         }
         Ok(())
     }

@@ -1,9 +1,6 @@
 //! What variable pointers may point at.
 
-use super::{
-    common::{has_variable_pointers, limits_pointers, with_view},
-    pointer_flow::{Pointing, Targets, is_block_array},
-};
+use super::common::{has_variable_pointers, limits_pointers, with_view};
 use crate::verify::prelude::*;
 
 fn limits_variable_pointers(cx: &Context) -> bool {
@@ -23,48 +20,39 @@ fn may_vary(cx: &Context, pointer: Ty) -> bool {
 struct Varying<'c> {
     op: OpRef<'c>,
     ty: Ty<'c>,
-    pointing: Pointing,
+    pointer: Value,
 }
 
 impl<'c> Subject<'c> for Varying<'c> {
-    const OPS: Ops = ops![
-        Select,
-        Phi,
-        Load,
-        FunctionCall,
-        ConstantNull,
-        PtrAccessChain,
-        UntypedPtrAccessChainKHR,
-        UntypedAccessChainKHR,
-        UntypedInBoundsAccessChainKHR
-    ];
+    const OPS: Ops = Ops::Where(|info| {
+        let is_untyped_chain =
+            info.is(Trait::Chain) && info.operands[0].kind == OperandKind::Id(Role::Type);
+        let is_call = info.key() == Opcode::FunctionCall.get().into();
+        info.is(Trait::VariablePointer) || is_untyped_chain || is_call
+    });
 
     fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
-        if let Some(ty) = op
-            .result_type()
-            .map(|ty| cx.ty(ty))
-            .filter(|&ty| may_vary(cx, ty))
-            && let Some(pointing) = op
-                .result()
-                .map(|id| Pointing::of(cx, id))
-                .filter(|it| it.varies)
+        if let Some(pointer) = op.result().and_then(|id| cx.module.value(id))
+            && is_variable_pointer(cx, pointer)
         {
-            visit(Self { op, ty, pointing });
+            let ty = cx.type_of(pointer);
+            visit(Self { op, ty, pointer });
         }
     }
 }
 
 fn is_variable_pointer(cx: &Context, pointer: Value) -> bool {
-    may_vary(cx, cx.type_of(pointer)) && Pointing::of(cx, pointer).varies
+    may_vary(cx, cx.type_of(pointer)) && cx.pointer(pointer).varies()
 }
 
 rules!(
     /// A variable pointer points neither at an array of blocks nor at or into a matrix, and without
     /// capability VariablePointers it stays within one buffer.
     #[rule(Memory, when(limits_variable_pointers))]
-    fn variable_pointer_target(cx: &Context, varying: Varying) -> Verdict {
-        let Varying { op, ty, pointing } = varying;
-        if let Targets::Several(first, second) = pointing.targets {
+    fn variable_pointer_target(cx: &Context, varying: Varying) -> Outcome {
+        let Varying { op, ty, pointer } = varying;
+        let pointer = cx.pointer(pointer);
+        if let Some([first, second]) = pointer.several_buffers() {
             ensure!(
                 !matches!(op.opcode(), Opcode::Select | Opcode::Phi)
                     || cx.has(Capability::VariablePointers),
@@ -73,7 +61,7 @@ rules!(
         }
         let pointee = ty.pointee();
         ensure!(
-            !pointee.map_or(pointing.at_block_array, |it| is_block_array(cx, it)),
+            !pointee.map_or(pointer.is_at_block_array(), |it| cx.is_block_array(it)),
             "a variable pointer cannot point at an array of blocks"
         );
         ensure!(
@@ -81,7 +69,7 @@ rules!(
             "a variable pointer cannot point at something that holds a matrix"
         );
         ensure!(
-            !pointing.into_matrix || pointee.is_some_and(|it| !it.is(Class::FLOATS)),
+            !pointer.is_into_matrix() || pointee.is_some_and(|it| !it.is(Class::FLOATS)),
             "a variable pointer cannot point at or into a matrix"
         );
         Ok(())
@@ -93,7 +81,7 @@ rules!(
         when(limits_variable_pointers),
         on(Opcode::Load, Opcode::Store)
     )]
-    fn untyped_variable_pointer_access(cx: &Context, op: OpRef) -> Verdict {
+    fn untyped_variable_pointer_access(cx: &Context, op: OpRef) -> Outcome {
         let (pointer, data) = match_op!(op {
             load: op::Load => (load.pointer(), cx.ty(load.result_type())),
             store: op::Store => (store.pointer(), cx.type_of(store.object())),
@@ -114,7 +102,7 @@ rules!(
         when(limits_variable_pointers),
         on(Opcode::ArrayLength, Opcode::UntypedArrayLengthKHR)
     )]
-    fn length_through_variable_pointer(cx: &Context, op: OpRef) -> Verdict {
+    fn length_through_variable_pointer(cx: &Context, op: OpRef) -> Outcome {
         let typed = with_view!(op, it: ArrayLength => it.structure());
         let pointer = typed.or(with_view!(op, it: UntypedArrayLengthKHR => it.pointer()));
         ensure!(pointer.is_none_or(|it| !is_variable_pointer(cx, it)));

@@ -32,7 +32,7 @@ fn is_internal(class: StorageClass) -> bool {
 pub(super) fn holding<'c>(cx: &'c Context, variable: Variable, what: Holds) -> Option<Ty<'c>> {
     let data = variable
         .data_type
-        .filter(|&data| cx.types.holds(data).meets(what))?;
+        .filter(|&data| cx.types().holds(data).intersects(what))?;
     Some(cx.ty(data))
 }
 
@@ -44,7 +44,7 @@ family!(
 rules!(
     /// A variable has the storage class of its type, and is untyped exactly if its type is.
     #[rule(Types)]
-    fn variable_matches_its_type(cx: &Context, variable: Variable) -> Verdict {
+    fn variable_matches_its_type(cx: &Context, variable: Variable) -> Outcome {
         let pointer = cx.ty(variable.pointer_type);
         ensure!(
             pointer
@@ -64,7 +64,7 @@ rules!(
     /// Exactly the variables in functions are of class Function, and no variable is Generic or
     /// PhysicalStorageBuffer.
     #[rule(Types)]
-    fn variable_storage_class(cx: &Context, variable: Variable) -> Verdict {
+    fn variable_storage_class(cx: &Context, variable: Variable) -> Outcome {
         let class = variable.storage_class;
         if cx.is_in_function() {
             ensure!(
@@ -86,7 +86,7 @@ rules!(
 
     /// An untyped variable in Function, Private or Workgroup memory names its data type.
     #[rule(Memory)]
-    fn untyped_variable_has_data_type(_cx: &Context, variable: op::UntypedVariableKHR) -> Verdict {
+    fn untyped_variable_has_data_type(_cx: &Context, variable: op::UntypedVariableKHR) -> Outcome {
         let class = variable.storage_class();
         ensure!(
             variable.data_type().is_some()
@@ -99,7 +99,7 @@ rules!(
     /// An initializer is a constant or a global variable of the variable's data type, and memory
     /// that the pipeline fills has none.
     #[rule(Types)]
-    fn variable_initializer(cx: &Context, variable: Variable) -> Verdict {
+    fn variable_initializer(cx: &Context, variable: Variable) -> Outcome {
         let Some(initializer) = variable.initializer else {
             return Ok(());
         };
@@ -130,13 +130,14 @@ rules!(
 
     /// Memory that the host or another stage sees holds no bools, built-ins aside.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-Input-07290"))]
-    fn visible_variable_has_no_bool(cx: &Context, variable: Variable) -> Verdict {
+    fn visible_variable_has_no_bool(cx: &Context, variable: Variable) -> Outcome {
         let class = variable.storage_class;
         let Some(data) = holding(cx, variable, Holds::BOOL) else {
             return Ok(());
         };
         let is_built_in = || {
-            cx.decorations.has(variable.result, DecorationKind::BuiltIn)
+            cx.decorations()
+                .has(variable.result, DecorationKind::BuiltIn)
                 || !Contents::of(cx, data).has_user_bool
         };
         ensure!(
@@ -149,22 +150,22 @@ rules!(
     /// With logical addressing, only Function and Private variables hold pointers, and only
     /// variable pointers.
     #[rule(Memory, when(limits_pointers))]
-    fn variable_holds_pointer(cx: &Context, variable: Variable) -> Verdict {
+    fn variable_holds_pointer(cx: &Context, variable: Variable) -> Outcome {
         let Some(data) = holding(cx, variable, Holds::LOGICAL_POINTER) else {
             return Ok(());
         };
-        let holds = cx.types.holds(data.id());
+        let holds = cx.types().holds(data.id());
         let classes = [
             Contents::of(cx, data).fixed_pointer,
             holds
-                .meets(Holds::BUFFER_POINTER)
+                .intersects(Holds::BUFFER_POINTER)
                 .then_some(C::StorageBuffer),
             holds
-                .meets(Holds::WORKGROUP_POINTER)
+                .intersects(Holds::WORKGROUP_POINTER)
                 .then_some(C::Workgroup),
         ];
         for class in classes.into_iter().flatten() {
-            need_variable_pointers(cx, class, "storing")?;
+            need_variable_pointers(cx, class, "a stored pointer")?;
         }
         let class = variable.storage_class;
         ensure!(
@@ -176,7 +177,7 @@ rules!(
 
     /// Only Function and Private variables hold cooperative matrices.
     #[rule(Memory, when(|cx| module_has(cx, Holds::COOPERATIVE_MATRIX)))]
-    fn cooperative_matrix_variable(cx: &Context, variable: Variable) -> Verdict {
+    fn cooperative_matrix_variable(cx: &Context, variable: Variable) -> Outcome {
         let class = variable.storage_class;
         ensure!(
             matches!(class, C::Function | C::Private)
@@ -188,7 +189,7 @@ rules!(
 
     /// A lifetime is that of typed memory, and has a size only with capability Addresses.
     #[rule(Memory)]
-    fn lifetime_is_typed(cx: &Context, lifetime: Lifetime) -> Verdict {
+    fn lifetime_is_typed(cx: &Context, lifetime: Lifetime) -> Outcome {
         let ty = cx.type_of(lifetime.pointer);
         ensure!(
             !ty.is_untyped_pointer(),
@@ -212,14 +213,14 @@ rules!(
             "VUID-StandaloneSpirv-TileAttachmentQCOM-10696"
         )
     )]
-    fn tile_attachment_variable(cx: &Context, variable: Variable) -> Verdict {
+    fn tile_attachment_variable(cx: &Context, variable: Variable) -> Outcome {
         if variable.storage_class != C::TileAttachmentQCOM {
             return Ok(());
         }
         let image = variable
             .data_type
             .and_then(|data| cx.ty(data).cast::<op::TypeImage>());
-        let has = |kind| cx.decorations.has(variable.result, kind);
+        let has = |kind| cx.decorations().has(variable.result, kind);
         let (problem, vuid) = if image.is_some_and(|it| it.dim() != Dim::Dim2D) {
             (
                 "must be a 2D image",
@@ -243,6 +244,6 @@ rules!(
         } else {
             return Ok(());
         };
-        Err(fault!("a tile attachment {problem}").vuid(vuid))
+        Err(finding!("a tile attachment {problem}").vuid(vuid))
     }
 );

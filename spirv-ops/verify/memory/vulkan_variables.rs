@@ -1,7 +1,7 @@
 //! What Vulkan adds for storage classes and variables.
 
 use super::{
-    common::{descriptor_of, is_descriptor},
+    common::{descriptor_of, is_bindable},
     contents::Contents,
     variables::holding,
 };
@@ -90,8 +90,8 @@ struct MemberSummary {
 impl Fact for Members {
     fn new(cx: &Context) -> Self {
         let mut table = IdTable::new(cx.module);
-        for ty in cx.types.iter().filter(Ty::is_struct) {
-            let mut decorations = cx.decorations.with_members(ty.id());
+        for ty in cx.types().iter().filter(Ty::is_struct) {
+            let mut decorations = cx.decorations().with_members(ty.id());
             let summary = MemberSummary {
                 has_runtime_array: ty.member_ids().any(|id| cx.ty(id).is_runtime_array()),
                 has_invariant: decorations.any(|it| it.kind == DecorationKind::Invariant),
@@ -109,7 +109,7 @@ fn members_of(cx: &Context, ty: Ty) -> MemberSummary {
 rules!(
     /// Vulkan has only some of the storage classes.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-None-04643"))]
-    fn vulkan_storage_class(_cx: &Context, pointer: PointerType) -> Verdict {
+    fn vulkan_storage_class(_cx: &Context, pointer: PointerType) -> Outcome {
         let class = pointer.storage_class;
         ensure!(
             VULKAN_CLASSES.contains(&class) || class.info().is_none(),
@@ -121,7 +121,7 @@ rules!(
     /// In Vulkan, an untyped pointer points into memory with an explicit layout or a descriptor
     /// heap.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpTypeUntypedPointerKHR-11417"))]
-    fn vulkan_untyped_pointer(cx: &Context, pointer: op::TypeUntypedPointerKHR) -> Verdict {
+    fn vulkan_untyped_pointer(cx: &Context, pointer: op::TypeUntypedPointerKHR) -> Outcome {
         let class = pointer.storage_class();
         let needed = match class {
             C::StorageBuffer | C::PhysicalStorageBuffer | C::Uniform | C::PushConstant => {
@@ -129,7 +129,7 @@ rules!(
             }
             C::Workgroup => Capability::WorkgroupMemoryExplicitLayoutKHR,
             C::UniformConstant | C::Image => Capability::DescriptorHeapEXT,
-            _ => return Err(fault!("Vulkan has no untyped pointers into {class}")),
+            _ => return Err(finding!("Vulkan has no untyped pointers into {class}")),
         };
         ensure!(
             cx.has(needed),
@@ -140,7 +140,7 @@ rules!(
 
     /// In Vulkan, only Output, Private, Function and Workgroup variables have initializers.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpVariable-04651"))]
-    fn vulkan_initializer_class(_cx: &Context, global: Global) -> Verdict {
+    fn vulkan_initializer_class(_cx: &Context, global: Global) -> Outcome {
         let class = global.class;
         ensure!(
             global.variable.initializer.is_none()
@@ -152,7 +152,7 @@ rules!(
 
     /// In Vulkan, the initializer of a Workgroup variable is OpConstantNull.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpVariable-04734"))]
-    fn workgroup_initializer_is_null(cx: &Context, global: Global) -> Verdict {
+    fn workgroup_initializer_is_null(cx: &Context, global: Global) -> Outcome {
         let initializer = global.variable.initializer.and_then(|it| cx.def(it));
         ensure!(
             global.class != C::Workgroup
@@ -169,7 +169,7 @@ rules!(
             "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"
         )
     )]
-    fn vulkan_untyped_variable(cx: &Context, variable: op::UntypedVariableKHR) -> Verdict {
+    fn vulkan_untyped_variable(cx: &Context, variable: op::UntypedVariableKHR) -> Outcome {
         let vuid = match variable.storage_class() {
             _ if variable.data_type().is_some() => return Ok(()),
             // These need one in every environment.
@@ -178,7 +178,7 @@ rules!(
             _ => "VUID-StandaloneSpirv-OpUntypedVariableKHR-11167",
         };
         let built_in = cx
-            .decorations
+            .decorations()
             .literal(variable.result(), DecorationKind::BuiltIn);
         let is_heap = matches!(
             built_in.map(BuiltIn::new),
@@ -187,12 +187,12 @@ rules!(
         if is_heap && variable.storage_class() == C::UniformConstant {
             return Ok(());
         }
-        Err(fault!("an untyped variable that is no descriptor heap needs a data type").vuid(vuid))
+        Err(finding!("an untyped variable that is no descriptor heap needs a data type").vuid(vuid))
     }
 
     /// In Vulkan, push constants are a struct.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-PushConstant-06808"))]
-    fn push_constant_is_struct(_cx: &Context, global: Global) -> Verdict {
+    fn push_constant_is_struct(_cx: &Context, global: Global) -> Outcome {
         let data = global.data;
         ensure!(
             global.class != C::PushConstant || data.is_struct(),
@@ -203,7 +203,7 @@ rules!(
 
     /// In Vulkan, a Uniform or StorageBuffer variable is a struct or an array of structs.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Uniform-06807"))]
-    fn buffer_is_struct(_cx: &Context, global: Global) -> Verdict {
+    fn buffer_is_struct(_cx: &Context, global: Global) -> Outcome {
         let Global { class, data, .. } = global;
         ensure!(
             !matches!(class, C::Uniform | C::StorageBuffer) || descriptor_of(data).is_struct(),
@@ -215,13 +215,13 @@ rules!(
     /// In Vulkan, a UniformConstant variable is an image, a sampler, a tensor or an acceleration
     /// structure, or an array of them.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-UniformConstant-04655"))]
-    fn uniform_constant_is_handle(_cx: &Context, global: Global) -> Verdict {
+    fn uniform_constant_is_handle(_cx: &Context, global: Global) -> Outcome {
         if global.class != C::UniformConstant {
             return Ok(());
         }
         let ty = descriptor_of(global.data);
         ensure!(
-            is_descriptor(ty) || !ty.is_known(),
+            is_bindable(ty) || !ty.is_known(),
             "a UniformConstant variable must hold images, samplers, tensors or acceleration \
              structures, but holds {ty}"
         );
@@ -230,7 +230,7 @@ rules!(
 
     /// In Vulkan, only inputs and outputs are Invariant.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Invariant-04677"))]
-    fn invariant_is_input_or_output(cx: &Context, variable: Variable) -> Verdict {
+    fn invariant_is_input_or_output(cx: &Context, variable: Variable) -> Outcome {
         let class = variable.storage_class;
         if matches!(class, C::Input | C::Output) {
             return Ok(());
@@ -240,7 +240,7 @@ rules!(
             .map(|data| cx.ty(data))
             .filter(Ty::is_struct);
         ensure!(
-            !cx.decorations
+            !cx.decorations()
                 .has(variable.result, DecorationKind::Invariant)
                 && structure.is_none_or(|it| !members_of(cx, it).has_invariant),
             "a variable of class {class} and its members cannot be Invariant"
@@ -250,7 +250,7 @@ rules!(
 
     /// In Vulkan, a runtime array is an array of descriptors or a member of a buffer's block.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"))]
-    fn runtime_array_variable(cx: &Context, variable: Variable) -> Verdict {
+    fn runtime_array_variable(cx: &Context, variable: Variable) -> Outcome {
         let Some(data) = holding(cx, variable, Holds::RUNTIME_ARRAY) else {
             return Ok(());
         };
@@ -265,7 +265,7 @@ rules!(
                 "a runtime array of descriptors needs capability RuntimeDescriptorArray"
             );
         } else if members_of(cx, data).has_runtime_array {
-            let is_block = cx.decorations.has(data.id(), DecorationKind::Block);
+            let is_block = cx.decorations().has(data.id(), DecorationKind::Block);
             ensure!(
                 class == C::Uniform || class == C::StorageBuffer && is_block,
                 "{data} holds a runtime array, so it must be the block of a buffer"
@@ -276,7 +276,7 @@ rules!(
 
     /// In Vulkan, vectors of more than four components stay out of the interfaces between stages.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Type-12297"))]
-    fn long_vector_variable(cx: &Context, global: Global) -> Verdict {
+    fn long_vector_variable(cx: &Context, global: Global) -> Outcome {
         let Global { class, data, .. } = global;
         if class == C::Private {
             return Ok(());
@@ -297,13 +297,13 @@ rules!(
 
     /// In Vulkan, memory with an explicit layout holds no vector whose length can be specialized.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Function-12294"))]
-    fn specialized_vector_variable(cx: &Context, global: Global) -> Verdict {
+    fn specialized_vector_variable(cx: &Context, global: Global) -> Outcome {
         let Global { class, data, .. } = global;
         if !cx.holds(data, Holds::COOPERATIVE_VECTOR) || !cx.has(Capability::LongVectorEXT) {
             return Ok(());
         }
         let is_shared_block =
-            class == C::Workgroup && cx.decorations.has(data.id(), DecorationKind::Block);
+            class == C::Workgroup && cx.decorations().has(data.id(), DecorationKind::Block);
         let is_laid_out = has_explicit_layout(class) || is_shared_block;
         ensure!(!is_laid_out || !Contents::of(cx, data).has_specialized_vector);
         Ok(())
@@ -312,10 +312,10 @@ rules!(
     /// In Vulkan, only the outermost array of a buffer or a handle has a length that can be
     /// specialized.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-Function-04681"), pedantic)]
-    fn specialized_array_variable(cx: &Context, global: Global) -> Verdict {
+    fn specialized_array_variable(cx: &Context, global: Global) -> Outcome {
         let Global { class, data, .. } = global;
         let is_exempt = match class {
-            C::Workgroup => !cx.decorations.has(data.id(), DecorationKind::Block),
+            C::Workgroup => !cx.decorations().has(data.id(), DecorationKind::Block),
             // A stage may add a level of arrays to its interface.
             C::Private | C::Input | C::Output => true,
             _ => false,

@@ -21,7 +21,7 @@ impl Fact for RepeatedTypes {
         let may_repeat = Class::POINTER | Class::ARRAYS | Class::STRUCT;
         let mut first_of = HashMap::new();
         let mut repeats = HashMap::new();
-        for ty in cx.types.iter().filter(|ty| !ty.is(may_repeat)) {
+        for ty in cx.types().iter().filter(|ty| !ty.is(may_repeat)) {
             let Some(op) = ty.op() else { continue };
             let operands: Vec<_> = op.operands().map(|operand| operand.words()).collect();
             let first = *first_of.entry((op.opcode(), operands)).or_insert(ty.id());
@@ -40,17 +40,17 @@ rules!(
         among(Ops::Where(|info| info.is(Trait::Type))),
         when(|cx| !cx.has_extension("SPV_VALIDATOR_ignore_type_decl_unique"))
     )]
-    fn type_is_unique(cx: &Context, op: OpRef) -> Verdict {
+    fn type_is_unique(cx: &Context, op: OpRef) -> Outcome {
         let repeats = cx.fact::<RepeatedTypes>();
         match op.result().and_then(|id| repeats.0.get(&Type(id.0))) {
-            Some(first) => Err(fault!("this type is already declared as {first}")),
+            Some(first) => Err(finding!("this type is already declared as {first}")),
             None => Ok(()),
         }
     }
 
     /// An integer has at least one bit.
     #[rule(Types)]
-    fn int_width(_: &Context, int: op::TypeInt) -> Verdict {
+    fn int_width(_: &Context, int: op::TypeInt) -> Outcome {
         // Which other widths a module may use is a matter of its capabilities.
         ensure!(int.width() != 0);
         Ok(())
@@ -58,7 +58,7 @@ rules!(
 
     /// The signedness of an integer is 0 or 1, and always 0 in a kernel.
     #[rule(Types)]
-    fn int_signedness(cx: &Context, int: op::TypeInt) -> Verdict {
+    fn int_signedness(cx: &Context, int: op::TypeInt) -> Outcome {
         ensure!(int.signedness() <= 1, "signedness must be 0 or 1");
         let is_kernel = cx.has(Capability::Kernel);
         ensure!(
@@ -70,7 +70,7 @@ rules!(
 
     /// A float has a width that its encoding has: 16, 32 or 64 bits for IEEE floats.
     #[rule(Types)]
-    fn float_width(_: &Context, float: op::TypeFloat) -> Verdict {
+    fn float_width(_: &Context, float: op::TypeFloat) -> Outcome {
         let width = float.width();
         let Some(encoding) = float.floating_point_encoding() else {
             ensure!(
@@ -93,7 +93,7 @@ rules!(
 
     /// A vector has at least one component.
     #[rule(Types, vuid("VUID-StandaloneSpirv-None-12295"))]
-    fn vector_length(_: &Context, vector: op::TypeVector) -> Verdict {
+    fn vector_length(_: &Context, vector: op::TypeVector) -> Outcome {
         // Which other lengths a module may use is a matter of its capabilities.
         ensure!(vector.component_count() != 0);
         Ok(())
@@ -101,7 +101,7 @@ rules!(
 
     /// A length that an id gives is at least 1, and so is its default.
     #[rule(Types, on(Opcode::TypeArray, Opcode::TypeVectorIdEXT))]
-    fn length_is_positive(cx: &Context, op: OpRef) -> Verdict {
+    fn length_is_positive(cx: &Context, op: OpRef) -> Outcome {
         let length = match_op!(op {
             array: op::TypeArray => array.length(),
             vector: op::TypeVectorIdEXT => vector.component_count(),
@@ -117,14 +117,14 @@ rules!(
 
     /// In Vulkan, a runtime array is not the element of an array.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"))]
-    fn runtime_array_is_outermost(cx: &Context, array: Array) -> Verdict {
+    fn runtime_array_is_outermost(cx: &Context, array: Array) -> Outcome {
         ensure!(cx.ty(array.element_type).opcode() != Opcode::TypeRuntimeArray);
         Ok(())
     }
 
     /// In Vulkan, a runtime array in a struct is the last member of a Block or a BufferBlock.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"))]
-    fn runtime_array_ends_block(cx: &Context, structure: op::TypeStruct) -> Verdict {
+    fn runtime_array_ends_block(cx: &Context, structure: op::TypeStruct) -> Outcome {
         let ty = cx.ty(structure.result());
         let is_runtime_array = |member| cx.ty(member).opcode() == Opcode::TypeRuntimeArray;
         let Some(index) = ty.member_ids().position(is_runtime_array) else {
@@ -135,7 +135,7 @@ rules!(
             is_last,
             "member {index} is a runtime array, and so must be the last"
         );
-        let has = |kind| cx.decorations.has(ty.id(), kind);
+        let has = |kind| cx.decorations().has(ty.id(), kind);
         ensure!(
             has(DecorationKind::Block) || has(DecorationKind::BufferBlock),
             "a struct that ends in a runtime array must be a Block or a BufferBlock"
@@ -149,7 +149,7 @@ rules!(
         vulkan("VUID-StandaloneSpirv-None-04667", "VUID-StandaloneSpirv-DescriptorHeapEXT-11482"),
         when(|cx| !cx.options.before_hlsl_legalization)
     )]
-    fn struct_is_transparent(cx: &Context, structure: op::TypeStruct) -> Verdict {
+    fn struct_is_transparent(cx: &Context, structure: op::TypeStruct) -> Outcome {
         let has_heaps = cx.has(Capability::DescriptorHeapEXT);
         let is_bindless = cx.has(Capability::BindlessTextureNV);
         let is_allowed = |ty: Ty| match ty.opcode() {
@@ -161,11 +161,11 @@ rules!(
         };
         for member in structure
             .members()
-            .map(|member| cx.types.under_arrays(member))
+            .map(|member| cx.types().under_arrays(member))
         {
             if !is_allowed(member) {
                 let vuid = has_heaps.then_some("VUID-StandaloneSpirv-DescriptorHeapEXT-11482");
-                return Err(fault!("a struct cannot hold {member}").vuid(vuid));
+                return Err(finding!("a struct cannot hold {member}").vuid(vuid));
             }
         }
         Ok(())
@@ -173,14 +173,14 @@ rules!(
 
     /// A pointer to a function type needs the capability FunctionPointersINTEL.
     #[rule(Types, when(|cx| !cx.has(Capability::FunctionPointersINTEL)))]
-    fn pointee_is_no_function(cx: &Context, pointer: op::TypePointer) -> Verdict {
+    fn pointee_is_no_function(cx: &Context, pointer: op::TypePointer) -> Outcome {
         ensure!(!cx.ty(pointer.pointee()).is(Class::FUNCTION));
         Ok(())
     }
 
     /// A forward pointer has the storage class of its pointer type, which points at a struct.
     #[rule(Types)]
-    fn forward_pointer_matches(cx: &Context, forward: op::TypeForwardPointer) -> Verdict {
+    fn forward_pointer_matches(cx: &Context, forward: op::TypeForwardPointer) -> Outcome {
         let pointer = cx.ty(forward.pointer_type());
         let is_same_class = pointer.storage_class() == Some(forward.storage_class());
         ensure!(is_same_class, "the storage class must be that of {pointer}");
@@ -191,27 +191,27 @@ rules!(
 
     /// In Vulkan, a forward pointer has the storage class PhysicalStorageBuffer.
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpTypeForwardPointer-04711"))]
-    fn forward_pointer_is_physical(_: &Context, forward: op::TypeForwardPointer) -> Verdict {
+    fn forward_pointer_is_physical(_: &Context, forward: op::TypeForwardPointer) -> Outcome {
         ensure!(forward.storage_class() == StorageClass::PhysicalStorageBuffer);
         Ok(())
     }
 
     /// A member that is named or decorated is a member of a struct.
     #[rule(Types)]
-    fn member_exists(cx: &Context, described: OfMember) -> Verdict {
+    fn member_exists(cx: &Context, described: OfMember) -> Outcome {
         has_member(cx, described.structure_type, described.member)
     }
 
     /// A member that a group decorates is a member of a struct.
     #[rule(Types)]
-    fn group_member_exists(cx: &Context, group: op::GroupMemberDecorate) -> Verdict {
+    fn group_member_exists(cx: &Context, group: op::GroupMemberDecorate) -> Outcome {
         let mut targets = group.targets();
         targets.try_for_each(|(structure, member)| has_member(cx, structure, member))
     }
 
     /// OpSamplerImageAddressingModeNV is given once, with 32 or 64 bits.
     #[rule(Layout)]
-    fn image_addressing_mode(_: &Context, mode: op::SamplerImageAddressingModeNV) -> Verdict {
+    fn image_addressing_mode(_: &Context, mode: op::SamplerImageAddressingModeNV) -> Outcome {
         ensure!(
             matches!(mode.bit_width(), 32 | 64),
             "the width must be 32 or 64 bits"
@@ -225,14 +225,14 @@ rules!(
 
     /// A module with the capability BindlessTextureNV has an OpSamplerImageAddressingModeNV.
     #[rule(Layout, when(|cx| cx.has(Capability::BindlessTextureNV)))]
-    fn bindless_has_addressing_mode(cx: &Context, _: op::MemoryModel) -> Verdict {
+    fn bindless_has_addressing_mode(cx: &Context, _: op::MemoryModel) -> Outcome {
         let mut globals = cx.module.globals();
         ensure!(globals.any(|op| op.opcode() == Opcode::SamplerImageAddressingModeNV));
         Ok(())
     }
 );
 
-fn has_member(cx: &Context, structure: Type, member: u32) -> Verdict {
+fn has_member(cx: &Context, structure: Type, member: u32) -> Outcome {
     let ty = cx.ty(structure);
     ensure!(ty.is_struct(), "{structure} has no members: it is {ty}");
     ensure!(

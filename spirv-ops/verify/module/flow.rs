@@ -58,7 +58,7 @@ impl Flow {
     fn check_order(&self, cx: &Context, blocks: &[BlockEnds], report: &mut Report) {
         for source in self.cfg.backward.targets(Node::FIRST) {
             if let Some(terminator) = blocks[source.index()].terminator {
-                report.add(terminator, fault!().of(FIRST_BLOCK));
+                report.add(terminator, finding!().of(FIRST_BLOCK));
             }
         }
         for node in self.cfg.outlines.nodes() {
@@ -66,13 +66,13 @@ impl Flow {
                 && let Some(label) = cx.def(self.cfg.block(node))
             {
                 let dominator = self.cfg.block(dominator);
-                let fault = fault!("the block comes before {dominator}, which dominates it");
-                report.add(label, fault.of(BLOCK_ORDER));
+                let finding = finding!("the block comes before {dominator}, which dominates it");
+                report.add(label, finding.of(BLOCK_ORDER));
             }
         }
     }
 
-    pub fn check_phi(&mut self, cx: &Context, phi: op::Phi, site: Site, block: Node) -> Judgement {
+    pub fn check_phi(&mut self, cx: &Context, phi: op::Phi, site: Site, block: Node) -> Outcome {
         let predecessors = self.cfg.backward.targets(block);
         let named = phi.incoming().count();
         require!(

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 rules!(
     /// A function returns and takes what its function type says.
     #[rule(Types)]
-    fn function_matches_type(cx: &Context, function: op::Function) -> Verdict {
+    fn function_matches_type(cx: &Context, function: op::Function) -> Outcome {
         let Some(Signature {
             returned,
             mut parameters,
@@ -56,7 +56,7 @@ rules!(
 
     /// A call passes and yields the types of the function that it calls.
     #[rule(Types)]
-    fn call_matches_function(cx: &Context, call: op::FunctionCall) -> Verdict {
+    fn call_matches_function(cx: &Context, call: op::FunctionCall) -> Outcome {
         let Some(Signature {
             returned,
             parameters,
@@ -88,7 +88,7 @@ rules!(
 
     /// A function returns a value of its return type, or none if that is void.
     #[rule(Types, on(Opcode::Return, Opcode::ReturnValue))]
-    fn return_matches_function(cx: &Context, op: OpRef) -> Verdict {
+    fn return_matches_function(cx: &Context, op: OpRef) -> Outcome {
         let head = cx.function_of(op).and_then(|function| cx.def(function));
         let Some(wanted) = head.and_then(|head| head.result_type()).map(|ty| cx.ty(ty)) else {
             return Ok(());
@@ -109,7 +109,7 @@ rules!(
 
     /// Each value of a phi has the type of the result.
     #[rule(Types)]
-    fn phi_types_agree(cx: &Context, phi: op::Phi) -> Verdict {
+    fn phi_types_agree(cx: &Context, phi: op::Phi) -> Outcome {
         let wanted = cx.ty(phi.result_type());
         for (value, _) in phi.incoming() {
             cx.expect_type(value, cx.type_of(value), wanted, "the result's type")?;
@@ -123,7 +123,7 @@ rules!(
         Types,
         when(|cx| !cx.options.before_hlsl_legalization && !cx.has(Capability::BindlessTextureNV))
     )]
-    fn phi_is_no_image(cx: &Context, phi: op::Phi) -> Verdict {
+    fn phi_is_no_image(cx: &Context, phi: op::Phi) -> Outcome {
         let ty = cx.ty(phi.result_type());
         let is_handle = ty.is(Class::IMAGE | Class::SAMPLER) && cx.has(Capability::Shader);
         ensure!(
@@ -135,14 +135,14 @@ rules!(
 
     /// A conditional branch has two weights or none.
     #[rule(Types)]
-    fn branch_weights(_: &Context, branch: op::BranchConditional) -> Verdict {
+    fn branch_weights(_: &Context, branch: op::BranchConditional) -> Outcome {
         ensure!(matches!(branch.branch_weights().count(), 0 | 2));
         Ok(())
     }
 
     /// The controls of a loop do not contradict each other.
     #[rule(ControlFlow)]
-    fn loop_controls_agree(_: &Context, merge: op::LoopMerge) -> Verdict {
+    fn loop_controls_agree(_: &Context, merge: op::LoopMerge) -> Outcome {
         let control = merge.loop_control();
         let unrolling = [
             LoopControlBits::Unroll,
@@ -164,7 +164,7 @@ rules!(
 
     /// The message of OpAbortKHR matches its message type member for member.
     #[rule(Types)]
-    fn abort_message_matches(cx: &Context, abort: op::AbortKHR) -> Verdict {
+    fn abort_message_matches(cx: &Context, abort: op::AbortKHR) -> Outcome {
         let found = cx.type_of(abort.message());
         let wanted = cx.ty(abort.message_type());
         ensure!(
@@ -201,7 +201,7 @@ fn is_legalized(cx: &Context, argument: Ty, parameter: Ty) -> bool {
 
 fn keeps_decorations(cx: &Context, pair: (Type, Type)) -> bool {
     let decorations = |ty: Type| {
-        let all = cx.decorations.with_members(ty);
+        let all = cx.decorations().with_members(ty);
         all.map(|applied| (applied.member, applied.kind, applied.parameters))
     };
     let parts = |ty: Type| cx.ty(ty).member_ids().chain(cx.ty(ty).inner_id());

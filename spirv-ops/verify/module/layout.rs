@@ -83,26 +83,26 @@ impl<'m> Layout<'m> {
     /// Whether the op may stand here.
     #[inline]
     pub fn check(&mut self, op: OpRef<'m>, info: &OpInfo, report: &mut Report) -> bool {
-        let judgement = match (self.state, op.opcode()) {
+        let outcome = match (self.state, op.opcode()) {
             (State::Outside, _) => self.outside(op, info),
             (_, Opcode::Label | Opcode::FunctionEnd | Opcode::Function) => {
                 self.delimiter(op, report)
             }
             _ => self.inside(op, info),
         };
-        report.check(op, judgement)
+        report.check(op, outcome)
     }
 
     pub fn finish(self, report: &mut Report) {
         if self.state != State::Outside {
-            report.add_to_module(fault!("the last function has no OpFunctionEnd").of(DELIMITED));
+            report.add_to_module(finding!("the last function has no OpFunctionEnd").of(DELIMITED));
         }
         if !self.has_memory_model {
-            report.add_to_module(fault!("the module has no OpMemoryModel").of(ONE_MEMORY_MODEL));
+            report.add_to_module(finding!("the module has no OpMemoryModel").of(ONE_MEMORY_MODEL));
         }
     }
 
-    fn outside(&mut self, op: OpRef, info: &OpInfo) -> Judgement {
+    fn outside(&mut self, op: OpRef, info: &OpInfo) -> Outcome {
         let latest = self.section.unwrap_or(Section::Capability);
         if op.opcode() == Opcode::MemoryModel {
             let is_first = !core::mem::replace(&mut self.has_memory_model, true);
@@ -144,7 +144,7 @@ impl<'m> Layout<'m> {
         self.enter(info.section)
     }
 
-    fn enter(&mut self, section: Section) -> Judgement {
+    fn enter(&mut self, section: Section) -> Outcome {
         // Going back blames the one op that came too early, and not all that follow it.
         let latest = self.section.replace(section).unwrap_or(section);
         require!(
@@ -158,14 +158,14 @@ impl<'m> Layout<'m> {
     }
 
     /// An op that ends the block before it.
-    fn delimiter(&mut self, op: OpRef<'m>, report: &mut Report) -> Judgement {
+    fn delimiter(&mut self, op: OpRef<'m>, report: &mut Report) -> Outcome {
         let before = self.state;
         if let Some(label) = self.label
             && !matches!(before, State::Terminated | State::Unknown)
         {
             report.add(
                 label,
-                fault!("the block does not end in a terminator").of(TERMINATED),
+                finding!("the block does not end in a terminator").of(TERMINATED),
             );
         }
         self.state = match op.opcode() {
@@ -187,7 +187,7 @@ impl<'m> Layout<'m> {
     }
 
     #[inline]
-    fn inside(&mut self, op: OpRef, info: &OpInfo) -> Judgement {
+    fn inside(&mut self, op: OpRef, info: &OpInfo) -> Outcome {
         let before = self.state;
         if op.opcode() == Opcode::FunctionParameter {
             require!(

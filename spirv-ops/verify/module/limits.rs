@@ -37,7 +37,7 @@ fn has_many_variables(cx: &Context) -> bool {
     cx.definitions.variables > limits.max_local_variables.min(limits.max_global_variables)
 }
 
-fn within(count: usize, limit: u32, what: &str) -> Verdict {
+fn within(count: usize, limit: u32, what: &str) -> Outcome {
     ensure!(
         count <= limit as usize,
         "there are {count} {what}, above the limit of {limit}"
@@ -48,15 +48,15 @@ fn within(count: usize, limit: u32, what: &str) -> Verdict {
 rules!(
     /// A struct has no more members than the universal limit.
     #[rule(Limits)]
-    fn limit_struct_members(cx: &Context, structure: op::TypeStruct) -> Verdict {
+    fn limit_struct_members(cx: &Context, structure: op::TypeStruct) -> Outcome {
         let limit = cx.options.limits.max_struct_members;
         within(structure.members().count(), limit, "members")
     }
 
     /// Structs nest no deeper than the universal limit.
     #[rule(Limits)]
-    fn limit_struct_depth(cx: &Context, structure: op::TypeStruct) -> Verdict {
-        let depth = cx.types.struct_depth(structure.result());
+    fn limit_struct_depth(cx: &Context, structure: op::TypeStruct) -> Outcome {
+        let depth = cx.types().struct_depth(structure.result());
         let limit = cx.options.limits.max_struct_depth;
         // Those around the first that is too deep are no news.
         let depth = if depth.saturating_sub(1) > limit {
@@ -69,21 +69,21 @@ rules!(
 
     /// A function has no more parameters than the universal limit.
     #[rule(Limits)]
-    fn limit_function_parameters(cx: &Context, function: op::TypeFunction) -> Verdict {
+    fn limit_function_parameters(cx: &Context, function: op::TypeFunction) -> Outcome {
         let limit = cx.options.limits.max_function_args;
         within(function.parameters().count(), limit, "parameters")
     }
 
     /// A switch has no more cases than the universal limit.
     #[rule(Limits)]
-    fn limit_switch_cases(cx: &Context, switch: op::Switch) -> Verdict {
+    fn limit_switch_cases(cx: &Context, switch: op::Switch) -> Outcome {
         let limit = cx.options.limits.max_switch_branches;
         within(switch.targets().count(), limit, "cases")
     }
 
     /// A module has no more local and global variables than the universal limits.
     #[rule(Limits, when(has_many_variables))]
-    fn limit_variables(cx: &Context, variable: Variable) -> Verdict {
+    fn limit_variables(cx: &Context, variable: Variable) -> Outcome {
         let excess = cx.fact::<Excess>();
         let limits = &cx.options.limits;
         ensure!(
@@ -101,7 +101,7 @@ rules!(
 
     /// Extracting and inserting take at most 255 indexes.
     #[rule(Limits)]
-    fn limit_composite_indexes(_: &Context, indexing: Indexing) -> Verdict {
+    fn limit_composite_indexes(_: &Context, indexing: Indexing) -> Outcome {
         ensure!(indexing.indexes.count() <= MAX_COMPOSITE_INDEXES);
         Ok(())
     }

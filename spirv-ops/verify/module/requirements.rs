@@ -1,9 +1,6 @@
 //! The header, and the version, capabilities and extensions.
 
-use crate::{
-    analysis::requirements::{Analyses, unmet},
-    verify::prelude::*,
-};
+use crate::{analysis::requirements::unmet, verify::prelude::*};
 
 cited_rules!(
     /// The version of the module is one that its environment takes.
@@ -32,22 +29,16 @@ cited_rules!(
 );
 
 pub(super) fn check(cx: &Context, report: &mut Report) {
-    for judgement in [check_version(cx), check_bound(cx)] {
-        if let Err(breach) = judgement {
-            report.add_to_module(breach);
+    for outcome in [check_version(cx), check_bound(cx)] {
+        if let Err(finding) = outcome {
+            report.add_to_module(finding);
         }
     }
     // A capability that the grammar lacks may imply any other.
-    if cx.declared.capabilities().any(|it| it.info().is_none()) {
+    if cx.vce().capabilities().any(|it| it.info().is_none()) {
         return;
     }
-    let analyses = Analyses {
-        module: cx.module,
-        types: &cx.types,
-        decorations: &cx.decorations,
-        entry_points: &cx.entry_points,
-    };
-    for need in unmet(analyses, &cx.declared, cx.environment()) {
+    for need in unmet(cx, cx.environment()) {
         let rule = if need.is_beyond_environment() {
             ENVIRONMENT
         } else if need.last_version().is_some() {
@@ -57,11 +48,11 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
         } else {
             CAPABILITY
         };
-        report.add(need.op(), fault!("{need}").of(rule));
+        report.add(need.op(), finding!("{need}").of(rule));
     }
 }
 
-fn check_version(cx: &Context) -> Judgement {
+fn check_version(cx: &Context) -> Outcome {
     let version = cx.version();
     let environment = cx.environment();
     let highest = environment.max_version();
@@ -78,7 +69,7 @@ fn check_version(cx: &Context) -> Judgement {
     Ok(())
 }
 
-fn check_bound(cx: &Context) -> Judgement {
+fn check_bound(cx: &Context) -> Outcome {
     let limit = cx.options.limits.max_id_bound;
     require!(
         cx.bound <= limit,

@@ -108,7 +108,7 @@ impl<'m> Structure<'_, 'm> {
         &self.ends[node.index()]
     }
 
-    fn header(&mut self, node: Node, is_shader: bool) -> Judgement {
+    fn header(&mut self, node: Node, is_shader: bool) -> Outcome {
         let outline = self.cfg.outlines[node];
         let Some(merge) = outline.merge else {
             return Ok(());
@@ -126,7 +126,7 @@ impl<'m> Structure<'_, 'm> {
         if let Some(other) = self.tallies[merge].header.replace(node) {
             let merge = self.cfg.block(merge);
             let other = self.cfg.block(other);
-            return Err(fault!("{merge} is already the merge block of {other}").of(MERGE_BLOCK));
+            return Err(finding!("{merge} is already the merge block of {other}").of(MERGE_BLOCK));
         }
         let tree = &self.constructs.dominators;
         if !is_shader || !tree.is_reachable(node) {
@@ -149,7 +149,7 @@ impl<'m> Structure<'_, 'm> {
     }
 
     /// Only the first header past the limit is blamed.
-    fn depth(&self, cx: &Context, node: Node) -> Judgement {
+    fn depth(&self, cx: &Context, node: Node) -> Outcome {
         let limit = cx.options.limits.max_control_flow_nesting_depth;
         require!(
             u64::from(self.constructs.innermost(node).depth) != u64::from(limit) + 1,
@@ -183,8 +183,8 @@ impl<'m> Structure<'_, 'm> {
             let count = self.tallies[node].back_edges;
             let is_loop = self.cfg.outlines[node].continue_target.is_some();
             if let Some(merge_op) = ends.merge_op.filter(|_| is_loop && count != 1 && is_sound) {
-                let fault = fault!("a loop must have one back edge, and this one has {count}");
-                report.add(merge_op, fault.of(BACK_EDGE));
+                let finding = finding!("a loop must have one back edge, and this one has {count}");
+                report.add(merge_op, finding.of(BACK_EDGE));
             }
         }
     }
@@ -209,7 +209,7 @@ impl<'m> Structure<'_, 'm> {
         new_targets == 2
     }
 
-    fn branches(&mut self, node: Node, opcode: Opcode, is_fork: bool) -> Judgement {
+    fn branches(&mut self, node: Node, opcode: Opcode, is_fork: bool) -> Outcome {
         let outline = self.cfg.outlines[node];
         let targets = self.cfg.forward.targets(node);
         for &target in targets {
@@ -239,7 +239,7 @@ impl<'m> Structure<'_, 'm> {
         Ok(())
     }
 
-    fn edge(&mut self, from: Node, to: Node) -> Judgement {
+    fn edge(&mut self, from: Node, to: Node) -> Outcome {
         if self.tallies[to].finish >= self.tallies[from].finish {
             return self.back_edge(from, to);
         }
@@ -273,7 +273,7 @@ impl<'m> Structure<'_, 'm> {
         Ok(())
     }
 
-    fn back_edge(&mut self, from: Node, to: Node) -> Judgement {
+    fn back_edge(&mut self, from: Node, to: Node) -> Outcome {
         let construct = self.constructs.innermost(from);
         let continue_target = self.cfg.outlines[to].continue_target;
         let header = self.cfg.block(to);
@@ -301,7 +301,7 @@ impl<'m> Structure<'_, 'm> {
     }
 
     /// Every case belongs to its switch, and comes just before the one that it falls through to.
-    fn cases(&self, node: Node, switch: op::Switch) -> Judgement {
+    fn cases(&self, node: Node, switch: op::Switch) -> Outcome {
         let cfg = self.cfg;
         let (Some(merge), Some(default)) = (cfg.outlines[node].merge, cfg.node(switch.default()))
         else {
@@ -345,16 +345,16 @@ impl<'m> Structure<'_, 'm> {
         Ok(())
     }
 
-    fn fall_through(&mut self, from: Option<Node>, to: Node) -> Judgement {
+    fn fall_through(&mut self, from: Option<Node>, to: Node) -> Outcome {
         let target = self.cfg.block(to);
         let header = self.constructs.dominators.parent(to);
         let is_case =
             header.is_some_and(|it| self.cfg.backward.targets(to).binary_search(&it).is_ok());
         let Some(from) = from.filter(|_| is_case) else {
-            let fault = fault!(
+            let finding = finding!(
                 "{target} is shared by several cases, and is neither a case nor the merge block"
             );
-            return Err(fault.of(EXIT));
+            return Err(finding.of(EXIT));
         };
         if let Some(earlier) = self.tallies[from]
             .falls_to
@@ -363,7 +363,7 @@ impl<'m> Structure<'_, 'm> {
         {
             let earlier = self.cfg.block(earlier);
             return Err(
-                fault!("the case falls through to both {earlier} and {target}").of(FALL_THROUGH),
+                finding!("the case falls through to both {earlier} and {target}").of(FALL_THROUGH),
             );
         }
         let earlier = self.tallies[to].falls_from.replace(from);
@@ -376,18 +376,15 @@ impl<'m> Structure<'_, 'm> {
     }
 
     fn check_reconvergence(&self, cx: &Context, function: Function, report: &mut Report) {
-        let reconverges = |cx: &Context, entry: &EntryPoint| {
-            cx.entry_points
-                .has_mode(entry.function, ExecutionModeKind::MaximallyReconvergesKHR)
-        };
+        let reconverging = Entries::WithMode(ExecutionModeKind::MaximallyReconvergesKHR);
         if !cx.has_extension("SPV_KHR_maximal_reconvergence") {
             return;
         }
-        let Some(entry) = cx.entry_reaching_function(function, reconverges) else {
+        let Some(entry) = cx.entry_reaching(function, reconverging) else {
             return;
         };
-        let mut add = |op: Option<OpRef>, fault: Fault| {
-            op.inspect(|&op| report.add(op, fault.reached_from(entry.clone()).of(RECONVERGENCE)));
+        let mut add = |op: Option<OpRef>, finding: RawFinding| {
+            op.inspect(|&op| report.add(op, finding.reached_from(entry.clone()).of(RECONVERGENCE)));
         };
         let mut may_join = NodeMap::filled(false, self.ends.len());
         for node in self.cfg.outlines.nodes() {
@@ -411,13 +408,13 @@ impl<'m> Structure<'_, 'm> {
             if branch.is_some_and(|branch| branch.true_label() == branch.false_label()) {
                 add(
                     terminator,
-                    fault!("under MaximallyReconvergesKHR the two labels must differ"),
+                    finding!("under MaximallyReconvergesKHR the two labels must differ"),
                 );
             }
         }
         for node in self.cfg.outlines.nodes().filter(|&node| !may_join[node]) {
             if self.cfg.backward.targets(node).len() > 1 {
-                add(cx.def(self.cfg.block(node)), fault!());
+                add(cx.def(self.cfg.block(node)), finding!());
             }
         }
     }

@@ -18,7 +18,7 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
             .cast::<op::ExtInstImport>()
             .map(|it| Import::named(&it.name()));
         if set.is_some_and(|set| set.set.is_none() && !set.non_semantic) {
-            report.add(import, fault!("this extended set is not known").of(KNOWN));
+            report.add(import, finding!("this extended set is not known").of(KNOWN));
         }
     }
     // The reader has met every unknown word, which spares other modules a walk over all operands.
@@ -28,7 +28,10 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
     let is_of_unknown_set = |op: OpRef| op.import().is_some_and(|import| import.set.is_none());
     for op in cx.module.ops().filter(has_unknown_words) {
         if !is_non_semantic(op) && !is_of_unknown_set(op) {
-            report.add(op, fault!("the op has words that are not known").of(KNOWN));
+            report.add(
+                op,
+                finding!("the op has words that are not known").of(KNOWN),
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Explicit layout: offsets and strides in buffers.
 
 use super::{
-    decorated::{has_stride, is_block},
+    decorated::has_stride,
     descriptor_heaps::is_in_heap,
     placement::{Part, RUNTIME_ARRAY_IS_LAST, at_type, for_each_part, has_offset},
     resources::{Viewed, buffer_struct},
@@ -13,12 +13,12 @@ use hashbrown::HashSet;
 rules!(
     /// In a buffer, members have offsets, arrays have strides, and matrices a stride and an order.
     #[rule(Decorations)]
-    fn block_has_layout(cx: &Context, structure: StructInBlock) -> Verdict {
+    fn block_has_layout(cx: &Context, structure: StructInBlock) -> Outcome {
         let Some((member, missing)) = first_omission(cx, structure.0) else {
             return Ok(());
         };
-        let fault = fault!("member {member} is in a buffer, so it needs {missing}");
-        Err(at_type(fault, structure.0))
+        let finding = finding!("member {member} is in a buffer, so it needs {missing}");
+        Err(at_type(finding, structure.0))
     }
 
     /// The offsets and strides in a buffer are aligned as Vulkan asks, and nothing overlaps.
@@ -28,7 +28,7 @@ rules!(
         vuid_table(|| vec![RUNTIME_ARRAY_IS_LAST]),
         when(|cx| !cx.options.skip_block_layout)
     )]
-    fn block_layout(cx: &Context, part: InVariable) -> Verdict {
+    fn block_layout(cx: &Context, part: InVariable) -> Outcome {
         // What is missing has been reported, and would only make the rest look wrong.
         if cx
             .fact::<IncompleteStructs>()
@@ -42,7 +42,7 @@ rules!(
 
     /// What a buffer address or an untyped pointer points at is laid out as a buffer is.
     #[rule(Decorations, when(has_pointee_layouts))]
-    fn pointee_layout(cx: &Context, part: BehindPointer) -> Verdict {
+    fn pointee_layout(cx: &Context, part: BehindPointer) -> Outcome {
         part.0.check(cx)
     }
 );
@@ -70,8 +70,8 @@ fn block_of<'m>(cx: &Context<'m>, op: OpRef) -> Option<(Ty<'m>, StorageClass)> {
     let class = variable.storage_class;
     let block = has_layout(cx, class).then(|| buffer_struct(cx, &variable))??;
     let is_laid_out = match class {
-        StorageClass::Uniform => is_block(cx, block),
-        _ => cx.decorations.has(block.id(), DecorationKind::Block),
+        StorageClass::Uniform => cx.is_block(block),
+        _ => cx.decorations().has(block.id(), DecorationKind::Block),
     };
     is_laid_out.then_some((block, class))
 }
@@ -99,7 +99,7 @@ impl<'c> Subject<'c> for StructInBlock<'c> {
         let mut pending = vec![block];
         while let Some(structure) = pending.pop() {
             if met.0.borrow_mut().insert(structure.id()) {
-                let members = structure.member_ids().map(|ty| cx.types.under_arrays(ty));
+                let members = structure.member_ids().map(|ty| cx.types().under_arrays(ty));
                 pending.extend(members.filter(Ty::is_struct));
                 visit(Self(structure));
             }
@@ -112,7 +112,7 @@ struct IncompleteStructs(HashSet<Type>);
 
 impl Fact for IncompleteStructs {
     fn new(cx: &Context) -> Self {
-        let structs = cx.types.iter().filter(|ty| ty.is_struct());
+        let structs = cx.types().iter().filter(|ty| ty.is_struct());
         let incomplete = structs.filter(|&ty| first_omission(cx, ty).is_some());
         Self(incomplete.map(|ty| ty.id()).collect())
     }
@@ -121,7 +121,7 @@ impl Fact for IncompleteStructs {
 /// The first member that lacks a decoration of layout, and what it lacks.
 fn first_omission(cx: &Context, structure: Ty) -> Option<(u32, &'static str)> {
     for member in cx.layouts().members(structure.id()) {
-        let is_matrix = cx.types.under_arrays(member.ty).is_matrix();
+        let is_matrix = cx.types().under_arrays(member.ty).is_matrix();
         let missing = if !has_offset(cx, structure, member) {
             "an Offset"
         } else if cx.ty(member.ty).is_array() && !has_stride(cx, member.ty) {
@@ -170,7 +170,7 @@ impl<'c> Subject<'c> for BehindPointer<'c> {
         {
             let ty = cx.ty(viewed.ty);
             // An array of blocks is one of descriptors, and has no stride.
-            let block = ty.element().filter(|&element| is_block(cx, element));
+            let block = ty.element().filter(|&element| cx.is_block(element));
             for_each_part(cx, block.unwrap_or(ty), viewed.class, &mut visit);
         }
     }

@@ -38,11 +38,11 @@ impl BuiltInUse<'_> {
         self.used.entry.model
     }
 
-    /// Places a fault at a use, and cites the row's VUID.
-    pub fn blame(&self, cx: &Context, aspect: Aspect, fault: Fault) -> Verdict {
+    /// Places a finding at a use, and cites the row's VUID.
+    pub fn blame(&self, cx: &Context, aspect: Aspect, finding: RawFinding) -> Outcome {
         Err(self
             .used
-            .blame(cx, fault.vuid(self.declared.row.vuid(aspect))))
+            .blame(cx, finding.vuid(self.declared.row.vuid(aspect))))
     }
 
     /// Whether the row is strict and allows the stage, so that more can be asked.
@@ -51,20 +51,20 @@ impl BuiltInUse<'_> {
         !row.pedantic && !row.stages().exclude(self.stage())
     }
 
-    fn check_stage(&self, cx: &Context) -> Verdict {
+    fn check_stage(&self, cx: &Context) -> Outcome {
         let stages = self.declared.row.stages();
         if !stages.exclude(self.stage()) {
             return Ok(());
         }
-        let fault = fault!(
+        let finding = finding!(
             "{} is for {stages}, not {}",
             self.declared.built_in,
             self.stage()
         );
-        self.blame(cx, Aspect::Stage, fault)
+        self.blame(cx, Aspect::Stage, finding)
     }
 
-    fn check_direction(&self, cx: &Context) -> Verdict {
+    fn check_direction(&self, cx: &Context) -> Outcome {
         let Declared { built_in, row, .. } = self.declared;
         let class = self.used.variable.storage_class;
         let (stages, aspect) = match class {
@@ -78,21 +78,21 @@ impl BuiltInUse<'_> {
         self.blame(
             cx,
             aspect,
-            fault!("{built_in} cannot be an {class} of {}", self.stage()),
+            finding!("{built_in} cannot be an {class} of {}", self.stage()),
         )
     }
 
-    fn check_shape(&self, cx: &Context) -> Verdict {
+    fn check_shape(&self, cx: &Context) -> Outcome {
         let may_be_arrayed = self.declared.row.arrayed_in.contains(&self.stage());
-        let verdict = self.declared.check_shape(may_be_arrayed);
-        verdict.map_err(|fault| self.used.blame(cx, fault))
+        let outcome = self.declared.check_shape(may_be_arrayed);
+        outcome.map_err(|finding| self.used.blame(cx, finding))
     }
 }
 
 rules!(
     /// A built-in is used only by the stages that have it.
     #[rule(Stages, vulkan(), vuid_table(|| strict_vuids(&[Aspect::Stage])))]
-    fn built_in_stage(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_stage(cx: &Context, usage: BuiltInUse) -> Outcome {
         if usage.declared.row.pedantic {
             Ok(())
         } else {
@@ -102,7 +102,7 @@ rules!(
 
     /// A built-in is an input or an output as the stage that uses it has it.
     #[rule(Stages, vulkan(), vuid_table(|| strict_vuids(&[Aspect::Input, Aspect::Output])))]
-    fn built_in_direction(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_direction(cx: &Context, usage: BuiltInUse) -> Outcome {
         if usage.is_in_stage() {
             usage.check_direction(cx)
         } else {
@@ -112,7 +112,7 @@ rules!(
 
     /// A built-in that some stages have as an array has the type that Vulkan gives it in its stage.
     #[rule(Interfaces, vulkan(), vuid_table(|| built_in_vuids(&[Aspect::Shape], can_be_arrayed)))]
-    fn built_in_type_in_stage(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_type_in_stage(cx: &Context, usage: BuiltInUse) -> Outcome {
         let row = usage.declared.row;
         let has_mesh_rule = row.per_primitive && usage.stage() == ExecutionModel::MeshEXT;
         if can_be_arrayed(row) && usage.is_in_stage() && !has_mesh_rule {
@@ -123,13 +123,13 @@ rules!(
 
     /// An entry point has the execution modes that its built-ins need.
     #[rule(Stages, vulkan(), vuid_table(|| strict_vuids(&[Aspect::Mode])))]
-    fn built_in_has_mode(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_has_mode(cx: &Context, usage: BuiltInUse) -> Outcome {
         if let Some(mode) = usage.declared.row.mode
             && usage.is_in_stage()
-            && !cx.entry_points.has_mode(usage.used.entry.function, mode)
+            && !cx.entry_points().has_mode(usage.used.entry.function, mode)
         {
-            let fault = fault!("{} needs the mode {mode}", usage.declared.built_in);
-            return usage.blame(cx, Aspect::Mode, fault);
+            let finding = finding!("{} needs the mode {mode}", usage.declared.built_in);
+            return usage.blame(cx, Aspect::Mode, finding);
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ rules!(
         Requirements,
         vulkan(LAYER_CAPABILITY, VIEWPORT_CAPABILITY, PRIMITIVE_CAPABILITY)
     )]
-    fn built_in_has_capability(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_has_capability(cx: &Context, usage: BuiltInUse) -> Outcome {
         let built_in = usage.declared.built_in;
         let stage = usage.stage();
         let Some((choices, vuid)) = needed_capabilities(built_in, stage) else {
@@ -148,22 +148,22 @@ rules!(
         if choices.iter().any(|&capability| cx.has(capability)) {
             return Ok(());
         }
-        let fault = fault!(
+        let finding = finding!(
             "in {stage}, {built_in} needs the capability {}",
             OneOf(choices)
         );
-        Err(usage.used.blame(cx, fault.vuid(vuid)))
+        Err(usage.used.blame(cx, finding.vuid(vuid)))
     }
 
     /// A vendor's built-in has the stage, storage class and type that Vulkan gives it.
     #[rule(Interfaces, vulkan(), vuid_table(vendor_vuids), pedantic)]
-    fn vendor_built_in(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn vendor_built_in(cx: &Context, usage: BuiltInUse) -> Outcome {
         let BuiltInUse { used, declared } = &usage;
         if !declared.row.pedantic {
             return Ok(());
         }
         usage.check_stage(cx)?;
-        let blame = |fault| used.blame(cx, fault);
+        let blame = |finding| used.blame(cx, finding);
         declared
             .check_storage_class(used.variable.storage_class)
             .map_err(blame)?;
@@ -179,20 +179,20 @@ rules!(
         pedantic,
         when(|cx| !cx.has(Capability::VulkanMemoryModel))
     )]
-    fn built_in_is_volatile(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn built_in_is_volatile(cx: &Context, usage: BuiltInUse) -> Outcome {
         let BuiltInUse { used, declared } = &usage;
         let can_change = declared.row.volatile_in.contains(&usage.stage());
         if can_change
             && !cx
-                .decorations
+                .decorations()
                 .has(used.variable.result, DecorationKind::Volatile)
         {
-            let fault = fault!(
+            let finding = finding!(
                 "in {}, {} must be Volatile",
                 usage.stage(),
                 declared.built_in
             );
-            return Err(used.blame(cx, fault));
+            return Err(used.blame(cx, finding));
         }
         Ok(())
     }
@@ -204,7 +204,7 @@ rules!(
         pedantic,
         when(|cx| cx.has(Capability::VulkanMemoryModel))
     )]
-    fn built_in_load_is_volatile(cx: &Context, load: op::Load) -> Verdict {
+    fn built_in_load_is_volatile(cx: &Context, load: op::Load) -> Outcome {
         if cx.type_of(load.pointer()).storage_class() != Some(StorageClass::Input)
             || load
                 .memory_access()
@@ -221,8 +221,8 @@ rules!(
         };
         for Declared { built_in, row, .. } in Declared::all_in(cx, &variable) {
             if let Some(entry) = cx.stage_reaching(*load, |it| row.volatile_in.contains(&it)) {
-                let fault = fault!("in {}, a load of {built_in} must be Volatile", entry.model);
-                return Err(fault.reached_from(entry));
+                let finding = finding!("in {}, a load of {built_in} must be Volatile", entry.model);
+                return Err(finding.reached_from(entry));
             }
         }
         Ok(())
@@ -234,7 +234,7 @@ rules!(
         vulkan("VUID-StandaloneSpirv-ViewportRelativeNV-04672", RELATIVE_TO_VIEWPORT),
         pedantic
     )]
-    fn viewport_relative_layer(cx: &Context, listed: Listed) -> Verdict {
+    fn viewport_relative_layer(cx: &Context, listed: Listed) -> Outcome {
         if !listed.has(cx, DecorationKind::ViewportRelativeNV) {
             return Ok(());
         }
@@ -247,13 +247,13 @@ rules!(
                 | ExecutionModel::Geometry
         );
         if !is_layer || !can_pick {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         if !VIEWPORTS
             .iter()
             .any(|&viewport| uses(cx, &listed.entry, viewport))
         {
-            return Err(listed.blame(fault!().vuid(RELATIVE_TO_VIEWPORT)));
+            return Err(listed.blame(finding!().vuid(RELATIVE_TO_VIEWPORT)));
         }
         Ok(())
     }
@@ -265,7 +265,7 @@ rules!(
         pedantic,
         when(|cx| cx.has(Capability::ShaderViewportMaskNV))
     )]
-    fn viewport_is_chosen_once(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn viewport_is_chosen_once(cx: &Context, entry: EntryPoint) -> Outcome {
         ensure!(!VIEWPORTS.iter().all(|&viewport| uses(cx, &entry, viewport)));
         Ok(())
     }
@@ -275,7 +275,7 @@ const VIEWPORTS: [BuiltIn; 2] = [BuiltIn::ViewportIndex, BuiltIn::ViewportMaskNV
 
 /// Whether the entry point uses a variable that is this built-in.
 fn uses(cx: &Context, entry: &EntryPoint, built_in: BuiltIn) -> bool {
-    let decorations = &cx.decorations;
+    let decorations = cx.decorations();
     let is_it = |&id| decorations.literal(id, DecorationKind::BuiltIn) == Some(built_in.get());
     cx.fact::<UsedVariables>()
         .of(entry)

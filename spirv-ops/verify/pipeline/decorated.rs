@@ -12,16 +12,11 @@ const MAX_GROUP_SIZE: usize = 64;
 pub(super) struct Decorated<'c>(Applied<'c>);
 
 impl<'c> Subject<'c> for Decorated<'c> {
-    const OPS: Ops = ops![
-        Decorate,
-        DecorateId,
-        DecorateString,
-        MemberDecorate,
-        MemberDecorateString,
-        MemberDecorateIdEXT,
-        GroupDecorate,
-        GroupMemberDecorate,
-    ];
+    const OPS: Ops = Ops::Where(|info| {
+        let is_target =
+            |it: &OperandInfo| matches!(it.kind, OperandKind::Id(role) if role.is_target());
+        info.section == Section::Annotation && info.operands.iter().any(is_target)
+    });
 
     fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
         let mut visit_target = |applied: Applied<'c>| {
@@ -33,7 +28,7 @@ impl<'c> Subject<'c> for Decorated<'c> {
             return visit_target(applied);
         }
         let mut pass_on = |group: Id, target: Id, member: Option<u32>| {
-            for applied in cx.decorations.of(group).take(MAX_GROUP_SIZE) {
+            for applied in cx.decorations().of(group).take(MAX_GROUP_SIZE) {
                 visit_target(Applied {
                     target,
                     member,
@@ -68,7 +63,7 @@ impl Decorated<'_> {
 
     /// The variable that it decorates.
     pub fn variable<'m>(&self, cx: &Context<'m>) -> Option<Variable<'m>> {
-        Variable::of(cx.def(self.target)?)
+        cx.variable(self.target)
     }
 
     /// The type of the member, of what the pointer points at, or of the value that it decorates.
@@ -82,33 +77,9 @@ impl Decorated<'_> {
     }
 }
 
-/// The kinds of decoration that the module may use. Kinds share bits.
-struct UsedKinds(u128);
-
-fn bit(kind: DecorationKind) -> u128 {
-    1 << (kind.get() % u128::BITS)
-}
-
-impl Fact for UsedKinds {
-    fn new(cx: &Context) -> Self {
-        let decorations = cx.module.globals().filter_map(Applied::of);
-        Self(decorations.fold(0, |kinds, applied| kinds | bit(applied.kind)))
-    }
-}
-
-/// `false` only if the module has none of these, so that their rules need not run.
-pub(super) fn may_use(cx: &Context, kinds: &[DecorationKind]) -> bool {
-    let used = cx.fact::<UsedKinds>().0;
-    kinds.iter().any(|&kind| used & bit(kind) != 0)
-}
-
-/// Whether the type is a struct with `Block` or `BufferBlock`.
-pub(super) fn is_block(cx: &Context, ty: Ty) -> bool {
-    cx.decorations.has(ty.id(), DecorationKind::Block)
-        || cx.decorations.has(ty.id(), DecorationKind::BufferBlock)
-}
-
 pub(super) fn has_stride(cx: &Context, array: Type) -> bool {
-    cx.decorations.has(array, DecorationKind::ArrayStride)
-        || cx.decorations.has(array, DecorationKind::ArrayStrideIdEXT)
+    cx.decorations().has(array, DecorationKind::ArrayStride)
+        || cx
+            .decorations()
+            .has(array, DecorationKind::ArrayStrideIdEXT)
 }

@@ -1,10 +1,6 @@
 //! Decorations that ask more of their target than a table can say.
 
-use super::{
-    decorated::{Decorated, is_block, may_use},
-    modes::check_transform,
-    tables::decoration_row,
-};
+use super::{decorated::Decorated, modes::check_transform, tables::decoration_row};
 use crate::verify::prelude::*;
 
 const ACCESS: &[DecorationKind] = &[DecorationKind::NonWritable, DecorationKind::NonReadable];
@@ -13,8 +9,8 @@ const UNIFORMITY: &[DecorationKind] = &[DecorationKind::Uniform, DecorationKind:
 
 rules!(
     /// `NonWritable` and `NonReadable` are on buffers, storage images and tensors.
-    #[rule(Decorations, when(|cx| may_use(cx, ACCESS)))]
-    fn access_decoration_target(cx: &Context, decorated: Decorated) -> Verdict {
+    #[rule(Decorations, when(|cx| cx.decorations().may_use(ACCESS)))]
+    fn access_decoration_target(cx: &Context, decorated: Decorated) -> Outcome {
         let Applied { kind, target, .. } = *decorated;
         if !ACCESS.contains(&kind) || decorated.member.is_some() {
             return Ok(());
@@ -44,9 +40,9 @@ rules!(
     /// The Vulkan memory model has operands in place of `Coherent` and `Volatile`.
     #[rule(
         Decorations,
-        when(|cx| cx.memory_model() == MemoryModel::Vulkan && may_use(cx, COHERENCE))
+        when(|cx| cx.memory_model() == MemoryModel::Vulkan && cx.decorations().may_use(COHERENCE))
     )]
-    fn coherence_is_not_decorated(_: &Context, applied: Applied) -> Verdict {
+    fn coherence_is_not_decorated(_: &Context, applied: Applied) -> Outcome {
         let kind = applied.kind;
         ensure!(
             !COHERENCE.contains(&kind),
@@ -56,8 +52,8 @@ rules!(
     }
 
     /// `Uniform` and `UniformId` are on values whose type is not void.
-    #[rule(Decorations, when(|cx| may_use(cx, UNIFORMITY)))]
-    fn uniform_decorates_object(cx: &Context, decorated: Decorated) -> Verdict {
+    #[rule(Decorations, when(|cx| cx.decorations().may_use(UNIFORMITY)))]
+    fn uniform_decorates_object(cx: &Context, decorated: Decorated) -> Outcome {
         if UNIFORMITY.contains(&decorated.kind) && decorated.member.is_none() {
             let ty = cx.def(decorated.target).and_then(|op| op.result_type());
             ensure!(ty.is_some_and(|ty| !cx.ty(ty).is_void()));
@@ -66,8 +62,8 @@ rules!(
     }
 
     /// `RelaxedPrecision` is not on a type, though it may be on a member.
-    #[rule(Decorations, when(|cx| may_use(cx, &[DecorationKind::RelaxedPrecision])))]
-    fn relaxed_precision_target(cx: &Context, decorated: Decorated) -> Verdict {
+    #[rule(Decorations, when(|cx| cx.decorations().may_use(&[DecorationKind::RelaxedPrecision])))]
+    fn relaxed_precision_target(cx: &Context, decorated: Decorated) -> Outcome {
         if decorated.kind == DecorationKind::RelaxedPrecision && decorated.member.is_none() {
             ensure!(cx.module.ty(decorated.target).is_none());
         }
@@ -75,8 +71,8 @@ rules!(
     }
 
     /// The fast-math flag `AllowTransform` comes with `AllowContract` and `AllowReassoc`.
-    #[rule(Decorations, when(|cx| may_use(cx, &[DecorationKind::FPFastMathMode])))]
-    fn fast_math_transform(_: &Context, applied: Applied) -> Verdict {
+    #[rule(Decorations, when(|cx| cx.decorations().may_use(&[DecorationKind::FPFastMathMode])))]
+    fn fast_math_transform(_: &Context, applied: Applied) -> Outcome {
         match (applied.kind, applied.parameter()) {
             (DecorationKind::FPFastMathMode, Some(flags)) => check_transform(flags),
             _ => Ok(()),
@@ -85,7 +81,7 @@ rules!(
 
     /// `FPRoundingMode` is on a conversion to or from floats, and in a shader on `OpFConvert`.
     #[rule(Decorations, when(may_round))]
-    fn rounding_mode_target(cx: &Context, decorated: Decorated) -> Verdict {
+    fn rounding_mode_target(cx: &Context, decorated: Decorated) -> Outcome {
         if decorated.kind != DecorationKind::FPRoundingMode || decorated.member.is_some() {
             return Ok(());
         }
@@ -99,7 +95,7 @@ rules!(
             ) => {
                 ensure!(!cx.has(Capability::Shader));
             }
-            _ => return Err(fault!()),
+            _ => return Err(finding!()),
         }
         Ok(())
     }
@@ -110,7 +106,7 @@ rules!(
         vulkan("VUID-StandaloneSpirv-FPRoundingMode-04675"),
         when(may_round)
     )]
-    fn rounding_mode_is_in_vulkan(_: &Context, applied: Applied) -> Verdict {
+    fn rounding_mode_is_in_vulkan(_: &Context, applied: Applied) -> Outcome {
         if applied.kind == DecorationKind::FPRoundingMode {
             ensure!(matches!(
                 applied.parameter(),
@@ -122,20 +118,20 @@ rules!(
 
     /// A shader only converts a value with `FPRoundingMode`, or stores it as 16-bit floats.
     #[rule(Decorations, shader, when(may_round))]
-    fn rounded_value_is_stored(cx: &Context, op: OpRef) -> Verdict {
+    fn rounded_value_is_stored(cx: &Context, op: OpRef) -> Outcome {
         let is_advisory = op.import().is_some_and(|import| import.is_advisory());
         if !cx.is_in_function() || op.opcode() == Opcode::FConvert || is_advisory {
             return Ok(());
         }
         let is_rounded = |&id: &Id| {
             cx.opcode_of(id) == Some(Opcode::FConvert)
-                && cx.decorations.has(id, DecorationKind::FPRoundingMode)
+                && cx.decorations().has(id, DecorationKind::FPRoundingMode)
         };
         let Some(id) = op.operands().filter_map(|it| it.id()).find(is_rounded) else {
             return Ok(());
         };
         let Some(store) = op.cast::<op::Store>() else {
-            return Err(fault!(
+            return Err(finding!(
                 "{id} has an FPRoundingMode, so it can only be stored or converted"
             ));
         };
@@ -153,7 +149,7 @@ rules!(
 );
 
 fn may_round(cx: &Context) -> bool {
-    may_use(cx, &[DecorationKind::FPRoundingMode])
+    cx.decorations().may_use(&[DecorationKind::FPRoundingMode])
 }
 
 fn is_shared_with_host(class: StorageClass) -> bool {
@@ -170,10 +166,10 @@ fn is_shared_with_host(class: StorageClass) -> bool {
 
 /// Whether the type is a buffer, a storage image or a tensor, or an array of them.
 fn is_resource(cx: &Context, class: StorageClass, ty: Ty) -> bool {
-    let ty = cx.types.under_arrays(ty.id());
+    let ty = cx.types().under_arrays(ty.id());
     match class {
         StorageClass::Uniform | StorageClass::StorageBuffer => {
-            is_block(cx, ty) || ty.is_untyped_pointer()
+            cx.is_block(ty) || ty.is_untyped_pointer()
         }
         StorageClass::UniformConstant => {
             let image = ty.cast::<op::TypeImage>();

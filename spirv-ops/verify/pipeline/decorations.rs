@@ -9,7 +9,7 @@ use crate::{spec::OperandKind, verify::prelude::*};
 rules!(
     /// A decoration is on the kind of thing that it is for.
     #[rule(Decorations)]
-    fn decoration_target(cx: &Context, decorated: Decorated) -> Verdict {
+    fn decoration_target(cx: &Context, decorated: Decorated) -> Outcome {
         let Applied { kind, target, .. } = *decorated;
         let row = decoration_row(kind);
         if !row.in_groups && decorated.is_from_group() {
@@ -45,7 +45,7 @@ rules!(
 
     /// `OpDecorateId` gives the decorations that take ids, and `OpDecorate` the others.
     #[rule(Decorations, among(ops![Decorate, DecorateId]))]
-    fn decoration_op_fits_operands(_: &Context, applied: Applied) -> Verdict {
+    fn decoration_op_fits_operands(_: &Context, applied: Applied) -> Outcome {
         let kind = applied.kind;
         let opcode = applied.op.opcode();
         if opcode == Opcode::Decorate && applied.parameters.is_empty() {
@@ -62,7 +62,7 @@ rules!(
 
     /// `OpDecorateString` and its member form give only decorations that take a string.
     #[rule(Decorations, among(ops![DecorateString, MemberDecorateString]))]
-    fn string_decoration_takes_string(_: &Context, applied: Applied) -> Verdict {
+    fn string_decoration_takes_string(_: &Context, applied: Applied) -> Outcome {
         let kind = applied.kind;
         if let Some(info) = kind.info() {
             let mut kinds = info.parameters().iter().map(|it| it.kind());
@@ -76,7 +76,7 @@ rules!(
 
     /// The ids that a decoration takes are defined before its target.
     #[rule(Decorations, among(ops![DecorateId, MemberDecorateIdEXT]))]
-    fn decoration_ids_come_first(cx: &Context, applied: Applied) -> Verdict {
+    fn decoration_ids_come_first(cx: &Context, applied: Applied) -> Outcome {
         let position = |id: Id| Some(cx.definitions.get(id)?.site.position);
         let target = applied.target;
         for id in applied
@@ -95,17 +95,17 @@ rules!(
 
     /// Vulkan forbids some decorations.
     #[rule(Decorations, vulkan(), vuid_table(|| vuids(|row| !row.in_vulkan)))]
-    fn decoration_is_in_vulkan(_: &Context, applied: Applied) -> Verdict {
+    fn decoration_is_in_vulkan(_: &Context, applied: Applied) -> Outcome {
         let row = decoration_row(applied.kind);
         if row.in_vulkan {
             return Ok(());
         }
-        Err(fault!("Vulkan does not allow {}", applied.kind).vuid(row.vuid))
+        Err(finding!("Vulkan does not allow {}", applied.kind).vuid(row.vuid))
     }
 
     /// A decoration is on a variable of a storage class that it is for.
     #[rule(Decorations, vulkan(), vuid_table(|| vuids(|row| row.in_vulkan)))]
-    fn decoration_storage_class(cx: &Context, decorated: Decorated) -> Verdict {
+    fn decoration_storage_class(cx: &Context, decorated: Decorated) -> Outcome {
         let Applied { kind, target, .. } = *decorated;
         let row = decoration_row(kind);
         let classes = row.storage_classes;
@@ -119,17 +119,17 @@ rules!(
         {
             return Ok(());
         }
-        let fault = match cx.type_of(target).storage_class() {
+        let finding = match cx.type_of(target).storage_class() {
             Some(class) if classes.allows(class) => return Ok(()),
-            Some(class) => fault!("{kind} is for {classes}, but {target} is in {class}"),
-            None => fault!("{kind} is for variables in {classes}, and {target} is none"),
+            Some(class) => finding!("{kind} is for {classes}, but {target} is in {class}"),
+            None => finding!("{kind} is for variables in {classes}, and {target} is none"),
         };
-        Err(fault.vuid(row.vuid))
+        Err(finding.vuid(row.vuid))
     }
 
     /// An id or a member has each decoration once.
     #[rule(Decorations, among(ops![Decorate, MemberDecorate, MemberDecorateIdEXT]))]
-    fn decoration_is_given_once(cx: &Context, applied: Applied) -> Verdict {
+    fn decoration_is_given_once(cx: &Context, applied: Applied) -> Outcome {
         let kind = applied.kind;
         if decoration_row(kind).repeats {
             return Ok(());
@@ -148,7 +148,7 @@ rules!(
 
     /// An id or a member has no two decorations that exclude each other.
     #[rule(Decorations)]
-    fn decorations_agree(cx: &Context, applied: Applied) -> Verdict {
+    fn decorations_agree(cx: &Context, applied: Applied) -> Outcome {
         let kind = applied.kind;
         for &rival in decoration_row(kind).exclusive {
             let other = beside(cx, &applied, rival);
@@ -165,7 +165,7 @@ rules!(
 
     /// A decoration group gets its decorations from `OpDecorate` alone.
     #[rule(Decorations, among(ops![DecorateId, DecorateString, GroupDecorate]))]
-    fn decoration_group_uses(cx: &Context, op: OpRef) -> Verdict {
+    fn decoration_group_uses(cx: &Context, op: OpRef) -> Outcome {
         let own_groups = usize::from(op.opcode() == Opcode::GroupDecorate);
         for id in op
             .operands()
@@ -191,9 +191,9 @@ fn vuids(is_picked: fn(&DecorationRow) -> bool) -> Vec<&'static str> {
 fn beside<'m>(cx: &Context<'m>, applied: &Applied, kind: DecorationKind) -> Option<Applied<'m>> {
     match applied.member {
         Some(member) => cx
-            .decorations
+            .decorations()
             .find_on_member(Type(applied.target.0), member, kind),
-        None => cx.decorations.find(applied.target, kind),
+        None => cx.decorations().find(applied.target, kind),
     }
 }
 

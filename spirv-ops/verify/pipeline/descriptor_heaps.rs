@@ -1,6 +1,6 @@
 //! Descriptors that lie in heaps.
 
-use super::marks::{is_descriptor, marks};
+use super::marks::{fits_in_heap, marks};
 use crate::verify::prelude::*;
 
 const SAMPLER: &str = "VUID-StandaloneSpirv-Result-11336";
@@ -10,7 +10,7 @@ const ACCELERATION_STRUCTURE: &str = "VUID-StandaloneSpirv-Result-11339";
 rules!(
     /// `ArrayStrideIdEXT` gives an array of descriptors a stride that is a 32-bit int other than 0.
     #[rule(Decorations, among(ops![DecorateId]))]
-    fn descriptor_stride(cx: &Context, applied: Applied) -> Verdict {
+    fn descriptor_stride(cx: &Context, applied: Applied) -> Outcome {
         let (DecorationKind::ArrayStrideIdEXT, Some(stride)) = (applied.kind, applied.parameter())
         else {
             return Ok(());
@@ -20,7 +20,7 @@ rules!(
         let array = applied.target;
         let element = cx.type_of(array).element();
         ensure!(
-            element.is_none_or(is_descriptor),
+            element.is_none_or(fits_in_heap),
             "the elements of {array} are not descriptors"
         );
         Ok(())
@@ -28,10 +28,13 @@ rules!(
 
     /// `OpMemberDecorateIdEXT` gives a 32-bit `OffsetIdEXT` in a struct that holds descriptors.
     #[rule(Decorations, among(ops![MemberDecorateIdEXT]))]
-    fn descriptor_offset(cx: &Context, applied: Applied) -> Verdict {
+    fn descriptor_offset(cx: &Context, applied: Applied) -> Outcome {
         let (DecorationKind::OffsetIdEXT, Some(offset)) = (applied.kind, applied.parameter())
         else {
-            return Err(fault!("OpMemberDecorateIdEXT cannot give {}", applied.kind));
+            return Err(finding!(
+                "OpMemberDecorateIdEXT cannot give {}",
+                applied.kind
+            ));
         };
         check_is_int(cx, offset)?;
         let structure = cx.type_of(applied.target).id();
@@ -44,7 +47,7 @@ rules!(
 
     /// `OpConstantSizeOfEXT` gives the size of a descriptor type, as an int of 32 or 64 bits.
     #[rule(Types)]
-    fn size_is_of_descriptor(cx: &Context, size: op::ConstantSizeOfEXT) -> Verdict {
+    fn size_is_of_descriptor(cx: &Context, size: op::ConstantSizeOfEXT) -> Outcome {
         let result = cx.ty(size.result_type());
         ensure!(
             result.is_int_of(32) || result.is_int_of(64),
@@ -54,28 +57,28 @@ rules!(
         ensure!(
             measured
                 .and_then(|id| cx.module.ty(id))
-                .is_some_and(|ty| is_descriptor(cx.ty(ty)))
+                .is_some_and(|ty| fits_in_heap(cx.ty(ty)))
         );
         Ok(())
     }
 
     /// The descriptor of a buffer is for `Uniform` or `StorageBuffer`.
     #[rule(Types)]
-    fn buffer_descriptor_class(_: &Context, buffer: op::TypeBufferEXT) -> Verdict {
+    fn buffer_descriptor_class(_: &Context, buffer: op::TypeBufferEXT) -> Outcome {
         ensure!(is_buffer(buffer.storage_class()));
         Ok(())
     }
 
     /// `OpBufferPointerEXT` makes a `Uniform` or `StorageBuffer` pointer from the resource heap.
     #[rule(Memory, vuid_table(|| vec![POINTER_LAYOUT]))]
-    fn buffer_pointer_is_from_heap(cx: &Context, pointer: op::BufferPointerEXT) -> Verdict {
+    fn buffer_pointer_is_from_heap(cx: &Context, pointer: op::BufferPointerEXT) -> Outcome {
         let result = cx.ty(pointer.result_type());
         if !result.storage_class().is_some_and(is_buffer) {
-            let fault = fault!("{result} is no pointer into Uniform or StorageBuffer");
-            return Err(fault.vuid(marks(cx, result.id()).layout.map(|_| POINTER_LAYOUT)));
+            let finding = finding!("{result} is no pointer into Uniform or StorageBuffer");
+            return Err(finding.vuid(marks(cx, result.id()).layout.map(|_| POINTER_LAYOUT)));
         }
         let buffer = pointer.buffer();
-        let is_from_heap = origin(cx, buffer) == Origin::Heap(BuiltIn::ResourceHeapEXT);
+        let is_from_heap = heap_of(cx, buffer) == Some(BuiltIn::ResourceHeapEXT);
         ensure!(
             is_from_heap,
             "{buffer} does not point into the ResourceHeapEXT"
@@ -89,7 +92,7 @@ rules!(
         vulkan(SAMPLER, IMAGE, ACCELERATION_STRUCTURE),
         when(has_heaps)
     )]
-    fn descriptor_is_from_its_heap(cx: &Context, load: op::Load) -> Verdict {
+    fn descriptor_is_from_its_heap(cx: &Context, load: op::Load) -> Outcome {
         let loaded = cx.ty(load.result_type());
         let (heap, vuid) = match loaded.class() {
             Class::SAMPLER => (BuiltIn::SamplerHeapEXT, SAMPLER),
@@ -97,11 +100,10 @@ rules!(
             Class::ACCELERATION_STRUCTURE => (BuiltIn::ResourceHeapEXT, ACCELERATION_STRUCTURE),
             _ => return Ok(()),
         };
-        let origin = origin(cx, load.pointer());
-        if origin == Origin::Elsewhere || origin == Origin::Heap(heap) {
+        if !is_in_heap(cx, load.pointer()) || heap_of(cx, load.pointer()) == Some(heap) {
             return Ok(());
         }
-        Err(fault!("{loaded} must be loaded from the {heap}").vuid(vuid))
+        Err(finding!("{loaded} must be loaded from the {heap}").vuid(vuid))
     }
 );
 
@@ -115,7 +117,7 @@ fn is_buffer(class: StorageClass) -> bool {
     matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer)
 }
 
-fn check_is_int(cx: &Context, value: Value) -> Verdict {
+fn check_is_int(cx: &Context, value: Value) -> Outcome {
     let is_int = cx
         .module
         .type_of(value)
@@ -124,56 +126,16 @@ fn check_is_int(cx: &Context, value: Value) -> Verdict {
     Ok(())
 }
 
-/// What an untyped pointer is derived from.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Origin {
-    #[default]
-    Elsewhere,
-    Heap(BuiltIn),
-    /// A buffer whose descriptor is in a heap.
-    Buffer,
+/// The heap that a pointer points into.
+fn heap_of(cx: &Context, pointer: Value) -> Option<BuiltIn> {
+    let root = cx.pointer(pointer).root();
+    let built_in = cx.decorations().find(root, DecorationKind::BuiltIn)?;
+    let is_heap = |it: &BuiltIn| matches!(*it, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT);
+    built_in.parameter().filter(is_heap)
 }
 
-struct Origins(IdTable<Origin>);
-
-impl Fact for Origins {
-    fn new(cx: &Context) -> Self {
-        let mut origins = IdTable::new(cx.module);
-        for op in cx.module.ops() {
-            let origin = match_op!(op {
-                it: op::UntypedVariableKHR => origin_of_variable(cx, it.result()),
-                _it: op::BufferPointerEXT => Origin::Buffer,
-                it: op::UntypedAccessChainKHR => origins[it.base()],
-                it: op::UntypedInBoundsAccessChainKHR => origins[it.base()],
-                it: op::UntypedPtrAccessChainKHR => origins[it.base()],
-                it: op::UntypedInBoundsPtrAccessChainKHR => origins[it.base()],
-                it: op::CopyObject => origins[it.operand()],
-                _ => continue,
-            });
-            if let Some(result) = op.result() {
-                origins[result] = origin;
-            }
-        }
-        Self(origins)
-    }
-}
-
-fn origin_of_variable(cx: &Context, variable: Value) -> Origin {
-    match cx
-        .decorations
-        .literal(variable, DecorationKind::BuiltIn)
-        .map(BuiltIn::new)
-    {
-        Some(heap @ (BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT)) => Origin::Heap(heap),
-        _ => Origin::Elsewhere,
-    }
-}
-
-fn origin(cx: &Context, pointer: Value) -> Origin {
-    cx.fact::<Origins>().0[pointer]
-}
-
-/// Whether the pointer is derived from a descriptor heap.
+/// Whether the pointer leads into a heap, or into a buffer whose descriptor is in one.
 pub(super) fn is_in_heap(cx: &Context, pointer: Value) -> bool {
-    has_heaps(cx) && origin(cx, pointer) != Origin::Elsewhere
+    let is_buffer = || cx.opcode_of(cx.pointer(pointer).root()) == Some(Opcode::BufferPointerEXT);
+    has_heaps(cx) && (heap_of(cx, pointer).is_some() || is_buffer())
 }

@@ -46,7 +46,7 @@ rules!(
         pedantic,
         when(has_feedback)
     )]
-    fn feedback_offset_is_aligned(cx: &Context, capture: Capture) -> Verdict {
+    fn feedback_offset_is_aligned(cx: &Context, capture: Capture) -> Outcome {
         let Capture {
             ty,
             offset,
@@ -54,18 +54,19 @@ rules!(
             ..
         } = capture;
         let is_wide = cx.holds(ty, Holds::INT64 | Holds::DOUBLE);
-        let fault = if cx.holds(ty, Holds::INT8 | Holds::INT16 | Holds::HALF) {
-            fault!("{ty} has numbers of fewer than 32 bits").vuid(WIDTH)
+        let finding = if cx.holds(ty, Holds::INT8 | Holds::INT16 | Holds::HALF) {
+            finding!("{ty} has numbers of fewer than 32 bits").vuid(WIDTH)
         } else if is_wide && offset % 8 != 0 {
-            fault!("offset {offset} is no multiple of 8").vuid(WIDE_OFFSET)
+            finding!("offset {offset} is no multiple of 8").vuid(WIDE_OFFSET)
         } else if is_wide && first_offset % 8 != 0 {
-            fault!("a block with 64-bit numbers cannot start at {first_offset}").vuid(FIRST_OFFSET)
+            finding!("a block with 64-bit numbers cannot start at {first_offset}")
+                .vuid(FIRST_OFFSET)
         } else if offset % 4 != 0 {
-            fault!("offset {offset} is no multiple of 4").vuid(NARROW_OFFSET)
+            finding!("offset {offset} is no multiple of 4").vuid(NARROW_OFFSET)
         } else {
             return Ok(());
         };
-        Err(fault.at(capture.variable.op))
+        Err(finding.at(capture.variable.op))
     }
 
     /// An output with an `Offset` has an `XfbBuffer` and an `XfbStride`.
@@ -75,10 +76,10 @@ rules!(
         pedantic,
         when(has_feedback)
     )]
-    fn feedback_has_buffer(_: &Context, capture: Capture) -> Verdict {
+    fn feedback_has_buffer(_: &Context, capture: Capture) -> Outcome {
         match (capture.buffer, capture.stride) {
             (Some(_), Some(_)) => Ok(()),
-            _ => Err(fault!().at(capture.variable.op)),
+            _ => Err(finding!().at(capture.variable.op)),
         }
     }
 
@@ -89,7 +90,7 @@ rules!(
         pedantic,
         when(has_feedback)
     )]
-    fn feedback_buffer_is_consistent(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn feedback_buffer_is_consistent(cx: &Context, entry: EntryPoint) -> Outcome {
         let mut first_in_buffer = HashMap::new();
         let mut buffer_of_variable = HashMap::new();
         for capture in captures(cx, &entry) {
@@ -98,7 +99,7 @@ rules!(
             };
             let id = capture.variable.result;
             if *buffer_of_variable.entry(id).or_insert(buffer) != buffer {
-                return Err(fault!("the members of {id} go to several buffers").vuid(ONE_BUFFER));
+                return Err(finding!("the members of {id} go to several buffers").vuid(ONE_BUFFER));
             }
             let first = first_in_buffer.entry(buffer).or_insert(capture);
             let strides = first.stride.zip(capture.stride);
@@ -107,7 +108,7 @@ rules!(
                 "{id} gives buffer {buffer} a second stride"
             );
             if first.stream.unwrap_or(0) != capture.stream.unwrap_or(0) {
-                return Err(fault!("{id} gives buffer {buffer} a second stream").vuid(ONE_STREAM));
+                return Err(finding!("{id} gives buffer {buffer} a second stream").vuid(ONE_STREAM));
             }
         }
         Ok(())
@@ -120,7 +121,7 @@ rules!(
         pedantic,
         when(has_feedback)
     )]
-    fn feedback_does_not_overlap(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn feedback_does_not_overlap(cx: &Context, entry: EntryPoint) -> Outcome {
         let mut captures = captures(cx, &entry);
         captures.retain(|capture| capture.buffer.is_some());
         captures.sort_by_key(|capture| (capture.buffer, capture.offset));
@@ -151,9 +152,9 @@ fn captures<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Capture<'m>> {
         let members = ty.members().zip((0..).map(Some));
         let mut first_offset = None;
         for (part, member) in core::iter::once((ty, None)).chain(members) {
-            let of_variable = |kind| cx.decorations.literal(variable.result, kind);
+            let of_variable = |kind| cx.decorations().literal(variable.result, kind);
             let own = |kind| match member {
-                Some(member) => cx.decorations.member_literal(ty.id(), member, kind),
+                Some(member) => cx.decorations().member_literal(ty.id(), member, kind),
                 None => of_variable(kind),
             };
             let inherited = |kind| own(kind).or_else(|| of_variable(kind));
@@ -179,7 +180,7 @@ fn captures<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Capture<'m>> {
 
 /// The size of numbers, vectors, matrices and arrays of them, which are captured without padding.
 fn least_bytes(cx: &Context, ty: Ty) -> Option<u64> {
-    let element = cx.types.under_arrays(ty.id());
+    let element = cx.types().under_arrays(ty.id());
     let vector = element.column().unwrap_or(element);
     let vectors = cx
         .locations()

@@ -4,10 +4,7 @@ use super::{
     tables::{distinct, enumerants, storage_class_row},
     variables::{Listed, UsedVariables, listed},
 };
-use crate::{
-    analysis::{FULL_INTERFACES, belongs_in_interface},
-    verify::prelude::*,
-};
+use crate::{analysis::FULL_INTERFACES, verify::prelude::*};
 use hashbrown::HashSet;
 
 const FLOAT8: &str = "VUID-StandaloneSpirv-OpTypeFloat-10823";
@@ -26,16 +23,16 @@ pub(super) const INTERPOLATIONS: [DecorationKind; 4] = [
 rules!(
     /// An interface lists global variables: each once, or before SPIR-V 1.4 inputs and outputs.
     #[rule(EntryPoints)]
-    fn interface_lists_variables(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn interface_lists_variables(cx: &Context, entry: EntryPoint) -> Outcome {
         let version = cx.version();
         let mut seen = HashSet::new();
         for id in entry.interface() {
             ensure!(
-                belongs_in_interface(cx.module, id.0, FULL_INTERFACES),
+                belongs_in_interface(cx, id, FULL_INTERFACES),
                 "{id} in the interface is not a global variable"
             );
             ensure!(
-                belongs_in_interface(cx.module, id.0, version),
+                belongs_in_interface(cx, id, version),
                 "before SPIR-V 1.4 an interface lists only inputs and outputs, and {id} is neither"
             );
             ensure!(
@@ -48,12 +45,11 @@ rules!(
 
     /// An interface lists the variables that the entry point uses.
     #[rule(EntryPoints)]
-    fn interface_is_complete(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn interface_is_complete(cx: &Context, entry: EntryPoint) -> Outcome {
         let listed: HashSet<_> = entry.interface().collect();
         let used = cx.fact::<UsedVariables>();
-        let is_missing = |id: &&Value| {
-            !listed.contains(*id) && belongs_in_interface(cx.module, id.0, cx.version())
-        };
+        let is_missing =
+            |&&id: &&Value| !listed.contains(&id) && belongs_in_interface(cx, id, cx.version());
         let missing = used.of(&entry).iter().filter(is_missing);
         let missing: Vec<_> = missing.map(|id| format!("{id}")).collect();
         ensure!(
@@ -66,7 +62,7 @@ rules!(
 
     /// An interface has at most one push constant, and one of each kind of incoming ray data.
     #[rule(Interfaces, vulkan(), vuid_table(once_vuids))]
-    fn interface_has_one_of_class(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn interface_has_one_of_class(cx: &Context, entry: EntryPoint) -> Outcome {
         let mut seen = Vec::new();
         for Variable {
             result,
@@ -81,7 +77,7 @@ rules!(
                 continue;
             }
             if seen.contains(&storage_class) {
-                return Err(fault!("{result} is a second {storage_class} variable").vuid(vuid));
+                return Err(finding!("{result} is a second {storage_class} variable").vuid(vuid));
             }
             seen.push(storage_class);
         }
@@ -94,12 +90,12 @@ rules!(
         vulkan("VUID-StandaloneSpirv-OpEntryPoint-06674"),
         when(|cx| cx.version() < FULL_INTERFACES && !has_banks(cx))
     )]
-    fn one_push_constant_is_used(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn one_push_constant_is_used(cx: &Context, entry: EntryPoint) -> Outcome {
         let used = cx.fact::<UsedVariables>();
         let variables = used.variables(cx, &entry);
         let mut blocks = variables.filter(|it| it.storage_class == StorageClass::PushConstant);
         if let (Some(first), Some(second)) = (blocks.next(), blocks.next()) {
-            return Err(fault!(
+            return Err(finding!(
                 "it uses two push constants, {} and {}",
                 first.result,
                 second.result
@@ -110,26 +106,26 @@ rules!(
 
     /// An input or an output holds no `PhysicalStorageBuffer` pointer.
     #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-Input-09557"))]
-    fn interface_has_no_buffer_pointer(cx: &Context, variable: Variable) -> Verdict {
+    fn interface_has_no_buffer_pointer(cx: &Context, variable: Variable) -> Outcome {
         ensure!(!passes(cx, &variable, Holds::PHYSICAL_POINTER));
         Ok(())
     }
 
     /// An input or an output holds no bfloat16 and no 8-bit float.
     #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-OpTypeFloat-10370", FLOAT8))]
-    fn interface_has_plain_floats(cx: &Context, listed: Listed) -> Verdict {
+    fn interface_has_plain_floats(cx: &Context, listed: Listed) -> Outcome {
         if passes(cx, &listed.variable, Holds::BFLOAT16) {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         if passes(cx, &listed.variable, Holds::FLOAT8) {
-            return Err(listed.blame(fault!().vuid(FLOAT8)));
+            return Err(listed.blame(finding!().vuid(FLOAT8)));
         }
         Ok(())
     }
 
     /// The inputs of a vertex shader and the outputs of a fragment shader are not interpolated.
     #[rule(Interfaces, vulkan(FRAGMENT_OUTPUT, VERTEX_INPUT))]
-    fn interpolation_is_between_stages(cx: &Context, listed: Listed) -> Verdict {
+    fn interpolation_is_between_stages(cx: &Context, listed: Listed) -> Outcome {
         let stage = listed.entry.model;
         let class = listed.variable.storage_class;
         let vuid = match (stage, class) {
@@ -139,7 +135,7 @@ rules!(
         };
         match INTERPOLATIONS.iter().find(|&&kind| listed.has(cx, kind)) {
             Some(kind) => {
-                Err(listed.blame(fault!("a {stage} {class} cannot be {kind}").vuid(vuid)))
+                Err(listed.blame(finding!("a {stage} {class} cannot be {kind}").vuid(vuid)))
             }
             None => Ok(()),
         }
@@ -147,7 +143,7 @@ rules!(
 
     /// An input of a fragment shader that is an integer or a 64-bit float is `Flat`.
     #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-Flat-04744"))]
-    fn integer_input_is_flat(cx: &Context, listed: Listed) -> Verdict {
+    fn integer_input_is_flat(cx: &Context, listed: Listed) -> Outcome {
         let is_exact = |ty: Ty| ty.is(Class::INTS) || ty.is_float_of(64);
         if listed.is(ExecutionModel::Fragment, StorageClass::Input)
             && listed
@@ -156,7 +152,7 @@ rules!(
                 .is_some_and(|ty| is_exact(cx.ty(ty)))
             && !listed.has(cx, DecorationKind::Flat)
         {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         Ok(())
     }
@@ -166,31 +162,31 @@ rules!(
         Interfaces,
         vulkan("VUID-StandaloneSpirv-PerVertexKHR-06777", PER_VERTEX_ARRAY)
     )]
-    fn per_vertex_input(cx: &Context, listed: Listed) -> Verdict {
+    fn per_vertex_input(cx: &Context, listed: Listed) -> Outcome {
         if !listed.has(cx, DecorationKind::PerVertexKHR) {
             return Ok(());
         }
         if listed.entry.model != ExecutionModel::Fragment {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         let is_array = listed
             .variable
             .data_type
             .is_none_or(|ty| cx.ty(ty).is(Class::ARRAYS));
         if !is_array && !listed.has(cx, DecorationKind::BuiltIn) {
-            return Err(listed.blame(fault!().vuid(PER_VERTEX_ARRAY)));
+            return Err(listed.blame(finding!().vuid(PER_VERTEX_ARRAY)));
         }
         Ok(())
     }
 
     /// `Index` is only for the outputs of a fragment shader.
     #[rule(Interfaces, vulkan())]
-    fn index_is_of_fragment_output(cx: &Context, listed: Listed) -> Verdict {
+    fn index_is_of_fragment_output(cx: &Context, listed: Listed) -> Outcome {
         if listed.variable.storage_class == StorageClass::Output
             && listed.entry.model != ExecutionModel::Fragment
             && listed.has(cx, DecorationKind::Index)
         {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         Ok(())
     }
@@ -211,5 +207,10 @@ fn passes(cx: &Context, variable: &Variable, any: Holds) -> bool {
         StorageClass::Input | StorageClass::Output
     ) && variable
         .data_type
-        .is_some_and(|ty| cx.types.holds(ty).meets(any))
+        .is_some_and(|ty| cx.types().holds(ty).intersects(any))
+}
+
+fn belongs_in_interface(cx: &Context, id: Value, version: Version) -> bool {
+    cx.variable(id)
+        .is_some_and(|it| it.belongs_in_interface(version))
 }

@@ -5,7 +5,7 @@ use crate::verify::prelude::*;
 rules!(
     /// A function has a body unless it is imported, and then it has none.
     #[rule(Layout)]
-    fn function_is_defined_or_imported(cx: &Context, function: op::Function) -> Verdict {
+    fn function_is_defined_or_imported(cx: &Context, function: op::Function) -> Outcome {
         let mut rest = core::iter::successors(function.next(), OpRef::next);
         let end = rest.find(|op| matches!(op.opcode(), Opcode::Label | Opcode::FunctionEnd));
         let has_body = end.is_some_and(|op| op.opcode() == Opcode::Label);
@@ -23,16 +23,16 @@ rules!(
 
     /// An imported variable has no initializer.
     #[rule(Decorations)]
-    fn import_has_no_initializer(cx: &Context, variable: Variable) -> Verdict {
+    fn import_has_no_initializer(cx: &Context, variable: Variable) -> Outcome {
         ensure!(variable.initializer.is_none() || !is_imported(cx, variable.result.id()));
         Ok(())
     }
 
     /// The function of an entry point has no `LinkageAttributes`.
     #[rule(EntryPoints)]
-    fn entry_point_has_no_linkage(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn entry_point_has_no_linkage(cx: &Context, entry: EntryPoint) -> Outcome {
         ensure!(
-            !cx.decorations
+            !cx.decorations()
                 .has(entry.function, DecorationKind::LinkageAttributes)
         );
         Ok(())
@@ -40,7 +40,7 @@ rules!(
 );
 
 fn is_imported(cx: &Context, id: Id) -> bool {
-    let linkage = cx.decorations.find(id, DecorationKind::LinkageAttributes);
+    let linkage = cx.decorations().find(id, DecorationKind::LinkageAttributes);
     let linkage_type = linkage.and_then(|linkage| linkage.parameters.last().copied());
     linkage_type.map(LinkageType::new) == Some(LinkageType::Import)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     built_ins::built_in_struct,
-    decorated::{Decorated, may_use},
+    decorated::Decorated,
     interfaces::INTERPOLATIONS,
     marks::marks,
     tables::decoration_row,
@@ -42,24 +42,24 @@ rules!(
             vec![NO_LOCATION, STRUCT_WITHOUT_LOCATION, LOCATION_TWICE, MEMBER_WITHOUT_LOCATION]
         })
     )]
-    fn location_is_given(cx: &Context, listed: Listed) -> Verdict {
+    fn location_is_given(cx: &Context, listed: Listed) -> Outcome {
         let Some(variable) = user_defined(cx, &listed.entry, listed.variable.result) else {
             return Ok(());
         };
         let whole = variable.whole;
         let id = whole.variable;
-        if !whole.has_own_location && !cx.decorations.has(whole.ty.id(), DecorationKind::Block) {
+        if !whole.has_own_location && !cx.decorations().has(whole.ty.id(), DecorationKind::Block) {
             let vuid = if whole.ty.is_struct() {
                 STRUCT_WITHOUT_LOCATION
             } else {
                 NO_LOCATION
             };
-            return Err(listed.blame(fault!("{id} needs a Location").vuid(vuid)));
+            return Err(listed.blame(finding!("{id} needs a Location").vuid(vuid)));
         }
         let mut slots = placed_slots(cx, variable).into_iter();
         slots
             .try_for_each(|slot| check_slot(cx, slot))
-            .map_err(|fault| listed.blame(fault))
+            .map_err(|finding| listed.blame(finding))
     }
 
     /// No two inputs, and no two outputs, share a component of a location.
@@ -73,13 +73,13 @@ rules!(
             "VUID-StandaloneSpirv-Input-10588",
         )
     )]
-    fn locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Outcome {
         let mut claims = claims(cx, &entry);
         claims.sort_by_key(|claim| (claim.space, claim.component, claim.locations.start));
         for (first, second) in claims.iter().zip(claims.iter().skip(1)) {
-            if first.meets(second) && first.component == second.component {
+            if first.overlaps(second) && first.component == second.component {
                 let is_input = first.space.class == StorageClass::Input;
-                let fault = fault!(
+                let finding = finding!(
                     "{} and {} both take component {} of {} location {}",
                     describe(&first.slot),
                     describe(&second.slot),
@@ -87,7 +87,7 @@ rules!(
                     first.space.class,
                     second.locations.start,
                 );
-                return Err(fault.vuid(if is_input {
+                return Err(finding.vuid(if is_input {
                     INPUTS_OVERLAP
                 } else {
                     OUTPUTS_OVERLAP
@@ -104,7 +104,7 @@ rules!(
         pedantic,
         when(may_have_components)
     )]
-    fn shared_location_interpolates_alike(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn shared_location_interpolates_alike(cx: &Context, entry: EntryPoint) -> Outcome {
         if entry.model != ExecutionModel::Fragment {
             return Ok(());
         }
@@ -112,7 +112,7 @@ rules!(
         claims.retain(|claim| claim.space.class == StorageClass::Input);
         claims.sort_by_key(|claim| claim.locations.start);
         let interpolation = |claim: &Claim| {
-            let has = |kind| cx.decorations.has(claim.slot.variable, kind);
+            let has = |kind| cx.decorations().has(claim.slot.variable, kind);
             (INTERPOLATIONS.map(has), has(DecorationKind::PerVertexKHR))
         };
         let Some(mut furthest) = claims.first() else {
@@ -120,7 +120,7 @@ rules!(
         };
         for claim in &claims {
             ensure!(
-                !furthest.meets(claim) || interpolation(furthest) == interpolation(claim),
+                !furthest.overlaps(claim) || interpolation(furthest) == interpolation(claim),
                 "{} and {} share location {}, but are interpolated differently",
                 furthest.slot.variable,
                 claim.slot.variable,
@@ -133,7 +133,7 @@ rules!(
 
     /// A variable with a `Component` is an input or an output.
     #[rule(Interfaces, when(may_have_components))]
-    fn component_is_of_interface(cx: &Context, decorated: Decorated) -> Verdict {
+    fn component_is_of_interface(cx: &Context, decorated: Decorated) -> Outcome {
         if decorated.kind == DecorationKind::Component
             && let Some(Variable { storage_class, .. }) = decorated.variable(cx)
             && (!cx.is_vulkan() || decoration_allows(storage_class))
@@ -159,12 +159,12 @@ rules!(
         ),
         when(may_have_components)
     )]
-    fn component_fits_location(cx: &Context, decorated: Decorated) -> Verdict {
+    fn component_fits_location(cx: &Context, decorated: Decorated) -> Outcome {
         if decorated.kind == DecorationKind::Component
             && let (Some(first), Some(ty)) = (decorated.literal(), decorated.data_type(cx))
         {
             ensure!(!ty.is_runtime_array(), "{ty} has no size");
-            return check_component(cx.types.under_arrays(ty.id()), first);
+            return check_component(cx.types().under_arrays(ty.id()), first);
         }
         Ok(())
     }
@@ -176,14 +176,14 @@ rules!(
         pedantic,
         when(may_have_components)
     )]
-    fn component_array_is_flat(cx: &Context, listed: Listed) -> Verdict {
+    fn component_array_is_flat(cx: &Context, listed: Listed) -> Outcome {
         let variable = user_defined(cx, &listed.entry, listed.variable.result);
         if let Some(StageVariable { whole, .. }) = variable
             && whole.component.is_some()
             && whole.ty.element().is_some_and(|element| element.is_array())
         {
             let is_input = listed.variable.storage_class == StorageClass::Input;
-            return Err(listed.blame(fault!().vuid(if is_input {
+            return Err(listed.blame(finding!().vuid(if is_input {
                 NESTED_INPUT
             } else {
                 NESTED_OUTPUT
@@ -194,7 +194,7 @@ rules!(
 );
 
 fn may_have_components(cx: &Context) -> bool {
-    may_use(cx, &[DecorationKind::Component])
+    cx.decorations().may_use(&[DecorationKind::Component])
 }
 
 /// Whether the table lets Vulkan have `Component` in the class. If not, that is reported.
@@ -210,7 +210,7 @@ fn user_defined<'m>(
     entry: &EntryPoint,
     variable: Value,
 ) -> Option<StageVariable<'m>> {
-    let variable = Variable::of(cx.def(variable)?)?;
+    let variable = cx.variable(variable)?;
     let has_locations = matches!(
         entry.model,
         ExecutionModel::Vertex
@@ -222,7 +222,7 @@ fn user_defined<'m>(
     if !has_locations || built_in_struct(cx, &variable).is_some() {
         return None;
     }
-    StageVariable::new(variable, entry.model, &cx.decorations, cx.locations())
+    StageVariable::new(variable, entry.model, cx.decorations(), cx.locations())
         .filter(|variable| variable.whole.built_in.is_none())
 }
 
@@ -233,7 +233,7 @@ fn placed_slots<'m>(cx: &Context<'m>, variable: StageVariable<'m>) -> Vec<Slot<'
     }
     variable
         .whole
-        .members(&cx.decorations, cx.locations())
+        .members(cx.decorations(), cx.locations())
         .collect()
 }
 
@@ -244,13 +244,13 @@ fn describe(slot: &Slot) -> String {
     }
 }
 
-fn check_slot(cx: &Context, slot: Slot) -> Verdict {
+fn check_slot(cx: &Context, slot: Slot) -> Outcome {
     if !slot.has_own_location {
-        return Err(fault!("{} needs a Location", describe(&slot)).vuid(MEMBER_WITHOUT_LOCATION));
+        return Err(finding!("{} needs a Location", describe(&slot)).vuid(MEMBER_WITHOUT_LOCATION));
     }
     if slot.ty.is(Class::STRUCT | Class::ARRAYS) && marks(cx, slot.ty.id()).has_member_location {
-        let fault = fault!("{} has a Location, so its members cannot", describe(&slot));
-        return Err(fault.vuid(LOCATION_TWICE));
+        let finding = finding!("{} has a Location, so its members cannot", describe(&slot));
+        return Err(finding.vuid(LOCATION_TWICE));
     }
     // Booleans have a rule of their own.
     let can_be_placed = cx.locations().count(slot.ty).is_some() || cx.holds(slot.ty, Holds::BOOL);
@@ -258,7 +258,7 @@ fn check_slot(cx: &Context, slot: Slot) -> Verdict {
     Ok(())
 }
 
-fn check_component(ty: Ty, first: u32) -> Verdict {
+fn check_component(ty: Ty, first: u32) -> Outcome {
     ensure!(
         ty.is(Class::INTS | Class::FLOATS),
         "{ty} is no scalar or vector of numbers"
@@ -273,7 +273,7 @@ fn check_component(ty: Ty, first: u32) -> Verdict {
         _ if is_wide => WIDE_OVERRUN,
         _ => NARROW_OVERRUN,
     };
-    Err(fault!("{ty} cannot start at component {first} of a location's four").vuid(vuid))
+    Err(finding!("{ty} cannot start at component {first} of a location's four").vuid(vuid))
 }
 
 /// Locations of different spaces do not meet.
@@ -295,7 +295,7 @@ struct Claim<'m> {
 
 impl Claim<'_> {
     /// Whether it shares a location with one that starts no earlier.
-    fn meets(&self, later: &Self) -> bool {
+    fn overlaps(&self, later: &Self) -> bool {
         self.space == later.space && later.locations.start < self.locations.end
     }
 }
@@ -309,7 +309,7 @@ fn claims<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Claim<'m>> {
         let class = variable.storage_class;
         let has_streams = entry.model == ExecutionModel::Geometry && class == StorageClass::Output;
         let stream = cx
-            .decorations
+            .decorations()
             .literal(variable.result, DecorationKind::Stream);
         let space = Space {
             class,
@@ -342,7 +342,7 @@ fn for_each_run(cx: &Context, slot: Slot, visit: &mut dyn FnMut(u32, Range<u32>)
     }
     let first = slot.component.unwrap_or(0).min(COMPONENTS);
     // A matrix or a struct takes whole locations.
-    let width = components(cx.types.under_arrays(slot.ty.id())).unwrap_or(COMPONENTS);
+    let width = components(cx.types().under_arrays(slot.ty.id())).unwrap_or(COMPONENTS);
     for component in first..first.saturating_add(width).min(COMPONENTS) {
         // Three 64-bit numbers leave half of every second location free.
         if width == 6 && component >= 2 {

@@ -1,6 +1,5 @@
 //! Which types hold a part with some decoration.
 
-use super::decorated::is_block;
 use crate::verify::prelude::*;
 
 /// What is true of a type, or of a part of it at any depth.
@@ -18,7 +17,7 @@ struct AllMarks(IdTable<Marks>);
 impl Fact for AllMarks {
     fn new(cx: &Context) -> Self {
         let mut all = IdTable::<Marks>::new(cx.module);
-        for ty in cx.types.iter() {
+        for ty in cx.types().iter() {
             let mut marks = own_marks(cx, ty);
             let element = ty.inner_id().filter(|_| ty.is(Class::ARRAYS));
             for part in ty.member_ids().chain(element) {
@@ -51,16 +50,16 @@ fn own_marks(cx: &Context, ty: Ty) -> Marks {
         )
     };
     let location = cx
-        .decorations
+        .decorations()
         .find_on_any_member(ty.id(), DecorationKind::Location);
     let mut kinds = cx
-        .decorations
+        .decorations()
         .with_members(ty.id())
         .map(|applied| applied.kind);
     Marks {
-        has_block: is_block(cx, ty),
+        has_block: cx.is_block(ty),
         has_member_location: location.is_some(),
-        has_descriptor: is_descriptor(ty),
+        has_descriptor: fits_in_heap(ty),
         layout: kinds.find(is_layout),
     }
 }
@@ -80,13 +79,6 @@ pub(super) fn may_have_layout(cx: &Context, class: StorageClass) -> bool {
 }
 
 /// Whether a descriptor heap can hold the type.
-pub(super) fn is_descriptor(ty: Ty) -> bool {
-    matches!(
-        ty.opcode(),
-        Opcode::TypeBufferEXT
-            | Opcode::TypeImage
-            | Opcode::TypeSampler
-            | Opcode::TypeTensorARM
-            | Opcode::TypeAccelerationStructureKHR
-    )
+pub(super) fn fits_in_heap(ty: Ty) -> bool {
+    ty.is_descriptor() && !ty.is(Class::SAMPLED_IMAGE)
 }

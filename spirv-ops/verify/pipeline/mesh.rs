@@ -6,8 +6,10 @@ use super::{
     tables::Aspect,
     variables::{Listed, UsedVariables, listed_in},
 };
-use crate::verify::prelude::*;
-use hashbrown::HashMap;
+use crate::{
+    analysis::{Reach, interface::built_in_shape},
+    verify::prelude::*,
+};
 
 const NO_VERTICES: &str = "VUID-StandaloneSpirv-MeshEXT-07330";
 const NO_PRIMITIVES: &str = "VUID-StandaloneSpirv-MeshEXT-07331";
@@ -22,29 +24,29 @@ const LIMITS: [ExecutionModeKind; 2] = [
 rules!(
     /// A mesh shader may put out at least one vertex and one primitive.
     #[rule(EntryPoints, vulkan(NO_VERTICES, NO_PRIMITIVES), when(has_meshes))]
-    fn mesh_output_limits(_: &Context, mode: Mode) -> Verdict {
+    fn mesh_output_limits(_: &Context, mode: Mode) -> Outcome {
         let vuid = match (mode.kind(), mode.value.parameters()) {
             (ExecutionModeKind::OutputVertices, [0]) => NO_VERTICES,
             (ExecutionModeKind::OutputPrimitivesEXT, [0]) => NO_PRIMITIVES,
             _ => return Ok(()),
         };
-        Err(fault!("{} cannot be 0", mode.kind()).vuid(vuid))
+        Err(finding!("{} cannot be 0", mode.kind()).vuid(vuid))
     }
 
     /// `OpSetMeshOutputsEXT` asks for no more than the entry point's modes allow.
     #[rule(Stages)]
-    fn mesh_counts_fit(cx: &Context, set: op::SetMeshOutputsEXT) -> Verdict {
+    fn mesh_counts_fit(cx: &Context, set: op::SetMeshOutputsEXT) -> Outcome {
         let Some(function) = cx.function_of(*set) else {
             return Ok(());
         };
         let lowest = cx.fact::<LowestLimits>();
         let counts = [set.vertex_count(), set.primitive_count()];
         for ((count, mode), lowest) in counts.into_iter().zip(LIMITS).zip(&lowest.0) {
-            if let (Some(count), Some(&(limit, entry))) = (cx.integer(count), lowest.get(&function))
+            if let (Some(count), Some((limit, entry))) = (cx.integer(count), lowest.root(function))
                 && count > limit.into()
             {
-                let fault = fault!("it asks for {count}, but {mode} is {limit}");
-                return Err(fault.in_entry(&cx.entry_points.all()[entry]));
+                let finding = finding!("it asks for {count}, but {mode} is {limit}");
+                return Err(finding.in_entry(&cx.entry_points().all()[entry]));
             }
         }
         Ok(())
@@ -57,7 +59,7 @@ rules!(
         pedantic,
         when(has_meshes)
     )]
-    fn mesh_counts_are_set(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn mesh_counts_are_set(cx: &Context, entry: EntryPoint) -> Outcome {
         let used = cx.fact::<UsedVariables>();
         let is_output = |variable: Variable| variable.storage_class == StorageClass::Output;
         if entry.model == ExecutionModel::MeshEXT && used.variables(cx, &entry).any(is_output) {
@@ -68,7 +70,7 @@ rules!(
 
     /// An output of a mesh shader is an array, with an element for each vertex or primitive.
     #[rule(Interfaces, when(has_meshes))]
-    fn mesh_output_is_array(cx: &Context, listed: Listed) -> Verdict {
+    fn mesh_output_is_array(cx: &Context, listed: Listed) -> Outcome {
         if listed.is(ExecutionModel::MeshEXT, StorageClass::Output)
             && !listed.has(cx, DecorationKind::BuiltIn)
             && listed
@@ -76,26 +78,26 @@ rules!(
                 .data_type
                 .is_some_and(|ty| !cx.ty(ty).is_array())
         {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         Ok(())
     }
 
     /// `PerPrimitiveEXT` is on the outputs of a mesh shader and the inputs of a fragment shader.
     #[rule(Interfaces, vuid_table(|| vec![PER_PRIMITIVE_OUTPUT]), when(has_meshes))]
-    fn per_primitive_direction(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn per_primitive_direction(cx: &Context, entry: EntryPoint) -> Outcome {
         let (class, vuid) = match entry.model {
             ExecutionModel::MeshEXT => (StorageClass::Output, Some(PER_PRIMITIVE_OUTPUT)),
             ExecutionModel::Fragment => (StorageClass::Input, None),
             _ => return Ok(()),
         };
-        for variable in entry.interface().filter_map(|id| Variable::of(cx.def(id)?)) {
+        for variable in entry.interface().filter_map(|id| cx.variable(id)) {
             if variable.storage_class != class
                 && cx
-                    .decorations
+                    .decorations()
                     .has(variable.result, DecorationKind::PerPrimitiveEXT)
             {
-                return Err(fault!().vuid(vuid).at(variable.op).in_entry(&entry));
+                return Err(finding!().vuid(vuid).at(variable.op).in_entry(&entry));
             }
         }
         Ok(())
@@ -108,7 +110,7 @@ rules!(
         vuid_table(|| strict_vuids(&[Aspect::MeshShape, Aspect::PerPrimitive])),
         when(has_meshes)
     )]
-    fn mesh_built_in_is_per_primitive(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn mesh_built_in_is_per_primitive(cx: &Context, usage: BuiltInUse) -> Outcome {
         let Declared {
             built_in,
             row,
@@ -119,19 +121,19 @@ rules!(
         if !row.per_primitive || usage.stage() != ExecutionModel::MeshEXT {
             return Ok(());
         }
-        if let (Some(ty), Some(shape)) = (ty, row.shape) {
+        if let (Some(ty), Some(shape)) = (ty, built_in_shape(built_in)) {
             let is_well_typed = match member {
-                Some(_) => fits(ty, shape) && cx.decorations.has(target, DecorationKind::Block),
+                Some(_) => fits(ty, shape) && cx.decorations().has(target, DecorationKind::Block),
                 None => is_array_of(ty, shape),
             };
             if !is_well_typed {
-                let fault = fault!("{built_in} must be an array of {shape}, or one in a Block");
-                return usage.blame(cx, Aspect::MeshShape, fault);
+                let finding = finding!("{built_in} must be an array of {shape}, or one in a Block");
+                return usage.blame(cx, Aspect::MeshShape, finding);
             }
         }
         if !usage.declared.has(cx, DecorationKind::PerPrimitiveEXT) {
-            let fault = fault!("{built_in} must also be decorated with PerPrimitiveEXT");
-            return usage.blame(cx, Aspect::PerPrimitive, fault);
+            let finding = finding!("{built_in} must also be decorated with PerPrimitiveEXT");
+            return usage.blame(cx, Aspect::PerPrimitive, finding);
         }
         Ok(())
     }
@@ -143,7 +145,7 @@ rules!(
         vuid_table(|| strict_vuids(&[Aspect::Length, Aspect::BlockLength])),
         when(has_meshes)
     )]
-    fn mesh_built_in_length(cx: &Context, usage: BuiltInUse) -> Verdict {
+    fn mesh_built_in_length(cx: &Context, usage: BuiltInUse) -> Outcome {
         let Declared {
             built_in,
             row,
@@ -171,15 +173,15 @@ rules!(
             } else {
                 Aspect::Length
             };
-            let fault = fault!("{built_in} has {length} elements for {limit} primitives");
-            return usage.blame(cx, aspect, fault);
+            let finding = finding!("{built_in} has {length} elements for {limit} primitives");
+            return usage.blame(cx, aspect, finding);
         }
         Ok(())
     }
 
     /// The payload of `OpEmitMeshTasksEXT` is a variable in `TaskPayloadWorkgroupEXT`.
     #[rule(Interfaces)]
-    fn task_payload_is_variable(cx: &Context, emit: op::EmitMeshTasksEXT) -> Verdict {
+    fn task_payload_is_variable(cx: &Context, emit: op::EmitMeshTasksEXT) -> Outcome {
         if let Some(payload) = emit.payload() {
             let class = cx
                 .def(payload)
@@ -192,7 +194,7 @@ rules!(
 
     /// An interface has at most one variable in `TaskPayloadWorkgroupEXT`.
     #[rule(Interfaces, when(has_meshes))]
-    fn one_task_payload(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn one_task_payload(cx: &Context, entry: EntryPoint) -> Outcome {
         ensure!(listed_in(cx, &entry, StorageClass::TaskPayloadWorkgroupEXT).len() <= 1);
         Ok(())
     }
@@ -203,32 +205,24 @@ fn has_meshes(cx: &Context) -> bool {
 }
 
 fn limit(cx: &Context, entry: &EntryPoint, kind: ExecutionModeKind) -> Option<u32> {
-    let mode = cx.entry_points.mode(entry.function, kind)?;
+    let mode = cx.entry_points().mode(entry.function, kind)?;
     mode.value.parameters().first().copied()
 }
 
 /// For each of [`LIMITS`] and each function, the lowest value among the mesh shaders that reach it,
 /// and the index of that entry point.
-struct LowestLimits([HashMap<Function, (u32, usize)>; 2]);
+struct LowestLimits([Reach<(u32, usize)>; 2]);
 
 impl Fact for LowestLimits {
     fn new(cx: &Context) -> Self {
         Self(LIMITS.map(|kind| {
-            let entries = cx.entry_points.all().iter().enumerate();
+            let entries = cx.entry_points().all().iter().enumerate();
             let meshes = entries.filter(|(_, entry)| entry.model == ExecutionModel::MeshEXT);
             let limits = meshes.filter_map(|(index, entry)| Some((limit(cx, entry, kind)?, index)));
             let mut limits: Vec<_> = limits.collect();
             limits.sort_unstable();
-            let mut lowest = HashMap::new();
-            for (limit, index) in limits {
-                let mut pending = vec![cx.entry_points.all()[index].function];
-                while let Some(function) = pending.pop() {
-                    if lowest.try_insert(function, (limit, index)).is_ok() {
-                        pending.extend(cx.calls().callees(function));
-                    }
-                }
-            }
-            lowest
+            let with_function = |it: (u32, usize)| (cx.entry_points().all()[it.1].function, it);
+            cx.calls().reach(limits.into_iter().map(with_function))
         }))
     }
 }

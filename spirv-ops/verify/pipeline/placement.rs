@@ -15,7 +15,7 @@ pub(super) const RUNTIME_ARRAY_IS_LAST: &str = "VUID-StandaloneSpirv-OpTypeRunti
 
 pub(super) fn has_offset(cx: &Context, structure: Ty, member: &DeclaredMember) -> bool {
     let by_id = || {
-        cx.decorations
+        cx.decorations()
             .member_has(structure.id(), member.index, DecorationKind::OffsetIdEXT)
     };
     // Some compilers write -1 for an offset that they did not work out.
@@ -24,10 +24,10 @@ pub(super) fn has_offset(cx: &Context, structure: Ty, member: &DeclaredMember) -
         .map_or_else(by_id, |offset| offset != u32::MAX)
 }
 
-pub(super) fn at_type(fault: Fault, ty: Ty) -> Fault {
+pub(super) fn at_type(finding: RawFinding, ty: Ty) -> RawFinding {
     match ty.op() {
-        Some(op) => fault.at(op),
-        None => fault,
+        Some(op) => finding.at(op),
+        None => finding,
     }
 }
 
@@ -47,7 +47,7 @@ impl Rules {
             _ => options.scalar_block_layout,
         };
         let is_extended = class == StorageClass::Uniform
-            && !cx.decorations.has(ty.id(), DecorationKind::BufferBlock)
+            && !cx.decorations().has(ty.id(), DecorationKind::BufferBlock)
             && !options.uniform_buffer_standard_layout;
         let is_relaxed_in_core = cx.is_vulkan() && cx.environment().client_version() > Some((1, 0));
         Self {
@@ -173,15 +173,15 @@ impl<'m> Part<'m> {
         }
     }
 
-    pub fn check(&self, cx: &Context) -> Verdict {
-        let verdict = match cx.inner(cx.ty(self.placement.ty)) {
+    pub fn check(&self, cx: &Context) -> Outcome {
+        let outcome = match cx.inner(cx.ty(self.placement.ty)) {
             Some(element) => self.check_array(cx, element),
             None => self.check_struct(cx),
         };
-        verdict.map_err(|fault| at_type(fault, self.owner))
+        outcome.map_err(|finding| at_type(finding, self.owner))
     }
 
-    fn check_array(&self, cx: &Context, element: Ty) -> Verdict {
+    fn check_array(&self, cx: &Context, element: Ty) -> Outcome {
         let Placement {
             ty, matrix, rules, ..
         } = self.placement;
@@ -207,7 +207,7 @@ impl<'m> Part<'m> {
         Ok(())
     }
 
-    fn check_struct(&self, cx: &Context) -> Verdict {
+    fn check_struct(&self, cx: &Context) -> Outcome {
         let Placement { ty, rules, .. } = self.placement;
         let layouts = cx.layouts();
         let mut members = layouts.members(ty).to_vec();
@@ -224,8 +224,9 @@ impl<'m> Part<'m> {
                 continue;
             };
             if cx.ty(member.ty).is_runtime_array() && place != members.len() {
-                let fault = fault!("member {index} is a runtime array, but others lie behind it");
-                return Err(fault.vuid(RUNTIME_ARRAY_IS_LAST));
+                let finding =
+                    finding!("member {index} is a runtime array, but others lie behind it");
+                return Err(finding.vuid(RUNTIME_ARRAY_IS_LAST));
             }
             self.check_alignment(cx, member, offset)?;
             ensure!(
@@ -242,7 +243,7 @@ impl<'m> Part<'m> {
         Ok(())
     }
 
-    fn check_alignment(&self, cx: &Context, member: &DeclaredMember, offset: u64) -> Verdict {
+    fn check_alignment(&self, cx: &Context, member: &DeclaredMember, offset: u64) -> Outcome {
         let Placement { rules, phase, .. } = self.placement;
         let DeclaredMember {
             index, ty, matrix, ..
@@ -268,7 +269,7 @@ impl<'m> Part<'m> {
         }
         if let Some(stride) = matrix
             .stride
-            .filter(|_| cx.types.under_arrays(ty).is_matrix())
+            .filter(|_| cx.types().under_arrays(ty).is_matrix())
         {
             ensure!(
                 u64::from(stride) % alignment == 0,

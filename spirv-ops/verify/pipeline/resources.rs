@@ -1,11 +1,11 @@
 //! The decorations that buffers and other resources need, and where layout has no place.
 
 use super::{
-    decorated::{has_stride, is_block},
+    decorated::has_stride,
     descriptor_heaps::is_in_heap,
     marks::{marks, may_have_layout},
 };
-use crate::{analysis::GlobalUses, verify::prelude::*};
+use crate::verify::prelude::*;
 use hashbrown::HashSet;
 
 const BLOCK: &str = "VUID-StandaloneSpirv-PushConstant-06675";
@@ -66,13 +66,13 @@ impl<'c> Subject<'c> for Viewed {
 rules!(
     /// A resource has a `DescriptorSet` and a `Binding`.
     #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-UniformConstant-06677"))]
-    fn resource_has_binding(cx: &Context, variable: Variable) -> Verdict {
+    fn resource_has_binding(cx: &Context, variable: Variable) -> Outcome {
         if !is_resource(&variable) {
             return Ok(());
         }
         let id = variable.result;
         let kinds = [DecorationKind::DescriptorSet, DecorationKind::Binding];
-        let Some(missing) = kinds.iter().find(|&&kind| !cx.decorations.has(id, kind)) else {
+        let Some(missing) = kinds.iter().find(|&&kind| !cx.decorations().has(id, kind)) else {
             return Ok(());
         };
         let will_be_removed =
@@ -86,7 +86,7 @@ rules!(
 
     /// A buffer holds a struct with `Block`, or in `Uniform` one with `BufferBlock`.
     #[rule(Interfaces, vulkan(BLOCK, UNIFORM_BLOCK))]
-    fn buffer_is_block(cx: &Context, variable: Variable) -> Verdict {
+    fn buffer_is_block(cx: &Context, variable: Variable) -> Outcome {
         let class = variable.storage_class;
         if !matches!(
             class,
@@ -100,11 +100,11 @@ rules!(
         let id = ty.id();
         if class != StorageClass::Uniform {
             ensure!(
-                cx.decorations.has(id, DecorationKind::Block),
+                cx.decorations().has(id, DecorationKind::Block),
                 "in {class}, {id} needs Block"
             );
-        } else if !is_block(cx, ty) {
-            return Err(fault!("in {class}, {id} needs Block or BufferBlock").vuid(UNIFORM_BLOCK));
+        } else if !cx.is_block(ty) {
+            return Err(finding!("in {class}, {id} needs Block or BufferBlock").vuid(UNIFORM_BLOCK));
         }
         Ok(())
     }
@@ -116,28 +116,28 @@ rules!(
         pedantic,
         when(|cx| cx.has(Capability::TileImageColorReadAccessEXT))
     )]
-    fn tile_image_variable(cx: &Context, variable: Variable) -> Verdict {
+    fn tile_image_variable(cx: &Context, variable: Variable) -> Outcome {
         let (StorageClass::TileImageEXT, Some(ty)) = (variable.storage_class, variable.data_type)
         else {
             return Ok(());
         };
-        let image = cx.types.under_arrays(ty).cast::<op::TypeImage>();
+        let image = cx.types().under_arrays(ty).cast::<op::TypeImage>();
         let is_tile = image.is_some_and(|image| image.dim() == Dim::TileImageDataEXT);
         ensure!(is_tile, "{ty} is no tile image");
         if !cx
-            .decorations
+            .decorations()
             .has(variable.result, DecorationKind::Location)
         {
-            return Err(fault!("a tile image needs a Location").vuid(TILE_LOCATION));
+            return Err(finding!("a tile image needs a Location").vuid(TILE_LOCATION));
         }
         Ok(())
     }
 
     /// A `Block` or a `BufferBlock` holds no other.
     #[rule(Decorations)]
-    fn blocks_do_not_nest(cx: &Context, structure: op::TypeStruct) -> Verdict {
+    fn blocks_do_not_nest(cx: &Context, structure: op::TypeStruct) -> Outcome {
         let ty = cx.ty(structure.result());
-        if cx.types.struct_depth(ty.id()) > 1 && is_block(cx, ty) {
+        if cx.types().struct_depth(ty.id()) > 1 && cx.is_block(ty) {
             for (member, index) in ty.member_ids().zip(0u32..) {
                 ensure!(
                     !marks(cx, member).has_block,
@@ -150,11 +150,11 @@ rules!(
 
     /// An array of blocks is one of descriptors, and has no stride.
     #[rule(Decorations, shader, among(ops![TypeArray, TypeRuntimeArray]))]
-    fn block_array_has_no_stride(cx: &Context, op: OpRef) -> Verdict {
+    fn block_array_has_no_stride(cx: &Context, op: OpRef) -> Outcome {
         let Some(array) = op.result().map(|id| cx.type_of(id)) else {
             return Ok(());
         };
-        if cx.inner(array).is_some_and(|element| is_block(cx, element)) {
+        if cx.inner(array).is_some_and(|element| cx.is_block(element)) {
             ensure!(!has_stride(cx, array.id()));
         }
         Ok(())
@@ -162,7 +162,7 @@ rules!(
 
     /// A variable's type has offsets, strides and `Block` only in a storage class with a layout.
     #[rule(Decorations, vulkan("VUID-StandaloneSpirv-None-10684"))]
-    fn layout_is_only_in_buffers(cx: &Context, variable: Variable) -> Verdict {
+    fn layout_is_only_in_buffers(cx: &Context, variable: Variable) -> Outcome {
         let is_typed = variable.op.opcode() == Opcode::Variable;
         let viewed = Viewed {
             pointer: variable.result,
@@ -181,7 +181,7 @@ rules!(
         vulkan("VUID-StandaloneSpirv-None-10684"),
         when(|cx| cx.has(Capability::UntypedPointersKHR))
     )]
-    fn untyped_layout_is_only_in_buffers(cx: &Context, viewed: Viewed) -> Verdict {
+    fn untyped_layout_is_only_in_buffers(cx: &Context, viewed: Viewed) -> Outcome {
         check_lacks_layout(cx, viewed)
     }
 );
@@ -203,7 +203,7 @@ pub(super) fn buffer_struct<'m>(cx: &Context<'m>, variable: &Variable) -> Option
     Some(element.unwrap_or(ty)).filter(Ty::is_struct)
 }
 
-fn check_lacks_layout(cx: &Context, Viewed { pointer, class, ty }: Viewed) -> Verdict {
+fn check_lacks_layout(cx: &Context, Viewed { pointer, class, ty }: Viewed) -> Outcome {
     if !may_have_layout(cx, class)
         && let Some(kind) = marks(cx, ty).layout
     {
@@ -221,12 +221,12 @@ struct UsedResources(HashSet<Value>);
 impl Fact for UsedResources {
     fn new(cx: &Context) -> Self {
         let is_unbound = |variable: &Variable| {
-            let has = |kind| cx.decorations.has(variable.result, kind);
+            let has = |kind| cx.decorations().has(variable.result, kind);
             let is_bound = has(DecorationKind::DescriptorSet) && has(DecorationKind::Binding);
             is_resource(variable) && !is_bound
         };
-        let uses = GlobalUses::new(cx.module, &is_unbound);
-        let entries = cx.entry_points.all().iter();
+        let uses = cx.global_uses(is_unbound);
+        let entries = cx.entry_points().all().iter();
         Self(
             entries
                 .flat_map(|entry| uses.of(entry.function))

@@ -9,7 +9,7 @@ use crate::verify::prelude::*;
 rules!(
     /// An op is reached only from the stages that it is for.
     #[rule(Stages, among(Ops::Where(|info| !row_of_op(info).stages().are_all())))]
-    fn op_stage(cx: &Context, op: OpRef) -> Verdict {
+    fn op_stage(cx: &Context, op: OpRef) -> Outcome {
         let Some(info) = op.extended_info().or(op.info()) else {
             return Ok(());
         };
@@ -17,37 +17,34 @@ rules!(
         let Some(entry) = cx.stage_reaching(op, |stage| stages.exclude(stage)) else {
             return Ok(());
         };
-        Err(fault!("{} is for {stages}, not {}", info.name(), entry.model).reached_from(entry))
+        Err(finding!("{} is for {stages}, not {}", info.name(), entry.model).reached_from(entry))
     }
 
     /// An entry point has the execution modes that the ops in its call tree need.
     #[rule(Stages, among(Ops::Where(|info| !row_of_op(info).modes.is_empty())))]
-    fn op_has_needed_mode(cx: &Context, op: OpRef) -> Verdict {
+    fn op_has_needed_mode(cx: &Context, op: OpRef) -> Outcome {
         let Some(info) = op.extended_info().or(op.info()) else {
             return Ok(());
         };
         let row = row_of_op(info);
         let needs_mode = |stage| row.modes_in.allows(stage) && !row.stages().exclude(stage);
-        if !cx.entry_points.models().iter().copied().any(needs_mode) {
-            return Ok(());
-        }
-        let lacks_mode = |entry: &EntryPoint| {
-            let has = |&mode| cx.entry_points.has_mode(entry.function, mode);
-            needs_mode(entry.model) && !row.modes.iter().any(has)
-        };
-        let key = core::ptr::from_ref(row).addr();
-        let reached = cx
-            .function_of(op)
-            .and_then(|it| cx.entry_reaching_by(it, key, &lacks_mode));
+        let mut stages = cx
+            .entry_points()
+            .models()
+            .iter()
+            .filter(|&&it| needs_mode(it));
+        let reached = stages.find_map(|&stage| {
+            cx.entry_reaching(cx.function_of(op)?, Entries::WithoutModes(stage, row.modes))
+        });
         let Some(entry) = reached else { return Ok(()) };
         let modes = OneOf(row.modes);
-        let fault = fault!("in {}, {} needs the mode {modes}", entry.model, info.name());
-        Err(fault.reached_from(entry))
+        let finding = finding!("in {}, {} needs the mode {modes}", entry.model, info.name());
+        Err(finding.reached_from(entry))
     }
 
     /// A variable is used only by the stages that have its storage class.
     #[rule(Stages, vuid_table(storage_class_vuids))]
-    fn storage_class_stage(cx: &Context, used: Used) -> Verdict {
+    fn storage_class_stage(cx: &Context, used: Used) -> Outcome {
         let Variable {
             result,
             storage_class,
@@ -57,8 +54,9 @@ rules!(
         let Some(stages) = stages_of_class(cx, storage_class).filter(|it| it.exclude(stage)) else {
             return Ok(());
         };
-        let fault = fault!("{result} is in {storage_class}, which is for {stages}, not {stage}");
-        Err(used.blame(cx, fault.vuid(storage_class_row(storage_class).vuid)))
+        let finding =
+            finding!("{result} is in {storage_class}, which is for {stages}, not {stage}");
+        Err(used.blame(cx, finding.vuid(storage_class_row(storage_class).vuid)))
     }
 
     /// A pointer that comes from no variable is into a storage class that the stage has.
@@ -66,9 +64,9 @@ rules!(
         Stages,
         vuid_table(storage_class_vuids),
         among(ops![FunctionParameter, Bitcast, ConvertUToPtr]),
-        when(|cx| !cx.entry_points.all().is_empty())
+        when(|cx| !cx.entry_points().all().is_empty())
     )]
-    fn pointer_stage(cx: &Context, op: OpRef) -> Verdict {
+    fn pointer_stage(cx: &Context, op: OpRef) -> Outcome {
         let Some(class) = op.result_type().and_then(|ty| cx.ty(ty).storage_class()) else {
             return Ok(());
         };
@@ -76,22 +74,22 @@ rules!(
             return Ok(());
         };
         // What a caller passes has been blamed there.
-        let is_called = |function| cx.entry_points.models_of(function).is_empty();
+        let is_called = |function| cx.entry_points().models_of(function).is_empty();
         if op.opcode() == Opcode::FunctionParameter && cx.function_of(op).is_some_and(is_called) {
             return Ok(());
         }
         let Some(entry) = cx.stage_reaching(op, |stage| stages.exclude(stage)) else {
             return Ok(());
         };
-        let fault = fault!("{class} is for {stages}, not {}", entry.model);
-        Err(fault
+        let finding = finding!("{class} is for {stages}, not {}", entry.model);
+        Err(finding
             .vuid(storage_class_row(class).vuid)
             .reached_from(entry))
     }
 
     /// Only fragment shaders read images of dimension `SubpassData`.
     #[rule(Stages)]
-    fn subpass_read_stage(cx: &Context, read: op::ImageRead) -> Verdict {
+    fn subpass_read_stage(cx: &Context, read: op::ImageRead) -> Outcome {
         let image = cx.type_of(read.image()).image();
         if image.is_some_and(|image| image.dim() == Dim::SubpassData) {
             return forbid(cx, *read, |stage| stage != ExecutionModel::Fragment);
@@ -105,7 +103,7 @@ rules!(
         vuid("VUID-StandaloneSpirv-HitAttributeKHR-04703"),
         when(has_hit_stage)
     )]
-    fn hit_attribute_is_read_only(cx: &Context, store: op::Store) -> Verdict {
+    fn hit_attribute_is_read_only(cx: &Context, store: op::Store) -> Outcome {
         if cx.type_of(store.pointer()).storage_class() == Some(StorageClass::HitAttributeKHR) {
             return forbid(cx, *store, is_hit_stage);
         }
@@ -118,7 +116,7 @@ rules!(
         vuid("VUID-StandaloneSpirv-MeshEXT-07107"),
         when(|cx| cx.has(Capability::MeshShadingEXT))
     )]
-    fn mesh_output_is_write_only(cx: &Context, load: op::Load) -> Verdict {
+    fn mesh_output_is_write_only(cx: &Context, load: op::Load) -> Outcome {
         if cx.type_of(load.pointer()).storage_class() == Some(StorageClass::Output) {
             return forbid(cx, *load, |stage| stage == ExecutionModel::MeshEXT);
         }
@@ -139,12 +137,12 @@ rules!(
             ReorderThreadWithHitObjectNV,
         ])
     )]
-    fn reconverging_entry_does_not_repack(cx: &Context, op: OpRef) -> Verdict {
-        let reached = cx.entry_reaching(op, |cx, entry| {
-            cx.entry_points
-                .has_mode(entry.function, ExecutionModeKind::MaximallyReconvergesKHR)
-        });
-        reached.map_or(Ok(()), |entry| Err(fault!().reached_from(entry)))
+    fn reconverging_entry_does_not_repack(cx: &Context, op: OpRef) -> Outcome {
+        let entries = Entries::WithMode(ExecutionModeKind::MaximallyReconvergesKHR);
+        let reached = cx
+            .function_of(op)
+            .and_then(|it| cx.entry_reaching(it, entries));
+        reached.map_or(Ok(()), |entry| Err(finding!().reached_from(entry)))
     }
 );
 
@@ -152,9 +150,9 @@ fn storage_class_vuids() -> Vec<&'static str> {
     distinct(enumerants().filter_map(|class| storage_class_row(class).vuid))
 }
 
-fn forbid(cx: &Context, op: OpRef, is_forbidden: fn(ExecutionModel) -> bool) -> Verdict {
+fn forbid(cx: &Context, op: OpRef, is_forbidden: fn(ExecutionModel) -> bool) -> Outcome {
     let reached = cx.stage_reaching(op, is_forbidden);
-    reached.map_or(Ok(()), |entry| Err(fault!().reached_from(entry)))
+    reached.map_or(Ok(()), |entry| Err(finding!().reached_from(entry)))
 }
 
 fn is_hit_stage(stage: ExecutionModel) -> bool {
@@ -165,5 +163,5 @@ fn is_hit_stage(stage: ExecutionModel) -> bool {
 }
 
 fn has_hit_stage(cx: &Context) -> bool {
-    cx.entry_points.models().iter().copied().any(is_hit_stage)
+    cx.entry_points().models().iter().copied().any(is_hit_stage)
 }

@@ -115,7 +115,8 @@ pub(super) struct BuiltInRow {
     pub storage_classes: Limit<StorageClass>,
     pub not_input_in: &'static [ExecutionModel],
     pub not_output_in: &'static [ExecutionModel],
-    pub shape: Option<Shape>,
+    /// Whether it has one.
+    shape: bool,
     pub arrayed_in: &'static [ExecutionModel],
     pub volatile_in: &'static [ExecutionModel],
     pub mode: Option<ExecutionModeKind>,
@@ -135,7 +136,7 @@ impl BuiltInRow {
         storage_classes: Any,
         not_input_in: &[],
         not_output_in: &[],
-        shape: None,
+        shape: false,
         arrayed_in: &[],
         volatile_in: &[],
         mode: None,
@@ -162,7 +163,7 @@ impl BuiltInRow {
 
     /// Whether the table says anything of the built-in.
     pub fn is_listed(&self) -> bool {
-        self.shape.is_some() || self.storage_classes != Any || !self.in_vulkan
+        self.shape || self.storage_classes != Any || !self.in_vulkan
     }
 }
 
@@ -180,40 +181,6 @@ pub(super) enum Aspect {
     MeshShape,
     Length,
     BlockLength,
-}
-
-/// The type of a built-in.
-#[derive(Clone, Copy)]
-pub(crate) enum Shape {
-    Scalar(Scalar),
-    Vector(u32, &'static Shape),
-    Matrix(u32, &'static Shape),
-    Array(Option<u32>, &'static Shape),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Scalar {
-    Bool,
-    /// Of 32 bits, with either signedness.
-    Int,
-    AnyInt,
-    /// Of 32 bits.
-    Float,
-}
-
-impl Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Scalar(Scalar::Bool) => f.write_str("bool"),
-            Self::Scalar(Scalar::Int) => f.write_str("32-bit int"),
-            Self::Scalar(Scalar::AnyInt) => f.write_str("int"),
-            Self::Scalar(Scalar::Float) => f.write_str("32-bit float"),
-            Self::Vector(count, component) => write!(f, "vector of {count} x {component}"),
-            Self::Matrix(count, column) => write!(f, "matrix of {count} x {column}"),
-            Self::Array(Some(length), element) => write!(f, "array of {length} x {element}"),
-            Self::Array(None, element) => write!(f, "array of {element}"),
-        }
-    }
 }
 
 pub(super) struct DecorationRow {
@@ -327,9 +294,4 @@ pub(super) fn distinct(vuids: impl Iterator<Item = &'static str>) -> Vec<&'stati
 pub(super) fn takes_ids<K: EnumKind>(enumerant: Enum<K>) -> Option<bool> {
     let mut parameters = enumerant.info()?.parameters().iter();
     Some(parameters.any(|parameter| matches!(parameter.kind(), OperandKind::Id(_))))
-}
-
-/// The type that Vulkan gives a built-in, without any array for each vertex.
-pub(crate) fn built_in_shape(built_in: BuiltIn) -> Option<Shape> {
-    built_in_row(built_in).shape
 }

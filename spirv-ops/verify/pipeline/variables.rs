@@ -1,10 +1,7 @@
 //! The global variables that an entry point lists or uses, as subjects.
 
 use super::tables::{Stages, storage_class_row};
-use crate::{
-    analysis::{GlobalUses, belongs_in_interface},
-    verify::prelude::*,
-};
+use crate::{analysis::GlobalUses, verify::prelude::*};
 use hashbrown::HashMap;
 
 /// How many functions that use a variable are tried in search of one that an entry point reaches.
@@ -35,7 +32,7 @@ impl Fact for ListedVariables {
             ids.dedup();
             (entry.op.handle(), ids)
         };
-        Self(cx.entry_points.all().iter().map(of_entry).collect())
+        Self(cx.entry_points().all().iter().map(of_entry).collect())
     }
 }
 
@@ -43,7 +40,7 @@ impl Fact for ListedVariables {
 pub(super) fn listed<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Variable<'m>> {
     let all = cx.fact::<ListedVariables>();
     let ids = all.0.get(&entry.op.handle()).into_iter().flatten();
-    ids.filter_map(|&id| Variable::of(cx.def(id)?)).collect()
+    ids.filter_map(|&id| cx.variable(id)).collect()
 }
 
 /// Those of one storage class.
@@ -81,7 +78,7 @@ impl<'c> Subject<'c> for Listed<'c> {
 
 impl Listed<'_> {
     pub fn has(&self, cx: &Context, kind: DecorationKind) -> bool {
-        cx.decorations.has(self.variable.result, kind)
+        cx.decorations().has(self.variable.result, kind)
     }
 
     /// Whether it is of this storage class in this stage.
@@ -89,9 +86,9 @@ impl Listed<'_> {
         self.entry.model == stage && self.variable.storage_class == class
     }
 
-    /// Places a fault at the variable.
-    pub fn blame(&self, fault: Fault) -> Fault {
-        fault.at(self.variable.op).in_entry(&self.entry)
+    /// Places a finding at the variable.
+    pub fn blame(&self, finding: RawFinding) -> RawFinding {
+        finding.at(self.variable.op).in_entry(&self.entry)
     }
 }
 
@@ -102,31 +99,25 @@ pub(super) fn stages_of_class(cx: &Context, class: StorageClass) -> Option<Stage
 }
 
 /// For each entry point's function, the variables in its call tree that some rule asks about.
-pub(super) struct UsedVariables(HashMap<Function, Vec<Value>>);
+pub(super) struct UsedVariables(GlobalUses);
 
 impl Fact for UsedVariables {
     fn new(cx: &Context) -> Self {
         let is_wanted = |variable: &Variable| {
             let class = variable.storage_class;
-            let mut models = cx.entry_points.models().iter();
-            belongs_in_interface(cx.module, variable.result.0, cx.version())
+            let mut models = cx.entry_points().models().iter();
+            variable.belongs_in_interface(cx.version())
                 || class == StorageClass::PushConstant
                 || stages_of_class(cx, class).is_some_and(|it| models.any(|&own| it.exclude(own)))
         };
-        let uses = GlobalUses::new(cx.module, &is_wanted);
-        let mut used = HashMap::new();
-        for entry in cx.entry_points.all() {
-            used.entry(entry.function)
-                .or_insert_with(|| uses.of(entry.function).to_vec());
-        }
-        Self(used)
+        Self(cx.global_uses(is_wanted))
     }
 }
 
 impl UsedVariables {
     /// Sorted by id.
     pub fn of(&self, entry: &EntryPoint) -> &[Value] {
-        self.0.get(&entry.function).map_or(&[], Vec::as_slice)
+        self.0.of(entry.function)
     }
 
     /// Without private variables and resources.
@@ -136,7 +127,7 @@ impl UsedVariables {
         entry: &EntryPoint,
     ) -> impl Iterator<Item = Variable<'m>> + use<'a, 'm> {
         let ids = self.of(entry).iter().filter(|&&id| is_notable(cx, id));
-        ids.filter_map(|&id| Variable::of(cx.def(id)?))
+        ids.filter_map(|&id| cx.variable(id))
     }
 }
 
@@ -164,9 +155,9 @@ impl<'c> Subject<'c> for Used<'c> {
 }
 
 impl Used<'_> {
-    /// Places a fault at an op that uses the variable, with the calls that lead there.
+    /// Places a finding at an op that uses the variable, with the calls that lead there.
     #[cold]
-    pub fn blame(&self, cx: &Context, fault: Fault) -> Fault {
+    pub fn blame(&self, cx: &Context, finding: RawFinding) -> RawFinding {
         let users = cx.fact::<FirstUsers>();
         let users = users
             .0
@@ -176,10 +167,10 @@ impl Used<'_> {
         for user in users.filter_map(|&(_, user)| cx.module.op(user).ok()) {
             let reached = cx.stage_reaching(user, |stage| stage == self.entry.model);
             if let Some(reached) = reached.filter(|it| it.function == self.entry.function) {
-                return fault.at(user).reached_from(reached);
+                return finding.at(user).reached_from(reached);
             }
         }
-        fault.at(self.variable.op).in_entry(&self.entry)
+        finding.at(self.variable.op).in_entry(&self.entry)
     }
 }
 

@@ -17,21 +17,20 @@ rules!(
         when(|cx| cx.has(Capability::MeshShadingEXT) && cx.has(Capability::MultiView)),
         among(ops![SetMeshOutputsEXT, AccessChain, InBoundsAccessChain, Store])
     )]
-    fn mesh_is_same_in_each_view(cx: &Context, op: OpRef) -> Verdict {
-        let flows = cx.fact::<Flows>();
-        let flow_of = |value: Value| flows.0[value];
+    fn mesh_is_same_in_each_view(cx: &Context, op: OpRef) -> Outcome {
+        let depends = cx.fact::<DependsOnView>();
         let vuid = match_op!(op {
             _set: op::SetMeshOutputsEXT => Some(COUNTS),
-            store: op::Store => flow_of(store.pointer()).is_in_indices.then_some(INDICES),
-            _ => vuid_of_chain(cx, op, &flows),
+            store: op::Store => is_in_indices(cx, store.pointer()).then_some(INDICES),
+            _ => vuid_of_chain(cx, op),
         });
         // A pointer that depends on the view was reported where it was made.
         let mut values = ids(op).filter(|&id| !cx.type_of(id).is_pointer());
         if let Some(vuid) = vuid
-            && let Some(id) = values.find(|&id| flows.0[id].depends_on_view)
+            && let Some(id) = values.find(|&id| depends.0[id])
             && let Some(entry) = cx.stage_reaching(op, |stage| stage == ExecutionModel::MeshEXT)
         {
-            return Err(fault!("{id} depends on ViewIndex")
+            return Err(finding!("{id} depends on ViewIndex")
                 .vuid(vuid)
                 .reached_from(entry));
         }
@@ -44,42 +43,37 @@ fn ids(op: OpRef) -> impl Iterator<Item = Id> {
 }
 
 /// The VUID that an access chain breaks if an index depends on the view.
-fn vuid_of_chain(cx: &Context, chain: OpRef, flows: &Flows) -> Option<&'static str> {
+fn vuid_of_chain(cx: &Context, chain: OpRef) -> Option<&'static str> {
     let result = chain.result()?;
     match cx.type_of(result).storage_class()? {
         StorageClass::Workgroup | StorageClass::Private => Some(ELEMENT),
-        _ => flows.0[result].is_in_indices.then_some(PRIMITIVE),
+        _ => is_in_indices(cx, Value(result.0)).then_some(PRIMITIVE),
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Flow {
-    depends_on_view: bool,
-    /// Whether it points into the vertex indices of the primitives.
-    is_in_indices: bool,
+fn built_in_of(cx: &Context, id: impl Into<Id>) -> Option<BuiltIn> {
+    cx.decorations()
+        .find(id, DecorationKind::BuiltIn)?
+        .parameter()
 }
 
-/// What reaches each value through its operands. Stores, calls and loops are not followed.
-struct Flows(IdTable<Flow>);
+/// Whether it points into the vertex indices of the primitives.
+fn is_in_indices(cx: &Context, pointer: Value) -> bool {
+    built_in_of(cx, cx.pointer(pointer).root()).is_some_and(|it| built_in_row(it).indices)
+}
 
-impl Fact for Flows {
+/// Whether `ViewIndex` reaches a value through operands. Stores, calls and loops are not followed.
+struct DependsOnView(IdTable<bool>);
+
+impl Fact for DependsOnView {
     fn new(cx: &Context) -> Self {
-        let mut flows = IdTable::<Flow>::new(cx.module);
+        let mut depends = IdTable::new(cx.module);
         for op in cx.module.ops() {
-            let Some(result) = op.result() else { continue };
-            let built_in = cx.decorations.literal(result, DecorationKind::BuiltIn);
-            let built_in = built_in.map(BuiltIn::new);
-            let mut flow = Flow {
-                depends_on_view: built_in == Some(BuiltIn::ViewIndex),
-                is_in_indices: built_in.is_some_and(|it| built_in_row(it).indices),
-            };
-            let is_pointer = cx.type_of(result).is_pointer();
-            for operand in ids(op).map(|id| flows[id]) {
-                flow.depends_on_view |= operand.depends_on_view;
-                flow.is_in_indices |= operand.is_in_indices && is_pointer;
+            if let Some(result) = op.result() {
+                depends[result] = built_in_of(cx, result) == Some(BuiltIn::ViewIndex)
+                    || ids(op).any(|id| depends[id]);
             }
-            flows[result] = flow;
         }
-        Self(flows)
+        Self(depends)
     }
 }

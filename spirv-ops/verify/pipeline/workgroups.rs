@@ -14,14 +14,14 @@ const RATE_WITH_SIZE: &str = "VUID-StandaloneSpirv-TileShadingRateQCOM-10692";
 rules!(
     /// A compute, task or mesh shader says how large its workgroups are.
     #[rule(EntryPoints, vulkan("VUID-StandaloneSpirv-None-10685"))]
-    fn workgroup_size_is_given(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn workgroup_size_is_given(cx: &Context, entry: EntryPoint) -> Outcome {
         if size_stages_exclude(entry.model) || entry.model.info().is_none() {
             return Ok(());
         }
         ensure!(
             size_mode(cx, entry.function).is_some()
                 || cx
-                    .entry_points
+                    .entry_points()
                     .has_mode(entry.function, ExecutionModeKind::TileShadingRateQCOM)
                 || cx.fact::<BuiltInSize>().0.is_some(),
             "a {} shader needs LocalSize, LocalSizeId or a WorkgroupSize constant",
@@ -32,7 +32,7 @@ rules!(
 
     /// A workgroup has at least one invocation.
     #[rule(EntryPoints, among(ops![ExecutionMode, ExecutionModeId, ConstantComposite]))]
-    fn workgroup_size_is_not_zero(cx: &Context, op: OpRef) -> Verdict {
+    fn workgroup_size_is_not_zero(cx: &Context, op: OpRef) -> Outcome {
         let size = match Mode::of(op) {
             Some(_) if cx.fact::<BuiltInSize>().0.is_some() => None,
             Some(mode) => size_in_mode(cx, &mode),
@@ -60,7 +60,7 @@ rules!(
             "VUID-StandaloneSpirv-DerivativeGroupLinearNV-04778",
         )
     )]
-    fn derivative_group_size(cx: &Context, mode: Mode) -> Verdict {
+    fn derivative_group_size(cx: &Context, mode: Mode) -> Outcome {
         let size = || match cx.fact::<BuiltInSize>().0 {
             Some(constant) => size_in(cx, constant),
             None => size_in_mode(cx, size_mode(cx, mode.function)?),
@@ -77,14 +77,14 @@ rules!(
             && let Some([x, y, z]) = size()
             && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0
         {
-            return Err(fault!("{x} x {y} x {z} invocations are no multiple of 4").vuid(LINEAR));
+            return Err(finding!("{x} x {y} x {z} invocations are no multiple of 4").vuid(LINEAR));
         }
         Ok(())
     }
 
     /// Before Vulkan 1.3, `LocalSizeId` needs the maintenance4 feature.
     #[rule(EntryPoints, vulkan())]
-    fn local_size_id_is_allowed(cx: &Context, mode: Mode) -> Verdict {
+    fn local_size_id_is_allowed(cx: &Context, mode: Mode) -> Outcome {
         let is_core = cx.environment().client_version() >= Some((1, 3));
         let is_allowed = is_core || cx.options.allow_local_size_id;
         ensure!(is_allowed || mode.kind() != ExecutionModeKind::LocalSizeId);
@@ -93,13 +93,13 @@ rules!(
 
     /// `TileShadingRateQCOM` replaces the workgroup size, and its x and y are powers of two.
     #[rule(EntryPoints, vulkan(), vuid_table(|| vec![RATE_WITH_SIZE]))]
-    fn tile_shading_rate(cx: &Context, mode: Mode) -> Verdict {
+    fn tile_shading_rate(cx: &Context, mode: Mode) -> Outcome {
         if mode.kind() != ExecutionModeKind::TileShadingRateQCOM {
             return Ok(());
         }
         if let Some(size) = size_mode(cx, mode.function) {
-            let fault = fault!("the entry point cannot also have {}", size.kind());
-            return Err(fault.vuid(RATE_WITH_SIZE));
+            let finding = finding!("the entry point cannot also have {}", size.kind());
+            return Err(finding.vuid(RATE_WITH_SIZE));
         }
         for rate in mode.value.parameters().iter().take(2) {
             ensure!(
@@ -117,29 +117,29 @@ rules!(
         vuid_table(|| Vec::from_iter(size_stage_vuid())),
         when(may_misuse_size)
     )]
-    fn workgroup_size_stage(cx: &Context, op: OpRef) -> Verdict {
+    fn workgroup_size_stage(cx: &Context, op: OpRef) -> Outcome {
         if let Some(id) = cx.fact::<SizeDependents>().0.used_by(op)
             && let Some(entry) = cx.stage_reaching(op, size_stages_exclude)
         {
-            let fault = fault!("{id} needs the WorkgroupSize, which {} lacks", entry.model);
-            return Err(fault.vuid(size_stage_vuid()).reached_from(entry));
+            let finding = finding!("{id} needs the WorkgroupSize, which {} lacks", entry.model);
+            return Err(finding.vuid(size_stage_vuid()).reached_from(entry));
         }
         Ok(())
     }
 
     /// A `Block` in `Workgroup` memory needs the capability `WorkgroupMemoryExplicitLayoutKHR`.
     #[rule(Requirements, when(|cx| !cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR)))]
-    fn workgroup_blocks_are_allowed(cx: &Context, listed: Listed) -> Verdict {
+    fn workgroup_blocks_are_allowed(cx: &Context, listed: Listed) -> Outcome {
         let variable = listed.variable;
         if variable.storage_class == StorageClass::Workgroup && holds_block(cx, &variable) {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         Ok(())
     }
 
     /// An entry point's `Workgroup` variables are all blocks or none, and several are `Aliased`.
     #[rule(Interfaces, when(has_typed_workgroup_blocks))]
-    fn workgroup_blocks_alias(cx: &Context, entry: EntryPoint) -> Verdict {
+    fn workgroup_blocks_alias(cx: &Context, entry: EntryPoint) -> Outcome {
         let variables = listed_in(cx, &entry, StorageClass::Workgroup);
         if variables.len() < 2 || !variables.iter().any(|it| holds_block(cx, it)) {
             return Ok(());
@@ -151,7 +151,7 @@ rules!(
                 "{id} is no Block, but other Workgroup variables are"
             );
             ensure!(
-                cx.decorations.has(id, DecorationKind::Aliased),
+                cx.decorations().has(id, DecorationKind::Aliased),
                 "{id} shares its memory with other Workgroup blocks, so it must be Aliased"
             );
         }
@@ -160,14 +160,14 @@ rules!(
 
     /// An untyped `Workgroup` variable in a shader's interface holds a struct with `Block`.
     #[rule(Interfaces, shader, when(|cx| cx.has(Capability::UntypedPointersKHR)))]
-    fn untyped_workgroup_variable_is_block(cx: &Context, listed: Listed) -> Verdict {
+    fn untyped_workgroup_variable_is_block(cx: &Context, listed: Listed) -> Outcome {
         let variable = listed.variable;
         if variable.op.opcode() == Opcode::UntypedVariableKHR
             && variable.storage_class == StorageClass::Workgroup
             && variable.data_type.is_some()
             && !holds_block(cx, &variable)
         {
-            return Err(listed.blame(fault!()));
+            return Err(listed.blame(finding!()));
         }
         Ok(())
     }
@@ -180,7 +180,7 @@ fn has_typed_workgroup_blocks(cx: &Context) -> bool {
 fn holds_block(cx: &Context, variable: &Variable) -> bool {
     variable
         .data_type
-        .is_some_and(|ty| cx.decorations.has(ty, DecorationKind::Block))
+        .is_some_and(|ty| cx.decorations().has(ty, DecorationKind::Block))
 }
 
 fn size_stages_exclude(stage: ExecutionModel) -> bool {
@@ -192,12 +192,12 @@ fn size_stage_vuid() -> Option<&'static str> {
 }
 
 fn may_misuse_size(cx: &Context) -> bool {
-    let mut stages = cx.entry_points.models().iter().copied();
+    let mut stages = cx.entry_points().models().iter().copied();
     stages.any(size_stages_exclude) && cx.fact::<BuiltInSize>().0.is_some()
 }
 
 fn size_mode<'c, 'm>(cx: &'c Context<'m>, function: Function) -> Option<&'c Mode<'m>> {
-    let mode = |kind| cx.entry_points.mode(function, kind);
+    let mode = |kind| cx.entry_points().mode(function, kind);
     mode(ExecutionModeKind::LocalSize).or_else(|| mode(ExecutionModeKind::LocalSizeId))
 }
 
@@ -222,7 +222,7 @@ fn size_of_constants(cx: &Context, mut constants: impl Iterator<Item = Value>) -
 }
 
 fn is_size(cx: &Context, id: Id) -> bool {
-    cx.decorations.literal(id, DecorationKind::BuiltIn) == Some(BuiltIn::WorkgroupSize.get())
+    cx.decorations().literal(id, DecorationKind::BuiltIn) == Some(BuiltIn::WorkgroupSize.get())
 }
 
 /// What the `WorkgroupSize` built-in decorates. It overrides the modes of every entry point.

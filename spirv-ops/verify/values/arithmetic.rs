@@ -26,7 +26,7 @@ rules!(
         vulkan("VUID-RuntimeSpirv-None-10824"),
         when(|cx| !cx.options.allow_vulkan_32_bit_bitwise)
     )]
-    fn bit_field_width(cx: &Context, field: BitField) -> Verdict {
+    fn bit_field_width(cx: &Context, field: BitField) -> Outcome {
         let base = field.base;
         let ty = cx.type_of(base);
         ensure!(
@@ -38,7 +38,7 @@ rules!(
 
     /// An integer dot product takes vectors or packed 32-bit scalars, no wider than its result.
     #[rule(Types)]
-    fn dot_operands(cx: &Context, dot: IntegerDot) -> Verdict {
+    fn dot_operands(cx: &Context, dot: IntegerDot) -> Outcome {
         let operand = cx.type_of(dot.vector_1);
         let width = if operand.is_vector() {
             operand.width()
@@ -66,7 +66,7 @@ rules!(
         Types,
         on(Opcode::UDot, Opcode::SUDot, Opcode::UDotAccSat, Opcode::SUDotAccSat)
     )]
-    fn dot_signedness(cx: &Context, dot: IntegerDot) -> Verdict {
+    fn dot_signedness(cx: &Context, dot: IntegerDot) -> Outcome {
         let is_mixed = matches!(dot.opcode(), Opcode::SUDot | Opcode::SUDotAccSat);
         let first = (!is_mixed).then_some(dot.vector_1);
         for vector in first.into_iter().chain([dot.vector_2]) {

@@ -15,7 +15,7 @@ struct EntryNames(HashSet<(Id, String)>);
 
 impl Fact for EntryNames {
     fn new(cx: &Context) -> Self {
-        let entries = cx.entry_points.all().iter();
+        let entries = cx.entry_points().all().iter();
         Self(
             entries
                 .map(|entry| (entry.function.id(), String::from(&*entry.name)))
@@ -31,7 +31,7 @@ fn is_clspv(info: &OpInfo) -> bool {
 rules!(
     /// A reflection op is part of the version of its set that the module imports.
     #[rule(DebugInfo, among(Ops::Where(is_clspv)))]
-    fn reflection_version(_: &Context, reflection: DebugOp) -> Verdict {
+    fn reflection_version(_: &Context, reflection: DebugOp) -> Outcome {
         let Some(imported) = reflection.set_version() else {
             return Ok(());
         };
@@ -53,11 +53,11 @@ rules!(
 
     /// A reflected kernel is a compute entry point of that name.
     #[rule(DebugInfo, among(ops![clspv::Kernel]))]
-    fn reflected_kernel(cx: &Context, kernel: DebugOp) -> Verdict {
+    fn reflected_kernel(cx: &Context, kernel: DebugOp) -> Outcome {
         let Some((function, name)) = kernel.id("kernel").zip(kernel.text("name")) else {
             return Ok(());
         };
-        let models = cx.entry_points.models_of(Function(function.0));
+        let models = cx.entry_points().models_of(Function(function.0));
         ensure!(
             models == [ExecutionModel::GLCompute],
             "{function} is no compute entry point"
@@ -72,7 +72,7 @@ rules!(
 
     /// A reflection op refers only to ops of its own import.
     #[rule(DebugInfo, among(Ops::Where(is_clspv)))]
-    fn reflection_import(cx: &Context, reflection: DebugOp) -> Verdict {
+    fn reflection_import(cx: &Context, reflection: DebugOp) -> Outcome {
         for id in ["decl", "kernel", "arg_info"]
             .into_iter()
             .filter_map(|name| reflection.id(name))

@@ -20,7 +20,7 @@ const UNDEFINED_COMPONENT: u32 = u32::MAX;
 rules!(
     /// A composite is made of one constituent of the right type for each of its places.
     #[rule(Types)]
-    fn constituents_fit(cx: &Context, construction: Construction) -> Verdict {
+    fn constituents_fit(cx: &Context, construction: Construction) -> Outcome {
         let ty = cx.ty(construction.result_type);
         let is_constant = construction.opcode() != Opcode::CompositeConstruct;
         if is_constant && Tensor::of(cx, ty).is_some_and(|tensor| tensor.shape.is_some()) {
@@ -61,7 +61,7 @@ rules!(
 
     /// A vector is constructed from at least two constituents, unless it may be a long vector.
     #[rule(Types, when(|cx| !cx.has(Capability::LongVectorEXT)))]
-    fn vector_has_two_constituents(cx: &Context, construct: op::CompositeConstruct) -> Verdict {
+    fn vector_has_two_constituents(cx: &Context, construct: op::CompositeConstruct) -> Outcome {
         let is_vector = cx.ty(construct.result_type()).opcode() == Opcode::TypeVector;
         ensure!(!is_vector || construct.constituents().count() >= 2);
         Ok(())
@@ -69,7 +69,7 @@ rules!(
 
     /// A replicated value has the type of every place of its composite.
     #[rule(Types)]
-    fn replicated_value_fits(cx: &Context, replication: Replication) -> Verdict {
+    fn replicated_value_fits(cx: &Context, replication: Replication) -> Outcome {
         let ty = cx.ty(replication.result_type);
         let value = replication.value;
         if let Some(tensor) = Tensor::of(cx, ty) {
@@ -95,7 +95,7 @@ rules!(
 
     /// The indexes of OpCompositeExtract are in range, and lead to the type of the result.
     #[rule(Types)]
-    fn extract_indexes(cx: &Context, extract: op::CompositeExtract) -> Verdict {
+    fn extract_indexes(cx: &Context, extract: op::CompositeExtract) -> Outcome {
         let wanted = indexed(cx, extract.composite(), extract.indexes())?;
         let found = cx.ty(extract.result_type());
         cx.expect_type(
@@ -108,7 +108,7 @@ rules!(
 
     /// The indexes of OpCompositeInsert are in range, and lead to the type of the object.
     #[rule(Types)]
-    fn insert_indexes(cx: &Context, insert: op::CompositeInsert) -> Verdict {
+    fn insert_indexes(cx: &Context, insert: op::CompositeInsert) -> Outcome {
         let wanted = indexed(cx, insert.composite(), insert.indexes())?;
         let object = insert.object();
         let what = format_args!("object {object}");
@@ -122,7 +122,7 @@ rules!(
 
     /// A shuffle picks one component of its vectors for each component of the result.
     #[rule(Types)]
-    fn shuffle_components(cx: &Context, shuffle: op::VectorShuffle) -> Verdict {
+    fn shuffle_components(cx: &Context, shuffle: op::VectorShuffle) -> Outcome {
         let ty = cx.ty(shuffle.result_type());
         let picked = shuffle.components().count();
         ensure!(
@@ -149,7 +149,7 @@ rules!(
 
     /// OpCopyLogical copies to another type that matches member for member.
     #[rule(Types)]
-    fn copy_matches_logically(cx: &Context, copy: op::CopyLogical) -> Verdict {
+    fn copy_matches_logically(cx: &Context, copy: op::CopyLogical) -> Outcome {
         let to = cx.ty(copy.result_type());
         let from = cx.type_of(copy.operand());
         ensure!(
@@ -165,7 +165,7 @@ rules!(
 
     /// OpSelect chooses between scalars, pointers or composites, or bindless images.
     #[rule(Types)]
-    fn select_type(cx: &Context, select: op::Select) -> Verdict {
+    fn select_type(cx: &Context, select: op::Select) -> Outcome {
         let ty = cx.ty(select.result_type());
         let choosable =
             Class::SCALAR | Class::VECTOR | Class::MATRIX | Class::ARRAY | Class::STRUCT;
@@ -187,7 +187,11 @@ fn is_continued(op: OpRef) -> bool {
 }
 
 /// The type that literal indexes lead to.
-fn indexed<'m>(cx: &Context<'m>, composite: Value, indexes: List<u32>) -> Result<Ty<'m>, Fault> {
+fn indexed<'m>(
+    cx: &Context<'m>,
+    composite: Value,
+    indexes: List<u32>,
+) -> Result<Ty<'m>, RawFinding> {
     ensure!(!indexes.is_empty(), "there must be at least one index");
     let mut ty = cx.type_of(composite);
     for index in indexes {
@@ -198,7 +202,7 @@ fn indexed<'m>(cx: &Context<'m>, composite: Value, indexes: List<u32>) -> Result
         let inner = cx
             .constituent(ty, index)
             .filter(|_| ty.count().is_none_or(|it| index < it));
-        ty = inner.ok_or_else(|| fault!("index {index} is out of range for {ty}"))?;
+        ty = inner.ok_or_else(|| finding!("index {index} is out of range for {ty}"))?;
     }
     Ok(ty)
 }

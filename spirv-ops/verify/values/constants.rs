@@ -17,7 +17,7 @@ struct Nullable(HashSet<Type>);
 impl Fact for Nullable {
     fn new(cx: &Context) -> Self {
         let mut nullable = HashSet::new();
-        for ty in cx.types.iter() {
+        for ty in cx.types().iter() {
             // A member may be a pointer that is declared later.
             let has_null = |id: Type| nullable.contains(&id) || has_own_null(cx.ty(id));
             let is_shaped_tensor = ty
@@ -49,7 +49,7 @@ fn has_own_null(ty: Ty) -> bool {
 rules!(
     /// The unused high bits of a literal are 0, or copies of the sign of a signed integer.
     #[rule(Types)]
-    fn literal_is_extended(cx: &Context, literal: Literal) -> Verdict {
+    fn literal_is_extended(cx: &Context, literal: Literal) -> Outcome {
         let ty = cx.ty(literal.result_type);
         let (Some(width), Some(&last)) = (ty.width(), literal.value.last()) else {
             return Ok(());
@@ -74,7 +74,7 @@ rules!(
             Opcode::SpecConstantCompositeReplicateEXT
         )
     )]
-    fn constituents_are_constant(cx: &Context, composite: OpRef) -> Verdict {
+    fn constituents_are_constant(cx: &Context, composite: OpRef) -> Outcome {
         let is_specialized = composite.is(Trait::Specialization);
         for part in composite.continued_ids().map(Id::new) {
             let is_undefined =
@@ -93,7 +93,7 @@ rules!(
 
     /// OpConstantNull has a type with a null value.
     #[rule(Types)]
-    fn null_exists(cx: &Context, null: op::ConstantNull) -> Verdict {
+    fn null_exists(cx: &Context, null: op::ConstantNull) -> Outcome {
         let ty = cx.ty(null.result_type());
         let has_null = has_own_null(ty) || cx.fact::<Nullable>().0.contains(&ty.id());
         ensure!(has_null, "{ty} has no null value");
@@ -102,7 +102,7 @@ rules!(
 
     /// OpSpecConstantOp holds one of the ops that the specification lists for it.
     #[rule(Types)]
-    fn spec_operation_is_listed(_: &Context, constant: op::SpecConstantOp) -> Verdict {
+    fn spec_operation_is_listed(_: &Context, constant: op::SpecConstantOp) -> Outcome {
         let opcode = constant.operation();
         let is_listed = opcode.info().is_none() || SPEC_OPERATIONS.contains(&opcode);
         ensure!(is_listed, "{opcode} cannot be a specialization constant");
@@ -111,7 +111,7 @@ rules!(
 
     /// Constant data has as many words as its array needs.
     #[rule(Types)]
-    fn constant_data_size(cx: &Context, data: Data) -> Verdict {
+    fn constant_data_size(cx: &Context, data: Data) -> Outcome {
         let array = cx.ty(data.result_type);
         let given = data.data.count() as u64;
         ensure!(given != 0, "there must be at least one word of data");
@@ -128,7 +128,7 @@ rules!(
 
     /// A constant function pointer points at the type of its function.
     #[rule(Types)]
-    fn function_pointer_type(cx: &Context, pointer: op::ConstantFunctionPointerINTEL) -> Verdict {
+    fn function_pointer_type(cx: &Context, pointer: op::ConstantFunctionPointerINTEL) -> Outcome {
         let head = cx
             .def(pointer.function())
             .and_then(OpRef::cast::<op::Function>);

@@ -27,7 +27,7 @@ impl<'c> Subject<'c> for AddressConversion<'c> {
 rules!(
     /// Only physical pointers are converted to and from integers.
     #[rule(Memory)]
-    fn converted_pointer_is_physical(cx: &Context, conversion: AddressConversion) -> Verdict {
+    fn converted_pointer_is_physical(cx: &Context, conversion: AddressConversion) -> Outcome {
         let class = conversion.pointer.storage_class();
         let is_physical = match cx.addressing() {
             AddressingModel::Logical => false,
@@ -47,7 +47,7 @@ rules!(
 
     /// In Vulkan, an address is a 64-bit integer.
     #[rule(Memory, vulkan("VUID-StandaloneSpirv-PhysicalStorageBuffer64-04710"))]
-    fn address_width(_: &Context, conversion: AddressConversion) -> Verdict {
+    fn address_width(_: &Context, conversion: AddressConversion) -> Outcome {
         let integer = conversion.integer;
         ensure!(
             integer.has_width(64),
@@ -58,7 +58,7 @@ rules!(
 
     /// An explicit cast from Generic yields a pointer into the storage class that it names.
     #[rule(Types)]
-    fn explicit_cast_class(cx: &Context, cast: op::GenericCastToPtrExplicit) -> Verdict {
+    fn explicit_cast_class(cx: &Context, cast: op::GenericCastToPtrExplicit) -> Outcome {
         let pointer = cx.ty(cast.result_type()).component();
         let class = cast.storage();
         ensure!(
@@ -70,7 +70,7 @@ rules!(
 
     /// A bit cast keeps the number of bits, and casts pointers only to pointers and integers.
     #[rule(Types)]
-    fn bitcast_keeps_bits(cx: &Context, cast: op::Bitcast) -> Verdict {
+    fn bitcast_keeps_bits(cx: &Context, cast: op::Bitcast) -> Outcome {
         let to = cx.ty(cast.result_type());
         let from = cx.type_of(cast.operand());
         for (one, other) in [(to, from), (from, to)] {
@@ -107,7 +107,7 @@ rules!(
 
     /// A cast between arrays keeps the number of bits.
     #[rule(Types)]
-    fn array_cast_keeps_bits(cx: &Context, cast: op::BitCastArrayQCOM) -> Verdict {
+    fn array_cast_keeps_bits(cx: &Context, cast: op::BitCastArrayQCOM) -> Outcome {
         let bits =
             |array: Ty| Some(u64::from(array.count()?) * u64::from(array.element()?.width()?));
         ensure!(agree(
@@ -119,7 +119,7 @@ rules!(
 
     /// The arrays that are cast or cut hold 32-bit integers, or 16- or 32-bit floats.
     #[rule(Types, on(Opcode::BitCastArrayQCOM, Opcode::ExtractSubArrayQCOM))]
-    fn array_cast_elements(cx: &Context, op: OpRef) -> Verdict {
+    fn array_cast_elements(cx: &Context, op: OpRef) -> Outcome {
         let source = op.operands().find_map(|operand| operand.id());
         for array in op
             .result()

@@ -56,7 +56,7 @@ rules!(
         vuid("VUID-StandaloneSpirv-Scope-12243"),
         on(Opcode::TypeCooperativeMatrixKHR, Opcode::TypeCooperativeMatrixNV)
     )]
-    fn cooperative_scope(cx: &Context, op: OpRef) -> Verdict {
+    fn cooperative_scope(cx: &Context, op: OpRef) -> Outcome {
         let scope = op.result().and_then(|ty| shape_of(cx, ty).scope);
         ensure!(matches!(scope, None | Some(SUBGROUP | WORKGROUP)));
         Ok(())
@@ -64,19 +64,19 @@ rules!(
 
     /// The size of every workgroup is declared before a cooperative matrix of Workgroup scope.
     #[rule(Types)]
-    fn cooperative_workgroup_size(cx: &Context, matrix: op::TypeCooperativeMatrixKHR) -> Verdict {
+    fn cooperative_workgroup_size(cx: &Context, matrix: op::TypeCooperativeMatrixKHR) -> Outcome {
         if cx.integer(matrix.scope()) != Some(WORKGROUP) {
             return Ok(());
         }
         let position = |id: Id| cx.definitions.get(id).map(|it| it.site.position);
-        for entry in cx.entry_points.all() {
-            let mode = |kind| cx.entry_points.mode(entry.function, kind);
+        for entry in cx.entry_points().all() {
+            let mode = |kind| cx.entry_points().mode(entry.function, kind);
             let Some(size) = mode(ExecutionModeKind::LocalSizeId) else {
                 if mode(ExecutionModeKind::LocalSize).is_some() {
                     continue;
                 }
                 return Err(
-                    fault!("the entry point has no LocalSize or LocalSizeId").in_entry(entry)
+                    finding!("the entry point has no LocalSize or LocalSizeId").in_entry(entry)
                 );
             };
             for id in size.value.parameters().iter().copied().map(Id::new) {
@@ -92,7 +92,7 @@ rules!(
 
     /// Multiplying and adding takes matrices A, B and an accumulator, whose sizes and scopes fit.
     #[rule(Types)]
-    fn cooperative_product(cx: &Context, product: MulAdd) -> Verdict {
+    fn cooperative_product(cx: &Context, product: MulAdd) -> Outcome {
         let [a, b, c] = [product.a, product.b, product.c].map(|value| shape_of(cx, value));
         let result = shape_of(cx, product.result_type);
         for (shape, wanted, name) in [(a, USE_A, "A"), (b, USE_B, "B"), (c, ACCUMULATOR, "C")] {
@@ -140,7 +140,7 @@ rules!(
             Opcode::CooperativeMatrixConvertNV
         )
     )]
-    fn cooperative_use(cx: &Context, op: OpRef) -> Verdict {
+    fn cooperative_use(cx: &Context, op: OpRef) -> Outcome {
         let result = op.result().and_then(|id| shape_of(cx, id).usage);
         let is_conversion = op.operands().count() == 1 && op.opcode() != Opcode::SNegate;
         let may_change = is_conversion && cx.has(Capability::CooperativeMatrixConversionsNV);
@@ -157,7 +157,7 @@ rules!(
     /// The cooperative matrices of SPV_NV_cooperative_matrix are not multiplied component by
     /// component.
     #[rule(Types, taking(Class::COOPERATIVE), on(Opcode::FMul, Opcode::IMul))]
-    fn componentwise_product(cx: &Context, op: OpRef) -> Verdict {
+    fn componentwise_product(cx: &Context, op: OpRef) -> Outcome {
         let result = op.result_type().map(|ty| cx.ty(ty).opcode());
         ensure!(result != Some(Opcode::TypeCooperativeMatrixNV));
         Ok(())
@@ -165,7 +165,7 @@ rules!(
 
     /// Transposing an accumulator gives a B matrix with its rows and columns swapped.
     #[rule(Types)]
-    fn cooperative_transpose(cx: &Context, transpose: op::CooperativeMatrixTransposeNV) -> Verdict {
+    fn cooperative_transpose(cx: &Context, transpose: op::CooperativeMatrixTransposeNV) -> Outcome {
         let from = shape_of(cx, transpose.matrix());
         let to = shape_of(cx, transpose.result_type());
         ensure!(agree(from.scope, to.scope), "the scopes differ");
@@ -183,7 +183,7 @@ rules!(
 
     /// A reduction goes from accumulator to accumulator, and keeps what it does not reduce.
     #[rule(Types)]
-    fn cooperative_reduction(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Verdict {
+    fn cooperative_reduction(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Outcome {
         let from = shape_of(cx, reduction.matrix());
         let to = shape_of(cx, reduction.result_type());
         ensure!(agree(from.scope, to.scope), "the scopes differ");
@@ -211,7 +211,7 @@ rules!(
 
     /// The function of a reduction takes two components and returns one.
     #[rule(Types)]
-    fn reduction_function(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Verdict {
+    fn reduction_function(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Outcome {
         let component = cx.ty(reduction.result_type()).component();
         let Some(function) = cx.signature(reduction.combine_func()) else {
             return Ok(());
@@ -222,7 +222,7 @@ rules!(
 
     /// The function that maps a matrix takes a row, a column and a component, and returns one.
     #[rule(Types)]
-    fn per_element_function(cx: &Context, map: op::CooperativeMatrixPerElementOpNV) -> Verdict {
+    fn per_element_function(cx: &Context, map: op::CooperativeMatrixPerElementOpNV) -> Outcome {
         let component = cx.ty(map.result_type()).component();
         let Some(function) = cx.signature(map.func()) else {
             return Ok(());
@@ -238,7 +238,7 @@ rules!(
 
     /// An array holds one line of a subgroup's matrix, as components or packed in 32-bit words.
     #[rule(Types)]
-    fn cooperative_array(cx: &Context, conversion: ArrayConversion) -> Verdict {
+    fn cooperative_array(cx: &Context, conversion: ArrayConversion) -> Outcome {
         let ArrayConversion { matrix, array } = conversion;
         let shape = cx.matrix_shape(&matrix);
         ensure!(
@@ -252,7 +252,7 @@ rules!(
             Some(USE_B) => (shape.rows, 8),
             Some(ACCUMULATOR) => (shape.columns, 32),
             None => return Ok(()),
-            Some(_) => return Err(fault!("{matrix} has no known use")),
+            Some(_) => return Err(finding!("{matrix} has no known use")),
         };
         let is_allowed = if component.is_int() {
             width == integer_width

@@ -11,7 +11,7 @@ const UNION: u64 = 2;
 rules!(
     /// Scopes, lines, declarations and values stand in functions, and other debug ops before them.
     #[rule(DebugInfo)]
-    fn debug_op_placement(cx: &Context, debug: DebugOp) -> Verdict {
+    fn debug_op_placement(cx: &Context, debug: DebugOp) -> Outcome {
         let name = debug.info.name;
         if debug.info.is(Trait::Local) {
             ensure!(cx.is_in_function(), "{name} must stand in a function");
@@ -26,7 +26,7 @@ rules!(
 
     /// A debug op is part of the version of its set that the module imports.
     #[rule(DebugInfo)]
-    fn debug_op_version(_: &Context, extended: op::ExtInst) -> Verdict {
+    fn debug_op_version(_: &Context, extended: op::ExtInst) -> Outcome {
         let set = extended.import().and_then(|import| import.set);
         if extended.extended_info().is_some() || !set.is_some_and(|set| set.debug) {
             return Ok(());
@@ -36,7 +36,7 @@ rules!(
         };
         let mut later = SetInfo::all().iter().filter(is_later_version);
         match later.find_map(|set| set.op(extended.instruction())) {
-            Some(info) => Err(fault!("{} needs a later version of its set", info.name)),
+            Some(info) => Err(finding!("{} needs a later version of its set", info.name)),
             None => Ok(()),
         }
     }
@@ -52,7 +52,7 @@ rules!(
             shader_debug::DebugTypeMatrix,
         ])
     )]
-    fn debug_vector_length(cx: &Context, ty: DebugOp) -> Verdict {
+    fn debug_vector_length(cx: &Context, ty: DebugOp) -> Outcome {
         let count = ty
             .number(cx, "component_count")
             .or(ty.number(cx, "vector_count"));
@@ -62,7 +62,7 @@ rules!(
 
     /// The length of a debug array is a 32- or 64-bit constant, or such an unsigned variable.
     #[rule(DebugInfo, among(debug_ops![DebugTypeArray]))]
-    fn debug_array_length(cx: &Context, array: DebugOp) -> Verdict {
+    fn debug_array_length(cx: &Context, array: DebugOp) -> Outcome {
         let is_non_semantic = array.op.import().is_some_and(|import| import.non_semantic);
         for count in array.ids("component_counts") {
             let ty = cx.type_of(count);
@@ -85,7 +85,7 @@ rules!(
 
     /// A debug enum has a size above 0, and pairs of a constant and a name.
     #[rule(DebugInfo, among(debug_ops![DebugTypeEnum]))]
-    fn debug_enum(cx: &Context, enumeration: DebugOp) -> Verdict {
+    fn debug_enum(cx: &Context, enumeration: DebugOp) -> Outcome {
         let size = enumeration.number(cx, "size");
         ensure!(
             size.is_some_and(|size| size != 0),
@@ -103,7 +103,7 @@ rules!(
 
     /// Only classes and structs inherit, and are inherited from.
     #[rule(DebugInfo, among(debug_ops![DebugTypeInheritance]))]
-    fn debug_inheritance(cx: &Context, inheritance: DebugOp) -> Verdict {
+    fn debug_inheritance(cx: &Context, inheritance: DebugOp) -> Outcome {
         for id in ["child", "parent"]
             .into_iter()
             .filter_map(|name| inheritance.id(name))
@@ -119,7 +119,7 @@ rules!(
 
     /// The indexes of DebugValue are integer constants or integer debug variables.
     #[rule(DebugInfo, among(debug_ops![DebugValue]))]
-    fn debug_value_indexes(cx: &Context, value: DebugOp) -> Verdict {
+    fn debug_value_indexes(cx: &Context, value: DebugOp) -> Outcome {
         for index in value.ids("indexes") {
             let is_constant =
                 cx.opcode_of(index) == Some(Opcode::Constant) && cx.type_of(index).is_int();
@@ -140,7 +140,7 @@ rules!(
             shader_debug::DebugFunctionDefinition
         ])
     )]
-    fn debug_definition_placement(cx: &Context, definition: DebugOp) -> Verdict {
+    fn debug_definition_placement(cx: &Context, definition: DebugOp) -> Outcome {
         let Some(function) = cx.function_of(definition.op) else {
             return Ok(());
         };

@@ -39,7 +39,7 @@ fn line_lengths(text: &str) -> Vec<u64> {
 }
 
 /// Line 0 stands for no line, and a column may be just past the end of its line.
-fn is_in_source(cx: &Context, debug: &DebugOp, line: &str, column: &str) -> Verdict {
+fn is_in_source(cx: &Context, debug: &DebugOp, line: &str, column: &str) -> Outcome {
     let sources = cx.fact::<LineLengths>();
     let Some(lengths) = debug.id("source").and_then(|source| sources.0.get(&source)) else {
         return Ok(());
@@ -48,7 +48,7 @@ fn is_in_source(cx: &Context, debug: &DebugOp, line: &str, column: &str) -> Verd
         return Ok(());
     };
     let Some(length) = lengths.get(line as usize - 1) else {
-        return Err(fault!(
+        return Err(finding!(
             "there is no line {line}: the source has {}",
             lengths.len()
         ));
@@ -65,13 +65,13 @@ fn has_column(info: &OpInfo) -> bool {
 rules!(
     /// The line and column of a declaration are in its source, if the text of that is given.
     #[rule(DebugInfo, among(Ops::Where(has_column)))]
-    fn debug_position_exists(cx: &Context, debug: DebugOp) -> Verdict {
+    fn debug_position_exists(cx: &Context, debug: DebugOp) -> Outcome {
         is_in_source(cx, &debug, "line", "column")
     }
 
     /// DebugLine gives a range that starts at line 1 or later, goes forward, and is in its source.
     #[rule(DebugInfo, among(ops![shader_debug_100::DebugLine, shader_debug::DebugLine]))]
-    fn debug_line_range(cx: &Context, range: DebugOp) -> Verdict {
+    fn debug_line_range(cx: &Context, range: DebugOp) -> Outcome {
         let point = |line, column| (range.number(cx, line), range.number(cx, column));
         let start = point("line_start", "column_start");
         let end = point("line_end", "column_end");

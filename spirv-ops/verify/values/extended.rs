@@ -28,7 +28,7 @@ family!(
 rules!(
     /// Only a non-semantic op that refers to something later is an OpExtInstWithForwardRefsKHR.
     #[rule(Ids)]
-    fn forward_references(cx: &Context, op: op::ExtInstWithForwardRefsKHR) -> Verdict {
+    fn forward_references(cx: &Context, op: op::ExtInstWithForwardRefsKHR) -> Outcome {
         let is_non_semantic = op.import().is_some_and(|import| import.non_semantic);
         ensure!(
             is_non_semantic,
@@ -45,7 +45,7 @@ rules!(
 
     /// The name of a set that has versions ends in one that is known.
     #[rule(DebugInfo)]
-    fn set_version(cx: &Context, import: op::ExtInstImport) -> Verdict {
+    fn set_version(cx: &Context, import: op::ExtInstImport) -> Outcome {
         let name = import.name();
         let number = |prefix| {
             name.strip_prefix(prefix)
@@ -75,13 +75,13 @@ rules!(
 
     /// GLSL.std.450's IMix is reserved, and cannot be used.
     #[rule(Types)]
-    fn imix_is_reserved(_: &Context, _: op::gl::IMix) -> Verdict {
-        Err(fault!())
+    fn imix_is_reserved(_: &Context, _: op::gl::IMix) -> Outcome {
+        Err(finding!())
     }
 
     /// An interpolant points at an input of the result's type.
     #[rule(Types)]
-    fn interpolant_is_input(cx: &Context, interpolation: Interpolation) -> Verdict {
+    fn interpolant_is_input(cx: &Context, interpolation: Interpolation) -> Outcome {
         let mut interpolant = interpolation.interpolant;
         // An HLSL front end passes the loaded value.
         let load = cx.def(interpolant).and_then(OpRef::cast::<op::Load>);
@@ -105,19 +105,19 @@ rules!(
 
     /// The offset of a vector load or store is as wide as a physical pointer.
     #[rule(Types)]
-    fn offset_is_size_t(cx: &Context, access: Offset) -> Verdict {
+    fn offset_is_size_t(cx: &Context, access: Offset) -> Outcome {
         is_size_t(cx, access.offset)
     }
 
     /// The number of elements to prefetch is as wide as a physical pointer.
     #[rule(Types)]
-    fn prefetch_count_is_size_t(cx: &Context, prefetch: op::cl::Prefetch) -> Verdict {
+    fn prefetch_count_is_size_t(cx: &Context, prefetch: op::cl::Prefetch) -> Outcome {
         is_size_t(cx, prefetch.num_elements())
     }
 
     /// A vector load says how many components its result has.
     #[rule(Types)]
-    fn vector_load_length(cx: &Context, load: VectorLoad) -> Verdict {
+    fn vector_load_length(cx: &Context, load: VectorLoad) -> Outcome {
         let ty = cx.ty(load.result_type);
         ensure!(
             agree(ty.count(), Some(load.n)),
@@ -129,7 +129,7 @@ rules!(
 
     /// Upsampling doubles the width of its operands.
     #[rule(Types)]
-    fn upsample_doubles(cx: &Context, upsample: Upsample) -> Verdict {
+    fn upsample_doubles(cx: &Context, upsample: Upsample) -> Outcome {
         let half = cx.ty(upsample.result_type).width().map(|width| width / 2);
         ensure!(cx.type_of(upsample.hi).width() == half);
         Ok(())
@@ -137,7 +137,7 @@ rules!(
 
     /// The format of printf points at constant 8-bit characters.
     #[rule(Types)]
-    fn printf_format(cx: &Context, printf: op::cl::Printf) -> Verdict {
+    fn printf_format(cx: &Context, printf: op::cl::Printf) -> Outcome {
         let pointer = cx.type_of(printf.format());
         let is_allowed = match pointer.storage_class() {
             Some(StorageClass::UniformConstant) => true,
@@ -162,9 +162,9 @@ rules!(
     }
 );
 
-fn is_size_t(cx: &Context, value: Value) -> Verdict {
+fn is_size_t(cx: &Context, value: Value) -> Outcome {
     let Some(width) = cx.pointer_width() else {
-        return Err(fault!("this op needs a physical addressing model"));
+        return Err(finding!("this op needs a physical addressing model"));
     };
     let ty = cx.type_of(value);
     ensure!(

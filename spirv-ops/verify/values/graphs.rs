@@ -73,7 +73,7 @@ fn is_in_graph(op: OpRef) -> bool {
 rules!(
     /// A graph takes and gives tensors or arrays of them, and has at least one output.
     #[rule(Types)]
-    fn graph_type_ports(cx: &Context, graph: op::TypeGraphARM) -> Verdict {
+    fn graph_type_ports(cx: &Context, graph: op::TypeGraphARM) -> Outcome {
         let count = graph.in_out_types().count();
         let inputs = graph.num_inputs() as usize;
         ensure!(
@@ -95,7 +95,7 @@ rules!(
 
     /// No two graph constants have the same id.
     #[rule(Ids)]
-    fn graph_constant_is_unique(cx: &Context, constant: op::GraphConstantARM) -> Verdict {
+    fn graph_constant_is_unique(cx: &Context, constant: op::GraphConstantARM) -> Outcome {
         let first = cx
             .fact::<GraphConstants>()
             .0
@@ -107,7 +107,7 @@ rules!(
 
     /// The entry point of a graph lists a UniformConstant variable for each input and output.
     #[rule(EntryPoints)]
-    fn graph_interface(cx: &Context, entry: op::GraphEntryPointARM) -> Verdict {
+    fn graph_interface(cx: &Context, entry: op::GraphEntryPointARM) -> Outcome {
         let Some(graph) = graph_type(cx, entry.graph()) else {
             return Ok(());
         };
@@ -121,7 +121,7 @@ rules!(
             let variable = cx.def(id).and_then(Variable::of);
             let variable = variable.filter(|it| it.storage_class == StorageClass::UniformConstant);
             let Some(variable) = variable else {
-                return Err(fault!("{id} must be a variable in UniformConstant"));
+                return Err(finding!("{id} must be a variable in UniformConstant"));
             };
             ensure!(
                 variable.data_type == Some(port),
@@ -134,7 +134,7 @@ rules!(
 
     /// A module with the capability GraphARM has a graph entry point.
     #[rule(EntryPoints, when(|cx| cx.has(Capability::GraphARM)))]
-    fn graph_entry_point_exists(cx: &Context, _: op::MemoryModel) -> Verdict {
+    fn graph_entry_point_exists(cx: &Context, _: op::MemoryModel) -> Outcome {
         ensure!(
             cx.module
                 .ops_of::<op::GraphEntryPointARM>()
@@ -153,7 +153,7 @@ rules!(
             info.section == Section::Graph || info.set != 0 || is_extract
         }))
     )]
-    fn graph_order(cx: &Context, op: OpRef) -> Verdict {
+    fn graph_order(cx: &Context, op: OpRef) -> Outcome {
         if cx.is_in_function() || !is_in_graph(op) && op.section() != Some(Section::Graph) {
             return Ok(());
         }
@@ -181,7 +181,7 @@ rules!(
 
     /// Each input that a graph reads, and each output that it sets, exists and has the right type.
     #[rule(Types)]
-    fn graph_ports_fit(cx: &Context, graph: op::GraphARM) -> Verdict {
+    fn graph_ports_fit(cx: &Context, graph: op::GraphARM) -> Outcome {
         let Some(ty) = graph_type(cx, graph.result()) else {
             return Ok(());
         };
@@ -191,7 +191,7 @@ rules!(
         };
         for port in body(*graph).filter_map(Port::of) {
             let types = if port.is_input { inputs } else { outputs };
-            check_port(cx, &port, types).map_err(|fault| fault.at(port.op))?;
+            check_port(cx, &port, types).map_err(|finding| finding.at(port.op))?;
         }
         Ok(())
     }
@@ -203,14 +203,14 @@ rules!(
         pedantic,
         on(Opcode::GraphInputARM, Opcode::GraphSetOutputARM)
     )]
-    fn graph_indexes_are_constant(cx: &Context, op: OpRef) -> Verdict {
+    fn graph_indexes_are_constant(cx: &Context, op: OpRef) -> Outcome {
         let Some(port) = Port::of(op) else {
             return Ok(());
         };
         if cx.is_constant(port.index) && port.element.is_none_or(|it| cx.is_constant(it)) {
             return Ok(());
         }
-        Err(fault!().vuid(if port.is_input {
+        Err(finding!().vuid(if port.is_input {
             INPUT_INDEXES
         } else {
             OUTPUT_INDEXES
@@ -219,7 +219,7 @@ rules!(
 
     /// A graph reads each input, and sets each output, at most once.
     #[rule(Ids)]
-    fn graph_ports_are_distinct(cx: &Context, graph: op::GraphARM) -> Verdict {
+    fn graph_ports_are_distinct(cx: &Context, graph: op::GraphARM) -> Outcome {
         let mut has_elements = HashMap::new();
         let mut seen = HashSet::new();
         for port in body(*graph).filter_map(Port::of) {
@@ -233,19 +233,19 @@ rules!(
             let before = has_elements.insert((port.is_input, index), element.is_some());
             let is_new = seen.insert((port.is_input, index, element));
             if !is_new || !agree(before, Some(element.is_some())) {
-                return Err(fault!().at(port.op));
+                return Err(finding!().at(port.op));
             }
         }
         Ok(())
     }
 );
 
-fn check_port(cx: &Context, port: &Port, types: &[Type]) -> Verdict {
+fn check_port(cx: &Context, port: &Port, types: &[Type]) -> Outcome {
     let Some(index) = cx.integer(port.index) else {
         return Ok(());
     };
     let Some(mut wanted) = types.get(index as usize).map(|&ty| cx.ty(ty)) else {
-        return Err(fault!(
+        return Err(finding!(
             "index {index} is out of range: there are {}",
             types.len()
         ));

@@ -16,7 +16,7 @@ fn is_state(name: &str) -> bool {
 rules!(
     /// A ray query or a hit object is named by a variable, a parameter or an access chain.
     #[rule(Memory, among(Ops::Where(|info| info.operands.iter().any(|it| is_state(it.name)))))]
-    fn ray_state_is_declared(cx: &Context, op: OpRef) -> Verdict {
+    fn ray_state_is_declared(cx: &Context, op: OpRef) -> Outcome {
         let declarations = [
             Opcode::Variable,
             Opcode::FunctionParameter,
@@ -31,14 +31,14 @@ rules!(
 
     /// A reordering hint comes with its number of bits.
     #[rule(Types)]
-    fn hint_has_bits(_: &Context, hinted: Hinted) -> Verdict {
+    fn hint_has_bits(_: &Context, hinted: Hinted) -> Outcome {
         ensure!(hinted.hint.is_some() == hinted.bits.is_some());
         Ok(())
     }
 
     /// The address of an acceleration structure is a 64-bit integer or two 32-bit ones.
     #[rule(Types)]
-    fn acceleration_address(cx: &Context, it: op::ConvertUToAccelerationStructureKHR) -> Verdict {
+    fn acceleration_address(cx: &Context, it: op::ConvertUToAccelerationStructureKHR) -> Outcome {
         let ty = cx.type_of(it.accel());
         ensure!(matches!(
             (ty.count(), ty.width()),

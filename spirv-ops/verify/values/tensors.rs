@@ -39,7 +39,7 @@ impl<'m> Tensor<'m> {
     }
 
     /// A constituent is an element, or a tensor with the inner dimensions.
-    pub fn check_constituent(&self, cx: &Context<'m>, value: Value) -> Verdict {
+    pub fn check_constituent(&self, cx: &Context<'m>, value: Value) -> Outcome {
         let ty = cx.type_of(value);
         let Some(inner) = Tensor::of(cx, ty) else {
             ensure!(
@@ -84,7 +84,7 @@ family!(
 rules!(
     /// A tensor has a rank of at least 1, and a shape of that many sizes, each at least 1.
     #[rule(Types)]
-    fn tensor_shape(cx: &Context, declaration: op::TypeTensorARM) -> Verdict {
+    fn tensor_shape(cx: &Context, declaration: op::TypeTensorARM) -> Outcome {
         let Some(tensor) = Tensor::of(cx, cx.ty(declaration.result())) else {
             return Ok(());
         };
@@ -103,7 +103,7 @@ rules!(
 
     /// A constant tensor has one constituent for each index of its outermost dimension.
     #[rule(Types, on(Opcode::ConstantComposite, Opcode::SpecConstantComposite))]
-    fn tensor_constituents(cx: &Context, constant: OpRef) -> Verdict {
+    fn tensor_constituents(cx: &Context, constant: OpRef) -> Outcome {
         let tensor = constant
             .result_type()
             .and_then(|ty| Tensor::of(cx, cx.ty(ty)));
@@ -122,14 +122,14 @@ rules!(
 
     /// A tensor that is read, written or measured has a rank.
     #[rule(Types)]
-    fn tensor_is_ranked(cx: &Context, used: Ranked) -> Verdict {
+    fn tensor_is_ranked(cx: &Context, used: Ranked) -> Outcome {
         ensure!(Tensor::of(cx, cx.type_of(used.tensor)).is_none_or(|tensor| tensor.is_ranked));
         Ok(())
     }
 
     /// A tensor is accessed with a coordinate for each dimension, by elements or arrays of them.
     #[rule(Types)]
-    fn tensor_access(cx: &Context, access: Access) -> Verdict {
+    fn tensor_access(cx: &Context, access: Access) -> Outcome {
         let Some(tensor) = Tensor::of(cx, cx.type_of(access.tensor)) else {
             return Ok(());
         };
@@ -155,7 +155,7 @@ rules!(
 
     /// The operands of a tensor access suit reading or writing, and each other.
     #[rule(Memory)]
-    fn tensor_operands(cx: &Context, access: Access) -> Verdict {
+    fn tensor_operands(cx: &Context, access: Access) -> Outcome {
         use TensorOperandsBits as Bits;
         let Some(operands) = &access.tensor_operands else {
             return Ok(());
@@ -192,7 +192,7 @@ rules!(
 
     /// The dimension whose size is asked for is below the rank.
     #[rule(Types)]
-    fn tensor_dimension(cx: &Context, query: op::TensorQuerySizeARM) -> Verdict {
+    fn tensor_dimension(cx: &Context, query: op::TensorQuerySizeARM) -> Outcome {
         let rank = Tensor::of(cx, cx.type_of(query.tensor())).and_then(|tensor| tensor.rank);
         ensure!(
             cx.integer(query.dimension())
@@ -204,7 +204,7 @@ rules!(
 
     /// A tensor layout or view has from 1 to 5 dimensions.
     #[rule(Types)]
-    fn layout_dimensions(cx: &Context, layout: Dimensioned) -> Verdict {
+    fn layout_dimensions(cx: &Context, layout: Dimensioned) -> Outcome {
         ensure!(
             cx.integer(layout.dim)
                 .is_none_or(|it| (1..=MAX_DIMENSIONS).contains(&it))
@@ -214,7 +214,7 @@ rules!(
 
     /// The clamp mode of a tensor layout is a TensorClampMode.
     #[rule(Types)]
-    fn layout_clamp_mode(cx: &Context, layout: op::TypeTensorLayoutNV) -> Verdict {
+    fn layout_clamp_mode(cx: &Context, layout: op::TypeTensorLayoutNV) -> Outcome {
         let mode = cx.integer(layout.clamp_mode());
         ensure!(mode.is_none_or(|mode| TensorClampMode::new(mode as u32).info().is_some()));
         Ok(())
@@ -222,7 +222,7 @@ rules!(
 
     /// A tensor view lists each of its dimensions once.
     #[rule(Types)]
-    fn view_permutation(cx: &Context, view: op::TypeTensorViewNV) -> Verdict {
+    fn view_permutation(cx: &Context, view: op::TypeTensorViewNV) -> Outcome {
         let count = view.p().count() as u64;
         ensure!(agree(cx.integer(view.dim()), Some(count)));
         let listed: Option<Vec<_>> = view.p().map(|index| cx.integer(index)).collect();
@@ -245,7 +245,7 @@ rules!(
             Opcode::TensorViewSetStrideNV
         )
     )]
-    fn layout_operand_count(cx: &Context, op: OpRef) -> Verdict {
+    fn layout_operand_count(cx: &Context, op: OpRef) -> Outcome {
         let layout = op.result_type().and_then(|ty| Dimensioned::of(cx.def(ty)?));
         let Some(dimensions) = layout.and_then(|it| cx.integer(it.dim)) else {
             return Ok(());

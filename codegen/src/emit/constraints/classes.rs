@@ -2,7 +2,10 @@
 //! lists.
 
 use crate::{
-    emit::{Options, rust::number},
+    emit::{
+        Options,
+        rust::{doc, number},
+    },
     error::Result,
     model::Model,
     names::ident,
@@ -69,11 +72,11 @@ fn constant(name: &str) -> Ident {
     ident(&name.to_uppercase())
 }
 
-/// Such as `Class::INT.or(Class::FLOAT)`.
+/// Such as `Class::INT.union(Class::FLOAT)`.
 pub(super) fn union<'a>(names: impl IntoIterator<Item = &'a str>) -> TokenStream {
     let mut classes = names.into_iter().map(constant);
     let first = classes.next();
-    quote!(Class::#first #(.or(Class::#classes))*)
+    quote!(Class::#first #(.union(Class::#classes))*)
 }
 
 pub(crate) fn emit(_: &Model, _: &Options) -> Result<TokenStream> {
@@ -82,13 +85,15 @@ pub(crate) fn emit(_: &Model, _: &Options) -> Result<TokenStream> {
     for (bit, (name, noun)) in CLASSES.iter().enumerate() {
         let name = constant(name);
         let bits = number(1u32 << bit);
-        constants.extend(quote!(pub const #name: Self = Self(#bits);));
+        let doc = doc(&format!("The type is {noun}."));
+        constants.extend(quote!(#doc pub const #name: Self = Self(#bits);));
         nouns.push(quote!((Self::#name, #noun)));
     }
     for (name, members) in GROUPS {
         let name = constant(name);
+        let doc = doc(&format!("Any of `{}`.", members.to_uppercase()));
         let members = union(members.split('|'));
-        constants.extend(quote!(pub const #name: Self = #members;));
+        constants.extend(quote!(#doc pub const #name: Self = #members;));
     }
     Ok(quote! {
         impl Class {

@@ -3,16 +3,16 @@
 use crate::{
     OpRef,
     analysis::{
-        Class, Ty, Variable,
+        Analyses, Chain, Class, Ty, Variable,
         requirements::{
             context::{Context, Rule},
-            facts::access_chain,
             need::{Capabilities, Requirement, needs},
         },
     },
     match_op, op,
     spec::{
         AccessQualifier, Capability as C, DecorationKind, Dim, ImageFormat, Opcode, StorageClass,
+        Trait,
     },
 };
 
@@ -26,7 +26,7 @@ pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
         Opcode::ImageRead | Opcode::ImageSparseRead | Opcode::ImageWrite => access,
         _ if !cx.is_deducing() => return None,
         Opcode::Variable | Opcode::UntypedVariableKHR => descriptors,
-        Opcode::AccessChain | Opcode::InBoundsAccessChain => indexing,
+        _ if opcode.is(Trait::Chain) => indexing,
         _ => return None,
     })
 }
@@ -61,7 +61,7 @@ fn image_type<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     let Some(image) = op.cast::<op::TypeImage>() else {
         return;
     };
-    let texel = cx.facts.types.get(image.sampled_type());
+    let texel = cx.facts.types().get(image.sampled_type());
     if texel.is_int_of(64) {
         cx.add(
             op,
@@ -138,7 +138,7 @@ fn descriptors<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
         )
         && variable
             .data_type
-            .is_some_and(|ty| cx.facts.types.get(ty).is_runtime_array())
+            .is_some_and(|ty| cx.facts.types().get(ty).is_runtime_array())
     {
         cx.add(
             op,
@@ -148,16 +148,9 @@ fn descriptors<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
 }
 
 fn indexing<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    let Some((base, mut indexes)) = access_chain(op) else {
-        return;
-    };
-    if indexes
-        .next()
-        .is_none_or(|index| cx.facts.is_constant(index))
-    {
-        return;
-    }
-    let Some(dynamic) = dynamic_indexing(cx, cx.type_of(base)) else {
+    let is_computed = |index| !cx.facts.is_constant(index);
+    let chain = Chain::of(op).filter(|it| it.indexes.clone().next().is_some_and(is_computed));
+    let Some(dynamic) = chain.and_then(|chain| dynamic_indexing(&cx.facts, &chain)) else {
         return;
     };
     let requirement = if op.result().is_some_and(|id| cx.facts.is_non_uniform(id)) {
@@ -168,9 +161,9 @@ fn indexing<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     cx.add(op, requirement);
 }
 
-/// For a pointer to an array of descriptors, the capabilities to index it dynamically and
+/// For a chain into an array of descriptors, the capabilities to index that dynamically and
 /// non-uniformly.
-fn dynamic_indexing(cx: &Context, pointer: Ty) -> Option<Capabilities> {
+pub(crate) fn dynamic_indexing(facts: &Analyses, chain: &Chain) -> Option<Capabilities> {
     const STORAGE_BUFFERS: Capabilities = &[
         C::StorageBufferArrayDynamicIndexing,
         C::StorageBufferArrayNonUniformIndexing,
@@ -180,10 +173,10 @@ fn dynamic_indexing(cx: &Context, pointer: Ty) -> Option<Capabilities> {
         C::SampledImageArrayNonUniformIndexing,
     ];
 
-    let array = cx.facts.types.get(pointer.inner_id()?);
-    array.is(Class::ARRAYS).then_some(())?;
-    let descriptor = cx.facts.types.under_arrays(array.id());
-    let has = |kind| cx.facts.decorations.has(descriptor.id(), kind);
+    let pointer = facts.type_of(chain.base);
+    let array = facts.pointee_of(chain.base).filter(Ty::is_any_array)?;
+    let descriptor = facts.types().under_arrays(array.id());
+    let has = |kind| facts.decorations().has(descriptor.id(), kind);
     let Some(image) = descriptor.image() else {
         return match pointer.storage_class()? {
             _ if descriptor.is(Class::SAMPLER) => Some(SAMPLED_IMAGES),

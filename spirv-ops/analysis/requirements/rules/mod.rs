@@ -11,6 +11,8 @@ mod pointers;
 mod stages;
 mod versions;
 
+#[cfg(feature = "verify")]
+pub(crate) use images::dynamic_indexing;
 pub(super) use narrow::NarrowValues;
 pub(super) use stages::memory_scope;
 

@@ -53,21 +53,25 @@ const NUMBERS: [Number; 3] = [
 fn numbers(holds: Holds) -> impl Iterator<Item = &'static Number> {
     NUMBERS
         .iter()
-        .filter(move |number| holds.meets(number.holds))
+        .filter(move |number| holds.intersects(number.holds))
 }
 
 /// The narrow numbers of the module that may have needs. The verifier asks nothing of one that can
 /// be computed with.
 fn restricted(cx: &Context) -> Holds {
-    let held = numbers(cx.facts.types.held_anywhere() & NARROW);
+    let held = numbers(cx.facts.types().held_anywhere() & NARROW);
     held.filter(|number| !cx.is_verified_with(number.capability[0]))
         .filter(|_| cx.is_deducing() || cx.is_shader())
-        .fold(Holds::NOTHING, |all, number| all | number.holds)
+        .fold(Holds::empty(), |all, number| all | number.holds)
 }
 
 pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
-    let is_restricted = restricted(cx) != Holds::NOTHING;
-    let has_untyped = cx.facts.types.held_anywhere().meets(Holds::UNTYPED_POINTER);
+    let is_restricted = restricted(cx) != Holds::empty();
+    let has_untyped = cx
+        .facts
+        .types()
+        .held_anywhere()
+        .intersects(Holds::UNTYPED_POINTER);
     Some(match opcode {
         Opcode::CopyMemorySized if cx.is_shader() => sized_copy,
         _ if !is_restricted => return None,
@@ -118,10 +122,10 @@ fn variable<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     let Some(declared_type) = variable.data_type else {
         return;
     };
-    let held = cx.facts.types.holds(declared_type);
+    let held = cx.facts.types().holds(declared_type);
     // A variable that holds a pointer stands for what that points into.
     let mut class = variable.storage_class;
-    let mut data = cx.facts.types.get(declared_type);
+    let mut data = cx.facts.types().get(declared_type);
     if let (Some(inner_class), Some(pointee)) = (data.storage_class(), data.pointee()) {
         class = inner_class;
         data = pointee;
@@ -130,12 +134,12 @@ fn variable<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
         let of_type = needs(number.variable).any_of(number.capability);
         if !cx.is_shader() {
             // A kernel has no storage capabilities, and may keep halves in buffers.
-            if number.holds != Holds::HALF && held.meets(number.holds) {
+            if number.holds != Holds::HALF && held.intersects(number.holds) {
                 cx.add(op, of_type.deduced_only());
             }
             continue;
         }
-        let is_only_reached = !held.meets(number.holds) && data.id() == declared_type;
+        let is_only_reached = !held.intersects(number.holds) && data.id() == declared_type;
         let of_class =
             class_of_data(cx, class, data.id(), number).and_then(|it| storage(it, number.is_byte));
         let requirement = match of_class {
@@ -157,11 +161,11 @@ fn class_of_data(
     match class {
         // The extension gives buffer blocks no 8-bit data, but spirv-val does.
         StorageClass::Uniform if number.is_byte && cx.is_deducing() => Some(class),
-        StorageClass::Uniform if cx.facts.is_block(data, DecorationKind::BufferBlock) => {
+        StorageClass::Uniform if cx.facts.is_block_with(data, DecorationKind::BufferBlock) => {
             Some(StorageClass::StorageBuffer)
         }
         StorageClass::Workgroup if cx.is_deducing() => {
-            let is_laid_out = cx.facts.is_block(data, DecorationKind::Block);
+            let is_laid_out = cx.facts.is_block_with(data, DecorationKind::Block);
             is_laid_out.then_some(class)
         }
         _ => Some(class),
@@ -169,7 +173,7 @@ fn class_of_data(
 }
 
 fn add_storage<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>, class: StorageClass, data: Type) {
-    for number in numbers(cx.facts.types.holds(data)) {
+    for number in numbers(cx.facts.types().holds(data)) {
         if let Some(requirement) = storage(class, number.is_byte) {
             cx.add(op, requirement.deduced_only());
         }
@@ -268,12 +272,12 @@ impl NarrowValues {
 
     #[inline]
     pub fn visit<'m>(&mut self, cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-        if self.unused == Holds::NOTHING {
+        if self.unused == Holds::empty() {
             return;
         }
         for number in numbers(computed(cx, op) & self.unused) {
             let others = numbers(self.unused).filter(|it| it.holds != number.holds);
-            self.unused = others.fold(Holds::NOTHING, |all, it| all | it.holds);
+            self.unused = others.fold(Holds::empty(), |all, it| all | it.holds);
             cx.add(op, needs(number.computing).any_of(number.capability));
         }
     }
@@ -286,19 +290,19 @@ fn computed(cx: &Context, op: OpRef) -> Holds {
     let is_decoration = matches!(op.opcode(), Opcode::Decorate | Opcode::DecorateId);
     let is_advisory = op.import().is_some_and(|import| import.is_advisory());
     if op.is(Trait::Type) || is_decoration || !is_shader && is_advisory {
-        return Holds::NOTHING;
+        return Holds::empty();
     }
     let is_move = is_shader && tables::is_storage_only(op.opcode());
     let narrow_in = |ty: Ty| {
         if ty.is_pointer() || is_move && !ty.is(Class::STRUCT | Class::ARRAYS) {
-            Holds::NOTHING
+            Holds::empty()
         } else if is_shader {
             cx.facts.narrow_reach(ty.id())
         } else {
-            cx.facts.types.holds(ty.id())
+            cx.facts.types().holds(ty.id())
         }
     };
-    let mut computed = Holds::NOTHING;
+    let mut computed = Holds::empty();
     op.for_each_id(|at, role| {
         if role == Role::Value || is_shader && role != Role::Type {
             computed = computed | narrow_in(cx.type_of(Value(op.words()[at])));
@@ -308,7 +312,7 @@ fn computed(cx: &Context, op: OpRef) -> Holds {
         .result_type()
         .filter(|_| cx.is_deducing() || makes_number(op))
     {
-        Some(made) => computed | narrow_in(cx.facts.types.get(made)),
+        Some(made) => computed | narrow_in(cx.facts.types().get(made)),
         None => computed,
     }
 }

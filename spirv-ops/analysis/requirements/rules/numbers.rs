@@ -98,7 +98,7 @@ fn vector_type<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     let Some(vector) = op.cast::<op::TypeVector>() else {
         return;
     };
-    if cx.facts.types.get(vector.component_type()).is_pointer() {
+    if cx.facts.types().get(vector.component_type()).is_pointer() {
         cx.add(
             op,
             needs("a vector of pointers").any_of(&[C::MaskedGatherScatterINTEL]),
@@ -118,7 +118,7 @@ fn vector_type<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
 fn construction<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     if let Some(construct) = op.cast::<op::CompositeConstruct>()
         && construct.constituents().nth(1).is_none()
-        && cx.facts.types.get(construct.result_type()).opcode() == Opcode::TypeVector
+        && cx.facts.types().get(construct.result_type()).opcode() == Opcode::TypeVector
     {
         cx.add(
             op,

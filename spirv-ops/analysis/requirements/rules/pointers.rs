@@ -1,25 +1,25 @@
-//! Variable pointers. These needs are only deduced: the verifier has rules of its own for them,
-//! which its options relax.
+//! Variable pointers. These needs are only deduced: the verifier checks the same facts in rules
+//! that its options relax.
 
 use crate::{
-    OpRef,
+    OpRef, Value,
     analysis::{
-        Holds, Ty, Variable,
+        Holds, Variable,
         requirements::{
             context::{Context, Rule},
-            facts::are_several,
             need::{Requirement, needs},
         },
     },
-    spec::{Capability as C, DecorationKind, Opcode, StorageClass},
+    op,
+    spec::{Capability as C, DecorationKind, Opcode, StorageClass, Trait},
 };
 
-const ANY: Requirement =
-    needs("a variable pointer").any_of(&[C::VariablePointersStorageBuffer, C::VariablePointers]);
 const TO_BUFFER: Requirement = needs("a variable pointer to a storage buffer")
     .any_of(&[C::VariablePointersStorageBuffer, C::VariablePointers]);
 const TO_WORKGROUP: Requirement =
     needs("a variable pointer to workgroup memory").any_of(&[C::VariablePointers]);
+const ANY: Requirement =
+    needs("a variable pointer").any_of(&[C::VariablePointersStorageBuffer, C::VariablePointers]);
 
 pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
     if !cx.is_deducing() || !cx.facts.has_logical_pointers() {
@@ -27,83 +27,59 @@ pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
     }
     Some(match opcode {
         Opcode::Select | Opcode::Phi => choice,
-        Opcode::Function
-        | Opcode::PtrAccessChain
-        | Opcode::UntypedPtrAccessChainKHR
-        | Opcode::Load
-        | Opcode::ConstantNull
-        | Opcode::Undef => result,
         Opcode::FunctionCall => call,
-        Opcode::FunctionParameter => parameter,
         Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff => comparison,
-        Opcode::Variable | Opcode::UntypedVariableKHR => variable,
+        _ if opcode.is(Trait::VariablePointer) => made,
+        _ if opcode.is(Trait::Variable) => variable,
         _ => return None,
     })
 }
 
-fn add_pointer<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>, pointer: Ty<'m>) {
-    match pointer.storage_class() {
+fn add_pointer<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>, class: Option<StorageClass>) {
+    match class {
         Some(StorageClass::StorageBuffer) => cx.add(op, TO_BUFFER),
         Some(StorageClass::Workgroup) => cx.add(op, TO_WORKGROUP),
         _ => {}
     }
 }
 
-fn result<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    if let Some(ty) = cx.result_type(op) {
-        add_pointer(cx, op, ty);
-    }
+fn made<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
+    add_pointer(cx, op, cx.facts.variable_pointer_made_by(op));
 }
 
 fn choice<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    let Some(class) = cx.result_type(op).and_then(|ty| ty.storage_class()) else {
+    let Some((class, result)) = cx.facts.variable_pointer_made_by(op).zip(op.result()) else {
         return;
     };
-    result(cx, op);
-    if class != StorageClass::PhysicalStorageBuffer {
-        cx.add(op, ANY);
-    }
-    let is_buffer = |root: &OpRef| {
-        root.handle() != op.handle()
-            && !matches!(root.opcode(), Opcode::ConstantNull | Opcode::Undef)
-    };
+    add_pointer(cx, op, Some(class));
+    cx.add(op, ANY);
     if class == StorageClass::StorageBuffer
-        && are_several(cx.facts.pointer_roots(op).filter(is_buffer))
+        && cx
+            .facts
+            .pointer(Value(result.0))
+            .several_buffers()
+            .is_some()
     {
-        cx.add(
-            op,
-            needs("choosing between storage buffers").any_of(&[C::VariablePointers]),
-        );
+        let between = needs("choosing between storage buffers");
+        cx.add(op, between.any_of(&[C::VariablePointers]));
     }
 }
 
 fn call<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    result(cx, op);
-    if op
-        .cast()
-        .is_some_and(|call| cx.facts.passes_part_of_workgroup(call))
+    for argument in op
+        .cast::<op::FunctionCall>()
+        .iter()
+        .flat_map(|it| it.arguments())
     {
-        cx.add(
-            op,
-            needs("passing part of a workgroup variable").any_of(&[C::VariablePointers]),
-        );
-    }
-}
-
-fn parameter<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    let class = cx.result_type(op).and_then(|ty| ty.storage_class());
-    if class == Some(StorageClass::StorageBuffer) {
-        cx.add(op, TO_BUFFER);
+        add_pointer(cx, op, cx.facts.variable_pointer_passed_as(argument));
     }
 }
 
 fn comparison<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    if let Some(first) = op.operands().find_map(|operand| operand.id()) {
-        let pointer = cx.facts.type_or_type_of(first);
-        add_pointer(cx, op, pointer);
-        if pointer.storage_class() != Some(StorageClass::PhysicalStorageBuffer) {
-            cx.add(op, ANY);
-        }
+    let first = op.operands().find_map(|operand| operand.id());
+    if let Some(class) = first.and_then(|id| cx.facts.type_or_type_of(id).logical_class()) {
+        add_pointer(cx, op, Some(class));
+        cx.add(op, ANY);
     }
 }
 
@@ -114,15 +90,15 @@ fn variable<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     let Some(data) = variable.data_type else {
         return;
     };
-    let held = cx.facts.types.holds(data);
-    if held.meets(Holds::BUFFER_POINTER) {
+    let held = cx.facts.types().holds(data);
+    if held.intersects(Holds::BUFFER_POINTER) {
         cx.add(op, TO_BUFFER);
     }
-    if held.meets(Holds::WORKGROUP_POINTER) {
+    if held.intersects(Holds::WORKGROUP_POINTER) {
         cx.add(op, TO_WORKGROUP);
     }
     if variable.storage_class == StorageClass::Workgroup
-        && cx.facts.is_block(data, DecorationKind::Block)
+        && cx.facts.is_block_with(data, DecorationKind::Block)
     {
         cx.add(
             op,

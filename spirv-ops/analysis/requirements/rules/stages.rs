@@ -3,7 +3,7 @@
 use crate::{
     OpRef,
     analysis::{
-        Applied, Calls,
+        Applied,
         environment::Environment,
         requirements::{
             context::{Context, Purpose, Rule},
@@ -41,28 +41,16 @@ fn cooperative_matrices<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
 }
 
 fn control_barrier<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    let reached = cx.facts.reached_without_barriers.get_or_init(|| {
-        let had_barriers = [
-            Stage::TessellationControl,
-            Stage::GLCompute,
-            Stage::Kernel,
-            Stage::TaskNV,
-            Stage::MeshNV,
-        ];
-        let entries = cx.facts.entry_points.all().iter();
-        let others = entries.filter(|entry| !had_barriers.contains(&entry.model));
-        let roots: alloc::vec::Vec<_> = others.map(|entry| entry.function).collect();
-        if roots.is_empty() {
-            return Default::default();
-        }
-        Calls::new(cx.facts.module)
-            .callees_first(&roots)
-            .into_iter()
-            .collect()
-    });
-    if cx
-        .function
-        .is_some_and(|function| reached.contains(&function))
+    let had_barriers = [
+        Stage::TessellationControl,
+        Stage::GLCompute,
+        Stage::Kernel,
+        Stage::TaskNV,
+        Stage::MeshNV,
+    ];
+    let had_none = |stage| !had_barriers.contains(&stage);
+    if let Some(function) = cx.function
+        && (cx.facts.stage_reaching_function(function, had_none)).is_some()
     {
         cx.add(op, needs("a control barrier in this stage").since(1, 3));
     }
@@ -75,7 +63,7 @@ pub(in crate::analysis::requirements) fn memory_scope<'m>(
     scope: Scope,
 ) {
     match scope {
-        Scope::Device if cx.facts.memory_model == Some(MemoryModel::Vulkan) => {
+        Scope::Device if cx.facts.memory_model() == MemoryModel::Vulkan => {
             let device = needs("Device scope in the Vulkan memory model");
             cx.add(op, device.any_of(&[C::VulkanMemoryModelDeviceScope]));
         }

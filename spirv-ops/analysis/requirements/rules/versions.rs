@@ -32,7 +32,7 @@ fn operation<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
 
 /// What the op needs for the types that it is used with, if it does this operation.
 fn of_operation(cx: &Context, op: OpRef, operation: Opcode) -> Option<Requirement> {
-    let result = cx.facts.types.get(op.result_type()?);
+    let result = cx.facts.types().get(op.result_type()?);
     let first = || {
         Some(
             cx.facts
@@ -129,8 +129,8 @@ fn laid_out_local<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     if !cx.is_deducing() || !is_local(pointer.storage_class()) {
         return;
     }
-    let decorations = cx.facts.decorations;
-    let element = cx.facts.types.under_arrays(pointer.pointee()).id();
+    let decorations = cx.facts.decorations();
+    let element = cx.facts.types().under_arrays(pointer.pointee()).id();
     let is_array = element != pointer.pointee();
     if is_array && decorations.has(pointer.pointee(), DecorationKind::ArrayStride)
         || decorations.member_has(element, 0, DecorationKind::Offset)

@@ -2,7 +2,7 @@
 
 use super::{
     super::{branches::Declared, debug_info::Marker},
-    graph::{Base, Graph, Home, Node},
+    graph::{Graph, Home, Node},
 };
 use crate::{
     Block, Function, OpRef, Value,
@@ -88,7 +88,7 @@ impl Graph<'_> {
 
     fn constructs(&self, function: Function) -> Constructs {
         let mut constructs = Constructs::default();
-        let function = self.module.function(function);
+        let function = self.facts.module.function(function);
         let Some(function) = function.filter(|it| it.blocks().nth(1).is_some()) else {
             return constructs;
         };
@@ -132,7 +132,7 @@ impl Graph<'_> {
                 self.follow(home.construct, node);
                 // A break or a continue matters as soon as the construct that it leaves does.
                 op.for_each_use(|target| {
-                    let block = self.module.block(target).map(|it| it.id());
+                    let block = self.facts.module.block(target).map(|it| it.id());
                     let left = block.and_then(|block| constructs.exits.get(&block));
                     for &construct in left.into_iter().flatten() {
                         self.follow(construct, node);
@@ -156,21 +156,7 @@ impl Graph<'_> {
         if op.is(Trait::Variable) {
             return self.add_variable(node);
         }
-        if let (Some(pointer), Some(result)) = (derived_from(op), op.result()) {
-            self.bases[result] = self.bases[pointer];
-            return;
-        }
-        let base = |pointer: Value| self.bases[pointer].filter(|_| !op.is_volatile());
-        let is_volatile = |pointer: Value| matches!(self.bases[pointer], Some(Base::Volatile));
-        let written = match_op!(op {
-            store: op::Store => base(store.pointer()),
-            copy: op::CopyMemory => base(copy.target()).filter(|_| !is_volatile(copy.source())),
-            _ => None,
-        });
-        let reads_volatile = op
-            .cast()
-            .is_some_and(|it: op::Load| is_volatile(it.pointer()));
-        if let Some(Base::Hidden(variable)) = written {
+        if let Some(variable) = self.hidden_target(op) {
             self.stores.entry(variable).or_default().push(node);
         } else if let Some(call) = op.cast::<op::FunctionCall>() {
             if let Some(callee) = self.definitions[call.function()] {
@@ -178,20 +164,22 @@ impl Graph<'_> {
             }
         } else if op.opcode() == Opcode::FunctionParameter {
             self.follow(function, node);
-        } else if reads_volatile || op.has_effects() && !op.is_debug_info() {
+        } else if self.facts.has_effects(op) && !op.is_debug_info() {
             self.add_effect(node, function);
         }
     }
-}
 
-/// The pointer that an op's result leads into the same variable as.
-fn derived_from(op: OpRef) -> Option<Value> {
-    match_op!(op {
-        it: op::AccessChain => Some(it.base()),
-        it: op::InBoundsAccessChain => Some(it.base()),
-        it: op::PtrAccessChain => Some(it.base()),
-        it: op::InBoundsPtrAccessChain => Some(it.base()),
-        it: op::CopyObject => Some(it.operand()),
-        _ => None,
-    })
+    /// The hidden variable that an op writes to, if it does nothing else that can be seen.
+    fn hidden_target(&self, op: OpRef) -> Option<Node> {
+        let (target, source) = match_op!(op {
+            store: op::Store => (store.pointer(), None),
+            copy: op::CopyMemory => (copy.target(), Some(copy.source())),
+            _ => return None,
+        });
+        let variable = self.facts.pointer(target).root();
+        let is_volatile = |pointer: Value| self.facts.pointer(pointer).is_volatile();
+        let is_plain =
+            !op.is_volatile() && !is_volatile(target) && !source.is_some_and(is_volatile);
+        self.definitions[variable].filter(|_| self.is_hidden[variable] && is_plain)
+    }
 }

@@ -2,10 +2,11 @@
 
 use super::{
     super::common,
-    graph::{Base, Graph, Node},
+    graph::{Graph, Node},
 };
 use crate::{
     Function, Id, Module, OpRef,
+    analysis::{Analyses, Variable},
     ir::IdTable,
     op,
     spec::{
@@ -18,9 +19,8 @@ use hashbrown::{HashMap, HashSet};
 impl<'m> Graph<'m> {
     pub fn new(module: &'m Module, structured: &HashSet<Function>, keep_bindings: bool) -> Self {
         let ops: Vec<OpRef> = module.ops().collect();
-        let aliasing = Capability::WorkgroupMemoryExplicitLayoutKHR;
         let mut graph = Self {
-            module,
+            facts: Analyses::new(module),
             homes: Vec::with_capacity(ops.len()),
             ops,
             definitions: IdTable::new(module),
@@ -30,8 +30,7 @@ impl<'m> Graph<'m> {
             stores: HashMap::new(),
             calls: HashMap::new(),
             effectful: Vec::new(),
-            bases: IdTable::new(module),
-            has_aliased_workgroups: module.vce().enables(aliasing),
+            is_hidden: IdTable::new(module),
         };
         graph.find_definitions();
         while let Some(&op) = graph.ops.get(graph.homes.len()) {
@@ -95,11 +94,7 @@ impl<'m> Graph<'m> {
     fn add_interface(&mut self, entry: op::EntryPoint) {
         self.roots.extend(self.definitions[entry.entry_point()]);
         for variable in entry.interface() {
-            let class = self
-                .module
-                .op(variable)
-                .ok()
-                .and_then(common::storage_class);
+            let class = self.facts.variable(variable).map(|it| it.storage_class);
             let is_own = matches!(
                 class,
                 Some(
@@ -120,49 +115,48 @@ impl<'m> Graph<'m> {
     }
 
     pub fn is_exported(&self, id: impl Into<Id>) -> bool {
-        common::linkage(self.module, id).is_some_and(|it| it != LinkageType::Import)
+        common::linkage(self.facts.module, id).is_some_and(|it| it != LinkageType::Import)
     }
 
     fn is_visible_variable(&self, variable: OpRef, keep_bindings: bool) -> bool {
-        let Some(id) = variable.result() else {
+        let Some(variable) = Variable::of(variable) else {
             return false;
         };
-        let has = |kind| self.module.decoration(id, kind).is_some();
-        let is_named_from_outside = match common::storage_class(variable) {
+        let id = variable.result;
+        let has = |kind| self.facts.decorations().has(id, kind);
+        let is_named_from_outside = match variable.storage_class {
             // `OpTraceNV` and its like name these by their locations.
-            Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR) => {
+            StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR => {
                 has(DecorationKind::Location)
             }
-            Some(StorageClass::PushConstant) => keep_bindings,
+            StorageClass::PushConstant => keep_bindings,
             _ => keep_bindings && has(DecorationKind::Binding),
         };
         is_named_from_outside || self.is_exported(id)
     }
 
     fn is_visible_constant(&self, constant: OpRef) -> bool {
-        let decorations = constant.result().map(|id| self.module.decorations(id));
+        let decorations = constant
+            .result()
+            .map(|id| self.facts.module.decorations(id));
         decorations.into_iter().flatten().any(|it| {
             it.kind() == DecorationKind::SpecId || it.built_in() == Some(BuiltIn::WorkgroupSize)
         })
     }
 
     pub fn add_variable(&mut self, node: Node) {
-        let op = self.ops[node.index()];
-        let Some(id) = op.result() else {
+        let Some(variable) = Variable::of(self.ops[node.index()]) else {
             return;
         };
-        let has = |kind| self.module.decoration(id, kind).is_some();
-        let is_hidden = match common::storage_class(op) {
-            Some(StorageClass::Function) => true,
-            Some(StorageClass::Workgroup) if self.has_aliased_workgroups => false,
-            Some(StorageClass::Private | StorageClass::Workgroup) => {
-                !has(DecorationKind::LinkageAttributes)
+        let id = variable.result;
+        let aliasing = Capability::WorkgroupMemoryExplicitLayoutKHR;
+        self.is_hidden[id] = match variable.storage_class {
+            StorageClass::Function => true,
+            StorageClass::Workgroup if self.facts.vce().enables(aliasing) => false,
+            StorageClass::Private | StorageClass::Workgroup => {
+                !(self.facts.decorations()).has(id, DecorationKind::LinkageAttributes)
             }
             _ => false,
-        };
-        self.bases[id] = match has(DecorationKind::Volatile) {
-            true => Some(Base::Volatile),
-            false => is_hidden.then_some(Base::Hidden(node)),
         };
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A construct is live when its merge op is, and a function when its `OpFunction` is.
 
-use crate::{Id, Module, OpRef, ir::IdTable};
+use crate::{Id, OpRef, analysis::Analyses, ir::IdTable};
 use alloc::vec::Vec;
 use hashbrown::HashMap;
 
@@ -25,7 +25,7 @@ pub(super) struct Home {
 }
 
 pub(super) struct Graph<'m> {
-    pub module: &'m Module,
+    pub facts: Analyses<'m>,
     pub ops: Vec<OpRef<'m>>,
     pub homes: Vec<Option<Home>>,
     pub definitions: IdTable<Option<Node>>,
@@ -40,16 +40,8 @@ pub(super) struct Graph<'m> {
     pub calls: HashMap<Node, Vec<Node>>,
     /// The functions that have effects whatever else is live.
     pub effectful: Vec<Node>,
-    /// By pointer, the variable that it leads into.
-    pub bases: IdTable<Option<Base>>,
-    pub has_aliased_workgroups: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Base {
-    /// Nothing outside the module sees what it holds.
-    Hidden(Node),
-    Volatile,
+    /// The variables whose contents nothing outside the module sees.
+    pub is_hidden: IdTable<bool>,
 }
 
 impl<'m> Graph<'m> {

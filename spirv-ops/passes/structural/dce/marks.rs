@@ -8,8 +8,8 @@ use crate::{
 use alloc::{vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
-pub(super) struct Marks<'g> {
-    pub graph: &'g Graph<'g>,
+pub(super) struct Marks<'g, 'm> {
+    pub graph: &'g Graph<'m>,
     is_live: Vec<bool>,
     /// Live ops whose needs are not marked yet.
     open: Vec<Node>,
@@ -19,9 +19,9 @@ pub(super) struct Marks<'g> {
     waiting: HashMap<Node, Vec<Node>>,
 }
 
-impl<'g> Marks<'g> {
+impl<'g, 'm> Marks<'g, 'm> {
     /// Marks all that the roots need, which is no debug information.
-    pub fn new(graph: &'g Graph<'g>) -> Self {
+    pub fn new(graph: &'g Graph<'m>) -> Self {
         let mut marks = Self {
             graph,
             is_live: vec![false; graph.ops.len()],

@@ -45,10 +45,13 @@ pub fn run(module: &mut Module, options: &DceOptions) -> Result<(), PassError> {
                 structured.insert(function);
             }
         }
-        let graph = Graph::new(module, &structured, options.keep_bindings);
-        let mut marks = Marks::new(&graph);
-        debug::mark(&mut marks);
-        Ok(Sweep::new(&marks).apply(module)?)
+        let sweep = {
+            let graph = Graph::new(module, &structured, options.keep_bindings);
+            let mut marks = Marks::new(&graph);
+            debug::mark(&mut marks);
+            Sweep::new(&marks)
+        };
+        Ok(sweep.apply(module)?)
     })
 }
 
@@ -88,13 +91,13 @@ struct Sweep {
     shortcuts: Vec<(Op, NewOp)>,
     interfaces: Vec<(Op, Vec<Value>)>,
     /// Debug information that names a dead function or variable.
-    bereft: Vec<Op>,
+    dangling: Vec<Op>,
 }
 
 impl Sweep {
     fn new(marks: &Marks) -> Self {
         let mut sweep = Self {
-            is_dead: IdTable::new(marks.graph.module),
+            is_dead: IdTable::new(marks.graph.facts.module),
             ..Self::default()
         };
         let mut is_in_dead_function = false;
@@ -139,7 +142,7 @@ impl Sweep {
         } else if op.is_debug_info() {
             let mut names_dead = false;
             op.for_each_use(|id| names_dead |= !marks.is_id_live(id));
-            self.bereft.extend(names_dead.then(|| op.handle()));
+            self.dangling.extend(names_dead.then(|| op.handle()));
         }
     }
 
@@ -150,7 +153,7 @@ impl Sweep {
         for (entry, interface) in self.interfaces {
             module.set_operand(entry, op::EntryPoint::INTERFACE, interface)?;
         }
-        debug_info::forget(module, &self.bereft, |id| self.is_dead[id])?;
+        debug_info::forget(module, &self.dangling, |id| self.is_dead[id])?;
         module.erase_all(self.erased)
     }
 }

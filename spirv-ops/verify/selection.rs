@@ -1,12 +1,12 @@
-//! What is to be done for the ops of one kind, worked out when the first of them is met.
+//! The row and the rules for the ops of one kind, worked out when the first of them is met.
 
 use super::{operands, prelude::*, rows::Row, rule::Check};
 use hashbrown::HashMap;
 
-/// Opcodes below this, which are nearly all that modules use, find their plan without hashing.
+/// Opcodes below this, which are nearly all that modules use, find their selection without hashing.
 const COMMON_OPCODES: usize = 512;
 
-pub(super) struct Plan {
+pub(super) struct Selection {
     pub may_look_ahead: bool,
     pub row: Option<&'static Row>,
     pub steps: Vec<Step>,
@@ -22,15 +22,15 @@ pub(super) struct Step {
     pub borrowed_from: Option<Opcode>,
 }
 
-pub(super) struct Plans {
+pub(super) struct Selector {
     /// The rules that apply to this module.
     steps: Vec<Step>,
-    common: Vec<Option<Plan>>,
+    common: Vec<Option<Selection>>,
     /// By opcode and by key.
-    others: HashMap<(Opcode, u32), Plan>,
+    others: HashMap<(Opcode, u32), Selection>,
 }
 
-impl Plans {
+impl Selector {
     pub fn new(cx: &Context, wants_warnings: bool) -> Self {
         let is_wanted = |rule: &&Rule| (wants_warnings || !rule.is_pedantic()) && rule.applies(cx);
         let step = |rule: &'static Rule| {
@@ -51,21 +51,21 @@ impl Plans {
     }
 
     #[inline]
-    pub fn of(&mut self, op: OpRef, info: &'static OpInfo) -> &Plan {
+    pub fn of(&mut self, op: OpRef, info: &'static OpInfo) -> &Selection {
         let opcode = op.opcode();
         let number = usize::from(opcode.get());
         if number < COMMON_OPCODES && !opcode.is_ext_inst() {
-            return self.common[number].get_or_insert_with(|| plan(&self.steps, op, info, info));
+            return self.common[number].get_or_insert_with(|| select(&self.steps, op, info, info));
         }
         let own = op.extended_info().unwrap_or(info);
         let entry = self.others.entry((opcode, own.key()));
-        entry.or_insert_with(|| plan(&self.steps, op, info, own))
+        entry.or_insert_with(|| select(&self.steps, op, info, own))
     }
 }
 
 /// `own` is the extended op's row of the grammar, or else the same as `core`.
 #[cold]
-fn plan(all: &[Step], op: OpRef, core: &OpInfo, own: &OpInfo) -> Plan {
+fn select(all: &[Step], op: OpRef, core: &OpInfo, own: &OpInfo) -> Selection {
     let row = Row::of(own);
     let loan = row.and_then(|row| row.loan);
     let for_op = |step: &Step| {
@@ -78,7 +78,7 @@ fn plan(all: &[Step], op: OpRef, core: &OpInfo, own: &OpInfo) -> Plan {
             ..*step
         })
     };
-    Plan {
+    Selection {
         may_look_ahead: operands::may_look_ahead(op, core),
         row,
         steps: all.iter().filter_map(for_op).collect(),

@@ -1,21 +1,27 @@
 //! How a rule says that it is broken.
 
-use super::stages::Reached;
-use crate::{Function, Op, OpRef, analysis::EntryPoint};
+use super::rule::Rule;
+use crate::{
+    Function, Op, OpRef,
+    analysis::{EntryPoint, Reached},
+};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
 /// How many functions of a call path a finding keeps, which keeps the report linear.
 const MAX_CALL_PATH: usize = 16;
 
-pub(super) type Verdict = Result<(), Fault>;
+pub(super) type Outcome = Result<(), RawFinding>;
 
-/// One breach of a rule. It is boxed, so that a verdict fits in a register.
+/// A finding as a rule gives it, before names and lines are looked up. It is boxed, so that an
+/// outcome fits in a register.
 #[derive(Debug)]
-pub(super) struct Fault(pub Box<Details>);
+pub(super) struct RawFinding(pub Box<Details>);
 
 #[derive(Debug, Default)]
 pub(super) struct Details {
+    /// The driver names the rule that it ran, and a walk that decides several names its own.
+    pub rule: Option<&'static Rule>,
     /// Without one, the rule's statement says it all.
     pub message: Option<String>,
     /// Without one, the op that the rule was run on.
@@ -27,17 +33,23 @@ pub(super) struct Details {
     pub callers: Vec<Function>,
 }
 
-impl Fault {
+impl RawFinding {
     #[cold]
     pub fn new(message: fmt::Arguments) -> Self {
-        let mut fault = Self::plain();
-        fault.0.message = Some(alloc::fmt::format(message));
-        fault
+        let mut finding = Self::plain();
+        finding.0.message = Some(alloc::fmt::format(message));
+        finding
     }
 
     #[cold]
     pub fn plain() -> Self {
         Self(Box::default())
+    }
+
+    /// Names the rule that is broken.
+    pub fn of(mut self, rule: &'static Rule) -> Self {
+        self.0.rule = Some(rule);
+        self
     }
 
     /// Blames another op than the one that the rule was run on.
@@ -52,13 +64,13 @@ impl Fault {
         self
     }
 
-    /// Names the entry point that makes it a fault.
+    /// Names the entry point that makes it a finding.
     pub fn in_entry(mut self, entry: &EntryPoint) -> Self {
         self.0.entry_point = Some(entry.op.handle());
         self
     }
 
-    /// Names the entry point that makes it a fault, and the calls that lead from there.
+    /// Names the entry point that makes it a finding, and the calls that lead from there.
     pub fn reached_from(mut self, reached: Reached) -> Self {
         self.0.callers = reached.callers().take(MAX_CALL_PATH).collect();
         if self.0.callers.last() != Some(&reached.function) {
@@ -68,24 +80,34 @@ impl Fault {
     }
 }
 
-/// A fault with a formatted message, or with the rule's statement.
-macro_rules! fault {
+/// A finding with a formatted message, or with the rule's statement.
+macro_rules! finding {
     () => {
-        $crate::verify::fault::Fault::plain()
+        $crate::verify::outcome::RawFinding::plain()
     };
     ($($message:tt)+) => {
-        $crate::verify::fault::Fault::new(format_args!($($message)+))
+        $crate::verify::outcome::RawFinding::new(format_args!($($message)+))
     };
 }
 
-/// Returns a fault unless the condition holds.
+/// Returns a finding unless the condition holds.
 macro_rules! ensure {
     ($condition:expr $(, $($message:tt)+)?) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::verify::fault::fault!($($($message)+)?));
+            return Err($crate::verify::outcome::finding!($($($message)+)?));
         }
     };
 }
 
-pub(super) use {ensure, fault};
+/// Returns a finding of the rule unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $rule:expr $(, $($message:tt)+)?) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::verify::outcome::finding!($($($message)+)?).of($rule));
+        }
+    };
+}
+
+pub(super) use {ensure, finding, require};
