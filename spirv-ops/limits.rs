@@ -70,12 +70,7 @@ pub(crate) const MAX_TEXT_ERRORS: usize = 50;
 
 /// The longest friendly name in assembly text. An id whose name would be longer goes by its number.
 #[cfg(feature = "asm")]
-pub(crate) const MAX_NAME_BYTES: usize = 4096;
-
-/// How many bytes of friendly names a module may have for each of its words. Further types go by
-/// their numbers.
-#[cfg(feature = "asm")]
-pub(crate) const NAME_BYTES_PER_WORD: usize = 32;
+pub(crate) const MAX_NAME_BYTES: usize = 256;
 
 /// How much of an op or a name a finding of the verifier quotes.
 pub(crate) const MAX_QUOTED_BYTES: usize = 400;

@@ -2,7 +2,7 @@
 
 use crate::{
     definitions::{Definitions, Node},
-    error::Error,
+    error::{Error, Result},
     names,
 };
 
@@ -36,6 +36,16 @@ impl Model {
         self.kinds
             .iter()
             .find(|kind| kind.set == 0 && kind.name == name)
+    }
+
+    /// The value of each enumerant of a core kind that is given the key, and what it is given.
+    pub fn enumerant_rows(&self, kind: &str, key: &str) -> Result<Vec<(u32, &Node)>> {
+        let mut rows = Vec::new();
+        for enumerant in self.core_kind(kind).iter().flat_map(|it| &it.enumerants) {
+            let row = enumerant.definitions.one(key)?;
+            rows.extend(row.map(|row| (enumerant.value, row)));
+        }
+        Ok(rows)
     }
 
     /// A copy that has the shadowed ops and enumerants too, for the artefacts that only give names.

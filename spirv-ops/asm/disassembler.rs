@@ -96,7 +96,6 @@ pub(super) fn run(
         false => Names::new(
             binary.instructions().flatten().map(|it| it.words()),
             word_count,
-            options.limits,
         ),
     };
     let mut disassembler = Disassembler {

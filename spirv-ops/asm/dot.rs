@@ -105,7 +105,7 @@ fn names(module: &Module, options: &DotOptions) -> Names {
     }
     let words = module.ops().map(|op| op.words());
     let word_count = words.clone().map(<[u32]>::len).sum();
-    Names::new(words, word_count, module.limits())
+    Names::new(words, word_count)
 }
 
 struct Graph<'a> {

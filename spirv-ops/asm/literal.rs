@@ -1,9 +1,10 @@
 //! Reading literals as `spirv-as` does. Floats that do not fit are cut toward zero, not rounded,
-//! unless they are decimal and 32 or 64 bits wide.
+//! unless they are decimal and 32 or 64 bits wide. Powers and fixed-point numbers must be exact.
 
 use super::short_word::plain_number;
 use crate::spec::{
-    number::{FloatFormat, NumberType, extend},
+    float::{FloatForm, FloatFormat},
+    number::{NumberType, extend},
     words::push_string,
 };
 use alloc::vec::Vec;
@@ -23,6 +24,8 @@ pub(super) enum Unfit {
     Malformed,
     Negative,
     OutOfRange,
+    /// The type has no such value, and is never rounded to.
+    Inexact,
     /// The type has no literal form.
     Unsupported,
     HoldsNul,
@@ -137,12 +140,33 @@ fn integer(text: &[u8], width: u32, signed: bool) -> Result<u128, Unfit> {
 }
 
 fn float(text: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
+    if matches!(format.form, FloatForm::Power | FloatForm::Fixed) {
+        return exact_float(f64::from_bits(float(text, FloatFormat::DOUBLE)?), format);
+    }
     let (is_negative, digits) = split_sign(text);
     let magnitude = match hex_digits(digits) {
-        Some(digits) => hex_float(digits, format).ok_or(Unfit::Malformed)?,
+        Some(digits) => {
+            let (significand, scale) = hex_float(digits).ok_or(Unfit::Malformed)?;
+            // The highest exponent spells infinities and NaNs, and any above it an infinity.
+            let infinity = (format.form == FloatForm::Ieee).then(|| format.largest() + 1);
+            let packed = pack(significand, scale, format).or(infinity);
+            packed.ok_or(Unfit::OutOfRange)?
+        }
         None => decimal_float(digits, format)?,
     };
-    Ok(u64::from(is_negative) << (format.exponent_bits + format.fraction_bits) | magnitude)
+    Ok(if is_negative { format.sign_bit() | magnitude } else { magnitude })
+}
+
+fn exact_float(value: f64, format: FloatFormat) -> Result<u64, Unfit> {
+    // As in other formats, the exponent above the highest spells NaN.
+    if format.form == FloatForm::Power && value == 2.0 * format.decode(format.largest()) {
+        return Ok(format.largest() + 1);
+    }
+    let bits = format.encode(value).ok_or(Unfit::OutOfRange)?;
+    if format.decode(bits) != value {
+        return Err(Unfit::Inexact);
+    }
+    Ok(bits)
 }
 
 fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
@@ -152,7 +176,7 @@ fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
         .ok()
         .filter(is_number)
         .ok_or(Unfit::Malformed)?;
-    let value = if format.exponent_bits == 11 {
+    let value = if format == FloatFormat::DOUBLE {
         text.parse()
     } else {
         text.parse::<f32>().map(f64::from)
@@ -166,15 +190,15 @@ fn decimal_float(digits: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
         field.max(1) as i64 - 1075,
         format,
     );
-    let is_in_range = |&packed: &u64| match format.has_infinity {
-        true => format.decode(packed).is_finite(),
-        false => value <= format.decode((1 << (format.exponent_bits + format.fraction_bits)) - 2),
+    let is_in_range = |&packed: &u64| match format.form {
+        FloatForm::Ieee => packed <= format.largest(),
+        _ => value <= format.decode(format.largest()),
     };
     packed.filter(is_in_range).ok_or(Unfit::OutOfRange)
 }
 
-/// The highest exponent spells infinities and NaNs, and any above it spells an infinity.
-fn hex_float(text: &[u8], format: FloatFormat) -> Option<u64> {
+/// A significand, and the power of two to multiply it by.
+fn hex_float(text: &[u8]) -> Option<(u64, i64)> {
     let (digits, exponent) =
         text.split_at(text.iter().position(|byte| matches!(byte, b'p' | b'P'))?);
     let (is_negative, exponent) = split_sign(&exponent[1..]);
@@ -200,8 +224,7 @@ fn hex_float(text: &[u8], format: FloatFormat) -> Option<u64> {
         }
         scale -= 4 * i64::from(in_fraction);
     }
-    let infinity = ((1 << format.exponent_bits) - 1) << format.fraction_bits;
-    Some(pack(significand, scale, format).unwrap_or(infinity))
+    Some((significand, scale))
 }
 
 /// `significand` times 2 to the `scale`, cut toward zero, unless the exponent field cannot hold it.

@@ -110,6 +110,7 @@ impl Mistake {
                 Self::new(at, format_args!("expected {what}, and {text} is negative"))
             }
             Unfit::OutOfRange => Self::new(at, format_args!("{text} does not fit in {what}")),
+            Unfit::Inexact => Self::new(at, format_args!("{what} cannot be exactly {text}")),
             Unfit::Unsupported => Self::new(
                 at,
                 format_args!("{what} has no literal form: write each word as `!N`"),

@@ -8,11 +8,11 @@ use super::{
     short_word::plain_number,
 };
 use crate::{
-    Id, Limits,
+    Id,
     ir::IdTable,
-    limits::{MAX_NAME_BYTES, NAME_BYTES_PER_WORD},
+    limits::MAX_NAME_BYTES,
     spec::{
-        DecorationKind, Defines, FPEncoding, OpInfo, Opcode,
+        DecorationKind, Defines, OpInfo, Opcode,
         literal::{self, decimal, decimal_length},
         number::NumberType,
         print::{Style, result_of},
@@ -27,15 +27,11 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 type Handle = u32;
 const UNNAMED: Handle = 0;
 const NUMBER: Handle = 1;
-/// Its own number, since its name would pass a limit; so would every name made from it.
-const TOO_LARGE: Handle = 2;
-const FIRST_TEXT: Handle = 3;
+const FIRST_TEXT: Handle = 2;
 
 #[derive(Clone)]
 struct Text {
     bytes: Range<usize>,
-    /// How many types' names it spells out, one within another.
-    depth: usize,
     /// Every suffix below this one is taken, so that equal names cost no search.
     next_suffix: u32,
 }
@@ -51,21 +47,18 @@ pub(super) struct Names {
     hasher: DefaultHashBuilder,
     has_numeric_text: bool,
     numbers: HashMap<u32, NumberType>,
-    max_depth: usize,
-    max_pool: usize,
 }
 
 impl Names {
     /// Every id goes by its number.
     pub fn none() -> Self {
-        Self::new([].into_iter(), 0, Limits::default())
+        Self::new([].into_iter(), 0)
     }
 
     /// The names for instructions that take so many words in all.
     pub fn new<'w>(
         instructions: impl Iterator<Item = &'w [u32]>,
         word_count: usize,
-        limits: Limits,
     ) -> Self {
         let mut names = Self {
             handles: IdTable::with_dense(word_count / 2),
@@ -75,8 +68,6 @@ impl Names {
             hasher: DefaultHashBuilder::default(),
             has_numeric_text: false,
             numbers: HashMap::new(),
-            max_depth: limits.max_type_nesting,
-            max_pool: word_count.max(1 << 16).saturating_mul(NAME_BYTES_PER_WORD),
         };
         instructions.for_each(|words| names.visit(words));
         names
@@ -113,11 +104,11 @@ impl Names {
     }
 
     fn offer(&mut self, id: u32, name: &[u8]) {
-        if self.handles[Id(id)] == UNNAMED && name.len() <= MAX_NAME_BYTES {
+        if self.handles[Id(id)] == UNNAMED {
             let start = self.pool.len();
             self.pool
                 .extend_from_slice(if name.is_empty() { b"_" } else { name });
-            self.keep(id, start, 0);
+            self.keep_if_short(id, start);
         }
     }
 
@@ -136,41 +127,33 @@ impl Names {
         let start = self.pool.len();
         let template = facts::name_template(Opcode::of(words[0]));
         if template.is_empty() {
-            return self.keep_number(id, NUMBER);
+            return self.keep_number(id);
         }
-        let depth = template.iter().try_fold(0, |depth: usize, &piece| {
-            Some(depth.max(self.spell(piece, words)?))
-        });
-        match depth {
-            Some(depth)
-                if depth <= self.max_depth
-                    && self.pool.len() - start <= MAX_NAME_BYTES
-                    && self.pool.len() <= self.max_pool =>
-            {
-                self.keep(id, start, depth);
-            }
-            _ => {
-                self.pool.truncate(start);
-                self.keep_number(id, TOO_LARGE);
-            }
+        if template.iter().all(|&it| self.spell(it, words).is_some()) {
+            return self.keep_if_short(id, start);
         }
+        self.pool.truncate(start);
+        self.keep_number(id);
     }
 
-    /// Adds a piece to the name being made, and gives the piece's depth. `None` if there is to be
-    /// no name.
-    fn spell(&mut self, piece: Piece, words: &[u32]) -> Option<usize> {
+    fn keep_if_short(&mut self, id: u32, start: usize) {
+        if self.pool.len() - start <= MAX_NAME_BYTES {
+            return self.keep(id, start);
+        }
+        self.pool.truncate(start);
+        self.keep_number(id);
+    }
+
+    /// Adds a piece to the name being made. `None` if there is to be no name.
+    fn spell(&mut self, piece: Piece, words: &[u32]) -> Option<()> {
         match piece {
             Piece::Text(text) => self.pool.extend_from_slice(text.as_bytes()),
             Piece::Name(at) => {
-                let id = *words
-                    .get(at)
-                    .filter(|&&id| self.handles[Id(id)] != TOO_LARGE)?;
-                let text = self.text(id).cloned();
-                match &text {
-                    Some(text) => self.pool.extend_from_within(text.bytes.clone()),
+                let id = *words.get(at)?;
+                match self.text(id).map(|text| text.bytes.clone()) {
+                    Some(bytes) => self.pool.extend_from_within(bytes),
                     None => decimal(&mut self.pool, id),
                 }
-                return Some(text.map_or(0, |text| text.depth) + 1);
             }
             Piece::Integer(at) => decimal(&mut self.pool, *words.get(at)?),
             Piece::String(at) => {
@@ -199,20 +182,20 @@ impl Names {
             }
             Piece::Scalar => scalar_name(&mut self.pool, NumberType::declared_by(words)?),
         }
-        Some(0)
+        Some(())
     }
 
     #[inline]
-    fn keep_number(&mut self, id: u32, handle: Handle) {
+    fn keep_number(&mut self, id: u32) {
         if self.has_numeric_text {
             let start = self.pool.len();
             decimal(&mut self.pool, id);
             if self.find(&self.pool[start..]).is_some() {
-                return self.keep(id, start, 0);
+                return self.keep(id, start);
             }
             self.pool.truncate(start);
         }
-        self.handles[Id(id)] = handle;
+        self.handles[Id(id)] = NUMBER;
     }
 
     /// The place in `texts` of a name that is in `taken`.
@@ -238,18 +221,17 @@ impl Names {
     }
 
     /// Ends the name being made, and gives its place in `texts`.
-    fn push(&mut self, start: usize, depth: usize) -> usize {
+    fn push(&mut self, start: usize) -> usize {
         self.texts.push(Text {
             bytes: start..self.pool.len(),
-            depth,
             next_suffix: 0,
         });
         self.texts.len() - 1
     }
 
     /// Enters the name being made among those taken.
-    fn take(&mut self, start: usize, depth: usize) -> usize {
-        let at = self.push(start, depth);
+    fn take(&mut self, start: usize) -> usize {
+        let at = self.push(start);
         let hash = self.hasher.hash_one(&self.pool[start..]);
         self.taken
             .insert_unique(hash, (hash, at as u32), |&(hash, _)| hash);
@@ -258,7 +240,7 @@ impl Names {
 
     /// Gives an id the name being made, with only the characters of an id, and with a suffix if it
     /// is taken.
-    fn keep(&mut self, id: u32, mut start: usize, depth: usize) {
+    fn keep(&mut self, id: u32, mut start: usize) {
         self.pool[start..]
             .iter_mut()
             .filter(|byte| !byte.is_ascii_alphanumeric())
@@ -267,10 +249,10 @@ impl Names {
         self.has_numeric_text |= number.is_some();
         let mut first = self.find(&self.pool[start..]);
         let is_number =
-            number.is_some_and(|other| matches!(self.handles[Id(other)], NUMBER | TOO_LARGE));
+            number.is_some_and(|other| self.handles[Id(other)] == NUMBER);
         if first.is_none() && (is_number || self.is_suffixed(start)) {
             // Another id has it. It needs an entry now, to count the suffixes.
-            first = Some(self.take(start, 0));
+            first = Some(self.take(start));
             let end = self.pool.len();
             self.pool.extend_from_within(start..);
             start = end;
@@ -285,9 +267,9 @@ impl Names {
             }
         }
         let at = if first.is_some() {
-            self.push(start, depth)
+            self.push(start)
         } else {
-            self.take(start, depth)
+            self.take(start)
         };
         self.handles[Id(id)] = at as Handle + FIRST_TEXT;
     }
@@ -317,6 +299,11 @@ impl Style for Names {
 }
 
 fn scalar_name(out: &mut Vec<u8>, ty: NumberType) {
+    if let NumberType::Float { encoding, .. } = ty
+        && let Some(name) = encoding.and_then(|it| facts::float_name(it.get()))
+    {
+        return out.extend_from_slice(name.as_bytes());
+    }
     if let NumberType::Int { signed: false, .. } = ty {
         out.push(b'u');
     }
@@ -333,18 +320,6 @@ fn scalar_name(out: &mut Vec<u8>, ty: NumberType) {
             width,
             signed: false,
         } => return decimal(out, width),
-        NumberType::Float {
-            encoding: Some(FPEncoding::BFloat16KHR),
-            ..
-        } => "bfloat16",
-        NumberType::Float {
-            encoding: Some(FPEncoding::Float8E4M3EXT),
-            ..
-        } => "fp8e4m3",
-        NumberType::Float {
-            encoding: Some(FPEncoding::Float8E5M2EXT),
-            ..
-        } => "fp8e5m2",
         NumberType::Float { width: 16, .. } => "half",
         NumberType::Float { width: 32, .. } => "float",
         NumberType::Float { width: 64, .. } => "double",

@@ -3,8 +3,9 @@
 use alloc::format;
 use alloc::string::String;
 
+use super::syntax::ENCODED_FLOATS;
 use crate::spec::FPEncoding;
-use crate::spec::number::{FloatFormat, NumberType};
+use crate::spec::float::FloatFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Float {
@@ -16,14 +17,15 @@ pub(super) struct Float {
 impl Float {
     pub const F32: Self = Self::new("f32", 32, None);
     pub const F64: Self = Self::new("f64", 64, None);
-    pub const ALL: [Self; 6] = [
-        Self::F32,
-        Self::F64,
-        Self::new("f16", 16, None),
-        Self::new("bf16", 16, Some(FPEncoding::BFloat16KHR)),
-        Self::new("f8E4M3FN", 8, Some(FPEncoding::Float8E4M3EXT)),
-        Self::new("f8E5M2", 8, Some(FPEncoding::Float8E5M2EXT)),
-    ];
+    const F16: Self = Self::new("f16", 16, None);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        let encoded = ENCODED_FLOATS.iter().filter_map(|&(value, name)| {
+            let encoding = FPEncoding::new(value);
+            Some(Self::new(name, encoding.width()?, Some(encoding)))
+        });
+        [Self::F32, Self::F64, Self::F16].into_iter().chain(encoded)
+    }
 
     const fn new(name: &'static str, width: u32, encoding: Option<FPEncoding>) -> Self {
         Self {
@@ -34,11 +36,7 @@ impl Float {
     }
 
     fn format(self) -> Option<FloatFormat> {
-        NumberType::Float {
-            width: self.width,
-            encoding: self.encoding,
-        }
-        .float_format()
+        FloatFormat::of(self.width, self.encoding)
     }
 
     /// The nearest value. As in MLIR, a literal is read as a double first, and one too large is

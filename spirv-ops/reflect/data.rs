@@ -120,10 +120,10 @@ impl fmt::Display for Scalar {
             (ScalarKind::Signed, _) => write!(f, "i{width}"),
             (ScalarKind::Unsigned, _) => write!(f, "u{width}"),
             (_, None) => write!(f, "f{width}"),
-            (_, Some(FPEncoding::BFloat16KHR)) => f.write_str("bf16"),
-            (_, Some(FPEncoding::Float8E4M3EXT)) => f.write_str("f8e4m3"),
-            (_, Some(FPEncoding::Float8E5M2EXT)) => f.write_str("f8e5m2"),
-            (_, Some(other)) => write!(f, "f{width}<{other}>"),
+            (_, Some(encoding)) => match encoding.type_name() {
+                Some(name) => f.write_str(name),
+                None => write!(f, "f{width}<{encoding}>"),
+            },
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Writing literals as `spirv-dis` does, into bytes.
 
-use super::number::{FloatFormat, NumberType, extend, literal_bits};
+use super::{
+    float::{self, FloatForm, FloatFormat},
+    number::{NumberType, extend, literal_bits},
+};
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
@@ -73,6 +76,16 @@ fn float(out: &mut Vec<u8>, bits: u64, format: FloatFormat) {
         fraction_bits,
         ..
     } = format;
+    match format.form {
+        FloatForm::Power => return hexadecimal(out, 0, 0, bits as i32 - format.bias()),
+        FloatForm::Fixed if bits != 0 => {
+            let value = format.decode(bits);
+            let (significand, exponent) = float::split(value);
+            out.extend((value < 0.0).then_some(b'-'));
+            return hexadecimal(out, significand, 52, exponent);
+        }
+        _ => {}
+    }
     let top_field = (1 << exponent_bits) - 1;
     let field = bits >> fraction_bits & top_field;
     let fraction = bits & ((1 << fraction_bits) - 1);

@@ -4,6 +4,7 @@
 //! accepts. So a grammar update adds constants and breaks no caller.
 
 mod enums;
+pub(crate) mod float;
 pub(crate) mod id;
 mod info;
 mod kinds;

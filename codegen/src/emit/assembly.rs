@@ -49,6 +49,12 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             built_ins.push(quote!(#value => #name,));
         }
     }
+    let mut floats = Vec::new();
+    for (value, node) in model.enumerant_rows("FPEncoding", "friendly_name")? {
+        let value = number(value);
+        let name = node.str()?;
+        floats.push(quote!(#value => #name,));
+    }
     let mut prefixes = Vec::new();
     let mut numbered = Vec::new();
     for (index, set) in model.sets.iter().enumerate() {
@@ -83,6 +89,9 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         }
         pub(super) fn built_in_name(value: u32) -> Option<&'static str> {
             Some(match value { #(#built_ins)* _ => return None })
+        }
+        pub(super) fn float_name(encoding: u32) -> Option<&'static str> {
+            Some(match encoding { #(#floats)* _ => return None })
         }
     })
 }

@@ -10,6 +10,7 @@ mod dialect;
 mod effects;
 mod emitter;
 mod enums;
+mod floats;
 pub(crate) mod op_tests;
 mod opcodes;
 mod pipeline;
@@ -32,6 +33,7 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("opcodes", opcodes::emit).with_shadowed(),
     Emitter::new("enums", enums::emit).with_shadowed(),
     Emitter::new("tables", tables::emit).reading(tables::KEYS),
+    Emitter::new("floats", floats::emit).reading(floats::KEYS),
     Emitter::new("deserializers", deserializers::emit),
     Emitter::new("dialect", dialect::emit)
         .reading(dialect::KEYS)

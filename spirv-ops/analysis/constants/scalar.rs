@@ -6,18 +6,15 @@ use crate::{
     ir::Constant,
     spec::{
         Opcode,
-        number::{FloatFormat, NumberType, extend, literal_bits},
+        float::FloatFormat,
+        number::{NumberType, extend, literal_bits},
         walk::Context,
     },
 };
 
 type Outcome<T = u128> = Result<T, ConstantProblem>;
 
-const HALF: FloatFormat = FloatFormat {
-    exponent_bits: 5,
-    fraction_bits: 10,
-    has_infinity: true,
-};
+const HALF: FloatFormat = FloatFormat::HALF;
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 /// A scalar type of at most 128 bits.

@@ -300,19 +300,8 @@ impl<'t> Assembler<'t> {
                     format_args!("{} is already defined", quote(first.text)),
                 ));
             }
-            if let Some(
-                ty @ NumberType::Float {
-                    width,
-                    encoding: Some(encoding),
-                },
-            ) = NumberType::declared_by(words)
-                && ty.float_format().is_none()
-                && [8, 16].into_iter().any(|width| {
-                    is_format(NumberType::Float {
-                        width,
-                        encoding: Some(encoding),
-                    })
-                })
+            if let Some(NumberType::Float { width, encoding: Some(encoding) }) = NumberType::declared_by(words)
+                && encoding.width().is_some_and(|own| own != width)
             {
                 return Err(Mistake::new(
                     first.at,
@@ -323,10 +312,6 @@ impl<'t> Assembler<'t> {
         self.scope.record(op, words);
         Ok(())
     }
-}
-
-fn is_format(ty: NumberType) -> bool {
-    ty.float_format().is_some()
 }
 
 /// A name to look up. What is not UTF-8 is in no table, and neither is the empty name.

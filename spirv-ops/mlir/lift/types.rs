@@ -122,7 +122,7 @@ impl<'s> Lifter<'s> {
             it: op::TypeFloat => {
                 let encoding = Ty::new(self.survey.module, id).encoding();
                 let is_it = |own: &Float| own.width == it.width() && own.encoding == encoding;
-                Float::ALL.into_iter().find(is_it).map(Type::Float)
+                Float::all().find(is_it).map(Type::Float)
             },
             it: op::TypeVector => {
                 let component = self.ty(it.component_type())?;

@@ -16,7 +16,7 @@ fn scalar(word: &str) -> Option<Type> {
         let width = word.strip_prefix(prefix)?.parse().ok()?;
         (width > 0).then_some(Type::Int(width, sign))
     };
-    let float = || Float::ALL.into_iter().find(|format| format.name == word);
+    let float = || Float::all().find(|format| format.name == word);
     match word {
         "none" => Some(Type::Void),
         "i1" => Some(Type::Bool),

@@ -25,28 +25,22 @@ fn equal_names_are_numbered_without_a_search() {
 }
 
 #[test]
-fn names_stop_at_the_depth_limit() {
-    let names = friendly(&lines(5000, |id| {
-        format!("%{} = OpTypeVector %{id} 2", id + 1)
-    }));
-    assert!(names.contains(&format!("\n%257 = OpTypeVector %{}1 2\n", "v2".repeat(255))));
-    assert!(names.ends_with("%5001 = OpTypeVector %5000 2\n"));
+fn a_name_of_over_256_bytes_gives_way_to_the_number() {
+    let named = |length| {
+        let name = "x".repeat(length);
+        friendly(&format!("OpName %1 \"{name}\"\n%1 = OpTypeBool\n%2 = OpTypeVector %1 2"))
+    };
+    assert!(named(254).contains("\n%v2xx"));
+    assert!(named(256).contains("x = OpTypeBool\n%2 = OpTypeVector %xx"));
+    assert!(named(257).ends_with("\n%1 = OpTypeBool\n%v21 = OpTypeVector %1 2\n"));
 }
 
 #[test]
-fn names_that_double_stop_at_the_length_limit() {
+fn names_that_double_stay_short() {
     let names = friendly(&lines(100, |id| {
         format!("%{} = OpTypeArray %{id} %{id}", id + 1)
     }));
-    assert!(names.len() < 50_000 && names.ends_with("%101 = OpTypeArray %100 %100\n"));
-    assert!(friendly(&format!("OpName %1 \"{}\"", "x".repeat(5000))).starts_with("OpName %1 "));
-}
-
-#[test]
-fn all_names_together_are_bounded() {
-    let pointers = lines(1000, |id| format!("%{} = OpTypePointer Input %1", id + 1));
-    let names = friendly(&format!("OpName %1 \"{}\"\n{pointers}", "x".repeat(4000)));
-    assert!(names.contains("\n%_ptr_Input_x") && names.contains("\n%1001 = "));
+    assert!(names.split_whitespace().all(|word| word.len() <= 257));
 }
 
 #[test]

@@ -46,6 +46,15 @@ fn each_form_is_read_and_written() {
         ("Float 16 BFloat16KHR", "0x1.02p+0", 0x3f81),
         ("Float 8 Float8E4M3EXT", "-0x1.ep+8", 0xff),
         ("Float 8 Float8E5M2EXT", "0x1.4p+0", 0x3d),
+        ("Float 4 Float4E2M1EXT", "0x1p-1", 1),
+        ("Float 4 Float4E2M1EXT", "-0x1.8p+2", 0xf),
+        ("Float 6 Float6E2M3EXT", "0x1.8p-2", 3),
+        ("Float 6 Float6E3M2EXT", "0x1.cp+4", 0x1f),
+        ("Float 8 Float8UnsignedE8M0EXT", "0x1p-127", 0),
+        ("Float 8 Float8UnsignedE8M0EXT", "0x1p+128", 0xff),
+        ("Float 8 MXInt8EXT", "0x0p+0", 0),
+        ("Float 8 MXInt8EXT", "-0x1.fcp+0", 0x81),
+        ("Float 8 MXInt8EXT", "-0x1p+1", 0x80),
         ("Float 128", "!1 !0 !0 !2", 2 << 96 | 1),
     ] {
         assert_eq!(bits(ty, literal), wanted, "{ty} {literal}");
@@ -72,6 +81,10 @@ fn other_spellings_are_read_as_spirv_as_reads_them() {
         ("Float 16", "65519", 0x7bff),
         ("Float 16 BFloat16KHR", "1.1", 0x3f8c),
         ("Float 8 Float8E4M3EXT", "448", 0x7e),
+        ("Float 4 Float4E2M1EXT", "1.9", 3),
+        ("Float 6 Float6E3M2EXT", "28", 0x1f),
+        ("Float 8 Float8UnsignedE8M0EXT", "8", 0x82),
+        ("Float 8 MXInt8EXT", "0.75", 0x30),
     ] {
         assert_eq!(bits(ty, literal), wanted, "{ty} {literal}");
     }
@@ -103,6 +116,14 @@ fn what_does_not_fit_is_refused() {
         ("Float 64", "1e400", "does not fit"),
         ("Float 16", "65536", "does not fit"),
         ("Float 8 Float8E4M3EXT", "460", "does not fit"),
+        ("Float 8 Float8E4M3EXT", "0x1p9", "does not fit"),
+        ("Float 4 Float4E2M1EXT", "6.5", "does not fit"),
+        ("Float 4 Float4E2M1EXT", "0x1p3", "does not fit"),
+        ("Float 32 Float4E2M1EXT", "1", "cannot be 32 bits wide"),
+        ("Float 8 Float8UnsignedE8M0EXT", "0", "does not fit"),
+        ("Float 8 Float8UnsignedE8M0EXT", "3", "cannot be exactly"),
+        ("Float 8 MXInt8EXT", "2", "does not fit"),
+        ("Float 8 MXInt8EXT", "0.3", "cannot be exactly"),
         ("Float 32", "inf", "expected a float"),
         ("Float 32", "--1", "expected a float"),
         ("Float 32", "0x1", "expected a float"),
@@ -122,6 +143,11 @@ fn every_small_float_survives_its_text() {
         ("16 BFloat16KHR", 16, 7),
         ("8 Float8E4M3EXT", 8, 1),
         ("8 Float8E5M2EXT", 8, 1),
+        ("8 Float8UnsignedE8M0EXT", 8, 1),
+        ("8 MXInt8EXT", 8, 1),
+        ("6 Float6E2M3EXT", 6, 1),
+        ("6 Float6E3M2EXT", 6, 1),
+        ("4 Float4E2M1EXT", 4, 1),
     ];
     for (ty, width, step) in formats {
         let constants: String = (0..1 << width)

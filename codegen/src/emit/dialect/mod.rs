@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 
 pub(super) const KEYS: Keys = Keys {
     ops: &["syntax", "infer", "bind", "vendor", "wrappable"],
+    enumerants: &["dialect_type"],
     tables: &["dialect_ops", "dialect_enums"],
     ..Keys::NONE
 };
@@ -176,6 +177,15 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let enums = spellings(model)?
         .into_iter()
         .map(|(kind, it)| enum_row(&kind, &it));
+    let mut floats = Vec::new();
+    for (value, node) in model.enumerant_rows("FPEncoding", "dialect_type")? {
+        let value = number(value);
+        let name = node.str()?;
+        if !names::is_identifier(name) {
+            return Err(node.error("`dialect_type` must be a name of letters, digits and `_`"));
+        }
+        floats.push(quote!((#value, #name)));
+    }
     let families = &table.items;
     Ok(quote! {
         #families
@@ -185,6 +195,7 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
         }
         static RENAMED: &[(Code, &str)] = &[#(#renamed),*];
         static ENUMS: &[EnumSyntax] = &[#(#enums),*];
+        pub(super) static ENCODED_FLOATS: &[(u32, &str)] = &[#(#floats),*];
     })
 }
 
