@@ -5,13 +5,10 @@ use crate::{
     definitions::{self, Node},
     error::{Error, Result},
     khronos::{Folder, Grammar},
-    model::{Model, Op},
+    model::Model,
     sources::Sources,
 };
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 pub(crate) struct Checkout {
     pub root: PathBuf,
@@ -72,11 +69,6 @@ fn replace(vendored: &Model, sources: Sources, folder: &Path) -> Result<Input> {
     let sources = sources.with(plan.definitions()?.relaxed());
     let mut model = sources.model_checked_against(vendored)?;
     compatibility::restore(vendored, &mut model);
-    let known: BTreeSet<_> = vendored.sets[0].ops.iter().flat_map(Op::names).collect();
-    for op in &mut model.sets[0].ops {
-        let is_known = op.names().any(|name| known.contains(name));
-        op.is_foreign = !is_known;
-    }
     if !sources.grammar.has_extended_sets() && vendored.sets.len() > 1 {
         let message = "no extinst.*.grammar.json here, so the vendored extended sets are used";
         model.warnings.push(Error::in_file(folder, message));

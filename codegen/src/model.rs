@@ -5,6 +5,7 @@ use crate::{
     error::{Error, Result},
     names,
 };
+use std::sync::Arc;
 
 pub(crate) use crate::vocabulary::Role;
 
@@ -140,8 +141,10 @@ pub(crate) struct Op {
     pub section: &'static str,
     /// The alias that dialect text prints in place of `name`.
     pub dialect_alias: Option<String>,
-    /// Whether the vendored grammar lacks it, so that the project's definitions cannot know it.
+    /// Whether no `seen` list has it, so that the project's definitions cannot know it.
     pub is_foreign: bool,
+    /// The entries whose patterns fit it, and whose facts it lacks because it is foreign.
+    pub withheld: Vec<Arc<Node>>,
     pub definitions: Definitions,
     /// The file that declares it, and of a definition file the line.
     pub place: String,

@@ -154,7 +154,11 @@ fn float(text: &[u8], format: FloatFormat) -> Result<u64, Unfit> {
         }
         None => decimal_float(digits, format)?,
     };
-    Ok(if is_negative { format.sign_bit() | magnitude } else { magnitude })
+    Ok(if is_negative {
+        format.sign_bit() | magnitude
+    } else {
+        magnitude
+    })
 }
 
 fn exact_float(value: f64, format: FloatFormat) -> Result<u64, Unfit> {

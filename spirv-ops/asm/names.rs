@@ -56,10 +56,7 @@ impl Names {
     }
 
     /// The names for instructions that take so many words in all.
-    pub fn new<'w>(
-        instructions: impl Iterator<Item = &'w [u32]>,
-        word_count: usize,
-    ) -> Self {
+    pub fn new<'w>(instructions: impl Iterator<Item = &'w [u32]>, word_count: usize) -> Self {
         let mut names = Self {
             handles: IdTable::with_dense(word_count / 2),
             texts: Vec::new(),
@@ -248,8 +245,7 @@ impl Names {
         let number = plain_number(&self.pool[start..]);
         self.has_numeric_text |= number.is_some();
         let mut first = self.find(&self.pool[start..]);
-        let is_number =
-            number.is_some_and(|other| self.handles[Id(other)] == NUMBER);
+        let is_number = number.is_some_and(|other| self.handles[Id(other)] == NUMBER);
         if first.is_none() && (is_number || self.is_suffixed(start)) {
             // Another id has it. It needs an entry now, to count the suffixes.
             first = Some(self.take(start));

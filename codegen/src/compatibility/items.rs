@@ -118,6 +118,12 @@ impl<'a> Group<'a> {
         other.names().find_map(|name| self.named(name))
     }
 
+    /// The items that `before`, the same group in another grammar, has under no name.
+    pub fn new_since(&self, before: Option<&Group>) -> impl Iterator<Item = &Item<'a>> {
+        let is_new = move |item: &&Item| before.is_none_or(|it| it.namesake(item).is_none());
+        self.items.iter().filter(is_new)
+    }
+
     /// What `old` has become: its namesake, or else the item with its number and its operands.
     pub fn successor(&self, old_model: &Model, old: &Item) -> Option<&Item<'a>> {
         self.namesake(old).or_else(|| {

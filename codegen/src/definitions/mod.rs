@@ -95,8 +95,17 @@ impl Node {
         }
     }
 
-    pub fn is_from(&self, file: &Path) -> bool {
-        Path::new(&*self.file) == file
+    /// A copy of a table, without any other key.
+    pub fn with_only(&self, keys: &[&str]) -> Self {
+        let mut copy = self.clone();
+        if let Value::Table(entries) = &mut copy.value {
+            entries.retain(|(key, _)| keys.contains(&key.as_str()));
+        }
+        copy
+    }
+
+    pub fn file(&self) -> &Path {
+        Path::new(&*self.file)
     }
 
     pub fn shares_file_with(&self, other: &Self) -> bool {

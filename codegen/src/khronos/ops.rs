@@ -88,7 +88,6 @@ fn op(model: &Model, site: &Site, entry: &Instruction) -> Result<Op> {
         set,
         class: entry.class.clone(),
         defines,
-        is_foreign: site.origin == Origin::Overlay,
         operands: operands::read(model, site, listed)?,
         needs,
         place: site.place.clone(),

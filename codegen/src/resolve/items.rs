@@ -1,6 +1,6 @@
 //! What the attached entries make of one op or enumerant.
 
-use super::operands::Operands;
+use super::{operands::Operands, seen};
 use crate::{
     definitions::Definitions,
     error::{Error, Result},
@@ -62,7 +62,7 @@ fn resolve_flags(op: &mut Op) -> Result<()> {
 
 fn resolve_traits(op: &mut Op) -> Result<()> {
     let mut known = words(TRAITS);
-    let mut given = Vec::new();
+    let mut given = seen::guessed_traits(op)?;
     for list in op.definitions.all("traits") {
         for node in list.list()? {
             let name = node.choice("trait", &known)?;

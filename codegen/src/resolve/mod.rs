@@ -3,6 +3,10 @@
 mod attach;
 mod items;
 mod operands;
+mod seen;
+
+#[cfg(feature = "tool")]
+pub(crate) use seen::SPELLING_KEYS;
 
 use crate::{
     definitions::Node,
@@ -50,7 +54,7 @@ const OWN_KEYS: Keys = Keys {
         "debug",
         "role",
     ],
-    tables: &["format", "sets", "ops", "enumerants"],
+    tables: &["format", "sets", "ops", "enumerants", seen::TABLE],
 };
 
 type Select = fn(&Keys) -> &'static [&'static str];
@@ -71,6 +75,7 @@ pub(crate) fn apply(model: &mut Model, files: &[Node]) -> Result<()> {
     model.sets[1..].iter_mut().try_for_each(resolve_set)?;
     check_set_names(model)?;
     attach::to_ops(model, &entries(files, "ops", |keys| keys.ops)?)?;
+    seen::withhold_patterns(model, files)?;
     let of_enumerants = entries(files, "enumerants", |keys| keys.enumerants)?;
     attach::to_enumerants(model, &of_enumerants)?;
 

@@ -1,9 +1,10 @@
 //! `cargo codegen`: one module a subcommand. Each gathers a report's data, which `report` renders.
 
 mod added;
+mod defaults;
 mod diff;
 mod emit;
-mod fixtures;
+mod mentions;
 mod notes;
 mod programs;
 mod replace;
@@ -67,7 +68,7 @@ enum Command {
     Update(update::Args),
     /// Measure the generated code, against the committed baseline or that of another revision
     Size(size::Args),
-    /// List the ops whose definitions give no type rules
+    /// List the ops that have no type rules, and those that nobody has seen
     Unchecked(GrammarOption),
 }
 

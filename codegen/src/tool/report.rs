@@ -20,7 +20,7 @@ macro_rules! templates {
 }
 
 const TEMPLATES: &[(&str, &str)] = templates!(
-    "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md" "show.md" "show.txt" "size.md" "size.txt"
+    "defaults.md" "defaults.txt" "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md" "show.md" "show.txt" "size.md" "size.txt"
     "unchecked.md" "unchecked.txt" "update.md" "update.txt"
 );
 

@@ -1,6 +1,6 @@
 //! `cargo codegen unchecked`.
 
-use super::source::GrammarOption;
+use super::{defaults, source::GrammarOption};
 use crate::{
     checkout::Checkout,
     error::Result,
@@ -15,7 +15,9 @@ pub(super) fn run(library: &Checkout, grammar: &GrammarOption) -> Result<Value> 
     let ops: Vec<_> = unchecked
         .map(|op| json!({ "name": model.full_name(op), "opcode": op.opcode, "class": op.class }))
         .collect();
-    Ok(json!({ "count": ops.len(), "typed_count": typed.len(), "ops": ops }))
+    let unseen = model.ops().filter(|op| op.is_foreign);
+    let defaults: Vec<_> = unseen.map(|op| defaults::of(&model, op)).collect();
+    Ok(json!({ "count": ops.len(), "typed_count": typed.len(), "ops": ops, "defaults": defaults }))
 }
 
 /// Whether it takes or gives a value, so that there are types to have rules about.

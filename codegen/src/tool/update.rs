@@ -2,7 +2,7 @@
 
 use super::{
     diff::{self, Side},
-    fixtures, notes,
+    mentions, notes,
     programs::git,
     replace::{Contents, New, replace},
     report::{self, Format},
@@ -80,7 +80,7 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
         sources: new.relaxed(),
         is_vendored: false,
     };
-    let mut data = diff::compare(&before, &after, &old, &args.operand)?;
+    let mut data = diff::compare(checkout, &before, &after, &old, &args.operand)?;
     if args.deny_breaking && data["counts"]["breaking"] != 0 {
         report::print(&report::render("diff", &data, format)?)?;
         let message = "the update would break callers, so nothing is changed";
@@ -95,7 +95,7 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
     data["old_version"] = own.grammar.name.into();
     data["version"] = label.into();
     data["kept_file"] = json!((!plan.is_empty()).then_some(compatibility::FILE));
-    data["tests_to_review"] = fixtures::to_review(checkout, &data)?.into();
+    data["tests_to_review"] = mentions::in_tests(checkout, &data)?.into();
     let notes = notes::with_section(checkout, &data)?;
     data["notes_file"] = json!(notes.as_ref().map(|_| notes::FILE));
     let text = report::render("update", &data, format)?;

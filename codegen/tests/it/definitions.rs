@@ -195,7 +195,7 @@ fn the_ops_without_type_rules_are_listed() {
     );
     let text = checkout.text(&["unchecked"]);
     assert!(text.starts_with("2 of the 3 ops"), "{text}");
-    assert!(text.ends_with("\n  OpLoad\n  Math.Sqrt\n"), "{text}");
+    assert!(text.contains("\n  OpLoad\n  Math.Sqrt\n\n"), "{text}");
     let table = checkout.text(&["unchecked", "--format", "markdown"]);
     assert_has(&table, &["| OpLoad | 61 |"]);
 }

@@ -9,5 +9,6 @@ mod overlay;
 mod show;
 mod size;
 mod stored;
+mod unseen;
 mod update;
 mod vendored;

@@ -300,7 +300,10 @@ impl<'t> Assembler<'t> {
                     format_args!("{} is already defined", quote(first.text)),
                 ));
             }
-            if let Some(NumberType::Float { width, encoding: Some(encoding) }) = NumberType::declared_by(words)
+            if let Some(NumberType::Float {
+                width,
+                encoding: Some(encoding),
+            }) = NumberType::declared_by(words)
                 && encoding.width().is_some_and(|own| own != width)
             {
                 return Err(Mistake::new(

@@ -28,7 +28,9 @@ fn equal_names_are_numbered_without_a_search() {
 fn a_name_of_over_256_bytes_gives_way_to_the_number() {
     let named = |length| {
         let name = "x".repeat(length);
-        friendly(&format!("OpName %1 \"{name}\"\n%1 = OpTypeBool\n%2 = OpTypeVector %1 2"))
+        friendly(&format!(
+            "OpName %1 \"{name}\"\n%1 = OpTypeBool\n%2 = OpTypeVector %1 2"
+        ))
     };
     assert!(named(254).contains("\n%v2xx"));
     assert!(named(256).contains("x = OpTypeBool\n%2 = OpTypeVector %xx"));

@@ -2,7 +2,8 @@
 
 use crate::{
     compatibility::items::{Group, Item},
-    model::{Defines, Op, OperandKind, Role, Set},
+    emit::EMITTERS,
+    model::{Defines, Enumerant, Kind, Op, OperandKind, Role, Set},
     names,
     tool::unchecked::{has_type_rules, is_typed},
 };
@@ -42,13 +43,36 @@ pub(super) fn of_new(group: &Group, before: Option<&Group>) -> Vec<Value> {
     if before.is_none() && group.kind.is_none() {
         rows.push(row(&group.set.file, &of_set(group.set)));
     }
-    for item in &group.items {
-        if before.is_none_or(|before| before.namesake(item).is_none()) {
-            let name = group.qualify(item.name);
-            rows.extend(of_item(item).iter().map(|hint| row(&name, hint)));
+    for item in group.new_since(before) {
+        let mut hints = of_item(item);
+        if let (Some(kind), Some(old)) = (group.kind, before.and_then(|it| it.kind)) {
+            hints.extend(usual_keys(old).map(|key| of_key(kind, item, key)));
         }
+        let name = group.qualify(item.name);
+        rows.extend(hints.iter().map(|hint| row(&name, hint)));
     }
     rows
+}
+
+/// The keys that most values of the kind are given.
+fn usual_keys(kind: &Kind) -> impl Iterator<Item = &'static str> {
+    let keys = EMITTERS.iter().flat_map(|emitter| emitter.keys.enumerants);
+    keys.copied().filter(|key| {
+        let given = kind.enumerants.iter().filter(|it| is_given(it, key));
+        2 * given.count() > kind.enumerants.len()
+    })
+}
+
+fn is_given(enumerant: &Enumerant, key: &str) -> bool {
+    enumerant.definitions.all(key).next().is_some()
+}
+
+fn of_key(kind: &Kind, item: &Item, key: &str) -> Hint {
+    let enumerant = kind.enumerant(item.name);
+    Hint {
+        text: format!("most values of {} have a row: set `{key}`", kind.name),
+        is_covered: enumerant.is_some_and(|it| is_given(it, key)),
+    }
 }
 
 fn of_set(set: &Set) -> Hint {

@@ -5,7 +5,7 @@ mod hints;
 mod items;
 mod signature;
 
-use super::source::warn;
+use super::{defaults, mentions, source::warn};
 use crate::{
     checkout::Checkout,
     compatibility::{self, Dropped, Rename, items::groups},
@@ -59,16 +59,17 @@ pub(super) fn run(library: &Checkout, old: Option<&Path>, new: &Path) -> Result<
             is_vendored,
         })
     };
-    compare(&side(old)?, &side(new)?, &trusted, &[])
+    compare(library, &side(old)?, &side(new)?, &trusted, &[])
 }
 
 /// Leaves the definitions that `update` did not write.
 pub(super) fn drop_kept(checkout: &Checkout, definitions: &mut Vec<Node>) {
-    definitions.retain(|file| !file.is_from(&checkout.root.join(compatibility::FILE)));
+    definitions.retain(|file| file.file() != checkout.root.join(compatibility::FILE));
 }
 
 /// `vendored` is what the library is built from now, with all that updates have kept.
 pub(super) fn compare(
+    library: &Checkout,
     before: &Side,
     after: &Side,
     vendored: &Model,
@@ -84,6 +85,7 @@ pub(super) fn compare(
 
     let mut changes = Changes::new(!after.folder.is_overlay);
     let mut hints = Vec::new();
+    let mut defaults = Vec::new();
     let old_groups = groups(&old);
     let new_groups = groups(&new);
     for group in &old_groups {
@@ -100,14 +102,19 @@ pub(super) fn compare(
             items::add_group(&mut changes, group);
         }
         hints.extend(hints::of_new(group, before));
+        let new_ops = group.new_since(before).filter_map(|item| item.op);
+        defaults.extend(new_ops.map(|op| defaults::of(&new, op)));
     }
-    Ok(json!({
+    let mut data = json!({
         "old": summary(&before.folder.path, &old),
         "new": summary(&after.folder.path, &new),
         "counts": changes.counts(),
         "changes": changes.rows,
         "hints": hints,
-    }))
+        "defaults": defaults,
+    });
+    data["grown_kinds"] = mentions::of_grown_kinds(library, &data)?.into();
+    Ok(data)
 }
 
 fn summary(folder: &Path, model: &Model) -> Value {

@@ -9,7 +9,14 @@ use serde_json::{Value, json};
 use std::{cmp::Reverse, collections::BTreeSet};
 
 /// What reading and writing modules needs.
-const CODEC: [&str; 6] = ["vocabulary", "opcodes", "enums", "floats", "tables", DESERIALIZERS];
+const CODEC: [&str; 6] = [
+    "vocabulary",
+    "opcodes",
+    "enums",
+    "floats",
+    "tables",
+    DESERIALIZERS,
+];
 const MOVERS: usize = 10;
 
 struct Row<'a> {
