@@ -62,6 +62,10 @@ pub(crate) const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 /// The id table gives an op's index 29 bits, and every op takes a word.
 pub(crate) const MAX_POOL_WORDS: usize = (1 << 29) - 1;
 
+/// How many words of a list an edit rewrites to change one. A longer list of a group's targets is
+/// cut into several ops, and a longer interface loses its order.
+pub(crate) const LONG_LIST: usize = 64;
+
 /// How many warnings a module keeps. Handlers see them all.
 pub(crate) const MAX_KEPT_WARNINGS: usize = 100;
 

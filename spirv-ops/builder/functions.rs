@@ -203,8 +203,7 @@ impl Builder {
 
     /// The block that the insertion point is in.
     pub fn current_block(&self) -> Option<Block> {
-        let label = self.module.parents_after(self.cursor?.0).block;
-        let label: op::Label = self.module.ops_from(label).next()?.cast()?;
+        let label: op::Label = self.module.label_after(self.cursor?.0)?.cast()?;
         Some(label.result())
     }
 
@@ -258,14 +257,19 @@ impl Builder {
         let Some(view) = self.module.block(block) else {
             return self.fail(format_args!("block {block} has not begun"));
         };
-        match view.terminator() {
-            Some(terminator) => self.position_before(terminator.handle()),
-            None => self.position_after(view.ops().last().unwrap_or(*view.label()).handle()),
+        let last = self.module.op_at(view.label().last_inside()).handle();
+        let terminator = view
+            .exits()
+            .find(OpRef::is_terminator)
+            .map(|op| op.handle());
+        match terminator {
+            Some(terminator) => self.position_before(terminator),
+            None => self.position_after(last),
         }
     }
 
     fn position_past(&mut self, mut anchor: u32) -> Result<()> {
-        if self.module.parents_after(anchor).function == 0 {
+        if self.module.function_after(anchor).is_none() {
             return Err(invalid("the insertion point must be in a function").into());
         }
         let last = self.module.op_at(self.module.skip_locations_back(anchor));

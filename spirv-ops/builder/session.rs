@@ -68,8 +68,8 @@ impl<'m> Session<'m> {
             Side::Before => b.module.before(op.0),
             Side::After => op.0,
         };
-        if b.module.parents_after(anchor).function != 0 {
-            b.line = view.location().map(|_| view.parents().line);
+        if b.module.function_after(anchor).is_some() {
+            b.line = view.location().map(|_| view.line_in_force());
             match side {
                 Side::Before => b.position_before(op),
                 Side::After => b.position_after(op),
@@ -119,18 +119,14 @@ impl<'m> Session<'m> {
         let Some((old, new)) = b.first_block.zip(b.current_block()) else {
             return Ok(());
         };
-        let is_old = |op: OpRef| !b.owns_op(op.handle());
-        let terminator = || b.module.block(new)?.terminator();
-        if old == new || !terminator().is_some_and(is_old) {
+        let first_own = b.first_own_op;
+        let is_old = |op: Op| op.0 < first_own;
+        let terminator = || b.module.block(new)?.exits().find(OpRef::is_terminator);
+        if old == new || !terminator().is_some_and(|op| is_old(op.handle())) {
             return Ok(());
         }
-        let uses = b.module.uses(old);
-        let in_phis = uses.filter(|it| it.op().opcode() == Opcode::Phi && is_old(it.op()));
-        let places: Vec<_> = in_phis.map(|it| (it.op().index(), it.at)).collect();
-        for (phi, word) in places {
-            b.module.set_use(phi, word, new.0);
-        }
-        b.module.repeat_sampled_images(new)
+        b.module.rename_predecessor(old, new, is_old)?;
+        b.module.repeat_images_of(old, new)
     }
 
     fn keep(mut self) -> Result<()> {
@@ -172,10 +168,11 @@ impl<'m> Session<'m> {
             self.builder.owns_op(op.handle()) || view.is_global() && op.is(Trait::Constant)
         });
         let merge = self.merge_of(old);
+        let function = |op: &OpRef| op.parent_function().map(|it| it.id());
         let takes_location = |op: &OpRef| {
             (op.section() == Some(Section::Function) || op.opcode().is_ext_inst())
                 && op.opcode() != Opcode::Label
-                && op.parents().function == view.parents().function
+                && function(op) == function(&view)
         };
         let located = self.own_ops().filter(takes_location);
         let located: Vec<u32> = located.map(|op| op.index()).collect();
@@ -317,7 +314,7 @@ impl Module {
             return Err(old.error(invalid("this op cannot be replaced")));
         }
         let result = old.result();
-        let line = old.parents().line;
+        let line = old.line_in_force();
         let old = old.handle();
         let mut session = self.session_at(old, Side::Before);
         session.builder.replaced = Some(old);

@@ -4,12 +4,13 @@ use super::{Locate, Location, Module, Op, invalid};
 use crate::{
     Id, Type,
     diagnostic::{Error, Result},
+    limits::LONG_LIST,
     spec::{
         Decoration, DecorationKind, EnumerantInfo, Opcode, OperandKind, Role, Section, Trait,
         words::{Encode, Words},
     },
 };
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 /// Where a name or a decoration goes: an id, and perhaps one of its members.
 type Target = (u32, Option<u32>);
@@ -243,13 +244,51 @@ impl Module {
                     decoration_op(target, DecorationKind::new(words[0]), &words).ok()
                 };
                 let copies: Vec<_> = others.filter_map(copy).collect();
-                self.detach(op, |other| other == target);
+                for piece in self.cut_list(op) {
+                    self.detach(piece, |other| other == target);
+                }
                 copies
                     .iter()
                     .for_each(|words| _ = self.append_to(Section::Annotation, words));
             }
         }
         found
+    }
+
+    /// Cuts a group's long list of targets into several ops, so that edits of single targets stay
+    /// cheap. Returns them, or else the op as it is.
+    fn cut_list(&mut self, op: u32) -> Vec<u32> {
+        let view = self.op_at(op);
+        if view.applied_group().is_none() || view.words.len() <= 2 + LONG_LIST {
+            return vec![op];
+        }
+        // The length is even, so a target stays with its member.
+        let (head, targets) = view.words.split_at(2);
+        let lists = targets.chunks(LONG_LIST).map(|list| [head, list].concat());
+        let mut pieces = Vec::new();
+        for mut words in lists.collect::<Vec<_>>() {
+            words[0] = (words.len() as u32) << 16 | words[0] & 0xffff;
+            match pieces.last() {
+                Some(&last) => pieces.push(self.insert_after_op(last, &words).0),
+                None => {
+                    self.rewrite(op, &words);
+                    pieces.push(op);
+                }
+            }
+        }
+        pieces
+    }
+
+    /// The ops that describe an id or its members, once those with long lists are cut.
+    fn short_annotations(&mut self, id: u32) -> Vec<(Option<u32>, u32)> {
+        let all = |module: &Self| -> Vec<_> {
+            let annotations = module.all_annotations(id);
+            annotations.map(|(member, op)| (member, op.index)).collect()
+        };
+        for (_, op) in all(self) {
+            self.cut_list(op);
+        }
+        all(self)
     }
 
     /// Takes targets off a name, a decoration or a group's list. An op with no target left goes.
@@ -279,12 +318,12 @@ impl Module {
 
     /// Removes the names and decorations of an id and of its members.
     pub(crate) fn drop_annotations(&mut self, Id(id): Id) {
-        let mut annotations: Vec<_> = self.all_annotations(id).map(|(_, op)| op.index).collect();
-        annotations.sort_unstable();
-        annotations.dedup();
-        annotations
-            .into_iter()
-            .for_each(|op| self.detach(op, |(target, _)| target == id));
+        for (_, op) in self.short_annotations(id) {
+            // A list that names several of its members comes up once for each.
+            if self.is_live(op) {
+                self.detach(op, |(target, _)| target == id);
+            }
+        }
     }
 
     /// The same for many ids in one pass, so that a group's long list is rewritten once.
@@ -304,13 +343,9 @@ impl Module {
         Id(new): Id,
         is_wanted: impl Fn(&Self, Option<u32>, super::OpRef) -> bool,
     ) {
-        let annotations = self
-            .all_annotations(old)
-            .filter(|&(member, op)| is_wanted(self, member, op));
-        for (op, member) in annotations
-            .map(|(member, op)| (op.index, member))
-            .collect::<Vec<_>>()
-        {
+        let mut annotations = self.short_annotations(old);
+        annotations.retain(|&(member, op)| is_wanted(self, member, self.op_at(op)));
+        for (member, op) in annotations {
             let view = self.op_at(op);
             let mut words = view.words.to_vec();
             view.for_each_id(|at, role| {
@@ -366,7 +401,7 @@ impl Module {
     /// `line` is the operands of an `OpLine`, or zeros for none.
     pub(crate) fn set_line(&mut self, op: u32, line: [u32; 3]) {
         let view = self.op_at(op);
-        let old = view.parents().line;
+        let old = view.line_in_force();
         if old == line {
             return;
         }
@@ -389,7 +424,7 @@ impl Module {
             self.insert_line(last.index, old);
         }
         stale.into_iter().for_each(|op| self.remove(op));
-        if self.op_at(first).parents().line != line {
+        if self.op_at(first).line_in_force() != line {
             self.insert_line(self.before(first), line);
         }
     }

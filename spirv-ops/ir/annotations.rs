@@ -42,7 +42,7 @@ impl<'m> OpRef<'m> {
     /// Where it is in the source. An `OpLine` holds until the next one, an `OpNoLine` or the end of
     /// the block.
     pub fn location(&self) -> Option<Location<'m>> {
-        let [file, line, column] = self.parents().line;
+        let [file, line, column] = self.line_in_force();
         let file = self.module.def(file)?.cast::<op::String>()?.string();
         Some(Location { file, line, column })
     }

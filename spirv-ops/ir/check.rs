@@ -96,7 +96,7 @@ impl Module {
     /// Whether an op put after this one would be in a block, and before its terminator.
     pub(crate) fn is_in_open_block(&self, anchor: u32) -> bool {
         let mut back = core::iter::successors(self.ops_from(anchor).next(), OpRef::previous);
-        self.parents_after(anchor).block != 0
+        self.label_after(anchor).is_some()
             && back
                 .find(|op| !op.is_bystander())
                 .is_some_and(|op| !op.is_terminator())
@@ -142,21 +142,21 @@ impl OpRef<'_> {
     fn check_place(&self) -> Result<(), Cause> {
         let module = self.module;
         let previous = module.before(self.index);
-        let around = module.parents_after(previous);
+        let function = module.function_after(previous);
         let is_frame = |op: &OpRef| matches!(op.opcode(), Opcode::Function | Opcode::FunctionEnd);
         let following = || module.ops_from(module.after(self.index));
         let fits = match self.opcode() {
             _ if self.info().is_none() || self.is(Trait::Location) => true,
-            _ if around.function == 0 => self.fits_outside_functions(),
+            _ if function.is_none() => self.fits_outside_functions(),
             Opcode::Function => false,
             Opcode::FunctionParameter => {
                 if following()
                     .next()
                     .is_none_or(|op| op.opcode() != self.opcode())
                 {
-                    module.op_at(around.function).check_signature()?;
+                    function.map_or(Ok(()), |it| it.check_signature())?;
                 }
-                around.block == 0
+                module.label_after(previous).is_none()
             }
             Opcode::FunctionEnd => following()
                 .find(is_frame)
@@ -175,7 +175,7 @@ impl OpRef<'_> {
             return Err(invalid("the op cannot stand at that place"));
         }
         if let Some(function) = self.cast::<op::Function>() {
-            if following().find(is_frame).map(|op| op.opcode()) != Some(Opcode::FunctionEnd) {
+            if module.op_at(self.last_inside()).opcode() != Opcode::FunctionEnd {
                 let function = function.result().0;
                 return Err(Cause::MissingFunctionEnd { function });
             }

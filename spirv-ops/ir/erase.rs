@@ -91,9 +91,8 @@ impl Module {
         Ok(())
     }
 
-    /// Last first, so that no op is left for a moment in the block or the function before.
     fn remove_all(&mut self, ops: &[u32]) {
-        for &op in ops.iter().rev() {
+        for &op in ops {
             if self.is_live(op) {
                 self.remove(op);
             }

@@ -79,20 +79,16 @@ impl Module {
 impl<'m> OpRef<'m> {
     /// The function that it is in, or that it starts or ends.
     pub fn parent_function(&self) -> Option<FunctionRef<'m>> {
-        self.module
-            .ops_from(self.parents().function)
-            .next()?
-            .cast()
-            .map(FunctionRef)
+        let last = match self.opcode() {
+            Opcode::FunctionEnd => self.module.before(self.index),
+            _ => self.index,
+        };
+        self.module.function_after(last)?.cast().map(FunctionRef)
     }
 
     /// The block that it is in, or that it starts.
     pub fn parent_block(&self) -> Option<BlockRef<'m>> {
-        self.module
-            .ops_from(self.parents().block)
-            .next()?
-            .cast()
-            .map(BlockRef)
+        self.module.label_after(self.index)?.cast().map(BlockRef)
     }
 
     /// Visits the blocks that it names, in the order of its operands.

@@ -67,7 +67,7 @@ impl OpRef<'_> {
     /// Whether it is a type, a constant, a variable or the like, outside any function.
     pub fn is_global(&self) -> bool {
         self.section() == Some(Section::Global)
-            && (!self.is(Trait::Local) || self.parents().function == 0)
+            && (!self.is(Trait::Local) || self.parent_function().is_none())
     }
 }
 
@@ -96,7 +96,7 @@ impl Module {
         let anchor = self.op(anchor)?;
         let is_whole = op.opcode() == anchor.opcode()
             && matches!(op.opcode(), Opcode::Label | Opcode::Function);
-        let last = if is_whole { anchor.unit()?.pop() } else { None };
+        let last = is_whole.then(|| anchor.last_inside());
         self.move_unit(op.index, last.unwrap_or(anchor.index))
     }
 
@@ -120,7 +120,7 @@ impl Module {
         let next = self
             .ops_from(self.after(previous))
             .find(|it| !it.is(Trait::Location));
-        if self.parents_after(previous).function == 0 {
+        if self.function_after(previous).is_none() {
             let before = self.ops_from(self.skip_locations_back(previous)).next();
             return op.fits_between(
                 before.and_then(|it| it.section()),
@@ -148,26 +148,8 @@ impl Module {
         }
     }
 
-    /// Whether one op outside functions comes before another.
     fn is_before(&self, first: u32, second: u32) -> bool {
-        // Four walks in step, so that the cost is the least of the distance between them and to
-        // either end.
-        let end = self.after(self.section_end(Section::Global));
-        let mut back = [first, second];
-        let mut on = [first, second];
-        loop {
-            back = back.map(|op| self.before(op));
-            on = on.map(|op| self.after(op));
-            if back[0] == second || on[1] == first || first == second {
-                return false;
-            }
-            if back[1] == first || on[0] == second || back[0] == 0 || on[1] == end || on[1] == 0 {
-                return true;
-            }
-            if back[1] == 0 || on[0] == end || on[0] == 0 {
-                return false;
-            }
-        }
+        self.rank(first) < self.rank(second)
     }
 
     /// Moves the global that defines `id`, and what that needs, ahead of `user` if it is behind it.

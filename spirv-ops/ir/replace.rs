@@ -4,9 +4,11 @@ use super::{Locate, Module, OpRef, Use, check::reads_alike, invalid};
 use crate::{
     Error, Id,
     diagnostic::{Cause, Result},
+    limits::LONG_LIST,
+    op,
     spec::{Opcode, Section, Trait},
 };
-use alloc::{collections::BTreeSet, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
 
 impl Module {
@@ -74,90 +76,78 @@ impl Module {
             .filter(|it| old != new && !is_own(it.op()) && is_picked(it));
         let picked: Vec<_> = picked.map(|it| (it.op().index, it.at)).collect();
         let is_variable = self.def(old.0).is_some_and(|op| op.is(Trait::Variable));
-        let mut entry_points = BTreeSet::new();
-        for &(op, at) in &picked {
-            let user = self.op_at(op);
-            if is_variable && user.section() == Some(Section::EntryPoint) {
-                entry_points.insert(op);
-                continue;
-            }
-            let is_global = user.is_global() && user.opcode() != Opcode::ExtInstWithForwardRefsKHR;
+        let is_listing = |&(op, _): &(u32, usize)| {
+            is_variable && self.op_at(op).section() == Some(Section::EntryPoint)
+        };
+        let count = picked.len();
+        let (listings, others): (Vec<_>, Vec<_>) = picked.into_iter().partition(is_listing);
+        self.relist(listings, Some(new));
+        for &(op, at) in &others {
             self.set_use(op, at, new.0);
-            if is_global {
-                self.hoist_before(new.0, op);
-            }
         }
-        for op in entry_points {
-            self.replace_in_interface(op, old, new);
+        let needs_it_first = |&op: &u32| {
+            let user = self.op_at(op);
+            user.is_global() && user.opcode() != Opcode::ExtInstWithForwardRefsKHR
+        };
+        let globals = others.iter().map(|&(op, _)| op).filter(needs_it_first);
+        if let Some(first) = globals.min_by_key(|&op| self.rank(op)) {
+            self.hoist_before(new.0, first);
         }
-        picked.len()
+        count
     }
 
-    /// An interface lists only global variables, each once.
-    fn replace_in_interface(&mut self, op: u32, old: Id, new: Id) {
-        let view = self.op_at(op);
-        let last_operand = view.info().map_or(0, |info| info.operands.len() - 1);
-        let (head, interface) = view.words.split_at(view.operand_start(last_operand, false));
-        let definition = self.def(new.0);
-        let belongs = definition.is_some_and(|op| op.is(Trait::Variable) && op.is_global());
-        let mut new = Some(new.0).filter(|new| belongs && !interface.contains(new));
-        let interface: Vec<u32> = interface
-            .iter()
-            .filter_map(|&id| if id == old.0 { new.take() } else { Some(id) })
-            .collect();
-        self.rewrite_resized(op, [head, &interface].concat());
+    /// Puts another variable, or none, at these words of entry points. An interface lists only
+    /// global variables, each once.
+    pub(super) fn relist(&mut self, mut places: Vec<(u32, usize)>, new: Option<Id>) {
+        let is_global_variable = |op: OpRef| op.is(Trait::Variable) && op.is_global();
+        let new = new.filter(|id| self.def(id.0).is_some_and(is_global_variable));
+        // Last first, as taking a variable off moves those after it.
+        places.sort_unstable();
+        for (op, at) in places.into_iter().rev() {
+            match new.filter(|&id| !self.lists(op, id)) {
+                Some(new) => self.set_use(op, at, new.0),
+                None => self.unlist(op, at),
+            }
+        }
+    }
+
+    fn lists(&self, entry_point: u32, variable: Id) -> bool {
+        let interface = self.op_at(entry_point).cast::<op::EntryPoint>();
+        let interface = interface.into_iter().flat_map(|it| it.interface());
+        // Either list tells, so the shorter one ends the search.
+        let mut both = self.uses(variable).zip(interface);
+        both.any(|(it, listed)| it.op().index == entry_point || Id::from(listed) == variable)
+    }
+
+    /// Keeps the order of an interface, unless very many variables would have to move.
+    fn unlist(&mut self, op: u32, at: usize) {
+        let words = self.op_at(op).words;
+        let moved = match &words[at + 1..] {
+            rest if rest.len() > LONG_LIST => &rest[rest.len() - 1..],
+            rest => rest,
+        };
+        for (at, id) in (at..).zip(moved.to_vec()) {
+            self.set_use(op, at, id);
+        }
+        self.pop_use(op);
     }
 }
 
-/// The ops after `old` that `new` is computed from, and `new` itself, if there are any.
+/// The ops that `new` is computed from, and `new` itself, back to the first use after `old`.
 fn ops_between(old: OpRef, new: OpRef) -> HashSet<u32> {
     let module = old.module;
+    let rank = |op: OpRef| module.rank(op.index);
+    let uses = old.result().into_iter().flat_map(|id| module.uses(id));
+    let later = uses.map(|it| rank(it.op())).filter(|&it| it > rank(old));
+    let first_use = later.min().unwrap_or(u64::MAX);
     let mut found = HashSet::new();
-    if !may_wrap(old, new) {
-        return found;
-    }
-    let mut needed = HashSet::new();
-    needed.extend(new.result());
-    let mut index = new.index;
-    while index != old.index {
-        let op = module.op_at(index);
-        if op.result().is_some_and(|id| needed.contains(&id)) {
-            found.insert(index);
-            op.for_each_use(|id| _ = needed.insert(id));
+    let mut unvisited = vec![new];
+    while let Some(op) = unvisited.pop() {
+        if rank(op) >= first_use && found.insert(op.index) {
+            // What a phi takes from further on is of an earlier round of its loop.
+            let is_earlier = |&it: &OpRef| rank(it) < rank(op);
+            op.for_each_use(|id| unvisited.extend(module.def(id.0).filter(is_earlier)));
         }
-        index = module.before(index);
     }
     found
-}
-
-/// True only if `new` comes after `old`, and false only if it does not or does not depend on it.
-///
-/// Either fact can be far to seek, so the search through operands and two walks along the module
-/// go in step, and the cost is that of the shortest.
-fn may_wrap(old: OpRef, new: OpRef) -> bool {
-    let module = old.module;
-    let mut unvisited = vec![new];
-    let mut seen = HashSet::new();
-    let mut depends = false;
-    let mut ahead = new.index;
-    let mut behind = new.index;
-    loop {
-        if !depends {
-            let Some(op) = unvisited.pop() else {
-                return false;
-            };
-            depends = op.index == old.index;
-            op.for_each_use(|id| unvisited.extend(module.def(id.0).filter(|_| seen.insert(id))));
-        }
-        if ahead == old.index || behind == 0 {
-            return false;
-        }
-        behind = module.before(behind);
-        if behind == old.index {
-            return true;
-        }
-        if ahead != 0 {
-            ahead = module.after(ahead);
-        }
-    }
 }

@@ -15,7 +15,7 @@ impl Module {
     ///
     /// Phis that named the old block name the new one. An `OpSelectionMerge` goes with its branch,
     /// and an `OpLoopMerge` stays in the header. The new block repeats the `OpLine` in force, and
-    /// each `OpSampledImage` that it uses. The cost follows the new block's size.
+    /// each `OpSampledImage` that it uses.
     ///
     /// # Errors
     ///
@@ -28,11 +28,11 @@ impl Module {
         let head = at
             .parent_block()
             .filter(|_| first.is_some_and(|op| !opens_block(op)));
-        let Some(head) = head.map(|block| block.id()) else {
+        let Some(head) = head else {
             return Err(at.error(invalid("a block cannot be split here")));
         };
-        let merge = at.previous().into_iter().chain(rest());
-        let merge = merge.into_iter().find(|op| op.is(Trait::Merge));
+        let merge = head.exits().find(|op| op.is(Trait::Merge));
+        let head = head.id();
         let loop_merge = merge.and_then(OpRef::cast::<op::LoopMerge>);
         let at = match merge {
             Some(merge) if loop_merge.is_some() && merge.index == at.index => at.next(),
@@ -41,7 +41,7 @@ impl Module {
         }
         .unwrap_or(at);
         let line =
-            Some(at.parents().line).filter(|&line| line != [0; 3] && !at.is(Trait::Location));
+            Some(at.line_in_force()).filter(|&line| line != [0; 3] && !at.is(Trait::Location));
         let at = at.handle();
         let loop_merge = loop_merge.map(|op| op.handle());
 
@@ -53,12 +53,12 @@ impl Module {
             if let Some(line) = line {
                 module.insert_line(label.0, line);
             }
-            module.rename_predecessor(head, tail)?;
+            module.rename_predecessor(head, tail, |_| true)?;
             if let Some(merge) = loop_merge {
                 module.relink(merge.0, module.before(branch.0));
                 module.mend_loop(merge, head, tail)?;
             }
-            module.repeat_sampled_images(tail)?;
+            module.repeat_images_of(head, tail)?;
             Ok(tail)
         })
     }
@@ -72,7 +72,7 @@ impl Module {
     /// If there is no such block.
     pub fn open_loop_header(&mut self, header: Block) -> Result<Block, Error> {
         let block = self.block_ref(header)?;
-        let Some(merge) = block.merge().and_then(OpRef::cast::<op::LoopMerge>) else {
+        let Some(merge) = block.exits().find_map(OpRef::cast::<op::LoopMerge>) else {
             return Ok(header);
         };
         let is_one_block =
@@ -109,9 +109,32 @@ impl Module {
                 }
             });
         }
-        if uses.is_empty() {
-            return Ok(());
+        self.copy_for_uses(uses)
+    }
+
+    /// The same for the two parts of a block that was split, at the cost of the shorter.
+    pub(crate) fn repeat_images_of(&mut self, head: Block, tail: Block) -> Result<()> {
+        let ops = self.block_ref(head)?.ops();
+        let shorter = ops.clone().zip(self.block_ref(tail)?.ops()).count();
+        if ops.clone().nth(shorter).is_some() {
+            return self.repeat_sampled_images(tail);
         }
+        let is_in_tail = |op: OpRef| op.parent_block().is_some_and(|it| it.id() == tail);
+        let mut uses = Vec::new();
+        for image in ops.filter_map(OpRef::cast::<op::SampledImage>) {
+            let image = image.result().id();
+            for it in self.uses(image) {
+                if is_in_tail(it.op()) && it.op().opcode() != Opcode::Phi {
+                    uses.push((it.op().handle(), it.at, image));
+                }
+            }
+        }
+        uses.sort_by_key(|&(user, at, _)| (self.rank(user.0), at));
+        self.copy_for_uses(uses)
+    }
+
+    /// Copies each image to before its first use of these, and points them at the copy.
+    fn copy_for_uses(&mut self, uses: Vec<(Op, usize, Id)>) -> Result<()> {
         self.transaction(|module| {
             let mut copies = HashMap::new();
             for (user, at, image) in uses {
@@ -133,20 +156,33 @@ impl Module {
         self.block(block).ok_or_else(reason)
     }
 
-    /// Has the phis that name `head` name `tail`, which took its terminator.
-    fn rename_predecessor(&mut self, head: Block, tail: Block) -> Result<()> {
+    /// Has the phis that name `head` and are picked name `tail`, which took its terminator.
+    pub(crate) fn rename_predecessor(
+        &mut self,
+        head: Block,
+        tail: Block,
+        is_picked: impl Fn(Op) -> bool,
+    ) -> Result<()> {
+        let Some(branch) = self.block_ref(tail)?.exits().find(OpRef::is_terminator) else {
+            return Ok(());
+        };
         let has_phis = |block: Block| {
             let mut ops = self.block(block).into_iter().flat_map(|it| it.ops());
             let first = ops.find(|op| !op.is_bystander());
             first.is_some_and(|op| op.opcode() == Opcode::Phi)
         };
         // A merge block may have very many uses, which are not to be walked at every split.
-        if self.block_ref(tail)?.successors().any(has_phis) {
-            let phis = self.uses(head).filter(|it| it.op().opcode() == Opcode::Phi);
-            let phis: Vec<_> = phis.map(|it| (it.op().index, it.at)).collect();
-            for (phi, at) in phis {
-                self.set_use(phi, at, tail.0);
+        if self.uses(head).nth(branch.words.len()).is_some() {
+            let mut is_needed = false;
+            branch.for_each_block(|block| is_needed |= has_phis(block));
+            if !is_needed {
+                return Ok(());
             }
+        }
+        let phis = self.uses(head).filter(|it| it.op().opcode() == Opcode::Phi);
+        let phis = phis.filter(|it| is_picked(it.op().handle()));
+        for (phi, at) in phis.map(|it| (it.op().index, it.at)).collect::<Vec<_>>() {
+            self.set_use(phi, at, tail.0);
         }
         Ok(())
     }

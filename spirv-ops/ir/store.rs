@@ -89,6 +89,7 @@ pub(super) enum Change {
     Rewritten { op: u32, start: u32 },
     Moved { op: u32, previous: u32 },
     UseSet { op: u32, at: u16, id: u32 },
+    UsePopped { op: u32 },
 }
 
 /// What the deserializer hands over.
@@ -325,23 +326,21 @@ impl Module {
 
     /// Points one use at another id. A use in a long op costs no more than any other.
     pub(crate) fn set_use(&mut self, op: u32, at: usize, id: u32) {
-        let view = self.op_at(op);
-        // The other indexes go by the words of these ops.
-        let is_indexed = view.info().is_some_and(|info| info.is_shareable());
-        if is_indexed || view.opcode() == Opcode::Line {
-            let mut words = view.words.to_vec();
-            words[at] = id;
-            return self.rewrite(op, &words);
-        }
-        self.overwrite_use(op, at, id);
-    }
-
-    fn overwrite_use(&mut self, op: u32, at: usize, id: u32) {
-        let word = self.starts[op as usize] + at as u32;
-        let old = core::mem::replace(&mut self.words[word as usize], id);
+        let word = self.starts[op as usize] as usize + at;
+        let old = core::mem::replace(&mut self.words[word], id);
+        self.note_use_set(op, at, old);
         let at = at as u16;
         self.journal.record(Change::UseSet { op, at, id: old });
-        self.note_use_set(op, word, old);
+    }
+
+    /// Takes the last variable off an entry point. The word stays in the pool.
+    pub(super) fn pop_use(&mut self, op: u32) {
+        self.start_editing();
+        self.journal.record(Change::UsePopped { op });
+        let start = self.starts[op as usize];
+        self.words[start as usize] -= 1 << 16;
+        self.word_count -= 1;
+        self.note_use_owned(start + self.op_at(op).words.len() as u32, None);
     }
 
     /// Takes back the last change that is not yet undone.
@@ -365,7 +364,13 @@ impl Module {
                 self.refresh_parents(op);
             }
             Change::Moved { op, previous } => self.relink(op, previous),
-            Change::UseSet { op, at, id } => self.overwrite_use(op, at.into(), id),
+            Change::UseSet { op, at, id } => self.set_use(op, at.into(), id),
+            Change::UsePopped { op } => {
+                let start = self.starts[op as usize];
+                self.note_use_owned(start + self.op_at(op).words.len() as u32, Some(op));
+                self.words[start as usize] += 1 << 16;
+                self.word_count += 1;
+            }
         }
     }
 

@@ -246,11 +246,11 @@ impl Copier<'_> {
     /// Gives the copy of a variable or a function the `OpLine` that the original stands under.
     fn carry_location(&mut self, module: &mut Module, original: u32, copy: u32) -> Result<()> {
         let source = self.source.unwrap_or(module);
-        let [mut file, line, column] = source.op_at(original).parents().line;
+        let [mut file, line, column] = source.op_at(original).line_in_force();
         if file != 0 {
             file = self.resolve(module, Id(file))?.0;
         }
-        if module.op_at(copy).parents().line != [file, line, column] {
+        if module.op_at(copy).line_in_force() != [file, line, column] {
             module.insert_line(module.before(copy), [file, line, column]);
         }
         Ok(())

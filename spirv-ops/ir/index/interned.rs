@@ -7,13 +7,15 @@ use crate::{
 };
 use alloc::collections::BTreeSet;
 use core::hash::BuildHasher;
-use hashbrown::DefaultHashBuilder;
+use hashbrown::{DefaultHashBuilder, HashMap};
 
-/// Each op under the hash of its words but for its result.
+/// Each op under the sum of the hashes of its words but for its result. A sum can follow a change
+/// of one word, however long the op is.
 #[derive(Clone, Default)]
 pub(super) struct Interned {
     hasher: DefaultHashBuilder,
     ops: BTreeSet<(u64, u32)>,
+    keys: HashMap<u32, u64>,
 }
 
 impl OpInfo {
@@ -42,17 +44,36 @@ fn halves(words: &[u32]) -> Option<(&[u32], &[u32])> {
 
 impl Interned {
     fn key(&self, words: &[u32]) -> Option<u64> {
-        Some(self.hasher.hash_one(halves(words)?))
+        let (head, tail) = halves(words)?;
+        let words = (0..).zip(head).chain((head.len() + 1..).zip(tail));
+        let hashes = words.map(|(at, &word)| self.hash(at, word));
+        Some(hashes.fold(0, u64::wrapping_add))
+    }
+
+    fn hash(&self, at: usize, word: u32) -> u64 {
+        self.hasher.hash_one((at, word))
     }
 
     pub fn add(&mut self, op: OpRef) {
-        self.ops
-            .extend(self.key(op.words).map(|key| (key, op.index)));
+        if let Some(key) = self.key(op.words) {
+            self.ops.insert((key, op.index));
+            self.keys.insert(op.index, key);
+        }
     }
 
-    pub fn remove(&mut self, op: OpRef) {
-        self.key(op.words)
-            .map(|key| self.ops.remove(&(key, op.index)));
+    pub fn remove(&mut self, op: u32) {
+        if let Some(key) = self.keys.remove(&op) {
+            self.ops.remove(&(key, op));
+        }
+    }
+
+    pub fn replace_word(&mut self, op: u32, at: usize, old: u32, new: u32) {
+        let difference = self.hash(at, new).wrapping_sub(self.hash(at, old));
+        if let Some(key) = self.keys.get_mut(&op) {
+            self.ops.remove(&(*key, op));
+            *key = key.wrapping_add(difference);
+            self.ops.insert((*key, op));
+        }
     }
 }
 

@@ -99,16 +99,36 @@ impl Module {
             |all| &mut all.annotations,
             |annotations, module| annotations.remove(module.op_at(op)),
         );
-        self.update(
-            |all| &mut all.interned,
-            |interned, module| interned.remove(module.op_at(op)),
-        );
+        self.update(|all| &mut all.interned, |interned, _| interned.remove(op));
     }
 
-    pub(super) fn refresh_parents(&mut self, from: u32) {
+    /// Notes that a word of an op, which used `old`, uses another id now.
+    pub(super) fn note_use_set(&mut self, op: u32, at: usize, old: u32) {
+        let word = self.starts[op as usize] + at as u32;
+        let new = self.words[word as usize];
+        if let Some(uses) = self.indexes.uses.get_mut() {
+            uses.unlink(old, word);
+            uses.link(new, word, op);
+        }
+        if let Some(interned) = self.indexes.interned.get_mut() {
+            interned.replace_word(op, at, old, new);
+        }
+    }
+
+    /// Notes that a word of the pool, which uses an id, became part of an op or of none.
+    pub(super) fn note_use_owned(&mut self, word: u32, op: Option<u32>) {
+        let id = self.words[word as usize];
+        match (self.indexes.uses.get_mut(), op) {
+            (Some(uses), Some(op)) => uses.link(id, word, op),
+            (Some(uses), None) => uses.unlink(id, word),
+            (None, _) => {}
+        }
+    }
+
+    pub(super) fn refresh_parents(&mut self, op: u32) {
         self.update(
             |all| &mut all.parents,
-            |parents, module| parents.refresh(module, from),
+            |parents, module| parents.refresh(module.op_at(op)),
         );
     }
 
@@ -117,7 +137,10 @@ impl Module {
             |all| &mut all.sections,
             |sections, module| sections.linked(module.op_at(op), previous),
         );
-        self.refresh_parents(op);
+        self.update(
+            |all| &mut all.parents,
+            |parents, module| parents.link(module.op_at(op)),
+        );
     }
 
     pub(super) fn note_unlinked(&mut self, op: u32, previous: u32) {
@@ -125,7 +148,10 @@ impl Module {
             |all| &mut all.sections,
             |sections, _| sections.unlinked(op, previous),
         );
-        self.refresh_parents(self.after(previous));
+        self.update(
+            |all| &mut all.parents,
+            |parents, module| parents.unlink(module.op_at(op)),
+        );
     }
 
     /// Drops every index, before so many edits that building them anew is cheaper than keeping

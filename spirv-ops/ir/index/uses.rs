@@ -64,7 +64,7 @@ impl Uses {
         }
     }
 
-    fn link(&mut self, id: u32, word: u32, op: u32) {
+    pub fn link(&mut self, id: u32, word: u32, op: u32) {
         let next = core::mem::replace(&mut self.first[Id(id)], word);
         self.nodes[next as usize].previous = word;
         self.nodes[word as usize] = Node {
@@ -74,7 +74,7 @@ impl Uses {
         };
     }
 
-    fn unlink(&mut self, id: u32, word: u32) {
+    pub fn unlink(&mut self, id: u32, word: u32) {
         let Node { previous, next, op } = core::mem::take(&mut self.nodes[word as usize]);
         if op != 0 {
             self.nodes[next as usize].previous = previous;
@@ -127,14 +127,6 @@ impl Module {
                 at: (word - self.starts[op as usize]) as usize,
             }
         })
-    }
-
-    /// Moves a word of the pool, which held `old`, to the list of the id that it holds now.
-    pub(in crate::ir) fn note_use_set(&mut self, op: u32, word: u32, old: u32) {
-        if let Some(uses) = self.indexes.uses.get_mut() {
-            uses.unlink(old, word);
-            uses.link(self.words[word as usize], word, op);
-        }
     }
 }
 
