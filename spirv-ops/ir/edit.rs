@@ -66,6 +66,9 @@ impl Module {
 
     /// Sets the type of an op's result.
     ///
+    /// For a function or a parameter, the function's type follows, and so do the result types of its
+    /// calls. The arguments and the returned values are yours to change.
+    ///
     /// # Errors
     ///
     /// If the op has no typed result, or holds or selects a literal of another width.
@@ -73,7 +76,11 @@ impl Module {
         let op = self.op(what)?;
         op.check_result_type(ty)?;
         let words = Words::of(&[&op.opcode(), &ty, &op.result(), &op.operand_words()]);
-        self.change(op.index, words)
+        let op = op.index;
+        self.transaction(|module| {
+            module.change(op, words)?;
+            module.follow_result_type(op)
+        })
     }
 
     /// Gives an entry point another name. Its function's debug name stays.

@@ -4,7 +4,7 @@ use super::{IdTable, Locate, Module, OpRef};
 use crate::{
     Error, Id,
     diagnostic::{Cause, Result},
-    spec::Section,
+    spec::{Section, Trait},
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
@@ -14,7 +14,7 @@ const BULK_RATIO: usize = 32;
 
 impl Module {
     /// Erases an op with its names and decorations. A label takes its block along, and a function
-    /// its body.
+    /// its body. A variable is taken off the entry points that list it.
     ///
     /// # Errors
     ///
@@ -44,6 +44,7 @@ impl Module {
         let leaving: HashSet<u32> = ops.iter().copied().collect();
         let is_gone = |id: Id| self.def(id.0).is_some_and(|op| leaving.contains(&op.index));
         let mut defined = Vec::new();
+        let mut listings = Vec::new();
         for op in ops.iter().map(|&op| self.op_at(op)) {
             let first = defined.len();
             defined.extend(op.result());
@@ -56,12 +57,18 @@ impl Module {
                 let counts = |user: &OpRef| user.info().is_some() || self.def(id.0).is_some();
                 let stays =
                     |user: &OpRef| !leaving.contains(&user.index) && !user.describes_only(is_gone);
-                let mut users = self.uses(id).map(|it| it.op());
-                if let Some(user) = users.find(|user| stays(user) && counts(user)) {
-                    return Err(op.error(still_used(id, user)));
+                for it in self
+                    .uses(id)
+                    .filter(|it| stays(&it.op()) && counts(&it.op()))
+                {
+                    if !self.is_listing(it.op(), id) {
+                        return Err(op.error(still_used(id, it.op())));
+                    }
+                    listings.push((it.op().index, it.at));
                 }
             }
         }
+        self.relist(listings, None);
         for id in defined {
             self.drop_annotations(id);
         }
@@ -78,17 +85,29 @@ impl Module {
                 is_gone[id] = true;
             }
         }
+        let mut listings = Vec::new();
         for user in self.ops().filter(|op| !is_leaving[op.index as usize]) {
             let mut needed = None;
-            user.for_each_use(|id| needed = needed.or(is_gone[id].then_some(id)));
+            user.for_each_id(|at, role| match Id(user.words[at]) {
+                id if role.is_target() || !is_gone[id] => {}
+                id if self.is_listing(user, id) => listings.push((user.index, at)),
+                id => needed = needed.or(Some(id)),
+            });
             if let Some(id) = needed.filter(|_| !user.describes_only(|id| is_gone[id])) {
                 return Err(self.op(id)?.error(still_used(id, user)));
             }
         }
         self.forget_indexes();
+        self.relist(listings, None);
         self.remove_all(ops);
         self.drop_annotations_of(|id| is_gone[id]);
         Ok(())
+    }
+
+    /// Whether an op that uses the id is an entry point, and has it in its interface.
+    pub(super) fn is_listing(&self, user: OpRef, id: Id) -> bool {
+        user.section() == Some(Section::EntryPoint)
+            && self.def(id.0).is_some_and(|op| op.is(Trait::Variable))
     }
 
     fn remove_all(&mut self, ops: &[u32]) {

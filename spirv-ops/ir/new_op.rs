@@ -173,7 +173,7 @@ impl Module {
     }
 
     /// Makes an op another one. Its handle, its place and its result stay, with the result's uses,
-    /// names and decorations.
+    /// names and decorations. A function's type follows as in [`Module::set_result_type`].
     ///
     /// # Errors
     ///
@@ -202,10 +202,16 @@ impl Module {
         if !reads_alike(old.words, &words) && old.is_used() {
             return Err(old.error(invalid("other ops are laid out by what this would change")));
         }
+        // A function that is given another function type keeps that.
+        let is_retyped =
+            is_frame && old.words.get(1) != words.get(1) && old.words.get(4) == words.get(4);
         let op = old.index;
         self.transaction(|module| {
             module.check_form(&words)?;
             module.rewrite(op, &words);
+            if is_retyped {
+                module.follow_result_type(op)?;
+            }
             module.journal.check_later(op);
             Ok(())
         })

@@ -1,4 +1,4 @@
-//! Adding and removing a function's parameters, with its type and its calls.
+//! Changing a function's parameters and its result, with its type and its calls.
 
 use super::{Module, NewOp, Op, OpRef, Place, erase::still_used, invalid};
 use crate::{
@@ -81,6 +81,27 @@ impl Module {
             }
             Ok(())
         })
+    }
+
+    /// Follows up on an op's new result type, if it is a function or a parameter.
+    pub(super) fn follow_result_type(&mut self, op: u32) -> Result<()> {
+        let op = self.op_at(op);
+        if !matches!(op.opcode(), Opcode::Function | Opcode::FunctionParameter) {
+            return Ok(());
+        }
+        let Some(function) = op.parent_function() else {
+            return Ok(());
+        };
+        let ty = function.return_type();
+        let function = function.id();
+        if op.opcode() == Opcode::Function {
+            let calls = self.uses(function).filter_map(|it| it.op().cast());
+            let calls: Vec<Op> = calls.map(|call: op::FunctionCall| call.handle()).collect();
+            for call in calls {
+                self.set_result_type(call, ty)?;
+            }
+        }
+        self.retype(function)
     }
 
     fn parameters_of(&self, function: Function) -> Vec<Value> {

@@ -5,8 +5,7 @@ use crate::{
     Error, Id,
     diagnostic::{Cause, Result},
     limits::LONG_LIST,
-    op,
-    spec::{Opcode, Section, Trait},
+    spec::{Opcode, Trait},
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
@@ -75,10 +74,7 @@ impl Module {
             .uses(old)
             .filter(|it| old != new && !is_own(it.op()) && is_picked(it));
         let picked: Vec<_> = picked.map(|it| (it.op().index, it.at)).collect();
-        let is_variable = self.def(old.0).is_some_and(|op| op.is(Trait::Variable));
-        let is_listing = |&(op, _): &(u32, usize)| {
-            is_variable && self.op_at(op).section() == Some(Section::EntryPoint)
-        };
+        let is_listing = |&(op, _): &(u32, usize)| self.is_listing(self.op_at(op), old);
         let count = picked.len();
         let (listings, others): (Vec<_>, Vec<_>) = picked.into_iter().partition(is_listing);
         self.relist(listings, Some(new));
@@ -103,6 +99,7 @@ impl Module {
         let new = new.filter(|id| self.def(id.0).is_some_and(is_global_variable));
         // Last first, as taking a variable off moves those after it.
         places.sort_unstable();
+        places.dedup();
         for (op, at) in places.into_iter().rev() {
             match new.filter(|&id| !self.lists(op, id)) {
                 Some(new) => self.set_use(op, at, new.0),
@@ -112,11 +109,12 @@ impl Module {
     }
 
     fn lists(&self, entry_point: u32, variable: Id) -> bool {
-        let interface = self.op_at(entry_point).cast::<op::EntryPoint>();
-        let interface = interface.into_iter().flat_map(|it| it.interface());
+        let op = self.op_at(entry_point);
+        let last_operand = op.info().map_or(0, |info| info.operands.len() - 1);
+        let interface = &op.words[op.operand_start(last_operand, false)..];
         // Either list tells, so the shorter one ends the search.
         let mut both = self.uses(variable).zip(interface);
-        both.any(|(it, listed)| it.op().index == entry_point || Id::from(listed) == variable)
+        both.any(|(it, &id)| it.op().index == entry_point || id == variable.0)
     }
 
     /// Keeps the order of an interface, unless very many variables would have to move.

@@ -114,14 +114,14 @@ impl Module {
 
     /// The same for the two parts of a block that was split, at the cost of the shorter.
     pub(crate) fn repeat_images_of(&mut self, head: Block, tail: Block) -> Result<()> {
-        let ops = self.block_ref(head)?.ops();
-        let shorter = ops.clone().zip(self.block_ref(tail)?.ops()).count();
-        if ops.clone().nth(shorter).is_some() {
+        let block = self.block_ref(head)?;
+        let shorter = block.ops().zip(self.block_ref(tail)?.ops()).count();
+        if block.ops().nth(shorter).is_some() {
             return self.repeat_sampled_images(tail);
         }
         let is_in_tail = |op: OpRef| op.parent_block().is_some_and(|it| it.id() == tail);
         let mut uses = Vec::new();
-        for image in ops.filter_map(OpRef::cast::<op::SampledImage>) {
+        for image in block.ops().filter_map(OpRef::cast::<op::SampledImage>) {
             let image = image.result().id();
             for it in self.uses(image) {
                 if is_in_tail(it.op()) && it.op().opcode() != Opcode::Phi {

@@ -1,7 +1,13 @@
 //! Edits change the words that they must, and refuse what would break the module.
 
 use crate::modules::{SHADER, assert_changes, assert_run, id, module};
-use spirv_ops::{Error, Module, Op, Value, diagnostic::Cause, ir::Location, op, spec::*};
+use spirv_ops::{
+    Error, Module, Op, Type, Value,
+    diagnostic::Cause,
+    ir::{Location, NewOp},
+    op,
+    spec::*,
+};
 
 fn value(module: &Module, number: u32) -> Value {
     module.value(id(number)).unwrap()
@@ -476,4 +482,61 @@ fn the_module_and_the_builder_agree_on_what_adds_up() {
     };
     assert!(of_kind(DecorationKind::UserSemantic).eq(semantics[..2].to_vec()));
     assert!(of_kind(DecorationKind::Location).eq([Decoration::Location(8)]));
+}
+
+#[test]
+fn erasing_a_variable_takes_it_off_the_entry_points() {
+    let gone = [
+        "OpEntryPoint Fragment %20 \"main\" %12 %13",
+        "OpGroupDecorate %3 %12 %13",
+        "%13 = OpVariable %9 Output",
+        "OpStore %13 %28",
+    ];
+    let added = [
+        "OpEntryPoint Fragment %20 \"main\" %12",
+        "OpGroupDecorate %3 %12",
+    ];
+    let store = |m: &Module| first(m, Opcode::Store);
+    edited(
+        |m| m.erase(store(m)).and_then(|()| m.erase(id(13))),
+        &gone,
+        &added,
+    );
+    edited(
+        |m| m.erase_all([m.op(id(13))?.handle(), store(m)]),
+        &gone,
+        &added,
+    );
+    refused(|m| m.erase(id(13)), "%13 is still used by OpStore");
+    refused(|m| m.erase(id(20)), "%20 is still used by OpEntryPoint");
+}
+
+#[test]
+fn a_function_type_follows_its_parameters_and_its_result() {
+    let text = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+        %1 = OpTypeFloat 32\n%2 = OpTypeInt 32 0\n%3 = OpTypeFunction %1 %1\n%4 = OpConstant %2 7
+        %10 = OpFunction %1 None %3\n%11 = OpFunctionParameter %1
+        %12 = OpLabel\nOpReturnValue %11\nOpFunctionEnd
+        %20 = OpFunction %1 None %3\n%21 = OpFunctionParameter %1
+        %22 = OpLabel\n%23 = OpFunctionCall %1 %10 %4\nOpReturnValue %21\nOpFunctionEnd";
+    type Edit = fn(&mut Module, u32, Type) -> Result<(), Error>;
+    let directly: Edit = |module, op, ty| module.set_result_type(id(op), ty);
+    let as_a_new_op: Edit =
+        |module, op, ty| module.set_op(id(op), NewOp::from(module.op(id(op))?).typed(ty));
+    for retype in [directly, as_a_new_op] {
+        let mut module = module(text);
+        let int = module.ty(id(2)).unwrap();
+        retype(&mut module, 11, int).unwrap();
+        assert_run(
+            &module,
+            &["%24 = OpTypeFunction %1 %2", "%10 = OpFunction %1 None %24"],
+        );
+        retype(&mut module, 10, int).unwrap();
+        assert_run(
+            &module,
+            &["%25 = OpTypeFunction %2 %2", "%10 = OpFunction %2 None %25"],
+        );
+        assert_eq!(module.type_of(value(&module, 23)), Some(int));
+        module.verify().unwrap();
+    }
 }

@@ -15,6 +15,7 @@ mod passes;
 mod properties;
 mod read;
 mod reflect;
+mod repeated_edits;
 mod rules;
 mod transform;
 #[cfg(feature = "asm")]

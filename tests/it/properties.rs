@@ -46,7 +46,7 @@ fn a_binary_cut_at_any_word_is_refused_or_survives() {
 }
 
 /// All that the indexes know, in a form that does not depend on how the module came about.
-fn facts(module: &Module) -> Vec<String> {
+pub fn facts(module: &Module) -> Vec<String> {
     let describe = |op: spirv_ops::OpRef| {
         let parents = (
             op.parent_function().map(|it| it.id()),
