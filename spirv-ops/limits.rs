@@ -70,6 +70,7 @@ pub(crate) const LONG_LIST: usize = 64;
 pub(crate) const MAX_KEPT_WARNINGS: usize = 100;
 
 /// How many errors one run over a text reports.
+#[cfg(feature = "asm")]
 pub(crate) const MAX_TEXT_ERRORS: usize = 50;
 
 /// The longest friendly name in assembly text. An id whose name would be longer goes by its number.
@@ -77,6 +78,7 @@ pub(crate) const MAX_TEXT_ERRORS: usize = 50;
 pub(crate) const MAX_NAME_BYTES: usize = 256;
 
 /// How much of an op or a name a finding of the verifier quotes.
+#[cfg(feature = "analysis")]
 pub(crate) const MAX_QUOTED_BYTES: usize = 400;
 
 /// How many decorations dialect text spells out for decoration groups, for each word of the module.

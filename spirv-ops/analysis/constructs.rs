@@ -7,7 +7,7 @@
 use super::{
     cfg::Cfg,
     dominators::DominatorTree,
-    graph::{Graph, Node, NodeMap},
+    graph::{Node, NodeMap},
 };
 use alloc::{vec, vec::Vec};
 use core::ops::Index;
@@ -66,7 +66,8 @@ pub(crate) struct Nesting {
 #[derive(Clone, Debug)]
 pub(crate) struct Constructs {
     /// The branches, with the edges that merge ops declare.
-    pub graph: Graph,
+    #[cfg(feature = "verify")]
+    pub graph: super::graph::Graph,
     /// Of that graph.
     pub dominators: DominatorTree,
     pub nesting: NodeMap<Nesting>,
@@ -89,6 +90,7 @@ impl Constructs {
         };
         let mut constructs = Self {
             nesting: NodeMap::filled(Nesting::default(), graph.len()),
+            #[cfg(feature = "verify")]
             graph,
             dominators,
             all: vec![function],
@@ -166,6 +168,7 @@ impl Constructs {
     }
 
     /// The innermost construct that holds a block.
+    #[cfg(feature = "verify")]
     pub fn innermost(&self, node: Node) -> &Construct {
         &self[self.nesting[node].inner]
     }

@@ -16,6 +16,7 @@ mod dominators;
 mod entry_points;
 mod environment;
 mod graph;
+#[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) mod interface;
 pub(crate) mod layout;
 mod model;
@@ -54,18 +55,18 @@ pub use ty::Ty;
 pub use types::{Holds, Types};
 pub use variable::Variable;
 
-#[allow(unused_imports, reason = "each feature uses its own part")]
-pub(crate) use {
-    crate::ir::IdTable,
-    cfg::BlockEnds,
-    constructs::{ConstructKind, Constructs},
-    dominators::DominatorTree,
-    graph::{Node, NodeMap},
-    layout::{DeclaredLayouts, DeclaredMember, MatrixLayout},
-    quote::quote,
-    reach::FULL_INTERFACES,
-    types::TypeIndex,
-};
+pub(crate) use {crate::ir::IdTable, reach::FULL_INTERFACES};
 
+#[cfg(any(feature = "verify", feature = "reflect"))]
+pub(crate) use layout::{DeclaredLayouts, DeclaredMember};
+#[cfg(any(feature = "verify", feature = "mlir"))]
+pub(crate) use {
+    cfg::BlockEnds,
+    constructs::Constructs,
+    graph::{Node, NodeMap},
+};
 #[cfg(feature = "verify")]
-pub(crate) use part::Part;
+pub(crate) use {
+    constructs::ConstructKind, dominators::DominatorTree, layout::MatrixLayout, part::Part,
+    quote::quote, types::TypeIndex,
+};

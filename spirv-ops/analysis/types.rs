@@ -216,6 +216,7 @@ impl<'m> Types<'m> {
     }
 
     /// Whether the type is, or holds, something that is no known type.
+    #[cfg(feature = "verify")]
     #[inline]
     pub(crate) fn is_obscure(&self, index: TypeIndex) -> bool {
         self.entries[index.0 as usize]

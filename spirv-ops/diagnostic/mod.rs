@@ -72,11 +72,13 @@ impl Error {
         self.0.call
     }
 
+    #[cfg(feature = "builder")]
     pub(crate) fn made_by(mut self, call: Option<Call>) -> Self {
         self.0.call = call;
         self
     }
 
+    #[cfg(feature = "builder")]
     pub(crate) fn culprit(&self) -> Option<u32> {
         self.0.culprit
     }

@@ -8,6 +8,7 @@ use alloc::{
 use core::fmt::{self, Write};
 
 /// How many characters of a long line are shown on each side of the caret.
+#[cfg(any(feature = "asm", feature = "mlir"))]
 const CONTEXT: usize = 80;
 
 /// One mistake in a text.
@@ -24,6 +25,7 @@ pub struct TextError {
 impl TextError {
     /// A mistake at byte `offset` of `source`. This reads the text up to there, so it is for errors
     /// only.
+    #[cfg(any(feature = "asm", feature = "mlir"))]
     pub(crate) fn new(source: &str, offset: usize, message: impl fmt::Display) -> Self {
         let offset = (0..=offset.min(source.len()))
             .rfind(|&at| source.is_char_boundary(at))

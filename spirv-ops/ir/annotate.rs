@@ -337,6 +337,7 @@ impl Module {
     }
 
     /// Hands those names and decorations of `old` that `is_wanted` to `new`.
+    #[cfg(feature = "analysis")]
     pub(crate) fn carry_annotations(
         &mut self,
         Id(old): Id,

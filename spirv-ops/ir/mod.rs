@@ -31,6 +31,7 @@ mod transaction;
 mod types;
 pub(crate) mod view;
 
+#[cfg(feature = "builder")]
 pub(crate) use annotate::annotation_opcode;
 pub(crate) use annotations::Layout;
 pub use annotations::Location;
@@ -47,6 +48,7 @@ pub use module::{Locate, Module};
 pub use new_op::{NewOp, Place};
 pub use op_ref::{Op, OpRef, Operand, Ops};
 pub(crate) use store::{Definition, Parts, instruction_at};
+#[cfg(feature = "builder")]
 pub(crate) use transaction::Checkpoint;
 pub use types::{Member, TypeView};
 pub use view::{Cases, Field, OpView, View};

@@ -182,6 +182,7 @@ impl Module {
     }
 
     /// The ids that import extended sets.
+    #[cfg(feature = "verify")]
     pub(crate) fn import_ids(&self) -> impl Iterator<Item = u32> {
         self.imports.keys().copied()
     }

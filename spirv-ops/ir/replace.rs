@@ -63,6 +63,7 @@ impl Module {
         Ok(())
     }
 
+    #[cfg(feature = "builder")]
     pub(crate) fn redirect(&mut self, old: u32, new: u32) {
         self.redirect_if(Id(old), Id(new), |_| true);
     }

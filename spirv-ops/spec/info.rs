@@ -38,12 +38,12 @@ impl Needs {
     }
 
     /// Whether deduction should pick the extension only if nothing else will do.
-    pub(crate) fn is_fallback_extension(&self, name: &str) -> bool {
+    pub fn is_fallback_extension(&self, name: &str) -> bool {
         self.fallbacks.contains(&name)
     }
 
     /// Whether deduction should pick the capability only if nothing else will do.
-    pub(crate) fn is_fallback_capability(&self, capability: Capability) -> bool {
+    pub fn is_fallback_capability(&self, capability: Capability) -> bool {
         let is_named = |name: &&str| Capability::from_name(name) == Some(capability);
         self.fallbacks.iter().any(is_named)
     }
@@ -276,6 +276,11 @@ impl SetInfo {
     /// The name that it is imported by, such as `GLSL.std.450`.
     pub fn name(&self) -> &'static str {
         self.import
+    }
+
+    /// What op definitions write before the dot, such as `GL`.
+    pub fn prefix(&self) -> &'static str {
+        self.prefix
     }
 
     /// Its ops, by number.

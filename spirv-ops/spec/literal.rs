@@ -22,6 +22,7 @@ pub(crate) fn formatted(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     let _ = Bytes(out).write_fmt(text);
 }
 
+#[cfg(feature = "asm")]
 #[inline]
 pub(crate) fn decimal_length(number: u32) -> usize {
     number.checked_ilog10().map_or(1, |log| log as usize + 1)

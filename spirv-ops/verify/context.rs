@@ -196,8 +196,7 @@ impl<'m> Context<'m> {
     }
 
     pub fn layouts(&self) -> &DeclaredLayouts<'m> {
-        self.layouts
-            .get_or_init(|| DeclaredLayouts::new(self.module, self.decorations(), None))
+        self.layouts.get_or_init(|| DeclaredLayouts::new(self))
     }
 
     pub fn locations(&self) -> &Locations<'m> {

@@ -157,6 +157,7 @@ pub struct Findings(Vec<Finding>);
 
 impl Findings {
     /// Tells each finding which call added its op.
+    #[cfg(feature = "builder")]
     pub(crate) fn with_calls(
         mut self,
         call_of: impl Fn(Op) -> Option<&'static panic::Location<'static>>,

@@ -6,8 +6,11 @@ mod locations;
 mod slots;
 
 #[cfg(feature = "verify")]
-pub(crate) use built_ins::{Scalar, Shape, built_in_shape};
 pub(crate) use {
-    locations::{Locations, components},
+    built_ins::{Scalar, Shape, built_in_shape},
+    locations::components,
+};
+pub(crate) use {
+    locations::Locations,
     slots::{Slot, StageVariable},
 };

@@ -78,6 +78,7 @@ impl<'m> Slot<'m> {
 pub(crate) struct StageVariable<'m> {
     pub whole: Slot<'m>,
     /// The variable's type, if that is an array with an element for each vertex or primitive.
+    #[cfg(feature = "reflect")]
     pub per_vertex_array: Option<Ty<'m>>,
 }
 
@@ -129,6 +130,7 @@ impl<'m> StageVariable<'m> {
         whole.ty = element.unwrap_or(ty);
         Some(Self {
             whole,
+            #[cfg(feature = "reflect")]
             per_vertex_array: element.map(|_| ty),
         })
     }

@@ -5,11 +5,11 @@ use super::{LayoutError, LayoutRules, MatrixOrder, rules::Numbers};
 use crate::{
     Module, OpRef, Type,
     analysis::{
-        Applied, Class, Decorations, Ty,
+        Analyses, Applied, Class, Decorations, Ty,
         constants::{Constants, Integer},
     },
     op,
-    spec::{DecorationKind, Opcode},
+    spec::DecorationKind,
 };
 use alloc::vec::Vec;
 use core::{cell::OnceCell, ops::Range};
@@ -68,28 +68,15 @@ pub(crate) struct DeclaredLayouts<'a> {
 }
 
 impl<'a> DeclaredLayouts<'a> {
-    /// Without `constants`, an array whose length can be specialized is empty, as a runtime array
-    /// is.
-    pub fn new(
-        module: &'a Module,
-        decorations: Decorations,
-        constants: Option<&'a Constants<'a>>,
-    ) -> Self {
-        let mut layouts = Self::empty(module, constants);
-        // A type stands after its parts, so one pass in order needs no recursion.
-        for op in module.globals() {
-            if let Opcode::TypeStruct | Opcode::TypeArray | Opcode::TypeRuntimeArray = op.opcode()
-                && let Some(id) = op.result()
-            {
-                layouts.add(Ty::new(module, Type(id.0)), decorations);
-            }
-        }
-        layouts
+    /// An array whose length can be specialized is empty, as a runtime array is.
+    #[cfg(feature = "verify")]
+    pub fn new(facts: &Analyses<'a>) -> Self {
+        Self::of_types(facts, None, |_| true)
     }
 
     /// It takes only the arrays that have a stride, and the structs whose first member has an offset.
     #[cfg(feature = "reflect")]
-    pub fn of_placed(facts: &crate::analysis::Analyses<'a>, constants: &'a Constants<'a>) -> Self {
+    pub fn of_placed(facts: &Analyses<'a>, constants: &'a Constants<'a>) -> Self {
         let decorations = facts.decorations();
         let is_placed = |ty: &Ty| {
             decorations.member_has(ty.id(), 0, DecorationKind::Offset)
@@ -97,25 +84,28 @@ impl<'a> DeclaredLayouts<'a> {
                 || decorations.member_has(ty.id(), 0, DecorationKind::OffsetIdEXT)
                 || decorations.has(ty.id(), DecorationKind::ArrayStrideIdEXT)
         };
-        let mut layouts = Self::empty(facts.module, Some(constants));
-        let aggregates = facts
-            .types()
-            .iter()
-            .filter(|ty| ty.is(Class::STRUCT | Class::ARRAYS));
-        for ty in aggregates.filter(is_placed) {
-            layouts.add(ty, decorations);
-        }
-        layouts
+        Self::of_types(facts, Some(constants), is_placed)
     }
 
-    fn empty(module: &'a Module, constants: Option<&'a Constants<'a>>) -> Self {
-        Self {
-            module,
+    fn of_types(
+        facts: &Analyses<'a>,
+        constants: Option<&'a Constants<'a>>,
+        is_wanted: impl Fn(&Ty) -> bool,
+    ) -> Self {
+        let mut layouts = Self {
+            module: facts.module,
             constants,
             aggregates: HashMap::new(),
             members: Vec::new(),
             handle_bytes: OnceCell::new(),
+        };
+        // A type stands after its parts, so one pass in order needs no recursion.
+        for ty in facts.types().iter() {
+            if ty.is(Class::STRUCT | Class::ARRAYS) && is_wanted(&ty) {
+                layouts.add(ty, facts.decorations());
+            }
         }
+        layouts
     }
 
     /// The members of a struct, in declared order.
@@ -129,6 +119,7 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     /// Vulkan's extended, base or scalar alignment. It is at least 1.
+    #[cfg(feature = "verify")]
     pub fn alignment(&self, ty: Type, matrix: MatrixLayout, rules: LayoutRules) -> u64 {
         match self.aggregates.get(&ty) {
             Some(aggregate) => rules.around(aggregate.core.alignment(matrix, rules)),

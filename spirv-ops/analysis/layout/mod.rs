@@ -2,12 +2,16 @@
 //! would have it.
 
 mod computed;
+#[cfg(any(feature = "verify", feature = "reflect"))]
 mod declared;
 mod error;
 mod rules;
 
 pub use computed::{Layouts, MemberLayout, StructLayout, TypeLayout};
 
-pub(crate) use declared::{DeclaredLayouts, DeclaredMember, MatrixLayout};
+#[cfg(feature = "verify")]
+pub(crate) use declared::MatrixLayout;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+pub(crate) use declared::{DeclaredLayouts, DeclaredMember};
 pub use error::LayoutError;
 pub use rules::{LayoutRules, MatrixOrder};

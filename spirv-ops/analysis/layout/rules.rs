@@ -79,6 +79,7 @@ impl Numbers {
         })
     }
 
+    #[cfg(any(feature = "verify", feature = "reflect"))]
     pub fn scalar(bytes: u64) -> Self {
         Self {
             scalar_bytes: bytes,

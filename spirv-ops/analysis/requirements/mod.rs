@@ -20,9 +20,9 @@ mod vce;
 mod versions;
 
 pub use need::Need;
+#[cfg(feature = "verify")]
+pub(crate) use rules::dynamic_indexing;
 pub use scan::Requirements;
 pub use solve::Deduction;
 pub use target::Target;
 pub use vce::Vce;
-#[cfg(feature = "verify")]
-pub(crate) use {rules::dynamic_indexing, scan::unmet};

@@ -67,31 +67,33 @@ impl<'m> Requirements<'m> {
     }
 }
 
-/// The needs that the environment enforces, and that the module's own triple does not meet.
-pub(crate) fn unmet<'m>(analyses: &Analyses<'m>, environment: Environment) -> Vec<Need<'m>> {
-    let declared = analyses.vce();
-    // spirv-val has no list of capabilities for this one, and modules rely on that.
-    let client = match environment {
-        Environment::VULKAN_1_1_SPV_1_4 => Environment::UNIVERSAL,
-        other => other,
-    };
-    let mut needs = Vec::new();
-    for (op, declaration) in declarations(analyses.module) {
-        match declaration {
-            Declared::Capability(capability) => {
-                needs.extend(need_of_capability(op, capability, client));
-                needs.extend(companion_of_capability(op, capability, client));
+impl<'m> Analyses<'m> {
+    /// The needs that the environment enforces, and that the module's own triple does not meet.
+    pub fn unmet_needs(&self, environment: Environment) -> Vec<Need<'m>> {
+        let declared = self.vce();
+        // spirv-val has no list of capabilities for this one, and modules rely on that.
+        let client = match environment {
+            Environment::VULKAN_1_1_SPV_1_4 => Environment::UNIVERSAL,
+            other => other,
+        };
+        let mut needs = Vec::new();
+        for (op, declaration) in declarations(self.module) {
+            match declaration {
+                Declared::Capability(capability) => {
+                    needs.extend(need_of_capability(op, capability, client));
+                    needs.extend(companion_of_capability(op, capability, client));
+                }
+                Declared::Extension(name) if Extension::facts(&name).enforced => {
+                    needs.extend(need_of_extension(op, &name));
+                }
+                Declared::Extension(_) => {}
             }
-            Declared::Extension(name) if Extension::facts(&name).enforced => {
-                needs.extend(need_of_extension(op, &name));
-            }
-            Declared::Extension(_) => {}
         }
+        needs.retain(|need| !need.is_met_by(declared));
+        let cx = Context::new(self, Purpose::Verify(declared, environment));
+        needs.extend(Scan::run(cx).cx.needs);
+        needs
     }
-    needs.retain(|need| !need.is_met_by(declared));
-    let cx = Context::new(analyses, Purpose::Verify(declared, environment));
-    needs.extend(Scan::run(cx).cx.needs);
-    needs
 }
 
 /// Opcodes below this are indexed, and the few above it are hashed.

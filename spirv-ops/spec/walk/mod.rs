@@ -45,6 +45,7 @@ pub(crate) struct Passed {
 
 impl Passed {
     /// Whether the instruction is well formed, and holds nothing more.
+    #[cfg(feature = "asm")]
     #[inline]
     pub fn is_all(self, op: &OpInfo, words: &[u32]) -> bool {
         let next = op.operands.get(self.operands);

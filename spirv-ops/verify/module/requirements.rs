@@ -1,6 +1,6 @@
 //! The header, and the version, capabilities and extensions.
 
-use crate::{analysis::requirements::unmet, verify::prelude::*};
+use crate::verify::prelude::*;
 
 cited_rules!(
     /// The version of the module is one that its environment takes.
@@ -38,7 +38,7 @@ pub(super) fn check(cx: &Context, report: &mut Report) {
     if cx.vce().capabilities().any(|it| it.info().is_none()) {
         return;
     }
-    for need in unmet(cx, cx.environment()) {
+    for need in cx.unmet_needs(cx.environment()) {
         let rule = if need.is_beyond_environment() {
             ENVIRONMENT
         } else if need.last_version().is_some() {
