@@ -56,6 +56,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         allow_pointer_mismatch: args.allow_pointer_mismatch,
         use_highest_version: args.use_highest_version,
         assume_valid: args.skip_validation,
+        ..Default::default()
     };
     let linked = Module::link(&modules.iter().collect::<Vec<_>>(), &options);
     let linked = linked.map_err(|error| match error {

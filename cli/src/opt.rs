@@ -162,6 +162,7 @@ fn inline(job: &mut Job) -> Result<()> {
     let options = InlineOptions {
         max_growth: job.args.settings.max_growth,
         assume_valid: std::mem::replace(&mut job.is_trusted, true),
+        ..Default::default()
     };
     Ok(job.module.inline_calls(&options)?)
 }
@@ -171,6 +172,7 @@ fn remove_dead_code(job: &mut Job) -> Result<()> {
         entry_points: job.args.settings.entry.clone(),
         keep_bindings: job.args.settings.keep_bindings,
         assume_valid: std::mem::replace(&mut job.is_trusted, true),
+        ..Default::default()
     };
     Ok(job.module.remove_dead_code(&options)?)
 }

@@ -2,11 +2,37 @@
 
 use super::structural::{
     DceOptions, InlineOptions, LinkOptions, PassError, SpecializeOptions, dce, inline, link,
-    specialize,
+    specialize, verified,
 };
-use crate::Module;
+use crate::{Module, verify};
 
 impl Module {
+    /// Runs a pass of your own as the library runs its own: as one transaction, with the module
+    /// verified before and after. Unless the options name a client, blocks may have any layout.
+    ///
+    /// ```
+    /// use spirv_ops::{op, passes::PassError};
+    ///
+    /// let mut module = spirv_ops::deserialize(&std::fs::read("examples/shaders/tint.spv")?)?;
+    /// let model = module.ops_of::<op::MemoryModel>().next().ok_or("no memory model")?.handle();
+    /// let outcome = module.run_verified(&Default::default(), |module| Ok(module.erase(model)?));
+    /// assert!(matches!(outcome, Err(PassError::InvalidOutput(_))));
+    /// assert!(module.op(model).is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the module is invalid or has opaque words, the pass fails, or its result is invalid. The
+    /// module is then as it was.
+    pub fn run_verified(
+        &mut self,
+        options: &verify::Options,
+        pass: impl FnOnce(&mut Self) -> Result<(), PassError>,
+    ) -> Result<(), PassError> {
+        verified::run(self, "running a pass", options, false, pass)
+    }
+
     /// Removes what has no bearing on the results of entry points and exports: functions, globals,
     /// types, constants, values, stores to variables that are never read, unreachable blocks and
     /// constructs without effect, each with its names, decorations and debug information.

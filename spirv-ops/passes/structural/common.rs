@@ -1,6 +1,5 @@
 //! Small steps that several passes take.
 
-use super::error::PassError;
 use crate::{
     Block, Error, Function, Id, Module, Op, OpRef, Type, Value,
     diagnostic::Cause,
@@ -9,15 +8,6 @@ use crate::{
     spec::{Capability, DecorationKind, LinkageType, Opcode, Trait},
 };
 use alloc::vec::Vec;
-
-/// Refuses a module that a pass cannot be sure to keep right.
-pub(super) fn admit(module: &Module, action: &'static str, verify: bool) -> Result<(), PassError> {
-    module.refuse_opaque(action)?;
-    if verify {
-        module.verify().map_err(PassError::InvalidInput)?;
-    }
-    Ok(())
-}
 
 /// Whether control flow must be made of selections and loops.
 pub(super) fn is_structured(module: &Module) -> bool {

@@ -10,7 +10,7 @@ use core::fmt;
 pub enum PassError {
     /// The verifier refuses the input.
     InvalidInput(Findings),
-    /// The verifier refuses what the values or the modules would give together.
+    /// The verifier refuses what the pass would give.
     InvalidOutput(Findings),
     /// The module has opaque words, or reached one of its [`Limits`](crate::Limits).
     Edit(Error),

@@ -10,6 +10,7 @@ mod error;
 pub(super) mod inline;
 pub(super) mod link;
 pub(super) mod specialize;
+pub(super) mod verified;
 
 pub use dce::DceOptions;
 pub use error::PassError;

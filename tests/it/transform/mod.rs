@@ -2,6 +2,7 @@
 
 mod copy;
 mod dce;
+mod files;
 mod inline;
 mod link;
 mod primitives;

@@ -10,12 +10,14 @@ use super::{
     branches::{self, Declared},
     common, debug_info,
     error::PassError,
+    verified,
 };
 use crate::{
     Error, Function, Module, Op, Value,
     ir::{IdTable, NewOp},
     op,
     spec::{Opcode, Section},
+    verify,
 };
 use alloc::{string::String, vec::Vec};
 use graph::Graph;
@@ -29,30 +31,41 @@ pub struct DceOptions {
     pub entry_points: Vec<String>,
     /// Whether unused variables with a binding, and unused push constants, stay.
     pub keep_bindings: bool,
-    /// Whether to take the module as valid, without verifying it.
+    /// What the module and the result are verified for.
+    pub verify: verify::Options,
+    /// Whether to verify neither.
     pub assume_valid: bool,
 }
 
 pub fn run(module: &mut Module, options: &DceOptions) -> Result<(), PassError> {
-    common::admit(module, "removing dead code", !options.assume_valid)?;
-    module.transaction(|module| {
-        drop_other_entry_points(module, &options.entry_points)?;
-        let is_structured = common::is_structured(module);
-        let mut structured = HashSet::new();
-        let functions: Vec<Function> = module.functions().map(|it| it.id()).collect();
-        for function in functions {
-            if branches::prune(module, function)? && is_structured {
-                structured.insert(function);
-            }
+    let action = "removing dead code";
+    verified::run(
+        module,
+        action,
+        &options.verify,
+        options.assume_valid,
+        |module| remove_dead_code(module, options),
+    )
+}
+
+/// The pass itself, for a module that is known to be valid.
+pub(super) fn remove_dead_code(module: &mut Module, options: &DceOptions) -> Result<(), PassError> {
+    drop_other_entry_points(module, &options.entry_points)?;
+    let is_structured = common::is_structured(module);
+    let mut structured = HashSet::new();
+    let functions: Vec<Function> = module.functions().map(|it| it.id()).collect();
+    for function in functions {
+        if branches::prune(module, function)? && is_structured {
+            structured.insert(function);
         }
-        let sweep = {
-            let graph = Graph::new(module, &structured, options.keep_bindings);
-            let mut marks = Marks::new(&graph);
-            debug::mark(&mut marks);
-            Sweep::new(&marks)
-        };
-        Ok(sweep.apply(module)?)
-    })
+    }
+    let sweep = {
+        let graph = Graph::new(module, &structured, options.keep_bindings);
+        let mut marks = Marks::new(&graph);
+        debug::mark(&mut marks);
+        Sweep::new(&marks)
+    };
+    Ok(sweep.apply(module)?)
 }
 
 fn drop_other_entry_points(module: &mut Module, names: &[String]) -> Result<(), PassError> {

@@ -11,8 +11,8 @@ mod escapes;
 mod plan;
 mod single_exit;
 
-use super::{common, debug_info, error::PassError};
-use crate::{Error, Function, Id, Module, Op, op, spec::Opcode};
+use super::{common, debug_info, error::PassError, verified};
+use crate::{Error, Function, Id, Module, Op, op, spec::Opcode, verify};
 use alloc::{rc::Rc, vec::Vec};
 use body::{Body, Site};
 use hashbrown::{HashMap, HashSet};
@@ -26,8 +26,9 @@ const MAX_NESTING: usize = 1020;
 pub struct InlineOptions {
     /// How many ops inlining may add, by an estimate that is made first. The default is 1,000,000.
     pub max_growth: usize,
-    /// Whether to take the module as valid, without verifying it. Code that is valid only once it
-    /// is inlined needs this.
+    /// What the module and the result are verified for.
+    pub verify: verify::Options,
+    /// Whether to verify neither. Code that is valid only once it is inlined needs this.
     pub assume_valid: bool,
 }
 
@@ -35,13 +36,24 @@ impl Default for InlineOptions {
     fn default() -> Self {
         Self {
             max_growth: 1_000_000,
+            verify: verify::Options::default(),
             assume_valid: false,
         }
     }
 }
 
 pub fn run(module: &mut Module, options: &InlineOptions) -> Result<(), PassError> {
-    common::admit(module, "inlining", !options.assume_valid)?;
+    verified::run(
+        module,
+        "inlining",
+        &options.verify,
+        options.assume_valid,
+        |module| inline_calls(module, options),
+    )
+}
+
+/// The pass itself, for a module that is known to be valid.
+pub(super) fn inline_calls(module: &mut Module, options: &InlineOptions) -> Result<(), PassError> {
     let plan = Plan::new(module);
     if plan.growth > options.max_growth {
         return Err(PassError::TooMuchGrowth {
@@ -59,7 +71,7 @@ pub fn run(module: &mut Module, options: &InlineOptions) -> Result<(), PassError
         bodies: HashMap::new(),
         still_called: HashSet::new(),
     };
-    Ok(module.transaction(|module| inliner.run(module))?)
+    Ok(inliner.run(module)?)
 }
 
 struct Inliner {

@@ -7,12 +7,13 @@ mod type_names;
 
 pub use options::LinkOptions;
 
-use super::{super::same_type_copies, common, error::PassError};
+use super::{super::same_type_copies, error::PassError, verified};
 use crate::{
     Error, Module, Op, OpRef,
     ir::{Copier, NewOp, Place},
     op,
     spec::{Opcode, Section, Trait},
+    verify,
 };
 use alloc::{boxed::Box, vec::Vec};
 use hashbrown::HashSet;
@@ -26,12 +27,24 @@ pub fn run(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassErr
         Err(error) => error,
     };
     for (index, module) in modules.iter().enumerate() {
-        if let Err(error) = common::admit(module, "linking", !options.assume_valid) {
+        if let Err(error) = check_input(module, options) {
             let error = Box::new(error);
             return Err(PassError::InModule { index, error });
         }
     }
     Err(error)
+}
+
+fn check_input(module: &Module, options: &LinkOptions) -> Result<(), PassError> {
+    module.refuse_opaque("linking")?;
+    if options.assume_valid {
+        return Ok(());
+    }
+    let for_no_client = verify::Options {
+        environment: Default::default(),
+        ..options.verify.clone()
+    };
+    verified::verify(module, &for_no_client).map_err(PassError::InvalidInput)
 }
 
 fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
@@ -57,7 +70,7 @@ fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError>
     same_type_copies::mend(&mut linked)?;
     list_used_variables(&mut linked)?;
     if !options.assume_valid {
-        linked.verify().map_err(PassError::InvalidOutput)?;
+        verified::verify(&linked, &options.verify).map_err(PassError::InvalidOutput)?;
     }
     Ok(linked)
 }

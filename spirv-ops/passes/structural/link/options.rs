@@ -1,5 +1,7 @@
 //! What a link may do.
 
+use crate::verify;
+
 /// The options of [`Module::link`](crate::Module::link).
 #[derive(Clone, Debug, Default)]
 pub struct LinkOptions {
@@ -12,6 +14,9 @@ pub struct LinkOptions {
     pub allow_pointer_mismatch: bool,
     /// Whether modules of different versions give one of the highest.
     pub use_highest_version: bool,
+    /// What the result is verified for. The modules themselves need not suit its environment, which
+    /// may have no linkage.
+    pub verify: verify::Options,
     /// Whether to take the modules as valid, without verifying them or the result.
     pub assume_valid: bool,
 }

@@ -3,11 +3,12 @@
 mod conditions;
 mod constants;
 
-use super::{branches, common, error::PassError};
+use super::{branches, error::PassError, verified};
 use crate::{
     Module,
     analysis::{Constants, Specialization},
     spec::Trait,
+    verify,
 };
 
 /// The options of [`Module::specialize`].
@@ -17,7 +18,9 @@ pub struct SpecializeOptions {
     pub values: Specialization,
     /// Which branches on the constants are folded.
     pub fold_branches: FoldBranches,
-    /// Whether to take the module as valid, without verifying it or the result.
+    /// What the module and the result are verified for.
+    pub verify: verify::Options,
+    /// Whether to verify neither.
     pub assume_valid: bool,
 }
 
@@ -35,21 +38,26 @@ pub enum FoldBranches {
 }
 
 pub fn run(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
-    common::admit(module, "specializing", !options.assume_valid)?;
+    verified::run(
+        module,
+        "specializing",
+        &options.verify,
+        options.assume_valid,
+        |module| specialize(module, options),
+    )
+}
+
+/// The pass itself, for a module that is known to be valid.
+fn specialize(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
     if !module.globals().any(|op| op.is(Trait::Specialization)) {
         return Ok(());
     }
     let values = Constants::new(module, &options.values).map_err(PassError::Constant)?;
     let plan = constants::Plan::new(module, &values);
     let decided = conditions::decide(module, options)?;
-    module.transaction(|module| {
-        plan.apply(module)?;
-        for (function, taken) in &decided {
-            branches::fold(module, *function, taken)?;
-        }
-        if !options.assume_valid {
-            module.verify().map_err(PassError::InvalidOutput)?;
-        }
-        Ok(())
-    })
+    plan.apply(module)?;
+    for (function, taken) in &decided {
+        branches::fold(module, *function, taken)?;
+    }
+    Ok(())
 }
