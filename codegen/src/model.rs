@@ -145,6 +145,8 @@ pub(crate) struct Op {
     pub is_foreign: bool,
     /// The entries whose patterns fit it, and whose facts it lacks because it is foreign.
     pub withheld: Vec<Arc<Node>>,
+    /// Whether a vendor declares it, so that no text of Khronos does.
+    pub is_from_overlay: bool,
     pub definitions: Definitions,
     /// The file that declares it, and of a definition file the line.
     pub place: String,

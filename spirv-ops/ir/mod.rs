@@ -51,4 +51,4 @@ pub(crate) use store::{Definition, Parts, instruction_at};
 #[cfg(feature = "builder")]
 pub(crate) use transaction::Checkpoint;
 pub use types::{Member, TypeView};
-pub use view::{Cases, Field, OpView, View};
+pub use view::{Cases, Field, OpView};

@@ -1,29 +1,16 @@
-//! What all typed views share. The generated part names one view an op, and adds the accessors.
+//! What all typed views share. The generated part has a struct an op, and calls the macros here.
 
-use super::{Op, OpRef};
+use super::OpRef;
 use crate::{
-    Block, Function, Id, Type, Value,
+    Block,
     spec::{
         OperandKind,
         number::{NumberType, extend, literal_bits},
-        walk::Context,
-        words::Decode,
     },
 };
-use core::{fmt, marker::PhantomData, ops::Deref};
+use core::{fmt, marker::PhantomData};
 
-/// An op whose kind is known, with an accessor an operand. Name it by its alias in [`op`].
-///
-/// It dereferences to [`OpRef`]. Its type parameters are no part of the API.
-pub struct View<'m, R, Shape, const KEY: u32> {
-    op: OpRef<'m>,
-    kind: PhantomData<fn() -> (R, Shape)>,
-}
-
-/// A step on the way through the tree of accessors, which ops with like operands share.
-pub struct Then<const NODE: usize, Rest>(PhantomData<Rest>);
-
-/// A typed view: any alias in [`op`].
+/// A typed view: any struct in [`op`].
 pub trait OpView<'m>: Copy + sealed::Sealed<'m> {
     /// The view of the op, if it is of this kind.
     fn cast(op: OpRef<'m>) -> Option<Self>;
@@ -39,25 +26,11 @@ pub(crate) mod sealed {
     }
 }
 
-impl<'m, R, Shape, const KEY: u32> sealed::Sealed<'m> for View<'m, R, Shape, KEY> {
-    const KEY: u32 = KEY;
-
-    #[inline]
-    fn assume(op: OpRef<'m>) -> Self {
-        Self {
-            op,
-            kind: PhantomData,
-        }
-    }
-}
-
-impl<'m, R, Shape, const KEY: u32> OpView<'m> for View<'m, R, Shape, KEY> {
+#[diagnostic::do_not_recommend]
+impl<'m, V: Copy + sealed::Sealed<'m>> OpView<'m> for V {
     #[inline]
     fn cast(op: OpRef<'m>) -> Option<Self> {
-        op.has_key(KEY).then_some(Self {
-            op,
-            kind: PhantomData,
-        })
+        op.has_key(V::KEY).then_some(V::assume(op))
     }
 }
 
@@ -81,96 +54,93 @@ impl OpRef<'_> {
     }
 }
 
-impl<'m, R, Shape, const KEY: u32> View<'m, R, Shape, KEY> {
-    /// The handle to edit it by.
-    pub fn handle(&self) -> Op {
-        self.op.handle()
-    }
+/// The traits of a view. Each is compiled for every op, so they do as little as they can.
+macro_rules! view {
+    ($($view:ident)::+, $key:literal) => {
+        impl<'m> Sealed<'m> for $($view)::+<'m> {
+            const KEY: u32 = $key;
 
-    #[inline]
-    fn read<T: Decode<'m>>(&self, word: usize) -> T {
-        T::decode(&mut self.op.words.get(word..).unwrap_or_default())
-    }
-
-    fn read_operand<T: Decode<'m>>(&self, index: usize) -> T {
-        self.read(self.op.operand_start(index, KEY >> 16 != 0))
-    }
-
-    fn cases(&self, word: usize) -> Cases<'m> {
-        let module = self.op.module;
-        let number = module
-            .type_id_of(self.op.words[1])
-            .and_then(|type_id| module.number_type(type_id));
-        Cases {
-            words: self.read(word),
-            number,
-        }
-    }
-
-    const fn field<T: ?Sized>(index: usize) -> Field<T> {
-        Field {
-            key: KEY,
-            index,
-            value: PhantomData,
-        }
-    }
-}
-
-macro_rules! results {
-    ($($handle:ident at $word:literal)*) => {$(
-        impl<Shape, const KEY: u32> View<'_, $handle, Shape, KEY> {
-            /// What the op defines.
             #[inline]
-            pub fn result(&self) -> $handle {
-                self.read($word)
+            fn assume(op: OpRef<'m>) -> Self {
+                Self(op)
             }
         }
-    )*};
+
+        impl<'m> Deref for $($view)::+<'m> {
+            type Target = OpRef<'m>;
+
+            #[inline]
+            fn deref(&self) -> &OpRef<'m> {
+                &self.0
+            }
+        }
+
+        impl Clone for $($view)::+<'_> {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl Copy for $($view)::+<'_> {}
+
+        impl fmt::Debug for $($view)::+<'_> {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                show(self.0, f)
+            }
+        }
+
+        impl fmt::Display for $($view)::+<'_> {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                show(self.0, f)
+            }
+        }
+    };
 }
 
-results!(Value at 2 Function at 2 Type at 1 Block at 1 Id at 1);
+/// The accessor of a view's result, and of its type if it has one.
+macro_rules! result {
+    ($handle:ident) => {
+        /// What the op defines.
+        #[inline]
+        pub fn result(&self) -> $handle {
+            word(self.0, 1)
+        }
+    };
+    ($handle:ident, Type) => {
+        /// What the op defines.
+        #[inline]
+        pub fn result(&self) -> $handle {
+            word(self.0, 2)
+        }
 
-impl<Shape, const KEY: u32> View<'_, Value, Shape, KEY> {
-    /// The type of the result.
-    #[inline]
-    pub fn result_type(&self) -> Type {
-        self.read(1)
-    }
+        /// The type of the result; of a function, the type that it returns.
+        #[inline]
+        pub fn result_type(&self) -> Type {
+            word(self.0, 1)
+        }
+    };
 }
 
-impl<Shape, const KEY: u32> View<'_, Function, Shape, KEY> {
-    /// The type that the function returns.
-    pub fn result_type(&self) -> Type {
-        self.read(1)
-    }
-}
+/// The accessor of an operand, which calls a function of [`prelude`], and its [`Field`].
+macro_rules! accessor {
+    ($name:ident: $ty:ty = $read:ident($at:literal), $field:ident = $index:literal) => {
+        accessor!($name: $ty = $read($at), $field: $ty = $index);
+    };
+    ($name:ident: $ty:ty = $read:ident($at:literal) $(, $field:ident: $set:ty = $index:literal)?) => {
+        #[inline]
+        pub fn $name(&self) -> $ty {
+            $read(self.0, $at)
+        }
 
-impl<'m, R, Shape, const KEY: u32> Deref for View<'m, R, Shape, KEY> {
-    type Target = OpRef<'m>;
-
-    fn deref(&self) -> &OpRef<'m> {
-        &self.op
-    }
-}
-
-impl<R, Shape, const KEY: u32> Clone for View<'_, R, Shape, KEY> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<R, Shape, const KEY: u32> Copy for View<'_, R, Shape, KEY> {}
-
-impl<R, Shape, const KEY: u32> fmt::Debug for View<'_, R, Shape, KEY> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.op, f)
-    }
-}
-
-impl<R, Shape, const KEY: u32> fmt::Display for View<'_, R, Shape, KEY> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.op, f)
-    }
+        $(pub const $field: Field<$set> = Field {
+            key: <Self as Sealed>::KEY,
+            index: $index,
+            value: PhantomData,
+        };)?
+    };
 }
 
 /// Names an operand for [`Module::set_operand`](crate::Module::set_operand): `op::Load::POINTER`.
@@ -243,18 +213,51 @@ macro_rules! match_op {
 
 /// What the generated accessors name.
 mod prelude {
-    pub(super) use super::{Cases, Field, op};
+    pub(super) use super::{Cases, Field, op, sealed::Sealed};
     pub(super) use crate::{
-        Block, Function, Id, Type,
+        Block, Function, Id, OpRef, Type, Value,
         spec::{self, List},
     };
     pub(super) use alloc::{borrow::Cow, string::String};
+    pub(super) use core::{fmt, marker::PhantomData, ops::Deref};
+
+    use crate::spec::{walk::Context, words::Decode};
+
+    /// The operand that starts at this word.
+    #[inline]
+    pub(super) fn word<'m, T: Decode<'m>>(op: OpRef<'m>, at: usize) -> T {
+        T::decode(&mut op.words.get(at..).unwrap_or_default())
+    }
+
+    /// An operand whose place depends on those before it.
+    pub(super) fn operand<'m, T: Decode<'m>>(op: OpRef<'m>, index: usize) -> T {
+        word(op, op.operand_start(index, false))
+    }
+
+    /// [`operand`], among an extended op's own.
+    #[allow(dead_code, reason = "whether any op has one depends on the grammar")]
+    pub(super) fn extended_operand<'m, T: Decode<'m>>(op: OpRef<'m>, index: usize) -> T {
+        word(op, op.operand_start(index, true))
+    }
+
+    pub(super) fn cases(op: OpRef<'_>, at: usize) -> Cases<'_> {
+        let selector = op.module.type_id_of(op.words[1]);
+        Cases {
+            words: word(op, at),
+            number: selector.and_then(|type_id| op.module.number_type(type_id)),
+        }
+    }
+
+    pub(super) fn show(op: OpRef<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&op, f)
+    }
 }
 
 /// A typed view for every op, under its name without `Op`. Extended sets have a module each.
 ///
 /// Each operand listed has an accessor of that name, and a [`Field`] constant of that name in
-/// capitals. An operand marked `?` is an `Option`, and one marked `*` is an iterator.
+/// capitals. An operand marked `?` is an `Option`, and one marked `*` is an iterator. A view
+/// dereferences to [`OpRef`], and its page links to the op's specification.
 pub mod op {
     include!(concat!(env!("OUT_DIR"), "/views.rs"));
 }

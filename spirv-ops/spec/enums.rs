@@ -1,7 +1,7 @@
 //! What every enum and mask shares. The generated part only adds names.
 
 use super::{
-    EnumerantInfo, KindId, KindInfo,
+    EnumerantInfo, KindId, KindInfo, ParseNameError,
     words::{Decode, Encode, Words},
 };
 use alloc::vec::Vec;
@@ -11,6 +11,7 @@ use core::{
     hash::{Hash, Hasher},
     marker::PhantomData,
     ops::{BitAnd, BitOr, BitOrAssign},
+    str::FromStr,
 };
 
 /// The `K` of an [`Enum`] or a [`Parameterized`], for code that is generic over them.
@@ -36,6 +37,16 @@ pub trait Sealed {}
 pub trait MaskKind: EnumKind {}
 
 /// A value of one of the grammar's enums or masks, such as [`Capability`](super::Capability).
+///
+/// It converts to and from its number, and parses from what it displays as:
+///
+/// ```
+/// use spirv_ops::spec::{Capability, FunctionControl};
+///
+/// assert_eq!(Capability::from(1), Capability::Shader);
+/// assert_eq!(u32::from(Capability::Shader), 1);
+/// assert_eq!("Inline|Pure".parse(), Ok(FunctionControl::Inline | FunctionControl::Pure));
+/// ```
 // Only a derived `PartialEq` lets constants stand in patterns.
 #[derive(PartialEq)]
 pub struct Enum<K>(u32, PhantomData<fn() -> K>);
@@ -150,6 +161,27 @@ impl<K: MaskKind> BitAnd for Enum<K> {
 
     fn bitand(self, other: Self) -> Self {
         Self::new(self.0 & other.0)
+    }
+}
+
+impl<K> From<u32> for Enum<K> {
+    fn from(number: u32) -> Self {
+        Self::new(number)
+    }
+}
+
+impl<K> From<Enum<K>> for u32 {
+    fn from(value: Enum<K>) -> Self {
+        value.0
+    }
+}
+
+/// Reads a name, an alias or a decimal number; of a mask, any number of them joined by `|`.
+impl<K: EnumKind> FromStr for Enum<K> {
+    type Err = ParseNameError;
+
+    fn from_str(text: &str) -> Result<Self, ParseNameError> {
+        Self::kind_info().parse_value(text).map(Self::new)
     }
 }
 

@@ -1,6 +1,9 @@
 //! The rows that describe enums and masks.
 
-use super::{Count, Needs, OperandInfo, OperandKind, SetInfo, lookup, tables, words::string_words};
+use super::{
+    Count, Needs, OperandInfo, OperandKind, ParseNameError, SetInfo, lookup, tables,
+    words::string_words,
+};
 use core::fmt;
 
 /// Names an enum or a mask in an [`OperandKind`].
@@ -128,6 +131,28 @@ impl KindInfo {
                 Some(info) => write!(f, "{separator}{}", info.name),
                 None => write!(f, "{separator}{part}"),
             }
+        })
+    }
+
+    /// Reads what [`Self::write_value`] writes.
+    pub(crate) fn parse_value(&self, text: &str) -> Result<u32, ParseNameError> {
+        if !self.is_mask {
+            return self.parse_part(text);
+        }
+        text.split('|').try_fold(0, |bits, part| match part.trim() {
+            "None" => Ok(bits),
+            part => Ok(bits | self.parse_part(part)?),
+        })
+    }
+
+    fn parse_part(&self, text: &str) -> Result<u32, ParseNameError> {
+        // The constant for a name such as `2D` is `Dim2D`.
+        let starts_with_digit = |rest: &&str| rest.starts_with(|it: char| it.is_ascii_digit());
+        let name = text.strip_prefix(self.name).filter(starts_with_digit);
+        let named = self.named(name.unwrap_or(text)).map(EnumerantInfo::value);
+        named.or_else(|| text.parse().ok()).ok_or_else(|| {
+            let names = self.enumerants.iter().flat_map(EnumerantInfo::names);
+            ParseNameError::new(self.name, text, names)
         })
     }
 }

@@ -7,10 +7,13 @@ mod enums;
 pub(crate) mod float;
 pub(crate) mod id;
 mod info;
+#[cfg(feature = "spirv")]
+mod interop;
 mod kinds;
 pub(crate) mod literal;
 mod lookup;
 mod matching;
+mod name_error;
 pub(crate) mod number;
 pub(crate) mod numbered;
 mod opcode;
@@ -25,8 +28,11 @@ pub(crate) use enums::generated::kind;
 pub use enums::{Enum, EnumKind, MaskKind, Parameterized, generated::*};
 pub use info::{Count, Needs, OpInfo, OperandInfo, OperandKind, SetInfo};
 pub(crate) use info::{Defines, Import};
+#[cfg(feature = "spirv")]
+pub use interop::UnknownValueError;
 pub use kinds::{EnumerantInfo, KindId, KindInfo};
 pub use lookup::nearest_name;
+pub use name_error::ParseNameError;
 pub use opcode::Opcode;
 pub use version::{GRAMMAR, OVERLAY, ParseVersionError, Version};
 pub use vocabulary::{Role, Section, Trait};

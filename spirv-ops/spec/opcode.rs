@@ -1,12 +1,21 @@
 //! The opcode of a core instruction.
 
 use super::{
-    OpInfo, Trait, tables,
+    OpInfo, ParseNameError, Trait, tables,
     words::{Decode, Encode, Words},
 };
-use core::fmt;
+use alloc::format;
+use core::{fmt, num::TryFromIntError, str::FromStr};
 
 /// The opcode of a core instruction. Any number is one; those that the grammar names are constants.
+///
+/// ```
+/// use spirv_ops::spec::Opcode;
+///
+/// assert_eq!("OpLoad".parse(), Ok(Opcode::Load));
+/// assert_eq!(Opcode::try_from(61u32), Ok(Opcode::Load));
+/// assert_eq!(u32::from(Opcode::Load), 61);
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Opcode(pub(crate) u16);
 
@@ -45,6 +54,49 @@ impl Opcode {
 
     pub(crate) fn is_ext_inst(self) -> bool {
         matches!(self, Self::ExtInst | Self::ExtInstWithForwardRefsKHR)
+    }
+}
+
+impl From<u16> for Opcode {
+    fn from(number: u16) -> Self {
+        Self(number)
+    }
+}
+
+/// Fails if the number takes more than 16 bits.
+impl TryFrom<u32> for Opcode {
+    type Error = TryFromIntError;
+
+    fn try_from(number: u32) -> Result<Self, TryFromIntError> {
+        number.try_into().map(Self)
+    }
+}
+
+impl From<Opcode> for u16 {
+    fn from(opcode: Opcode) -> Self {
+        opcode.0
+    }
+}
+
+impl From<Opcode> for u32 {
+    fn from(opcode: Opcode) -> Self {
+        opcode.0.into()
+    }
+}
+
+/// Reads a name or an alias, with or without its `Op`, a decimal number, or what it displays as.
+impl FromStr for Opcode {
+    type Err = ParseNameError;
+
+    fn from_str(text: &str) -> Result<Self, ParseNameError> {
+        if let Some(info) = OpInfo::named(text).or_else(|| OpInfo::named(&format!("Op{text}"))) {
+            return Ok(Self(info.opcode));
+        }
+        let number = text.strip_prefix("opcode ").unwrap_or(text);
+        number.parse().map(Self).map_err(|_| {
+            let names = OpInfo::core().iter().flat_map(OpInfo::names);
+            ParseNameError::new("op", text, names)
+        })
     }
 }
 

@@ -11,6 +11,7 @@ mod edit;
 #[cfg(feature = "mlir")]
 mod mlir;
 mod modules;
+mod op_set;
 mod passes;
 mod properties;
 mod read;

@@ -216,6 +216,18 @@ impl Definitions {
         Ok(None)
     }
 
+    /// Puts the value in place of any that is given for the key. Other ops keep the entry as it was.
+    pub fn replace(&mut self, key: &str, value: &Value) {
+        let entries = self.by_pattern.iter_mut().chain(&mut self.by_name);
+        for entry in entries.filter(|entry| entry.get(key).is_some()) {
+            if let Value::Table(table) = &mut Arc::make_mut(entry).value
+                && let Some((_, node)) = table.iter_mut().find(|(own, _)| own == key)
+            {
+                node.value = value.clone();
+            }
+        }
+    }
+
     /// A key that is true or false.
     pub fn flag(&self, key: &str, default: bool) -> Result<bool> {
         self.one(key)?.map_or(Ok(default), Node::bool)

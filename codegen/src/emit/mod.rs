@@ -2,7 +2,7 @@
 
 mod accesses;
 mod assembly;
-mod builders;
+pub(crate) mod builders;
 pub(crate) mod clashes;
 mod constraints;
 pub(crate) mod deserializers;
@@ -11,6 +11,7 @@ mod effects;
 mod emitter;
 mod enums;
 mod floats;
+mod links;
 pub(crate) mod op_tests;
 mod opcodes;
 mod pipeline;
@@ -53,7 +54,9 @@ pub(crate) const EMITTERS: &[Emitter] = &[
         .reading(pipeline::KEYS)
         .for_feature("verify"),
     Emitter::new("shapes", pipeline::emit_shapes).for_feature("verify"),
-    Emitter::new("views", views::emit).with_shadowed(),
+    Emitter::new("views", views::emit)
+        .reading(links::KEYS)
+        .with_shadowed(),
     Emitter::new("builders", builders::emit)
         .reading(builders::KEYS)
         .for_feature("builder"),

@@ -102,15 +102,13 @@ fn case(model: &Model, op: &Op) -> Result<TokenStream> {
         call = quote!(let result = #call);
         checks.extend(quote!(same(view.result(), result);));
     }
-    let view = views::alias_name(op, &op.name);
-    let module = (op.set != 0).then(|| ident(&model.sets[op.set].module));
-    let module = module.into_iter();
+    let view = views::path(model, op);
     let name = ident(if checks.is_empty() { "_view" } else { "view" });
     Ok(quote! {
         #setup
         #call;
         let module = f.reread();
-        let #name: op::#(#module::)*#view = last(&module);
+        let #name: #view = last(&module);
         #checks
     })
 }

@@ -1,10 +1,9 @@
-//! A typed view an op.
+//! A typed view an op: a struct, so that the compiler's messages and the API's pages name the op.
 //!
-//! Ops whose operands begin alike share the accessors of that beginning. So the accessors form a
-//! tree: a view's type spells its path, and each `impl` applies to all paths with one prefix.
+//! What every view repeats is left to three macros in the library's `ir/view.rs`.
 
 use super::{
-    Options,
+    Options, links,
     rust::{
         Usage, describe_needs, describe_operands, doc, element_type, number, operand_type,
         result_type,
@@ -12,13 +11,13 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Count, Defines, Model, Op, Operand, OperandKind, Role, short_name},
+    model::{Count, Defines, Model, Op, Operand, OperandKind, short_name},
     names::{self, ident},
 };
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
-/// Methods that the library gives every view.
+/// An operand of such a name gets `_operand` after it. Callers rely on that, so none is dropped.
 const TAKEN: &[&str] = &[
     "result",
     "result_type",
@@ -30,173 +29,31 @@ const TAKEN: &[&str] = &[
 ];
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
-    let mut tree = Tree::new(model);
     let mut views = TokenStream::new();
-    let mut names = model.ops().flat_map(Op::names);
-    let is_value_hidden = names.any(|name| short_name(name).eq_ignore_ascii_case("value"));
+    let mut impls = TokenStream::new();
     for set in &model.sets {
         let mut of_set = TokenStream::new();
         for op in &set.ops {
-            of_set.extend(aliases(model, op, tree.add(op), is_value_hidden));
+            of_set.extend(declaration(model, op)?);
+            impls.extend(implementation(model, op)?);
         }
         if set.file.is_empty() {
             views.extend(of_set);
         } else {
             let module = ident(&set.module);
             let doc = doc(&format!("Views of the `{}` extended set.", set.prefix));
-            views.extend(quote!(#doc pub mod #module { use super::*; #of_set }));
+            views.extend(quote!(#doc pub mod #module { #of_set }));
         }
     }
-    let mut markers: Vec<Ident> = model.ops().map(marker).collect();
-    markers.sort_by_cached_key(Ident::to_string);
-    markers.dedup();
-    let Tree {
-        prefixes,
-        accessors,
-        ..
-    } = tree;
+    // Apart from the views, since their names hide those of `Function`, `String` and the like.
     Ok(quote! {
-        use shape::*;
         #views
-        mod shape {
-            pub(super) use crate::{ir::view::{Then, View}, spec::id::{self, Value}};
-            #(pub enum #markers {})*
-            #prefixes
-        }
         #[allow(missing_docs)]
         mod accessors {
-            use super::shape::*;
             use crate::ir::view::prelude::*;
-            #accessors
+            #impls
         }
     })
-}
-
-/// The operands of some ops up to a point.
-#[derive(Default)]
-struct Node {
-    /// Each operand that can come next, and its node.
-    next: Vec<(Operand, usize)>,
-    /// How many ops begin this way.
-    ops: usize,
-    /// Whether its accessors are written.
-    is_written: bool,
-}
-
-/// The first nodes are the roots, one for each word at which operands can start.
-struct Tree<'a> {
-    model: &'a Model,
-    nodes: Vec<Node>,
-    /// A type alias for each beginning that ops share.
-    prefixes: TokenStream,
-    accessors: TokenStream,
-}
-
-impl<'a> Tree<'a> {
-    fn new(model: &'a Model) -> Self {
-        let mut tree = Self {
-            model,
-            nodes: (0..=EXTENDED_START).map(|_| Node::default()).collect(),
-            prefixes: TokenStream::new(),
-            accessors: TokenStream::new(),
-        };
-        for op in model.ops() {
-            for node in tree.path(op) {
-                tree.nodes[node].ops += 1;
-            }
-        }
-        tree
-    }
-
-    /// The node after each of the op's operands.
-    fn path(&mut self, op: &Op) -> Vec<usize> {
-        let mut node = first_word(op);
-        let mut path = Vec::new();
-        for operand in op.operands.iter().map(as_read) {
-            let known = self.nodes[node].next.iter().find(|it| it.0 == operand);
-            node = match known {
-                Some(&(_, next)) => next,
-                None => {
-                    let next = self.nodes.len();
-                    self.nodes.push(Node::default());
-                    self.nodes[node].next.push((operand, next));
-                    next
-                }
-            };
-            path.push(node);
-        }
-        path
-    }
-
-    /// Writes those of the op's accessors that are still missing, and returns its shape.
-    fn add(&mut self, op: &Op) -> TokenStream {
-        let path = self.path(op);
-        let mut prefix = None;
-        let mut members = TokenStream::new();
-        for (index, &node) in path.iter().enumerate() {
-            let is_new = !std::mem::replace(&mut self.nodes[node].is_written, true);
-            if is_new {
-                members.extend(accessor(self.model, op, index));
-            }
-            let sharers = self.nodes[node].ops;
-            let sharers_after = path.get(index + 1).map_or(0, |&it| self.nodes[it].ops);
-            if sharers > 1 && sharers_after < sharers {
-                if is_new {
-                    self.write_prefix(node, prefix, std::mem::take(&mut members));
-                }
-                prefix = Some(node);
-            }
-        }
-        if !members.is_empty() {
-            let module = (op.set != 0).then(|| ident(&self.model.sets[op.set].module));
-            let module = module.into_iter();
-            let view = alias_name(op, &op.name);
-            self.accessors
-                .extend(quote!(impl<'m> op::#(#module::)*#view<'m> { #members }));
-        }
-        let marker = marker(op);
-        match prefix.map(prefix_name) {
-            Some(prefix) => quote!(#prefix<#marker>),
-            None => quote!(#marker),
-        }
-    }
-
-    fn write_prefix(&mut self, node: usize, parent: Option<usize>, members: TokenStream) {
-        let name = prefix_name(node);
-        let node = number(node);
-        let path = match parent.map(prefix_name) {
-            Some(parent) => quote!(#parent<O, Then<#node, T>>),
-            None => quote!((O, Then<#node, T>)),
-        };
-        self.prefixes
-            .extend(quote!(pub type #name<O, T = ()> = #path;));
-        self.accessors.extend(quote! {
-            impl<'m, R, O, T, const KEY: u32> View<'m, R, #name<O, T>, KEY> { #members }
-        });
-    }
-}
-
-fn prefix_name(node: usize) -> Ident {
-    format_ident!("S{node}")
-}
-
-/// The type that names the op in a compiler's messages. Sets may share one: their keys differ.
-fn marker(op: &Op) -> Ident {
-    format_ident!("Op{}", alias_name(op, &op.name))
-}
-
-/// The operand, without the differences that no accessor shows.
-fn as_read(operand: &Operand) -> Operand {
-    let kind = match operand.kind {
-        OperandKind::Id(Role::Scope | Role::Semantics) => OperandKind::Id(Role::Value),
-        OperandKind::Id(Role::MemberTarget) => OperandKind::Id(Role::Type),
-        OperandKind::Id(Role::Target) => OperandKind::Id(Role::Any),
-        kind => kind,
-    };
-    Operand {
-        kind,
-        ..operand.clone()
-    }
 }
 
 /// The word at which the own operands of an extended op start.
@@ -211,31 +68,58 @@ fn first_word(op: &Op) -> usize {
     }
 }
 
-/// The view's type, under the op's name and each alias.
-fn aliases(model: &Model, op: &Op, shape: TokenStream, is_value_hidden: bool) -> TokenStream {
+/// The view's struct, and a type alias for each other name of the op.
+fn declaration(model: &Model, op: &Op) -> Result<TokenStream> {
     let set = &model.sets[op.set];
-    let full_name = set.qualify(&op.name);
+    let mut title = format!("`{}`", set.qualify(&op.name));
+    if let Some(address) = links::specification(model, op)? {
+        title = format!("[{title}]({address})");
+    }
     let needs = describe_needs(&op.needs);
     let summary = doc(&match describe_operands(&op.operands).as_str() {
-        "" => format!("`{full_name}`. {needs}"),
-        operands => format!("`{full_name}`: {operands}. {needs}"),
+        "" => format!("{title}. {needs}"),
+        operands => format!("{title}: {operands}. {needs}"),
     });
     let view = alias_name(op, &op.name);
-    // Views are named after ops, so `Function` and the like need their path here.
-    let handle = result_type(op.defines);
-    let result = match op.defines {
-        Defines::Nothing => handle,
-        Defines::Value if !is_value_hidden => handle,
-        _ => quote!(id::#handle),
-    };
-    let key = number(op.key());
-    let mut aliases = quote!(#summary pub type #view<'m> = View<'m, #result, #shape, #key>;);
+    let mut items = quote!(#summary pub struct #view<'m>(pub(crate) crate::OpRef<'m>););
     for name in &op.aliases {
         let summary = doc(&format!("`{}`: see [`{view}`].", set.qualify(name)));
         let alias = alias_name(op, name);
-        aliases.extend(quote!(#summary pub type #alias<'m> = #view<'m>;));
+        items.extend(quote!(#summary pub type #alias<'m> = #view<'m>;));
     }
-    aliases
+    Ok(items)
+}
+
+fn implementation(model: &Model, op: &Op) -> Result<TokenStream> {
+    let mut members = TokenStream::new();
+    if op.defines != Defines::Nothing {
+        let handle = result_type(op.defines);
+        members.extend(match op.defines.has_result_type() {
+            true => quote!(result!(#handle, Type);),
+            false => quote!(result!(#handle);),
+        });
+    }
+    let mut taken = Vec::new();
+    for (index, operand) in op.operands.iter().enumerate() {
+        let method = ident(&accessor_name(operand));
+        if taken.contains(&method) {
+            return Err(op.error(format!("two operands both become `{method}`")));
+        }
+        members.extend(accessor(model, op, index, &method));
+        taken.push(method);
+    }
+    let view = path(model, op);
+    let key = number(op.key());
+    let accessors = (!members.is_empty()).then(|| quote!(impl<'m> #view<'m> { #members }));
+    Ok(quote!(view!(#view, #key); #accessors))
+}
+
+/// `op::Load`, `op::gl::Sqrt`.
+pub(super) fn path(model: &Model, op: &Op) -> TokenStream {
+    let module = (op.set != 0).then(|| ident(&model.sets[op.set].module));
+    let module = module.into_iter();
+    let view = alias_name(op, &op.name);
+    quote!(op::#(#module::)*#view)
 }
 
 pub(crate) fn alias_name(op: &Op, name: &str) -> Ident {
@@ -255,26 +139,26 @@ pub(crate) fn accessor_name(operand: &Operand) -> String {
 }
 
 /// The accessor of an operand, and a `Field` to set it by.
-fn accessor(model: &Model, op: &Op, index: usize) -> TokenStream {
+fn accessor(model: &Model, op: &Op, index: usize, method: &Ident) -> TokenStream {
     let operand = &op.operands[index];
     let is_fixed = op.operands[..index].iter().all(|it| is_one_word(model, it));
     let word = number(first_word(op) + index);
     let index = number(index);
-    let name = accessor_name(operand);
-    let method = ident(&name);
     let ty = operand_type(model, operand, Usage::Read);
-    let mut members = if !is_fixed {
-        quote!(pub fn #method(&self) -> #ty { self.read_operand(#index) })
-    } else if operand.kind == OperandKind::Case {
-        quote!(pub fn #method(&self) -> Cases<'m> { self.cases(#word) })
-    } else {
-        quote!(pub fn #method(&self) -> #ty { self.read(#word) })
+    let read = match operand.kind {
+        _ if !is_fixed && op.set != 0 => quote!(#ty = extended_operand(#index)),
+        _ if !is_fixed => quote!(#ty = operand(#index)),
+        OperandKind::Case => quote!(Cases<'m> = cases(#word)),
+        _ => quote!(#ty = word(#word)),
     };
-    if let Some(ty) = field_type(model, operand) {
-        let constant = ident(&name.to_uppercase());
-        members.extend(quote!(pub const #constant: Field<#ty> = Self::field(#index);));
-    }
-    members
+    let field = field_type(model, operand).map(|set| {
+        let constant = ident(&accessor_name(operand).to_uppercase());
+        match set.to_string() == ty.to_string() {
+            true => quote!(, #constant = #index),
+            false => quote!(, #constant: #set = #index),
+        }
+    });
+    quote!(accessor!(#method: #read #field);)
 }
 
 fn field_type(model: &Model, operand: &Operand) -> Option<TokenStream> {

@@ -89,6 +89,7 @@ fn op(model: &Model, site: &Site, entry: &Instruction) -> Result<Op> {
         class: entry.class.clone(),
         defines,
         operands: operands::read(model, site, listed)?,
+        is_from_overlay: site.origin == Origin::Overlay,
         needs,
         place: site.place.clone(),
         ..Op::default()

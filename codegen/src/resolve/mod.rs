@@ -2,6 +2,7 @@
 
 mod attach;
 mod items;
+mod older;
 mod operands;
 mod seen;
 
@@ -34,6 +35,7 @@ const OWN_KEYS: Keys = Keys {
         "operand_names",
         "dialect_name",
         "fallbacks",
+        "result_type_from",
     ],
     enumerants: &[
         "kind",
@@ -83,6 +85,7 @@ pub(crate) fn apply(model: &mut Model, files: &[Node]) -> Result<()> {
         let default_role = default_role(set)?;
         for op in &mut set.ops {
             items::resolve_op(op, default_role, &mut model.warnings)?;
+            older::respell_result_type(op)?;
         }
     }
     for enumerant in model.kinds.iter_mut().flat_map(|kind| &mut kind.enumerants) {

@@ -1,6 +1,7 @@
 //! The op definition files, in the project and beside another grammar.
 
 use crate::fixture::*;
+use serde_json::{Value, json};
 
 fn flags(name: &str, has_opcode: bool, autogen: bool) -> String {
     format!(
@@ -128,6 +129,14 @@ fn a_bad_definition_is_refused_with_its_file_and_line() {
             add("operand_names = { middle = 'a' }"),
             "3: unknown operand of OpIAdd \"middle\"",
         ),
+        (
+            add("specification = 'https://a) [b](c'"),
+            "3: expected a web address",
+        ),
+        (
+            add("specification = 'javascript:a'"),
+            "3: expected a web address",
+        ),
         (add("aliases = ['OpNop']"), "3: OpNop already names OpNop"),
         (add("aliases = ['Op X']"), "3: an alias must be a name"),
         (
@@ -147,7 +156,7 @@ fn a_name_beats_a_pattern_and_except_leaves_an_op_out() {
     let toml = "[[ops]]\nnames = ['OpIAdd']\noperand_names = ['exact']\n\
         [[ops]]\nnames = ['Op*d']\nexcept = ['OpLoad']\noperand_names = ['loose']";
     let code = Checkout::new().define(toml).emit(&[]);
-    assert_has(&code, &["pub fn exact(", "pub fn pointer("]);
+    assert_has(&code, &["accessor!(exact:", "accessor!(pointer:"]);
     assert!(!code.contains("loose"));
 }
 
@@ -198,4 +207,36 @@ fn the_ops_without_type_rules_are_listed() {
     assert!(text.contains("\n  OpLoad\n  Math.Sqrt\n\n"), "{text}");
     let table = checkout.text(&["unchecked", "--format", "markdown"]);
     assert_has(&table, &["| OpLoad | 61 |"]);
+}
+
+#[test]
+fn a_view_links_to_where_its_op_is_specified() {
+    let mut capability = enumerant("Rays", 2, "");
+    capability["extensions"] = json!(["SPV_NV_rays", "SPV_KHR_rays"]);
+    let trace = json!({
+        "opname": "OpTraceKHR", "opcode": 7, "version": "None", "capabilities": ["Rays"],
+    });
+    let grammar = Grammar::new().with_kind("Capability", "ValueEnum", &[capability]);
+    let checkout = Checkout::of(&grammar.with(trace));
+    checkout.define("[[sets]]\nfile = 'math'\nspecification = 'https://a.org/math#{name}'");
+    let ops = |ops: &[Value]| json!({ "instructions": ops }).to_string();
+    let own = "[[ops]]\nnames = ['OpTold']\nspecification = 'https://acme.com/{name}'";
+    checkout
+        .write(
+            "acme/a.grammar.json",
+            &ops(&[op("OpTold", 8, ""), op("OpUntold", 9, "")]),
+        )
+        .write(&format!("acme/{MATH}"), &ops(&[op("Cube", 9, "")]))
+        .write("acme/a.toml", own);
+    assert_has(
+        &checkout.emit(&["--grammar", "acme"]),
+        &[
+            "[`OpLoad`](https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#OpLoad)",
+            "/SPIRV-Registry/extensions/KHR/SPV_KHR_rays.html#OpTraceKHR)",
+            "[`Math.Sqrt`](https://a.org/math#Sqrt)",
+            "[`OpTold`](https://acme.com/OpTold)",
+            "/// `OpUntold`.",
+            "/// `Math.Cube`.",
+        ],
+    );
 }

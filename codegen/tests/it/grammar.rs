@@ -60,8 +60,8 @@ fn an_operand_after_a_parameterised_mask_has_no_fixed_place() {
         &code,
         &[
             "let w = d.enumerant::<kind::Access>(w)?; let w = d.id(w)?; d.end(w)",
-            "pub fn from(&self) -> Value { self.read(1) }",
-            "pub fn size(&self) -> Value { self.read_operand(2) }",
+            "accessor!(from: Value = word(1), FROM = 0);",
+            "accessor!(size: Value = operand(2), SIZE = 2);",
         ],
     );
 }
@@ -76,9 +76,9 @@ fn operand_labels_may_be_quoted_and_hold_newlines() {
     assert_has(
         &code,
         &[
-            "pub fn type_(&self)",
-            "pub fn type_2(&self)",
-            "pub fn argument_0(&self) -> List<'m, Value>",
+            "accessor!(type_:",
+            "accessor!(type_2:",
+            "accessor!(argument_0: List<'m, Value> = word(3), ARGUMENT_0: [Value] = 2);",
         ],
     );
 }
@@ -118,7 +118,7 @@ fn an_extended_op_may_take_literals() {
     ));
     let body = "fn math_vloadn(d: &mut Decoder, w: &[u32]) -> Outcome {
         let w = d.id(w)?; let w = d.literal(w)?;";
-    assert_has(&code, &[body, "pub fn n(&self) -> u32 { self.read(6) }"]);
+    assert_has(&code, &[body, "accessor!(n: u32 = word(6), N = 1);"]);
 }
 
 #[test]
@@ -312,6 +312,11 @@ fn names_that_are_one_in_rust_are_refused() {
         &refusal(&Grammar::new().with(op("OpI_Add", 7, ""))),
         &["OpIAdd", "OpI_Add"],
     );
+    let twice = op("OpNew", 7, "IdRef Result; IdRef Result Operand");
+    assert_has(
+        &refusal(&Grammar::new().with(twice)),
+        &["OpNew: two operands both become `result_operand`"],
+    );
     let kind = [enumerant("2D", 1, ""), enumerant("Dim2D", 2, "")];
     assert_has(
         &refusal(&Grammar::new().with_kind("Dim", "ValueEnum", &kind)),
@@ -355,8 +360,8 @@ fn free_text_stays_text_in_the_generated_code() {
     assert_has(
         &code,
         &[
-            "pub fn x_fn_evil(&self)",
-            "pub fn self_(&self)",
+            "accessor!(x_fn_evil:",
+            "accessor!(self_:",
             "pub const Self_:",
             r#"import: "1 fn };","#,
         ],

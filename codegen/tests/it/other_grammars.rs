@@ -19,10 +19,7 @@ fn it_brings_its_own_definitions_which_are_checked_in_full() {
     );
     assert_has(
         &checkout.emit(&OTHER),
-        &[
-            "(9000, delegate::<BLOCK_END, 1>)",
-            "fn next(&self) -> Block",
-        ],
+        &["(9000, delegate::<BLOCK_END, 1>)", "accessor!(next: Block"],
     );
 
     checkout.write("other/acme.toml", "[[ops]]\nnames = ['OpHaltACNE']");
@@ -73,7 +70,7 @@ fn a_name_whose_number_went_to_another_still_compiles_and_is_never_read() {
         &[
             "Other: Self = Self(249);",
             "Branch: Self = Self(65535);",
-            "pub fn target(&self)",
+            "accessor!(target:",
             "pub fn Aligned(bytes: u32)",
         ],
     );
@@ -96,7 +93,7 @@ fn it_keeps_the_names_that_definitions_and_callers_use() {
         &[
             "pub const Jump: Self = Self(249);",
             "pub const Branch: Self = Self(249);",
-            "pub fn target(&self) -> Block",
+            "accessor!(target: Block",
             "pub fn Aligned(bytes: u32)",
         ],
     );

@@ -41,7 +41,7 @@ fn an_overlay_adds_ops_kinds_enumerants_and_sets() {
             "Shader: Self = Self::of(1);",
             "WaveACME: Self = Self::of(60000);",
             "pub type Lane = Enum<kind::Lane>;",
-            "pub fn value(&self)",
+            "accessor!(value:",
             "acme_fold",
             // A high number is one more row, and no longer array.
             "CORE: Table<Body, 250, 1>",

@@ -16,7 +16,7 @@ fn an_op_is_shown_without_the_others() {
             "(61, op_load)",
             "fn op_load(",
             r#"one("address", VALUE)"#,
-            "pub fn address(&self)",
+            "accessor!(address:",
         ],
     );
     assert!(
@@ -30,7 +30,7 @@ fn an_op_is_shown_without_the_others() {
     }
     assert_has(
         &checkout.text(&["show", "Math.Sqrt", "--format", "markdown"]),
-        &["### views.rs ```rust", "pub type Sqrt<'m>"],
+        &["### views.rs ```rust", "pub struct Sqrt<'m>"],
     );
     assert_eq!(checkout.json(&["show", "OpIAdd"])["body"], "delegated");
 }

@@ -43,3 +43,38 @@ fn a_baseline_without_single_ops_is_compared_with() {
     assert!(report["moved_ops"].is_null());
     assert_has(&checkout.text(&["size"]), &["family reserved -8140 lines"]);
 }
+
+#[test]
+fn the_older_spelling_of_a_result_type_generates_what_todays_does() {
+    let listed = "IdResultType; IdResult; IdRef Image; IdRef B; LiteralString C; IdRef D; IdRef E";
+    let checkout = Checkout::of(&Grammar::new().with(op("OpMix", 7, listed)));
+    let emit = |rest: &str| {
+        checkout
+            .define(&format!("[[ops]]\nnames = ['OpMix']\n{rest}"))
+            .emit(&[])
+    };
+    for (older, todays, rule) in [
+        ("'same'", "first", "Place(0, Part::Whole)"),
+        ("'image'", "image(first)", "Call(rules::image, 0)"),
+        (
+            "'pointee'\nresult_type_from = 1",
+            "b.pointee",
+            "Place(1, Part::Pointee)",
+        ),
+        ("'same'\nresult_type_from = 4", "e", "Place(4, Part::Whole)"),
+        (
+            "'bools'\n[[ops]]\nnames = ['OpM*']\nresult_type_from = 3",
+            "bools(d)",
+            "Call(rules::bools, 3)",
+        ),
+    ] {
+        let code = emit(&format!("result_type = {older}"));
+        assert_has(&code, &[&format!("7 => {rule}")]);
+        assert_eq!(code, emit(&format!("result_type = '{todays}'")));
+    }
+    checkout.define("[[ops]]\nnames = ['OpMix']\nresult_type = 'same'\nresult_type_from = 5");
+    assert_has(
+        &checkout.refusal(),
+        &["own.toml:4: OpMix has no such operand"],
+    );
+}

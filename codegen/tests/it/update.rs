@@ -174,7 +174,7 @@ fn names_outlive_one_rename_after_another_until_they_return() {
             "Go: Self = Self(249);",
             "Jump: Self = Self(249);",
             "Branch: Self = Self(249);",
-            "pub fn target(&self) -> Block",
+            "accessor!(target: Block",
             "Output: Self = Self::of(3);",
             "Out: Self = Self::of(3);",
         ],
@@ -221,10 +221,7 @@ fn a_pin_by_position_needs_no_second_one() {
         &checkout.read(KEPT),
         &[r#"operand_names = { y = "right" }"#],
     );
-    assert_has(
-        &checkout.emit(&[]),
-        &["pub fn a(&self)", "pub fn right(&self)"],
-    );
+    assert_has(&checkout.emit(&[]), &["accessor!(a:", "accessor!(right:"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{
         rust::number,
     },
     error::Result,
-    model::{Model, Op},
+    model::{Model, Op, Operand, OperandKind},
     names::{camel, ident},
 };
 use proc_macro2::TokenStream;
@@ -17,7 +17,7 @@ use quote::quote;
 use std::collections::BTreeMap;
 
 /// The functions in the library's `builder::rules`.
-const FUNCTIONS: &[&str] = &[
+pub(crate) const FUNCTIONS: &[&str] = &[
     "void",
     "bool",
     "uint",
@@ -110,41 +110,12 @@ pub(in crate::emit) fn inferred(model: &Model, op: &Op) -> Result<Option<Inferre
         return Err(node.error(format!("{name} has no result type to infer")));
     }
     let text = node.str()?;
-    if let Some(inferred) = first_notation(op, text, &name)? {
-        return Ok(Some(inferred));
-    }
     let call = text.strip_suffix(')').and_then(|it| it.split_once('('));
     if let Some((function, argument)) = call {
         return function_call(model, op, node, function, argument);
     }
     let place = one_place(model, op, node, text)?;
     Ok(place.map(|(operand, part)| Inferred::Place { operand, part }))
-}
-
-/// Reads a bare word, with the operand's number in `result_type_from`, as older files have it.
-fn first_notation(op: &Op, word: &str, op_name: &str) -> Result<Option<Inferred>> {
-    let mut words = ["same", "pointee"].iter().chain(FUNCTIONS);
-    let Some(&word) = words.find(|&&known| known == word) else {
-        return Ok(None);
-    };
-    let operand = match op.definitions.one("result_type_from")? {
-        None => 0,
-        Some(from) => usize::try_from(from.integer()?)
-            .ok()
-            .filter(|&index| index < op.operands.len())
-            .ok_or_else(|| from.error(format!("{op_name} has no such operand")))?,
-    };
-    Ok(Some(match word {
-        "same" => Inferred::Place {
-            operand,
-            part: None,
-        },
-        "pointee" => Inferred::Place {
-            operand,
-            part: Some(word),
-        },
-        function => Inferred::Call { function, operand },
-    }))
 }
 
 /// The argument is any operand, by name or as a place without a part.
@@ -177,6 +148,12 @@ fn one_place(
     node: &Node,
     text: &str,
 ) -> Result<Option<(usize, Option<&'static str>)>> {
+    // Unlike the verifier, the builder can reach an operand that has no fixed word.
+    let (name, part) = places::split(node, text)?;
+    let is_named = |it: &Operand| it.name == name && matches!(it.kind, OperandKind::Id(_));
+    if let Some(operand) = op.operands.iter().position(is_named) {
+        return Ok(Some((operand, part)));
+    }
     match &places::parse(model, op, node, text)?[..] {
         [] => Ok(None),
         [

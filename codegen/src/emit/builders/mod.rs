@@ -2,7 +2,7 @@
 //!
 //! Optional operands go in an options struct, so that a new one changes no signature.
 
-pub(super) mod inference;
+pub(crate) mod inference;
 
 use super::{
     Keys, Options,
@@ -17,7 +17,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 pub(crate) const KEYS: Keys = Keys {
-    ops: &["result_type", "result_type_from", "interned"],
+    ops: &["result_type", "interned"],
     ..Keys::NONE
 };
 

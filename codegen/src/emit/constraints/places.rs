@@ -48,10 +48,7 @@ pub(in crate::emit) fn parse<'a>(
     node: &Node,
     text: &str,
 ) -> Result<Vec<Place<'a>>> {
-    let (name, part) = match text.split_once('.') {
-        Some((name, part)) => (name, Some(word_among(node, "part", part, PARTS)?)),
-        None => (text, None),
-    };
+    let (name, part) = split(node, text)?;
     if name == "result" && op.defines.words() != 0 {
         return Ok(vec![Place {
             operand: None,
@@ -96,6 +93,17 @@ pub(in crate::emit) fn parse<'a>(
         node.misspelt(&format!("id operand of {}", op.name), name, candidates)?;
     }
     Ok(places)
+}
+
+/// What stands before the dot, and the part after it.
+pub(in crate::emit) fn split<'a>(
+    node: &Node,
+    text: &'a str,
+) -> Result<(&'a str, Option<&'static str>)> {
+    Ok(match text.split_once('.') {
+        Some((name, part)) => (name, Some(word_among(node, "part", part, PARTS)?)),
+        None => (text, None),
+    })
 }
 
 /// One word of a node's text, which must be one of the choices whatever the grammar.
