@@ -14,7 +14,7 @@ use std::{path::PathBuf, process::ExitCode};
     after_help = "Examples:\n  spirv-ops as shader.spvasm -o shader.spv\n  \
     spirv-ops dis --raw-id in.spv | spirv-ops as --preserve-numeric-ids -o out.spv"
 )]
-#[command(args_override_self = true, mut_args = flags::with_optional_value)]
+#[command(args_override_self = true)]
 pub struct Args {
     /// The assembly text
     #[arg(default_value = "-", value_name = "IN")]

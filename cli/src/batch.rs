@@ -13,13 +13,23 @@ use std::{
 };
 use walkdir::{DirEntry, WalkDir};
 
+/// A path that was named or found, and why it cannot be read if that is known.
+pub type Found = (PathBuf, Result<()>);
+
 /// Runs the job on each file named and each `.spv` file under a folder named, in that order.
 pub fn run<T: Send>(
     paths: &[PathBuf],
     job: impl Fn(&Path) -> Result<T> + Sync,
 ) -> Vec<(PathBuf, Result<T>)> {
-    let inputs: Vec<_> = paths.iter().flat_map(|path| expand(path)).collect();
-    let run = |(path, found): (PathBuf, Result<()>)| {
+    each(paths.iter().flat_map(|path| expand(path)).collect(), job)
+}
+
+/// [`run`] for files that are found already.
+pub fn each<T: Send>(
+    inputs: Vec<Found>,
+    job: impl Fn(&Path) -> Result<T> + Sync,
+) -> Vec<(PathBuf, Result<T>)> {
+    let run = |(path, found): Found| {
         let outcome = found.and_then(|()| job(&path));
         (path, outcome)
     };
@@ -39,9 +49,13 @@ pub fn run<T: Send>(
     outcomes
 }
 
+pub fn is_folder(path: &Path) -> bool {
+    !io::is_stdio(path) && path.is_dir()
+}
+
 /// A file that is named is opened whatever it is. In a folder, only regular files are.
-fn expand(path: &Path) -> Vec<(PathBuf, Result<()>)> {
-    if io::is_stdio(path) || !path.is_dir() {
+pub fn expand(path: &Path) -> Vec<Found> {
+    if !is_folder(path) {
         return vec![(path.to_owned(), Ok(()))];
     }
     let mut visited = HashSet::new();
@@ -84,7 +98,7 @@ fn is_module(path: &Path) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case("spv"))
 }
 
-fn refusal(path: &Path, reason: impl Display) -> (PathBuf, Result<()>) {
+fn refusal(path: &Path, reason: impl Display) -> Found {
     (
         path.to_owned(),
         Err(anyhow!("{}: {reason}", io::label(path))),

@@ -8,6 +8,7 @@ use std::{path::PathBuf, process::ExitCode};
 /// Draw each function's control flow as Graphviz DOT, with selections and loops as clusters
 #[derive(clap::Args)]
 #[command(
+    args_override_self = true,
     after_help = "Examples:\n  spirv-ops cfg shader.spv | dot -Tsvg -o shader.svg\n  \
     spirv-ops cfg --function main --instructions shader.spv -o main.dot"
 )]

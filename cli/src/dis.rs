@@ -1,6 +1,6 @@
 //! `spirv-ops dis`.
 
-use crate::{flags, io, read::LimitArgs};
+use crate::{io, read::LimitArgs};
 use anyhow::{Result, anyhow};
 use spirv_ops::{
     Error,
@@ -16,7 +16,6 @@ use std::{path::PathBuf, process::ExitCode};
     after_help = "Examples:\n  spirv-ops dis shader.spv\n  \
     spirv-ops dis --nested-indent --comment shader.spv -o shader.spvasm"
 )]
-#[command(mut_args = flags::with_optional_value)]
 pub struct Args {
     /// The binary module
     #[arg(default_value = "-", value_name = "IN")]

@@ -75,7 +75,7 @@ fn starts_with_magic(bytes: &[u8]) -> bool {
 /// The text without its comments and preprocessor lines, but with all its line ends.
 fn without_comments(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    let mut rest = text.trim_start_matches('\u{feff}');
+    let mut rest = text;
     while let Some(start) = rest.find(['/', '#']) {
         let (code, marked) = rest.split_at(start);
         plain += code;

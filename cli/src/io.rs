@@ -1,8 +1,12 @@
 //! Input, output and messages, the same for every command.
 
-use crate::{advice, output::Destination};
+use crate::{advice, check::Invalid, output::Destination};
 use anyhow::{Context, Result, bail};
-use spirv_ops::diagnostic::{Escaped, TextErrors};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use spirv_ops::{
+    diagnostic::{Escaped, Severity, TextErrors},
+    verify::Finding,
+};
 use std::{
     fmt::Display,
     fs::File,
@@ -29,20 +33,26 @@ pub fn inert(text: impl Display) -> String {
 }
 
 /// The whole of a file or of standard input. More than `limit` bytes are refused unread.
+///
+/// Text with a byte order mark becomes UTF-8 without one. All else stays as it is.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let read = || {
-        let mut bytes = Vec::new();
-        let allowed = (limit as u64).saturating_add(1);
-        let mut size = 0;
-        if is_stdio(path) {
-            io::stdin().lock().take(allowed).read_to_end(&mut bytes)?;
+        let (source, size): (Box<dyn Read>, _) = if is_stdio(path) {
+            (Box::new(io::stdin().lock()), 0)
         } else {
             let file = File::open(path)?;
-            size = file.metadata()?.len();
-            if size < allowed {
-                bytes.try_reserve_exact(size as usize)?;
-                file.take(allowed).read_to_end(&mut bytes)?;
-            }
+            let size = file.metadata()?.len();
+            (Box::new(file), size)
+        };
+        let allowed = (limit as u64).saturating_add(1);
+        let mut bytes = Vec::new();
+        if size < allowed {
+            bytes.try_reserve_exact(size as usize)?;
+            let decoded = DecodeReaderBytesBuilder::new()
+                .utf8_passthru(true)
+                .strip_bom(true)
+                .build(source);
+            decoded.take(allowed).read_to_end(&mut bytes)?;
         }
         if size.max(bytes.len() as u64) >= allowed {
             bail!("the input's size in bytes is above the limit of {limit}; --max-bytes raises it");
@@ -79,7 +89,7 @@ impl<'a> Output<'a> {
     }
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     if is_stdio(path) {
         "cannot write the output".into()
     } else {
@@ -119,15 +129,38 @@ pub fn report(line: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{line}");
 }
 
-/// Errors in a text bring their own layout; any other is one line.
+/// Errors in a text and the verifier's findings bring their own layout; any other is one line.
 pub fn describe(error: &anyhow::Error) -> String {
-    match error.downcast_ref::<TextErrors>() {
-        Some(errors) => match advice::for_text(errors) {
+    if let Some(errors) = error.downcast_ref::<TextErrors>() {
+        return match advice::for_text(errors) {
             Some(advice) => format!("{errors}\nnote: {advice}"),
             None => errors.to_string(),
-        },
-        None => format!("error: {}", inert(message(error))),
+        };
     }
+    let mut text = String::new();
+    if let Some(invalid) = error.downcast_ref::<Invalid>() {
+        for finding in &invalid.findings {
+            text += &describe_finding(&invalid.label, finding);
+        }
+    }
+    text + "error: " + &inert(message(error))
+}
+
+/// Whole lines, for a finding in the module of this label.
+pub fn describe_finding(label: &str, finding: &Finding) -> String {
+    let level = match finding.severity() {
+        Severity::Error => "error",
+        _ => "warning",
+    };
+    format!("{level}: {label}: {}\n", finding_with_rule(finding))
+}
+
+pub fn finding_with_rule(finding: &Finding) -> String {
+    let rule = finding.rule().id();
+    let mut text = format!("{finding}\n  rule {rule}");
+    text.extend(finding.vuid().map(|vuid| format!(", {vuid}")));
+    text.extend(advice::for_rule(rule).map(|flag| format!("; {flag} relaxes it")));
+    text
 }
 
 /// The error and its causes on one line.

@@ -1,17 +1,18 @@
 //! `spirv-ops link`.
 
-use crate::{flags, io, read::ReadArgs};
-use anyhow::{Context, Result, anyhow};
+use crate::{check, io, read::ReadArgs, verify::flags::RuleArgs};
+use anyhow::{Result, anyhow};
 use spirv_ops::{
     Module,
-    analysis::Environment,
     passes::{LinkOptions, PassError},
+    verify,
 };
 use std::{path::PathBuf, process::ExitCode};
 
 /// Link modules into one
 #[derive(clap::Args)]
 #[command(
+    args_override_self = true,
     after_help = "Examples:\n  spirv-ops link kernel.spv library.spv -o program.spv\n  \
     spirv-ops link --create-library a.spv b.spv -o library.spv"
 )]
@@ -34,9 +35,6 @@ pub struct Args {
     /// Take modules of different versions, and give the result the highest
     #[arg(long)]
     use_highest_version: bool,
-    /// Verify the result for this environment, such as vulkan1.2
-    #[arg(long, value_name = "ENV", value_parser = flags::environment())]
-    target_env: Option<Environment>,
     /// Verify neither the modules nor the result
     #[arg(long)]
     skip_validation: bool,
@@ -44,19 +42,38 @@ pub struct Args {
     #[arg(long)]
     verify_ids: bool,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let modules = args.inputs.iter().map(|path| args.read.module(path));
-    let modules = modules.collect::<Result<Vec<Module>>>()?;
+    link(args, &check::for_passes(args.rules.options()))
+}
+
+/// spirv-link reads modules by `--target-env`, but holds no result to that environment's rules.
+pub fn run_as_spirv_link(args: &Args) -> Result<ExitCode> {
+    link(args, &check::without_environment(&args.rules.options()))
+}
+
+fn link(args: &Args, rules: &verify::Options) -> Result<ExitCode> {
+    // The inputs import and export, which no shader may do in the end.
+    let input_rules = check::without_environment(rules);
+    let mut modules = Vec::new();
+    for path in &args.inputs {
+        let module = args.read.allowing(rules).module(path)?;
+        if !args.skip_validation {
+            check::valid(&module, &input_rules, &io::label(path), "the input")?;
+        }
+        modules.push(module);
+    }
     let options = LinkOptions {
         create_library: args.create_library,
         allow_partial_linkage: args.allow_partial_linkage,
         allow_pointer_mismatch: args.allow_pointer_mismatch,
         use_highest_version: args.use_highest_version,
-        assume_valid: args.skip_validation,
-        ..Default::default()
+        verify: rules.clone(),
+        assume_valid: true,
     };
     let linked = Module::link(&modules.iter().collect::<Vec<_>>(), &options);
     let linked = linked.map_err(|error| match error {
@@ -65,8 +82,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
         other => anyhow!(other),
     })?;
-    if args.target_env.is_some() {
-        crate::opt::verify(&linked, args.target_env).context("the result is not valid")?;
+    if !args.skip_validation {
+        check::valid(&linked, rules, "<linked>", "the result")?;
     }
     io::write_binary(&args.output, &linked.serialize()?)?;
     Ok(ExitCode::SUCCESS)

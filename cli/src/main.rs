@@ -6,6 +6,7 @@ mod advice;
 mod assemble;
 mod batch;
 mod cfg;
+mod check;
 mod completions;
 mod dis;
 mod explain;
@@ -18,13 +19,17 @@ mod output;
 mod read;
 mod reflect;
 mod roundtrip;
+mod spelling;
+mod tools;
 mod translate;
 mod vce;
 mod verify;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 use spirv_ops::spec::{GRAMMAR, OVERLAY};
 use std::process::ExitCode;
+use tools::Tool;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -56,6 +61,7 @@ enum Command {
     As(assemble::Args),
     Cfg(cfg::Args),
     Explain(explain::Args),
+    InstallLinks(tools::install::Args),
     Completions(completions::Args),
 }
 
@@ -68,8 +74,17 @@ fn version() -> &'static str {
 }
 
 fn main() -> ExitCode {
-    let arguments = translate::with_two_dashes(std::env::args_os());
-    let outcome = match Cli::parse_from(arguments).command {
+    if let Some(tool) = Tool::called() {
+        return tool.main();
+    }
+    run().unwrap_or_else(|error| {
+        io::report_error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<ExitCode> {
+    match Cli::parse_from(spelling::command_line(&Cli::command())?).command {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Reflect(args) => reflect::run(&args),
@@ -81,17 +96,17 @@ fn main() -> ExitCode {
         Command::As(args) => assemble::run(&args),
         Command::Cfg(args) => cfg::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::InstallLinks(args) => tools::install::run(&args),
         Command::Completions(args) => completions::run(&args),
-    };
-    outcome.unwrap_or_else(|error| {
-        io::report_error(&error);
-        ExitCode::FAILURE
-    })
+    }
 }
 
 /// Ends as clap does for a mistake that it cannot see itself, with status 2.
 fn usage_error(message: &str) -> ! {
-    <Cli as clap::CommandFactory>::command()
+    if let Some(tool) = Tool::called() {
+        tool.usage_error(message);
+    }
+    Cli::command()
         .error(clap::error::ErrorKind::ArgumentConflict, message)
         .exit()
 }

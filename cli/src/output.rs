@@ -1,4 +1,4 @@
-//! What `-o` does: a file gets the whole output or stays as it was, and keeps its owner and mode.
+//! What `-o` does: a file gets the whole output or stays as it was, and keeps its mode.
 
 use anyhow::Result;
 use std::{
@@ -6,7 +6,6 @@ use std::{
     io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
-use tempfile::TempPath;
 
 /// How many links may lead to the file; Linux follows as many.
 const MAX_LINKS: usize = 40;
@@ -24,29 +23,40 @@ pub enum Destination {
     File(PathBuf),
 }
 
+/// The one path of a file that need not exist yet: absolute, and with no link in it.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let path = follow(path)?;
+    match (fs::canonicalize(&path), path.file_name()) {
+        (Err(error), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
+            Ok(resolve(folder_of(&path))?.join(name))
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+/// Follows links to a descriptor or a file, which may not exist yet.
+fn follow(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(next) if !names_descriptor(&path) => path = folder_of(&path).join(next),
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of links"))
+}
+
 impl Destination {
     pub fn new(path: &Path) -> io::Result<Self> {
-        let mut path = std::path::absolute(path)?;
-        for _ in 0..MAX_LINKS {
-            if names_descriptor(&path) {
-                return Self::descriptor(&path);
-            }
-            match fs::read_link(&path) {
-                Ok(next) => path = folder_of(&path).join(next),
-                Err(_) if fs::metadata(&path).is_ok_and(|it| !it.is_file()) => {
-                    return File::options().write(true).open(path).map(Self::Stream);
-                }
-                Err(_) => return Ok(Self::File(path)),
-            }
+        let path = follow(path)?;
+        let is_descriptor = names_descriptor(&path);
+        if !is_descriptor && fs::metadata(&path).ok().is_none_or(|it| it.is_file()) {
+            return Ok(Self::File(path));
         }
-        Err(io::Error::other("too many levels of links"))
-    }
-
-    /// Opening a descriptor by name would start at the top of a file that it is redirected to.
-    fn descriptor(path: &Path) -> io::Result<Self> {
-        match path.file_name().and_then(|name| name.to_str()) {
-            Some("1") => Ok(Self::Stdout),
-            Some("2") => Ok(Self::Stderr),
+        // Opening a descriptor anew would start at the top of a file that it is redirected to.
+        match path.file_name().filter(|_| is_descriptor) {
+            Some(name) if name == "1" => Ok(Self::Stdout),
+            Some(name) if name == "2" => Ok(Self::Stderr),
             _ => File::options().append(true).open(path).map(Self::Stream),
         }
     }
@@ -92,81 +102,50 @@ fn buffered(out: &mut dyn Write, job: impl FnOnce(&mut dyn Write) -> Outcome) ->
     out.flush().map(|()| outcome)
 }
 
+/// Writes a new file beside the old one, and puts it in its place once it is whole.
 fn write_file(path: &Path, job: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome {
-    let Ok(metadata) = fs::metadata(path) else {
-        return Draft::beside(path)?.write(path, job);
+    let folder = folder_of(path);
+    let drafts = tempfile::Builder::new();
+    // Where the system allows, it has no name until then, so that an interrupt leaves nothing.
+    let (mut file, name) = match unnamed::create(folder) {
+        Ok(file) => (file, None),
+        Err(_) => {
+            // Created as any file is, so that the user's umask counts.
+            let draft = drafts.make_in(folder, |name| File::create_new(name))?;
+            let (file, name) = draft.into_parts();
+            (file, Some(name))
+        }
     };
-    if metadata.permissions().readonly() {
-        return Err(io::Error::other("the file is read-only"));
+    if let Ok(old) = fs::metadata(path) {
+        if old.permissions().readonly() {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        // Replacing a file needs only the right to its folder, so ask for the right to the file.
+        File::options().write(true).open(path)?;
+        imitate(&file, &old)?;
     }
-    // Replacing a file needs only the right to its folder, so ask for the right to the file.
-    let mut file = File::options().write(true).open(path)?;
-    if let Ok(draft) = Draft::beside(path)
-        && draft.imitate(&metadata).is_ok()
-    {
-        drop(file);
-        return draft.write(path, job);
-    }
-    // No new file can take its place, so it is overwritten, once the output is whole.
-    let mut bytes = Vec::new();
-    let outcome = job(&mut bytes)?;
+    let outcome = buffered(&mut file, job)?;
     if outcome.is_ok() {
-        file.write_all(&bytes)?;
-        file.set_len(bytes.len() as u64)?;
+        let name = match name {
+            Some(name) => name,
+            None => drafts
+                .make_in(folder, |name| unnamed::link(&file, name))?
+                .into_temp_path(),
+        };
+        name.persist(path)?;
     }
     Ok(outcome)
 }
 
-/// A new file in the destination's folder. Where the system allows, it has no name until it is
-/// whole, so that an interrupt leaves nothing behind.
-struct Draft {
-    file: File,
-    name: Option<TempPath>,
-}
-
-impl Draft {
-    fn beside(path: &Path) -> io::Result<Self> {
-        let folder = folder_of(path);
-        if let Ok(file) = unnamed::create(folder) {
-            return Ok(Self { file, name: None });
-        }
-        // Created as any file is, so that the user's umask counts.
-        let named = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        let (file, name) = named.into_parts();
-        Ok(Self {
-            file,
-            name: Some(name),
-        })
+fn imitate(file: &File, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, or to a group that it is not in.
+        let _ = fchown(file, None, Some(old.gid()));
+        let _ = fchown(file, Some(old.uid()), None);
     }
-
-    /// Takes on the owner and mode of the file that it will replace, or fails.
-    fn imitate(&self, old: &Metadata) -> io::Result<()> {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            if old.nlink() > 1 {
-                return Err(io::Error::other(
-                    "its other names would keep the old content",
-                ));
-            }
-            fchown(&self.file, Some(old.uid()), Some(old.gid()))?;
-        }
-        self.file.set_permissions(old.permissions())
-    }
-
-    fn write(mut self, path: &Path, job: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome {
-        let outcome = buffered(&mut self.file, job)?;
-        if outcome.is_ok() {
-            let name = match self.name {
-                Some(name) => name,
-                None => tempfile::Builder::new()
-                    .make_in(folder_of(path), |name| unnamed::link(&self.file, name))?
-                    .into_temp_path(),
-            };
-            name.persist(path)?;
-        }
-        Ok(outcome)
-    }
+    file.set_permissions(old.permissions())
 }
 
 #[cfg(target_os = "linux")]

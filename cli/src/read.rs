@@ -2,10 +2,10 @@
 
 use crate::{hex, io};
 use anyhow::{Context, Result, bail};
-use spirv_ops::{Limits, Module, binary::Deserializer};
+use spirv_ops::{Limits, Module, binary::Deserializer, verify};
 use std::{borrow::Cow, path::Path};
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitArgs {
     /// The largest input, in bytes
@@ -47,7 +47,7 @@ impl LimitArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct ReadArgs {
     /// Refuse unknown opcodes, enumerants, mask bits and extended sets
     #[arg(long)]
@@ -57,6 +57,15 @@ pub struct ReadArgs {
 }
 
 impl ReadArgs {
+    /// A raised `--max-id-bound` raises `--max-id` too, which SPIRV-Tools does not have.
+    pub fn allowing(mut self, rules: &verify::Options) -> Self {
+        let bound = rules.limits.max_id_bound;
+        if bound > Limits::default().max_id {
+            self.limits.max_id = self.limits.max_id.max(bound);
+        }
+        self
+    }
+
     /// Reads a binary module, and prints its warnings.
     pub fn module(&self, path: &Path) -> Result<Module> {
         let module = self.deserialize(path, &self.limits.bytes(path)?)?;
@@ -75,12 +84,6 @@ impl ReadArgs {
 
 fn binary_in<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
     let binary = hex::decode(bytes).with_context(|| io::label(path))?;
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes {
-        bail!(
-            "{}: this is UTF-16 text, not a SPIR-V binary",
-            io::label(path)
-        );
-    }
     let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
     if !binary.is_empty() && binary.iter().take(256).all(is_text) {
         bail!(

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let [input] = &args.paths[..] else {
             crate::usage_error("-o takes one input file")
         };
-        if input.is_dir() && !io::is_stdio(input) {
+        if batch::is_folder(input) {
             crate::usage_error("-o takes one input file, not a folder");
         }
         io::write_binary(output, &args.read.module(input)?.serialize()?)?;

@@ -1,6 +1,5 @@
 //! `spirv-ops translate`.
 
-mod dashes;
 mod expected;
 
 use self::expected::Expectations;
@@ -13,7 +12,8 @@ use spirv_ops::{
 };
 use std::{
     ffi::OsString,
-    io::Write,
+    fs::File,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -107,18 +107,6 @@ enum Verified {
     OnlyExpected,
 }
 
-/// The command line, with the flags of `translate` spelt as clap wants them.
-pub fn with_two_dashes(mut args: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut line: Vec<_> = args.by_ref().take(2).collect();
-    if line.get(1).is_some_and(|command| command == "translate") {
-        let flags = <Args as clap::Args>::augment_args(clap::Command::new("translate"));
-        line.extend(dashes::respell(args, &flags));
-    } else {
-        line.extend(args);
-    }
-    line
-}
-
 pub fn run(args: &Args) -> Result<ExitCode> {
     let Translation {
         deserialize_spirv,
@@ -143,17 +131,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn as_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
-    let name = io::label(path);
-    // With a byte order mark, or else starting with two ASCII characters.
-    if let [0xff, 0xfe, ..]
-    | [0xfe, 0xff, ..]
-    | [1..0x80, 0, 1..0x80, 0, ..]
-    | [0, 1..0x80, 0, 1..0x80, ..] = bytes
-    {
-        bail!("{name}: this is UTF-16 text; save it as UTF-8");
-    }
-    let advice = "not UTF-8 text; --deserialize-spirv reads binaries";
-    str::from_utf8(bytes).with_context(|| format!("{name}: {advice}"))
+    str::from_utf8(bytes).or_else(|error| {
+        let name = io::label(path);
+        if spirv_ops::binary::Binary::new(bytes).is_ok() {
+            bail!("{name}: not UTF-8 text; --deserialize-spirv reads binaries");
+        }
+        let lines = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
+        bail!("{name}:{}: not UTF-8 text; save it as UTF-8", lines.count())
+    })
 }
 
 /// The parts of a text that have failed.
@@ -247,10 +232,15 @@ impl Args {
             path.push(format!("{number:06}.spv"));
             PathBuf::from(path)
         };
-        let free = (0..)
-            .map(numbered)
-            .find(|path| path.symlink_metadata().is_err());
-        free.map_or(Ok(()), |path| io::write(&path, binary))
+        // Making the file claims the number, also against other runs with this prefix.
+        for path in (0..).map(numbered) {
+            match File::create_new(&path).map(drop) {
+                Ok(()) => return io::write(&path, binary),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error).context(io::cannot_write(&path)),
+            }
+        }
+        Ok(())
     }
 
     fn read_text(&self, text: &str, to_binary: bool) -> Result<ExitCode> {

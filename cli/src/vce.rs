@@ -20,6 +20,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Allow only what this environment takes
+    #[arg(long, value_name = "ENV", value_parser = flags::environment())]
+    target_env: Option<Environment>,
     #[command(flatten)]
     read: ReadArgs,
     #[command(flatten)]
@@ -29,9 +32,6 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
 pub struct TargetArgs {
-    /// Allow only what this environment takes
-    #[arg(long, value_name = "ENV", value_parser = flags::environment())]
-    pub target_env: Option<Environment>,
     /// Keep every capability and extension that is declared, used or not
     #[arg(long)]
     keep_declared: bool,
@@ -50,8 +50,8 @@ pub struct TargetArgs {
 }
 
 impl TargetArgs {
-    pub fn target(&self) -> Target {
-        let mut target = Target::from(self.target_env.unwrap_or_default())
+    pub fn target(&self, environment: Option<Environment>) -> Target {
+        let mut target = Target::from(environment.unwrap_or_default())
             .lowest_version(self.lowest_version)
             .keep_declared(self.keep_declared);
         if let Some(version) = self.max_version {
@@ -121,7 +121,7 @@ impl<'m> Row<'m> {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let module = args.read.module(&args.input)?;
     let deduction = Requirements::new(&module)
-        .deduce(&args.target.target())
+        .deduce(&args.target.target(args.target_env))
         .with_context(|| io::label(&args.input))?;
     let declared = module.vce();
     let needed = deduction.vce();

@@ -1,6 +1,6 @@
 //! `spirv-ops verify`.
 
-mod flags;
+pub mod flags;
 
 use crate::{
     batch, io,
@@ -11,7 +11,6 @@ use flags::RuleArgs;
 use serde_json::{Value, json};
 use spirv_ops::{diagnostic::Severity, verify::Finding};
 use std::{
-    fmt::Write,
     io::{BufRead, IsTerminal},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -112,14 +111,8 @@ fn report(path: &Path, outcome: &Result<Verdict>) {
     // Standard error has no buffer, and there may be very many findings.
     let label = io::label(path);
     let mut text = String::new();
-    for (level, findings) in [("error", &verdict.errors), ("warning", &verdict.advice)] {
-        for finding in findings {
-            let rule = finding.rule().id();
-            let _ = write!(text, "{level}: {label}: {finding}\n  rule {rule}");
-            text.extend(finding.vuid().into_iter().flat_map(|vuid| [", ", vuid]));
-            text.extend(crate::advice::for_rule(rule).map(|flag| format!("; {flag} relaxes it")));
-            text.push('\n');
-        }
+    for finding in verdict.errors.iter().chain(&verdict.advice) {
+        text += &io::describe_finding(&label, finding);
     }
     if !text.is_empty() {
         io::report(text.trim_end());

@@ -174,7 +174,6 @@ pub(super) fn refuse_other_formats(source: &[u8]) -> Result<(), TextErrors> {
         {
             "this is a SPIR-V binary, not assembly text; `dis` turns it into text"
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "this text is in UTF-16; save it as UTF-8",
         [] => "the text is empty",
         _ => return Ok(()),
     };

@@ -36,7 +36,7 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
     let folder = folder();
     for (inputs, expected) in [
         ("main.spv", "imports \"middle_of\", which no module exports"),
-        ("main.spv bad.spv", "bad.spv: the module is not valid"),
+        ("main.spv bad.spv", "bad.spv: the input is not valid"),
     ] {
         let outcome = folder.run(&format!("link {inputs}"), b"");
         assert_eq!(outcome.status, 1);

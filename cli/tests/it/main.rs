@@ -2,14 +2,17 @@
 
 mod assemble;
 mod cfg;
+mod client;
 mod dis;
 mod explain;
+mod folders;
 mod link;
 mod opt;
 mod output;
 mod reflect;
 mod roundtrip;
 mod run;
+mod tools;
 mod translate;
 mod vce;
 mod verify;

@@ -1,6 +1,9 @@
 //! `spirv-ops opt`.
 
-use crate::run::{Folder, SHADER};
+use crate::{
+    client::SCALAR_LAYOUT,
+    run::{Folder, SHADER, binary},
+};
 
 fn bound(binary: &[u8]) -> u32 {
     spirv_ops::deserialize(binary).unwrap().header().bound()
@@ -16,7 +19,7 @@ fn passes_run_in_the_order_of_their_flags() {
     let run = |flags: &str| {
         bound(
             &Folder::new()
-                .run(&format!("opt {flags} - -o -"), &input)
+                .run(&format!("opt --skip-validation {flags} - -o -"), &input)
                 .stdout,
         )
     };
@@ -40,7 +43,7 @@ fn a_target_without_its_pass_is_bad_usage() {
     );
 }
 
-const BRANCHING: &str = r#"
+pub const BRANCHING: &str = r#"
     OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint Fragment %main "main"
@@ -66,15 +69,10 @@ const BRANCHING: &str = r#"
     OpReturn
     OpFunctionEnd"#;
 
-fn binary(text: &str) -> Vec<u8> {
-    let module = spirv_ops::Module::from_assembly(text).unwrap();
-    module.serialize().unwrap()
-}
-
 #[test]
 fn structural_passes_take_their_settings() {
     let count = |flags: &str, name: &str| {
-        let line = format!("opt --verify {flags} - -o -");
+        let line = format!("opt {flags} - -o -");
         let outcome = Folder::new().run(&line, &binary(BRANCHING));
         assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
         let module = spirv_ops::deserialize(&outcome.stdout).unwrap();
@@ -115,7 +113,7 @@ fn a_folder_is_written_file_by_file() {
         "in/bad.spv",
         &binary(&BRANCHING.replace("%flag %then", "%void %then")),
     );
-    let outcome = folder.run("opt --strip-debug --verify in -o out", b"");
+    let outcome = folder.run("opt --strip-debug in -o out", b"");
     assert_eq!(
         (outcome.status, &*outcome.stdout),
         (1, &b"1 of 2 modules written\n"[..])
@@ -128,4 +126,96 @@ fn a_folder_is_written_file_by_file() {
     assert!(folder.read("out/deep/good.spv").len() < SHADER.len());
     assert!(!folder.path("out/bad.spv").exists());
     assert_eq!(folder.run("opt in -o a.spv", b"").status, 2);
+}
+
+#[test]
+fn the_verifier_guards_opt_and_link_with_its_flags_and_its_words() {
+    let folder = Folder::new();
+    folder.write("b.spv", &binary(SCALAR_LAYOUT));
+    let findings = folder
+        .run("verify --target-env vulkan1.3 b.spv", b"")
+        .stderr;
+    for command in ["opt --dce --keep-bindings", "link"] {
+        let line = format!("{command} --target-env vulkan1.3 b.spv -o a.spv");
+        let outcome = folder.run(&line, b"");
+        let said = outcome.stderr.replace("<linked>", "b.spv");
+        assert!(
+            outcome.status == 1 && said.contains("is not valid"),
+            "{said}"
+        );
+        assert!(command == "link" || said.starts_with(&findings), "{said}");
+        assert_eq!(folder.read("a.spv"), SHADER);
+        for flag in ["--scalar-block-layout=true", "--skip-validation"] {
+            assert_eq!(folder.run(&format!("{line} -o - {flag}"), b"").status, 0);
+        }
+    }
+}
+
+const NUMBERS: &str = "
+    OpCapability Shader
+    OpCapability Linkage
+    OpMemoryModel Logical GLSL450
+    OpDecorate %length SpecId 0
+    OpDecorate %scale SpecId 1
+    OpDecorate %flag SpecId 2
+    %int = OpTypeInt 32 1
+    %float = OpTypeFloat 32
+    %bool = OpTypeBool
+    %length = OpSpecConstant %int 1
+    %scale = OpSpecConstant %float 1
+    %flag = OpSpecConstantFalse %bool
+    %array = OpTypeArray %float %length";
+
+#[test]
+fn a_result_that_is_not_valid_is_not_written() {
+    for (flags, subject) in [
+        ("", "the result is"),
+        (" --skip-validation --verify", "the result is"),
+        (
+            " --validate-after-all --dce",
+            "the result of --specialize is",
+        ),
+    ] {
+        let line = format!("opt --specialize --spec 0=0 - -o -{flags}");
+        let outcome = Folder::new().run(&line, &binary(NUMBERS));
+        assert_eq!((outcome.status, &*outcome.stdout), (1, &b""[..]));
+        assert!(outcome.stderr.contains(subject), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn defaults_are_set_as_spirv_opt_spells_them() {
+    use spirv_ops::ir::Constant;
+    let set = |pairs: &str| {
+        let line = format!("opt --set-spec-const-default-value {pairs} - -o -");
+        Folder::new().run(&line, &binary(NUMBERS))
+    };
+    let module = spirv_ops::deserialize(&set("0:0x10\t1:0x1.8p1\t2:true\t9:1").stdout).unwrap();
+    let defaults: Vec<_> = module.spec_constants().map(|it| it.default).collect();
+    assert_eq!(defaults, [16.into(), 3.0.into(), Constant::Bool(true)]);
+    for pairs in ["0:1.5", "0:4294967296", "2:7", "0=1", "1:"] {
+        assert_eq!(set(pairs).status, 1, "{pairs}");
+    }
+}
+
+#[test]
+fn the_names_of_spirv_opt_remove_a_binding_only_where_it_would() {
+    let folder = Folder::new();
+    folder.write(
+        "flags",
+        b"# A comment\r\n--strip-debug\t--eliminate-dead-code-aggressive\r\n",
+    );
+    for (flags, has_binding) in [
+        ("--eliminate-dead-const", true),
+        ("--eliminate-dead-functions", true),
+        ("--eliminate-dead-variables", false),
+        ("-Oconfig=flags", false),
+        ("-Oconfig=flags --preserve-bindings", true),
+        ("-Oconfig=flags --preserve-interface", true),
+    ] {
+        let outcome = folder.run(&format!("opt {flags} - -o -"), &binary(SCALAR_LAYOUT));
+        let text = String::from_utf8(folder.run("dis", &outcome.stdout).stdout).unwrap();
+        assert!(text.contains("OpReturn") && !text.contains("77"), "{flags}");
+        assert_eq!(text.contains("Binding"), has_binding, "{flags}");
+    }
 }

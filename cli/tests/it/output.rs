@@ -156,19 +156,52 @@ mod files {
     }
 
     #[test]
-    fn a_file_in_a_read_only_folder_is_written() {
+    fn a_write_that_fails_midway_leaves_a_file_and_its_other_names() {
         let folder = Folder::new();
-        folder.write("fixed/b.spv", &[7; 5000]);
-        let set_mode =
-            |mode| fs::set_permissions(folder.path("fixed"), Permissions::from_mode(mode));
-        set_mode(0o555).unwrap();
-        let outcome = folder.run("roundtrip a.spv -o fixed/b.spv", b"");
-        set_mode(0o755).unwrap();
-        assert!(outcome.status == 0 && folder.read("fixed/b.spv") == SHADER);
+        fs::hard_link(folder.path("a.spv"), folder.path("b.spv")).unwrap();
+        for line in [
+            "opt --strip-debug",
+            "link",
+            "dis",
+            "cfg --instructions",
+            "translate --deserialize-spirv",
+        ] {
+            let script = format!("trap '' XFSZ; ulimit -f 1; \"$0\" {line} a.spv -o a.spv");
+            let output = Command::new("sh")
+                .current_dir(folder.path(""))
+                .args(["-c", &script, env!("CARGO_BIN_EXE_spirv-ops")])
+                .output()
+                .unwrap();
+            assert!(
+                output.stderr.starts_with(b"error: cannot write a.spv"),
+                "{line}"
+            );
+            assert!(folder.read("a.spv") == SHADER && folder.read("b.spv") == SHADER);
+            assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_full_disk_under_standard_output_is_an_error() {
+        let folder = Folder::new();
+        for line in [
+            "dis",
+            "opt -o -",
+            "link -o -",
+            "verify",
+            "reflect",
+            "vce",
+            "cfg",
+        ] {
+            let full = File::options().write(true).open("/dev/full").unwrap();
+            let output = command(&folder, line).arg("a.spv").stdout(full).output();
+            assert_eq!(output.unwrap().status.code(), Some(1), "{line}");
+        }
     }
 
     #[test]
-    fn links_of_both_kinds_and_the_owner_stay() {
+    fn a_link_and_the_owner_stay_and_another_hard_link_keeps_its_content() {
         let folder = Folder::new();
         symlink("new.spv", folder.path("dangling.spv")).unwrap();
         folder.write("first.spv", &[7; 5000]);
@@ -182,7 +215,8 @@ mod files {
             folder.run(&format!("roundtrip a.spv -o {name}.spv"), b"");
         }
         assert!(folder.path("dangling.spv").is_symlink() && owner() == before);
-        for name in ["new.spv", "second.spv", "owned.spv"] {
+        assert_eq!(folder.read("second.spv"), [7; 5000]);
+        for name in ["new.spv", "first.spv", "owned.spv"] {
             assert_eq!(folder.read(name), SHADER, "{name}");
         }
     }

@@ -70,12 +70,6 @@ fn an_empty_folder_and_an_input_past_the_limit_are_errors() {
 }
 
 #[test]
-fn utf_16_is_named() {
-    let outcome = Folder::new().run("roundtrip -", b"\xff\xfeO\0p\0");
-    assert!(outcome.status == 1 && outcome.stderr.contains("UTF-16"));
-}
-
-#[test]
 fn a_file_name_cannot_drive_the_terminal() {
     let outcome = Folder::new().run("roundtrip \u{1b}[2J.spv", b"");
     assert!(outcome.stderr.contains("\\u{1b}[2J.spv") && !outcome.stderr.contains('\u{1b}'));

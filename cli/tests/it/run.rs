@@ -6,6 +6,11 @@ use tempfile::TempDir;
 
 pub const SHADER: &[u8] = include_bytes!("../../../examples/shaders/tint.spv");
 
+pub fn binary(text: &str) -> Vec<u8> {
+    let module = spirv_ops::Module::from_assembly(text).unwrap();
+    module.serialize().unwrap()
+}
+
 /// A temporary folder that holds the shader as `a.spv`.
 pub struct Folder(TempDir);
 
@@ -19,6 +24,13 @@ impl Folder {
     pub fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
         folder.write("a.spv", SHADER);
+        folder
+    }
+
+    /// With the tools' names in `bin`.
+    pub fn with_links() -> Self {
+        let folder = Self::new();
+        assert_eq!(folder.run("install-links bin", b"").status, 0);
         folder
     }
 
@@ -37,10 +49,19 @@ impl Folder {
 
     /// Runs `spirv-ops` with the words of `line` as its arguments.
     pub fn run(&self, line: &str, stdin: &[u8]) -> Outcome {
-        let mut command: Command = cargo_bin_cmd!("spirv-ops");
+        self.finish(cargo_bin_cmd!("spirv-ops"), line, stdin)
+    }
+
+    /// Runs the link that the first word names.
+    pub fn run_tool(&self, line: &str, stdin: &[u8]) -> Outcome {
+        let (tool, line) = line.split_once(' ').unwrap_or((line, ""));
+        self.finish(Command::new(self.path("bin").join(tool)), line, stdin)
+    }
+
+    fn finish(&self, mut command: Command, line: &str, stdin: &[u8]) -> Outcome {
         let output = command
             .current_dir(self.0.path())
-            .args(line.split(' '))
+            .args(line.split_terminator(' '))
             .write_stdin(stdin)
             .output()
             .unwrap();

@@ -1,5 +1,6 @@
 //! `spirv-ops translate`.
 
+use crate::dis::{FLOW, run, success};
 use assert_cmd::{Command, assert::Assert};
 use std::fs;
 
@@ -229,11 +230,26 @@ fn control_flow_can_stay_unstructured() {
 }
 
 #[test]
-fn utf_16_is_named() {
-    let wide: Vec<_> = TEXT.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for input in [[&[0xff, 0xfe], &wide[..]].concat(), wide] {
-        assert!(complaint(&["--serialize-spirv"], input).contains("UTF-16"));
+fn text_reads_the_same_with_any_byte_order_mark() {
+    let words = |binary: Vec<u8>| binary.iter().map(|it| format!("{it:02x} ")).collect();
+    let hex: String = words(output(&["--serialize-spirv"], TEXT));
+    for (args, text) in [
+        (&["translate", "--serialize-spirv"][..], TEXT),
+        (&["as", "-o", "-"], FLOW),
+        (&["dis"], &hex),
+    ] {
+        let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
+        for input in [
+            marked.clone().into_bytes(),
+            wide(u16::to_le_bytes),
+            wide(u16::to_be_bytes),
+        ] {
+            assert_eq!(success(run(args, input)), success(run(args, text)));
+        }
     }
+    let said = complaint(&["--serialize-spirv"], b"\n// caf\xe9");
+    assert!(said.contains("<stdin>:2: not UTF-8"), "{said}");
 }
 
 #[test]

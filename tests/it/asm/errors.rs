@@ -156,7 +156,6 @@ fn the_caret_counts_characters_even_after_bytes_that_are_none() {
 fn other_formats_are_told_apart() {
     let message = |input: &[u8]| assemble_with(input, &preserving()).unwrap_err().to_string();
     assert!(message(&bytes(&binary(FLOW))).contains("this is a SPIR-V binary"));
-    assert!(message(b"\xff\xfeO\0p\0").contains("UTF-16"));
 }
 
 #[test]

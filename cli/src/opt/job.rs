@@ -1,0 +1,81 @@
+//! One module on its way through the passes, with the verifier before and after them.
+
+use super::{Args, passes::UPDATE_VCE};
+use crate::{check, io};
+use anyhow::{Context, Result};
+use spirv_ops::{Module, analysis::SpecValue, verify};
+use std::path::Path;
+
+/// What a pass works on. The command verifies the module, so passes take it as valid.
+pub struct Job<'a> {
+    pub args: &'a Args,
+    pub module: Module,
+    /// What the verifier's flags say.
+    pub rules: verify::Options,
+    /// The values of `--spec` that the module has a constant for.
+    pub values: Vec<SpecValue>,
+    /// What followed the flag of the pass that is running, if it takes a value.
+    pub argument: &'a str,
+}
+
+pub struct Optimized {
+    pub binary: Vec<u8>,
+    /// As [`Job::values`].
+    pub values: Vec<SpecValue>,
+}
+
+impl<'a> Job<'a> {
+    pub fn run(args: &'a Args, input: &Path) -> Result<Optimized> {
+        let rules = check::for_passes(args.rules.options());
+        let module = args.read.allowing(&rules).module(input)?;
+        let applies = |given: &&SpecValue| {
+            let mut constants = module.spec_constants();
+            constants.any(|it| it.spec_id == given.spec_id)
+        };
+        let mut job = Self {
+            args,
+            values: args.settings.spec.iter().filter(applies).cloned().collect(),
+            module,
+            rules,
+            argument: "",
+        };
+        let label = io::label(input);
+        job.run_steps(&label)?;
+        if args.verify || !args.skip_validation {
+            let subject = match args.steps.0.is_empty() {
+                true => "the input",
+                false => "the result",
+            };
+            check::valid(&job.module, &job.rules, &label, subject)?;
+        }
+        Ok(Optimized {
+            binary: job.module.serialize().context(label)?,
+            values: job.values,
+        })
+    }
+
+    fn run_steps(&mut self, label: &str) -> Result<()> {
+        let args = self.args;
+        // It is the job of --update-vce to make a module fit the environment.
+        let rules = match args.steps.has(UPDATE_VCE) {
+            true => check::without_environment(&self.rules),
+            false => self.rules.clone(),
+        };
+        let mut is_trusted = args.skip_validation;
+        for step in &args.steps.0 {
+            let flag = step.pass.flag;
+            // That pass also takes a module that is invalid for want of a capability.
+            if !is_trusted && flag != UPDATE_VCE {
+                check::valid(&self.module, &rules, label, "the input")?;
+                is_trusted = true;
+            }
+            self.argument = &step.argument;
+            (step.pass.run)(self).with_context(|| format!("{label}: --{flag}"))?;
+            if args.validate_after_all {
+                let subject = format!("the result of --{flag}");
+                check::valid(&self.module, &rules, label, &subject)?;
+            }
+        }
+        Ok(())
+    }
+}
