@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Each value times the next weight in turn, plus the bias.
+/// Each value times the next of up to 8 weights in turn, plus the bias.
 pub fn weigh(values: &[u32], weights: &[u32], bias: u32) -> Result<Vec<u32>> {
     let module = spirv_ops::deserialize(SHADER)?;
     let defaults = module.reflect()?;
