@@ -242,3 +242,19 @@ fn any_of(items: &[impl core::fmt::Display]) -> String {
     let items: Vec<_> = items.iter().map(|item| format!("{item}")).collect();
     items.join(" or ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Rule, generated::LOANS};
+
+    #[test]
+    fn every_rule_that_check_lends_exists_and_takes_its_lender() {
+        for &(lender, ids) in LOANS {
+            for id in ids {
+                let rule = Rule::named(id).expect(id);
+                let takes_lender = rule.ops.contains(lender, lender.info().unwrap());
+                assert!(takes_lender && rule.check.is_some(), "{id}");
+            }
+        }
+    }
+}

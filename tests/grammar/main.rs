@@ -1,6 +1,9 @@
 //! Tests that `.ci/grammar` runs against other builds of the library. They are a binary of their
 //! own so that each of those builds compiles little else.
 
+#[cfg(feature = "asm")]
+mod values;
+
 use spirv_ops::{
     Builder,
     binary::Deserializer,
@@ -216,7 +219,8 @@ fn an_overlay_of_format_1_adds_its_ops() {
     assert!(halt.traits().eq([Trait::Terminator]));
     let section = OpInfo::named("OpNoteACME").unwrap().section();
     assert_eq!(section, Section::Name);
-    let files = "acme.grammar.json, acme.toml, extinst.acme.grammar.json";
+    let files =
+        "acme.grammar.json, acme.toml, extinst.acme.grammar.json, values.grammar.json, values.toml";
     assert_eq!(spec::OVERLAY, Some(files));
 }
 

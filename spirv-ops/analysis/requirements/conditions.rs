@@ -1,8 +1,6 @@
 //! The facts that `when` and `unless` can ask about in op definitions. The generator turns each key
 //! into a call of the method of that name.
 
-#![allow(dead_code, reason = "which are asked for depends on the definitions")]
-
 use super::facts::{Facts, has_two_masks};
 use crate::{
     Id, OpRef, Value,

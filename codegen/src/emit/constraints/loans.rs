@@ -83,3 +83,15 @@ pub(super) fn emit(op: &Op, check: &Node) -> Result<TokenStream> {
     }
     Ok(loan)
 }
+
+/// Every loan, for the library to check that each rule exists and takes the op that lends it.
+pub(super) fn all() -> TokenStream {
+    let loans = LOANS.iter().map(|&(_, lender, rules)| {
+        let lender = ident(lender);
+        quote!((Opcode::#lender, &[#(#rules),*]))
+    });
+    quote! {
+        #[cfg(test)]
+        pub(super) const LOANS: &[(Opcode, &[&str])] = &[#(#loans),*];
+    }
+}

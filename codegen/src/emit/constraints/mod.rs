@@ -57,7 +57,9 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
             spec_operations.push(ident(short_name(&op.name)));
         }
     }
+    let loans = loans::all();
     Ok(quote! {
+        #loans
         pub(in crate::verify) static SPEC_OPERATIONS: &[Opcode] = &[#(Opcode::#spec_operations),*];
         #statics
         #[allow(clippy::manual_range_patterns)]

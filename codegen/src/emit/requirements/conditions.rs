@@ -154,10 +154,7 @@ fn facts(
     let mut tests = Vec::new();
     for &(key, spelling) in facts {
         let Some(node) = node.get(key) else { continue };
-        let method = match key {
-            "type" => Ident::new_raw(key, Span::call_site()),
-            _ => ident(key),
-        };
+        let method = method(key);
         let values = spell(model, node, spelling)?;
         tests.push(match spelling {
             Values::Masks | Values::Held | Values::Blocks => {
@@ -167,6 +164,45 @@ fn facts(
         });
     }
     Ok(tests)
+}
+
+fn method(key: &str) -> Ident {
+    match key {
+        "type" => Ident::new_raw(key, Span::call_site()),
+        _ => ident(key),
+    }
+}
+
+/// Asks for every fact, so that one whose method is gone fails our build, and not only that of the
+/// vendor who uses it.
+pub(super) fn all_facts() -> TokenStream {
+    let mut statements = TokenStream::new();
+    let subjects = [
+        (quote!(it), OF_OP),
+        (quote!(it), OF_MODULE),
+        (quote!(it.operand(1)), OF_OPERAND),
+    ];
+    for (subject, facts) in subjects {
+        for &(key, values) in facts {
+            let method = method(key);
+            let call = quote!(#subject.#method);
+            statements.extend(match values {
+                Values::Numbers => quote!(is::<u32>(#call(), &[]);),
+                Values::Ops => quote!(is::<Opcode>(#call(), &[]);),
+                Values::Enumerants(kind) => {
+                    let kind = ident(kind);
+                    quote!(is::<Enum<kind::#kind>>(#call(), &[]);)
+                }
+                Values::Masks => quote!(#call(0);),
+                Values::Held => {
+                    let names = HELD.iter().map(|name| ident(&name.to_uppercase()));
+                    quote!(#call(#(Holds::#names)|*);)
+                }
+                Values::Blocks => quote!(#call(DecorationKind::Block);),
+            });
+        }
+    }
+    quote!(const _: fn(Asked) = |it| { #statements };)
 }
 
 fn spell(model: &Model, node: &Node, spelling: Values) -> Result<Vec<TokenStream>> {

@@ -47,6 +47,7 @@ const RULE_KEYS: &[&str] = &[
 
 pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     let rows = rows(model)?;
+    let all_facts = conditions::all_facts();
     let capabilities = capabilities(model)?;
     let extensions = extensions(model)?;
     let mut storage_only = Vec::new();
@@ -57,6 +58,7 @@ pub(crate) fn emit(model: &Model, _: &Options) -> Result<TokenStream> {
     }
     Ok(quote! {
         #rows
+        #all_facts
         #capabilities
         #extensions
         pub(super) fn is_storage_only(opcode: Opcode) -> bool {
