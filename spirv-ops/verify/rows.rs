@@ -76,6 +76,7 @@ enum Demand {
     Width(&'static [u32]),
     Count(&'static [u32]),
     Storage(&'static [StorageClass]),
+    Encoding(&'static [FPEncoding]),
     /// Its floats have no encoding operand.
     Ieee,
     Constant,
@@ -102,7 +103,7 @@ mod generated {
     use super::{Demand, Demand::*, Row};
     use crate::{
         analysis::Class,
-        spec::{Opcode, StorageClass},
+        spec::{FPEncoding, Opcode, StorageClass},
         verify::place::{Place, RESULT, operand},
     };
 
@@ -158,6 +159,7 @@ impl Demand {
             Self::DeclaredBy(opcodes) => opcodes.contains(&ty.opcode()),
             Self::Unsigned => !ty.is_signed(),
             Self::Ieee => ty.is_ieee(),
+            Self::Encoding(any) => ty.encoding().is_some_and(|it| any.contains(&it)),
             Self::Storage(any) => ty.storage_class().is_none_or(|class| any.contains(&class)),
             Self::Width(any) => ty.width().is_none_or(|width| any.contains(&width)),
             Self::Count(any) => ty.count().is_none_or(|count| any.contains(&count)),
@@ -215,6 +217,7 @@ impl Demand {
             Self::Is(classes) => (KIND, format!("be {}", classes.describe())),
             Self::DeclaredBy(opcodes) => (KIND, format!("be an {}", any_of(opcodes))),
             Self::Ieee => (IEEE, "be made of IEEE floats".into()),
+            Self::Encoding(any) => (KIND, format!("be encoded as {}", any_of(any))),
             Self::Storage(classes) => (STORAGE, format!("point into {}", any_of(classes))),
             Self::Unsigned => (UNSIGNED, "be unsigned".into()),
             Self::Width(widths) => (WIDTH, format!("be {} bits wide", any_of(widths))),

@@ -8,6 +8,7 @@ mod codec;
 mod corpus;
 mod driver;
 mod edit;
+mod floats;
 #[cfg(feature = "mlir")]
 mod mlir;
 mod modules;

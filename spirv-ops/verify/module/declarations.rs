@@ -79,13 +79,8 @@ rules!(
             );
             return Ok(());
         };
-        let fits = match encoding {
-            FPEncoding::BFloat16KHR => width == 16,
-            FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT => width == 8,
-            _ => true,
-        };
         ensure!(
-            fits,
+            encoding.width().is_none_or(|own| own == width),
             "a float in the encoding {encoding} cannot have {width} bits"
         );
         Ok(())

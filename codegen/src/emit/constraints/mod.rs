@@ -161,8 +161,12 @@ impl Line<'_> {
                 (!names.is_empty()).then(|| quote!(From(&[#(#names),*])))
             }
             ("storage", _) => {
-                let classes = self.storage_classes(argument)?;
+                let classes = self.enumerants("StorageClass", "storage class", argument)?;
                 (!classes.is_empty()).then(|| quote!(Storage(&[#(StorageClass::#classes),*])))
+            }
+            ("encoding", _) => {
+                let names = self.enumerants("FPEncoding", "float encoding", argument)?;
+                (!names.is_empty()).then(|| quote!(Encoding(&[#(FPEncoding::#names),*])))
             }
             ("is", _) => {
                 let names = self.ops(argument)?;
@@ -193,22 +197,19 @@ impl Line<'_> {
         Ok(quote!(Is(#union)))
     }
 
-    fn storage_classes(&self, text: &str) -> Result<Vec<proc_macro2::Ident>> {
-        let kinds = self
-            .model
-            .kinds
-            .iter()
-            .filter(|kind| kind.name == "StorageClass");
-        let enumerants = kinds.flat_map(|kind| &kind.enumerants);
+    /// `what` is what an error calls one of the kind's values.
+    fn enumerants(&self, kind: &str, what: &str, text: &str) -> Result<Vec<proc_macro2::Ident>> {
+        let kind = self.model.core_kind(kind);
+        let enumerants = kind.iter().flat_map(|kind| &kind.enumerants);
         let known: Vec<_> = enumerants.flat_map(|enumerant| enumerant.names()).collect();
-        let mut classes = Vec::new();
+        let mut names = Vec::new();
         for name in text.split('|') {
             match known.contains(&name) {
-                true => classes.push(ident(name)),
-                false => self.node.misspelt("storage class", name, &known)?,
+                true => names.push(ident(name)),
+                false => self.node.misspelt(what, name, &known)?,
             }
         }
-        Ok(classes)
+        Ok(names)
     }
 
     /// The names of core ops, and of ops of the op's own set. A `*` stands for any text.

@@ -10,7 +10,7 @@ use crate::{
         },
     },
     op,
-    spec::{Capability as C, FPEncoding, Opcode, StorageClass},
+    spec::{Capability as C, Opcode, StorageClass},
 };
 
 pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
@@ -18,7 +18,6 @@ pub(super) fn rule(cx: &Context, opcode: Opcode) -> Option<Rule> {
         Opcode::TypeInt => integer_type,
         Opcode::TypeFloat => float_type,
         Opcode::TypeVector => vector_type,
-        Opcode::TypeCooperativeMatrixKHR | Opcode::TypeCooperativeMatrixNV => cooperative_type,
         Opcode::CompositeConstruct if cx.is_deducing() => construction,
         Opcode::SDot
         | Opcode::UDot
@@ -125,25 +124,6 @@ fn construction<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
             needs("a vector of one constituent").any_of(&[C::LongVectorEXT]),
         );
     }
-}
-
-fn cooperative_type<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
-    let Some(matrix) = cx.result_type(op) else {
-        return;
-    };
-    let requirement = match matrix.encoding() {
-        Some(FPEncoding::BFloat16KHR) => {
-            needs("a cooperative matrix of bfloat16").any_of(&[C::BFloat16CooperativeMatrixKHR])
-        }
-        Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT) => {
-            needs("a cooperative matrix of 8-bit floats").any_of(&[C::Float8CooperativeMatrixEXT])
-        }
-        _ if matrix.component().is_int_of(4) => needs("a cooperative matrix of 4-bit integers")
-            .any_of(&[C::Int4CooperativeMatrixINTEL])
-            .deduced_only(),
-        _ => return,
-    };
-    cx.add(op, requirement);
 }
 
 /// The type of the op's first operand.
