@@ -1,6 +1,7 @@
 //! Ops and enumerants seen alike, and which of one grammar's stand for which of another's.
 
 use crate::{
+    definitions::Definitions,
     khronos::kind_name,
     model::{Count, Enumerant, Kind, Model, Needs, Op, Operand, Set},
 };
@@ -15,6 +16,7 @@ pub(crate) struct Item<'a> {
     pub operands: &'a [Operand],
     pub needs: &'a Needs,
     pub place: &'a str,
+    pub definitions: &'a Definitions,
     pub op: Option<&'a Op>,
 }
 
@@ -28,6 +30,7 @@ impl<'a> Item<'a> {
             operands: &op.operands,
             needs: &op.needs,
             place: &op.place,
+            definitions: &op.definitions,
             op: Some(op),
         }
     }
@@ -41,6 +44,7 @@ impl<'a> Item<'a> {
             operands: &enumerant.parameters,
             needs: &enumerant.needs,
             place: &enumerant.place,
+            definitions: &enumerant.definitions,
             op: None,
         }
     }

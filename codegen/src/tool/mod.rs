@@ -9,6 +9,7 @@ mod notes;
 mod programs;
 mod replace;
 mod report;
+mod review;
 mod show;
 mod size;
 mod slice;
@@ -27,7 +28,7 @@ Examples:
   cargo codegen show OpIAdd
   cargo codegen diff grammar/khronos ../SPIRV-Headers
   cargo codegen update ../SPIRV-Headers
-  cargo codegen size --base origin/main --format markdown
+  cargo codegen review --base origin/main --format markdown
 
 A grammar is a folder of Khronos JSON, a SPIRV-Headers checkout or an installed include folder.
 A folder with no spirv.core.grammar.json is an overlay on the vendored grammar.
@@ -66,6 +67,8 @@ enum Command {
     },
     /// Replace grammar/khronos, keep old names alive, write the upgrade notes and print the diff
     Update(update::Args),
+    /// Report on a change: what breaks callers or changes output, the sizes, and the diff of the code
+    Review(review::Args),
     /// Measure the generated code, against the committed baseline or that of another revision
     Size(size::Args),
     /// List the ops that have no type rules, and those that nobody has seen
@@ -85,6 +88,7 @@ pub(crate) fn run() -> Result<()> {
             print("unchecked", unchecked::run(&source::library()?, grammar)?)
         }
         Command::Update(args) => update::run(&source::checkout()?, args, format),
+        Command::Review(args) => print("review", review::run(&source::checkout()?, args)?),
         Command::Size(args) => size::run(&source::checkout()?, args, format),
     }
 }

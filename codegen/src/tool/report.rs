@@ -20,8 +20,9 @@ macro_rules! templates {
 }
 
 const TEMPLATES: &[(&str, &str)] = templates!(
-    "defaults.md" "defaults.txt" "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md" "show.md" "show.txt" "size.md" "size.txt"
-    "unchecked.md" "unchecked.txt" "update.md" "update.txt"
+    "defaults.md" "defaults.txt" "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md"
+    "review.md" "review.txt" "show.md" "show.txt" "size.md" "size.txt" "unchecked.md"
+    "unchecked.txt" "update.md" "update.txt"
 );
 
 pub(super) fn render(name: &str, data: &Value, format: Format) -> Result<String> {

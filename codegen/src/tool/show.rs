@@ -21,7 +21,7 @@ pub(super) fn run(library: &Checkout, source: &Source, name: &str) -> Result<Val
     // A slice passes over what it lacks, so only the whole shows every mistake in the definitions.
     emit::check(&model, &options)?;
     let op = find(&model, name)?;
-    let code = Slicer::new(&model, op.set, options)?.code(&[op.opcode], &|_| true)?;
+    let code = Slicer::new(&model, op.set, options)?.code(&[op.opcode])?;
     let artefacts: Vec<_> = code
         .iter()
         .map(|artefact| json!({ "name": artefact.file_name(), "code": artefact.source }))

@@ -43,17 +43,13 @@ impl Slicer {
         })
     }
 
-    /// The code of the ops with these opcodes, in each chosen artefact that has some.
-    pub fn code(
-        &mut self,
-        opcodes: &[u16],
-        is_chosen: &dyn Fn(&Emitter) -> bool,
-    ) -> Result<Vec<Artefact>> {
+    /// The code of the ops with these opcodes, in each artefact that has some.
+    pub fn code(&mut self, opcodes: &[u16]) -> Result<Vec<Artefact>> {
         let ops = self.ops.iter().filter(|op| opcodes.contains(&op.opcode));
         let set = self.model.sets.len() - 1;
         self.model.sets[set].ops = ops.cloned().collect();
         let mut artefacts = Vec::new();
-        for (emitter, base) in self.bases.iter().filter(|(it, _)| is_chosen(it)) {
+        for (emitter, base) in &self.bases {
             let tokens = (emitter.emit)(&self.model, &self.options)?;
             let added = base.added(tokens.clone());
             if added.is_empty() {

@@ -88,9 +88,9 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
     }
 
     let model = new.with(plan.definitions()?).model()?;
-    let measured = size::measure(&model, Options::default())?;
     // A baseline that cannot be read is replaced like any other.
     let base = Baseline::read(checkout).ok().flatten();
+    let measured = size::measure(&model, Options::default(), base.as_ref())?;
     data["size"] = measured.report(base.as_ref().map(|base| (baseline::FILE, base)));
     data["old_version"] = own.grammar.name.into();
     data["version"] = label.into();

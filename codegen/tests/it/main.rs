@@ -6,6 +6,7 @@ mod fixture;
 mod grammar;
 mod other_grammars;
 mod overlay;
+mod review;
 mod show;
 mod size;
 mod stored;

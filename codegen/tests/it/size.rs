@@ -114,14 +114,9 @@ fn only_what_was_touched_moves() {
         let row = named(&report["families"], family);
         assert_eq!([&row["lines_change"], &row["bytes_change"]], [0, 0]);
     }
-    let moved = &report["moved_ops"];
-    assert_eq!(moved.as_array().unwrap().len(), 10);
-    assert_eq!(named(moved, "OpIAdd")["change"], "changed");
-    assert_eq!(named(moved, "A0.Call")["change"], "added");
-    let text = checkout.text(&["size"]);
-    assert_has(&text, &["Ops that moved:", "changed OpIAdd -"]);
+    assert_ne!(named(&report["families"], "arithmetic")["lines_change"], 0);
     let table = checkout.text(&["size", "--format", "markdown"]);
-    assert_has(&table, &["| changed | OpIAdd | -", "| shared: no generic"]);
+    assert_has(&table, &["| family | ext_a0 | +", "| shared: no generic"]);
 }
 
 #[test]

@@ -78,3 +78,21 @@ fn the_older_spelling_of_a_result_type_generates_what_todays_does() {
         &["own.toml:4: OpMix has no such operand"],
     );
 }
+
+#[test]
+fn a_baseline_with_single_ops_is_compared_with_and_saved_without_them() {
+    let checkout = Checkout::new();
+    let baseline = include_str!("../fixtures/size-format-1-with-ops.toml");
+    checkout.write("codegen/size.toml", baseline);
+    assert_has(
+        &checkout.text(&["size", "--save"]),
+        &[
+            "Ops that moved:",
+            "changed OpIAdd",
+            "removed GL.Sqrt -",
+            "added Math.Sqrt +",
+        ],
+    );
+    assert!(!checkout.read("codegen/size.toml").contains("OpIAdd"));
+    checkout.text(&["size", "--check"]);
+}

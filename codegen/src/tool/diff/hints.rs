@@ -2,8 +2,9 @@
 
 use crate::{
     compatibility::items::{Group, Item},
+    definitions::Definitions,
     emit::EMITTERS,
-    model::{Defines, Enumerant, Kind, Op, OperandKind, Role, Set},
+    model::{Defines, Kind, Op, OperandKind, Role, Set},
     names,
     tool::unchecked::{has_type_rules, is_typed},
 };
@@ -58,20 +59,22 @@ pub(super) fn of_new(group: &Group, before: Option<&Group>) -> Vec<Value> {
 fn usual_keys(kind: &Kind) -> impl Iterator<Item = &'static str> {
     let keys = EMITTERS.iter().flat_map(|emitter| emitter.keys.enumerants);
     keys.copied().filter(|key| {
-        let given = kind.enumerants.iter().filter(|it| is_given(it, key));
+        let given = kind
+            .enumerants
+            .iter()
+            .filter(|it| is_given(&it.definitions, key));
         2 * given.count() > kind.enumerants.len()
     })
 }
 
-fn is_given(enumerant: &Enumerant, key: &str) -> bool {
-    enumerant.definitions.all(key).next().is_some()
+fn is_given(definitions: &Definitions, key: &str) -> bool {
+    definitions.all(key).next().is_some()
 }
 
 fn of_key(kind: &Kind, item: &Item, key: &str) -> Hint {
-    let enumerant = kind.enumerant(item.name);
     Hint {
         text: format!("most values of {} have a row: set `{key}`", kind.name),
-        is_covered: enumerant.is_some_and(|it| is_given(it, key)),
+        is_covered: is_given(item.definitions, key),
     }
 }
 

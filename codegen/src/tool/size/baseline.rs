@@ -3,7 +3,6 @@
 
 use crate::{
     checkout::Checkout,
-    definitions::quoted,
     definitions::{self, Node},
     error::Result,
     files,
@@ -56,7 +55,8 @@ pub(in crate::tool) struct Baseline {
     pub ops: Table<i64>,
     pub artefacts: Table<Size>,
     pub families: Table<Size>,
-    /// What is generated for each op alone.
+    /// What is generated for each op alone. It is measured only against a baseline that has it,
+    /// and never saved: any change to an emitter would rewrite every line.
     pub op_sizes: Table<Size>,
 }
 
@@ -68,17 +68,9 @@ impl Baseline {
         for (name, count) in &self.ops {
             _ = writeln!(text, "{name} = {count}");
         }
-        for (table, rows) in [
-            ("artefacts", &self.artefacts),
-            ("families", &self.families),
-            ("op_sizes", &self.op_sizes),
-        ] {
+        for (table, rows) in [("artefacts", &self.artefacts), ("families", &self.families)] {
             _ = writeln!(text, "\n[{table}]");
             for (name, Size { lines, bytes }) in rows {
-                let name = match name.contains('.') {
-                    true => &quoted(name),
-                    false => name,
-                };
                 _ = writeln!(text, "{name} = {{ lines = {lines}, bytes = {bytes} }}");
             }
         }

@@ -75,6 +75,15 @@ fn sum(name: &str, rows: &[Row], is_part: fn(&str) -> bool) -> Value {
     row.json()
 }
 
+/// The rows that have moved, and then the total.
+pub(in crate::tool) fn moved(now: &Table<Size>, before: &Table<Size>) -> Vec<Value> {
+    let all = rows(now, before);
+    let mut moved: Vec<_> = all.iter().filter(|row| row.has_moved()).collect();
+    moved.sort_by_key(|row| row.movement());
+    let total = (!moved.is_empty()).then(|| sum("total", &all, |_| true));
+    moved.into_iter().map(Row::json).chain(total).collect()
+}
+
 fn movers(artefacts: &[Row], families: &[Row]) -> Vec<Value> {
     let mut all: Vec<_> = artefacts.iter().map(|row| ("artefact", row)).collect();
     all.extend(families.iter().map(|row| ("family", row)));
@@ -114,7 +123,6 @@ impl Measured {
             let count = self.family_ops.get(row.name).copied();
             row.json_with("ops", count.unwrap_or(0))
         };
-        // Early baselines have no sizes of single ops.
         let has_ops = !before.op_sizes.is_empty();
         let op_count = now.ops.values().sum();
         json!({

@@ -2,7 +2,7 @@
 
 use super::baseline::{Baseline, Size, Table};
 use crate::{
-    emit::{self, Artefact, EMITTERS, Emitter, Form, Options},
+    emit::{self, Artefact, Emitter, Form, Options},
     error::Result,
     model::{Model, Op},
     names,
@@ -46,7 +46,12 @@ pub(in crate::tool) struct Measured {
 }
 
 /// Runs every emitter, so it also shows that the grammar generates.
-pub(in crate::tool) fn measure(model: &Model, options: Options) -> Result<Measured> {
+pub(in crate::tool) fn measure(
+    model: &Model,
+    options: Options,
+    base: Option<&Baseline>,
+) -> Result<Measured> {
+    let with_ops = base.is_some_and(|base| !base.op_sizes.is_empty());
     let mut figures = Baseline::default();
     for artefact in emit::run(model, &options, &|_| true)? {
         let size = Size::of(&artefact.source);
@@ -72,7 +77,7 @@ pub(in crate::tool) fn measure(model: &Model, options: Options) -> Result<Measur
     let shares: Vec<_> = thread::scope(|scope| {
         let start = |worker| {
             let share = all.iter().copied().skip(worker).step_by(workers);
-            scope.spawn(move || measure_families(model, options, share.collect()))
+            scope.spawn(move || measure_families(model, options, share.collect(), with_ops))
         };
         let threads: Vec<_> = (0..workers).map(start).collect();
         let joined = threads.into_iter().map(|thread| thread.join());
@@ -91,11 +96,12 @@ pub(in crate::tool) fn measure(model: &Model, options: Options) -> Result<Measur
     })
 }
 
-/// The sizes of these families, and of each op in them.
+/// The sizes of these families, and if asked of each op in them.
 fn measure_families(
     model: &Model,
     options: Options,
     families: Vec<(&String, &Vec<&Op>)>,
+    with_ops: bool,
 ) -> Result<Baseline> {
     let mut figures = Baseline::default();
     let mut slicers: Vec<_> = model.sets.iter().map(|_| None).collect();
@@ -106,41 +112,14 @@ fn measure_families(
             empty => empty.insert(Slicer::new(model, set, options)?),
         };
         let opcodes: Vec<_> = ops.iter().map(|op| op.opcode).collect();
-        let code = slicer.code(&opcodes, &|_| true)?;
+        let code = slicer.code(&opcodes)?;
         figures.families.insert(name.clone(), total(&code));
-        let mut idle = Vec::new();
-        for emitter in EMITTERS {
-            let has_code = code.iter().any(|artefact| artefact.name == emitter.name);
-            idle.push(match has_code {
-                true => ops_without_code(slicer, emitter, ops)?,
-                false => opcodes.clone(),
-            });
-        }
-        for op in ops {
-            let has_code = |emitter: &Emitter| {
-                let mut all = EMITTERS.iter().zip(&idle);
-                !all.any(|(own, idle)| own.name == emitter.name && idle.contains(&op.opcode))
-            };
-            let size = total(&slicer.code(&[op.opcode], &has_code)?);
+        for op in ops.iter().filter(|_| with_ops) {
+            let size = total(&slicer.code(&[op.opcode])?);
             figures.op_sizes.insert(model.full_name(op), size);
         }
     }
     Ok(figures)
-}
-
-/// Ops that the emitter need not be run for, one by one. Most write nothing without their keys.
-fn ops_without_code(slicer: &mut Slicer, emitter: &Emitter, ops: &[&Op]) -> Result<Vec<u16>> {
-    if emitter.keys.ops.is_empty() {
-        return Ok(Vec::new());
-    }
-    let has_key = |op: &Op| {
-        let mut keys = emitter.keys.ops.iter();
-        keys.any(|key| op.definitions.all(key).next().is_some())
-    };
-    let keyless = ops.iter().filter(|op| !has_key(op));
-    let opcodes: Vec<_> = keyless.map(|op| op.opcode).collect();
-    let code = slicer.code(&opcodes, &|it| it.name == emitter.name)?;
-    Ok(if code.is_empty() { opcodes } else { Vec::new() })
 }
 
 fn total(artefacts: &[Artefact]) -> Size {

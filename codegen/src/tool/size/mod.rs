@@ -5,6 +5,7 @@ mod compare;
 mod compiled;
 mod measure;
 
+pub(super) use compare::moved;
 pub(super) use measure::{Body, measure};
 
 use super::{
@@ -56,7 +57,7 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
         None => saved.clone(),
     };
     let model = source::model(checkout, args.grammar.as_deref())?;
-    let measured = measure(&model, args.form.options())?;
+    let measured = measure(&model, args.form.options(), base.as_ref())?;
     let label = args.base.as_deref().unwrap_or(baseline::FILE);
     let mut data = measured.report(base.as_ref().map(|base| (label, base)));
     if args.compiled {
@@ -66,7 +67,7 @@ pub(super) fn run(checkout: &Checkout, args: &Args, format: Format) -> Result<()
         files::write(&path, measured.figures.text())?;
     }
     report::print(&report::render("size", &data, format)?)?;
-    if args.check && saved.as_ref() != Some(&measured.figures) {
+    if args.check && saved.as_ref().map(Baseline::text) != Some(measured.figures.text()) {
         let state = if saved.is_some() { "stale" } else { "missing" };
         let message = format!("the baseline is {state}: run `cargo codegen size --save`");
         return Err(Error::in_file(&path, message));
