@@ -21,6 +21,7 @@ pub(crate) const SPELLING_KEYS: &[&str] = &[
     "operand_names",
     "result_type",
     "result_type_from",
+    "specification",
     "heading",
     "friendly_name",
     "syntax",
