@@ -272,9 +272,12 @@ impl Builder {
         if self.module.function_after(anchor).is_none() {
             return Err(invalid("the insertion point must be in a function").into());
         }
-        let last = self.module.op_at(self.module.skip_locations_back(anchor));
-        if last.is(Trait::Merge) && !self.module.is_block_end(anchor) {
-            anchor = self.module.before(last.index());
+        let merge = self
+            .module
+            .last_exit(anchor)
+            .filter(|op| op.is(Trait::Merge));
+        if let Some(merge) = merge.filter(|_| !self.module.is_block_end(anchor)) {
+            anchor = self.module.before(merge.index());
         }
         self.cursor = Some(self.module.op_at(anchor).handle());
         Ok(())

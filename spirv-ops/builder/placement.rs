@@ -64,12 +64,17 @@ impl Builder {
 
     fn block_anchor(&mut self, opcode: Opcode) -> Result<Op> {
         let module = &self.module;
-        let Some(cursor) = self.cursor_op().filter(|_| self.current_block().is_some()) else {
-            return Err(invalid("there is no insertion point in a block").into());
+        let may_follow = |cursor: &OpRef| match opcode.is(Trait::Location) {
+            true => self.current_block().is_some(),
+            false => module.is_in_open_block(cursor.index()),
         };
-        if !opcode.is(Trait::Location) && !module.is_in_open_block(cursor.index()) {
-            return Err(invalid("the block has ended: an op cannot follow its terminator").into());
-        }
+        let Some(cursor) = self.cursor_op().filter(may_follow) else {
+            let reason = match self.cursor_op().and_then(|_| self.current_block()) {
+                Some(_) => "the block has ended: an op cannot follow its terminator",
+                None => "there is no insertion point in a block",
+            };
+            return Err(invalid(reason).into());
+        };
         // Phis and variables open a block: a phi goes back to them, and any other op past them.
         if opcode == Opcode::Phi {
             let mut back = successors(Some(cursor), OpRef::previous);

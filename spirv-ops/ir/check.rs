@@ -86,7 +86,7 @@ impl Module {
     }
 
     /// The last op up to this one that is not a location; 0 if there is none.
-    pub(crate) fn skip_locations_back(&self, mut op: u32) -> u32 {
+    pub(super) fn skip_locations_back(&self, mut op: u32) -> u32 {
         while op != 0 && self.op_at(op).is(Trait::Location) {
             op = self.before(op);
         }
@@ -95,11 +95,15 @@ impl Module {
 
     /// Whether an op put after this one would be in a block, and before its terminator.
     pub(crate) fn is_in_open_block(&self, anchor: u32) -> bool {
-        let mut back = core::iter::successors(self.ops_from(anchor).next(), OpRef::previous);
-        self.label_after(anchor).is_some()
-            && back
-                .find(|op| !op.is_bystander())
-                .is_some_and(|op| !op.is_terminator())
+        if self.label_after(anchor).is_none() {
+            return false;
+        }
+        // Erasing leaves runs of locations behind, which are not to be walked at every edit.
+        let last = match self.op_at(anchor) {
+            op if op.is_bystander() => self.last_exit(anchor),
+            op => Some(op),
+        };
+        !last.is_some_and(|op| op.is_terminator())
     }
 
     /// Whether the block ends after this op, but for locations and the like.

@@ -123,11 +123,24 @@ impl Module {
         self.parent_index().ranks[op as usize]
     }
 
-    /// The last boundary up to and with this op, if it has the opcode.
-    fn opened_by(&self, kind: Boundary, opcode: Opcode, op: u32) -> Option<OpRef<'_>> {
+    /// The last boundary up to and with this op.
+    fn last_boundary(&self, kind: Boundary, op: u32) -> Option<OpRef<'_>> {
         let ops = &self.parent_index().boundaries[kind as usize];
         let (_, &last) = ops.range(..=self.rank(op)).next_back()?;
-        Some(self.op_at(last)).filter(|it| it.opcode() == opcode)
+        Some(self.op_at(last))
+    }
+
+    /// The same, if it has the opcode that opens a function, a block or a line.
+    fn opened_by(&self, kind: Boundary, opcode: Opcode, op: u32) -> Option<OpRef<'_>> {
+        self.last_boundary(kind, op)
+            .filter(|it| it.opcode() == opcode)
+    }
+
+    /// The last merge op or terminator of this op's block, up to and with the op.
+    pub(crate) fn last_exit(&self, op: u32) -> Option<OpRef<'_>> {
+        let start = self.rank(self.label_after(op)?.index);
+        self.last_boundary(Boundary::Exit, op)
+            .filter(|it| self.rank(it.index) > start)
     }
 
     fn boundaries_after(&self, kind: Boundary, op: u32) -> impl Iterator<Item = OpRef<'_>> {
