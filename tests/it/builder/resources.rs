@@ -302,7 +302,10 @@ fn decorations_and_modes_are_matched_as_they_are_written() {
 #[test]
 fn a_view_is_named_after_its_own_op() {
     let name = std::any::type_name::<op::FSub>();
-    assert!(name.contains("OpFSub") && !name.contains("IAdd"), "{name}");
+    assert!(
+        name.contains("op::FSub") && !name.contains("IAdd"),
+        "{name}"
+    );
 }
 
 #[test]
