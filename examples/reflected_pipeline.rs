@@ -122,22 +122,7 @@ impl Job<'_> {
         device: &Device,
         layout: vk::PipelineLayout,
     ) -> Result<vk::Pipeline> {
-        let mut entries = Vec::new();
-        let mut data = Vec::new();
-        for constant in &self.reflection.spec_constants {
-            entries.push(vk::SpecializationMapEntry {
-                constant_id: constant.spec_id,
-                offset: data.len() as u32,
-                size: constant.size() as usize,
-            });
-            data.extend(
-                constant
-                    .value
-                    .to_int::<u32>()
-                    .ok_or("no uint")?
-                    .to_ne_bytes(),
-            );
-        }
+        let (entries, data) = specialization_data(self.reflection);
         let specialization = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(&data);
@@ -217,8 +202,23 @@ impl Job<'_> {
     }
 }
 
+/// The map entries and the data that give each constant the value that it was reflected with.
+pub fn specialization_data(reflection: &Reflection) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
+    let mut entries = Vec::new();
+    let mut data = Vec::new();
+    for constant in &reflection.spec_constants {
+        entries.push(vk::SpecializationMapEntry {
+            constant_id: constant.spec_id,
+            offset: data.len() as u32,
+            size: constant.size() as usize,
+        });
+        data.extend(constant.bytes());
+    }
+    (entries, data)
+}
+
 /// Reflection's enums have Vulkan's values, so each converts with `from_raw`.
-unsafe fn create_layout(
+pub(crate) unsafe fn create_layout(
     device: &Device,
     wanted: &PipelineLayout,
 ) -> VkResult<(vk::PipelineLayout, Vec<vk::DescriptorSetLayout>)> {

@@ -6,8 +6,16 @@ pub(crate) type Word = (&'static str, &'static str);
 pub(crate) const TRAITS: &[Word] = &[
     ("atomic", "Accesses memory atomically."),
     (
+        "calls_shader",
+        "Runs other shaders, and passes them any payload that it names.",
+    ),
+    (
         "chain",
         "An access chain: any base type, the base, any element, and then the indexes.",
+    ),
+    (
+        "compares_depth",
+        "Samples an image by comparing it with a reference depth.",
     ),
     ("constant", "A constant or a specialization constant."),
     ("continued", "Carries further operands of the op before it."),

@@ -47,7 +47,10 @@ pub use layout::{
     LayoutError, LayoutRules, Layouts, MatrixOrder, MemberLayout, StructLayout, TypeLayout,
 };
 pub use model::Analyses;
-pub use pointers::{Access, Pointer, variable_pointer_capability};
+pub use pointers::{
+    Access, Heap, HeapAccess, MemberAccess, Pointer, Sampling, TooManyUses, Uses,
+    variable_pointer_capability,
+};
 pub use reach::{Entries, GlobalUses, Reached};
 pub use regions::{Region, RegionKind, Regions};
 pub use requirements::{Deduction, Need, Requirements, Target, Vce};

@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicU32, Ordering};
 pub(super) struct Maker(u32);
 
 impl Maker {
-    fn fresh() -> Self {
+    pub fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }

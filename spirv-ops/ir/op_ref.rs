@@ -19,6 +19,14 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Op(pub(crate) u32, pub(super) Maker);
 
+#[cfg(feature = "serde")]
+impl Op {
+    /// A handle that is an error in every module.
+    pub(crate) fn dangling() -> Self {
+        Self(u32::MAX, Maker::fresh())
+    }
+}
+
 /// An op in a module. [`OpRef::cast`] gives its typed view.
 #[derive(Clone, Copy)]
 pub struct OpRef<'m> {

@@ -10,7 +10,6 @@ use super::{
 use crate::{
     Type, Value,
     analysis::{Class, Ty, Variable},
-    op,
     spec::{DecorationKind, Dim, ImageFormat, Opcode, StorageClass},
 };
 use alloc::string::String;
@@ -18,6 +17,7 @@ use hashbrown::HashMap;
 
 /// A variable with a `Binding`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Binding {
     /// The variable.
@@ -33,6 +33,10 @@ pub struct Binding {
     /// The product of the array lengths: 1 for no array, and none for a runtime array.
     pub count: Option<u32>,
     /// What the variable holds. An untyped variable may leave that open.
+    #[cfg_attr(
+        feature = "serde",
+        serde(flatten, serialize_with = "super::stored::data_or_nulls")
+    )]
     pub data: Option<DataType>,
     /// For a buffer, the [`size`](super::Struct::size) of its block.
     pub size: Option<u64>,
@@ -41,10 +45,13 @@ pub struct Binding {
     /// For an input attachment.
     pub input_attachment_index: Option<u32>,
     /// Whether it, or each member of its block, is declared `NonWritable`.
+    #[cfg_attr(feature = "serde", serde(rename = "read_only"))]
     pub is_read_only: bool,
     /// Whether it, or each member of its block, is declared `NonReadable`.
+    #[cfg_attr(feature = "serde", serde(rename = "write_only"))]
     pub is_write_only: bool,
     /// Whether another variable has the same set and binding.
+    #[cfg_attr(feature = "serde", serde(rename = "aliased"))]
     pub is_aliased: bool,
     /// The variable that holds the counter of an HLSL structured buffer.
     pub counter: Option<Value>,
@@ -54,19 +61,25 @@ pub struct Binding {
 
 /// The properties of an image type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Image {
     /// The `OpTypeImage`.
+    #[cfg_attr(feature = "serde", serde(rename = "type_id"))]
     pub ty: Type,
     /// Its dimensions.
     pub dim: Dim,
     /// Whether it is a depth image, if the module says.
+    #[cfg_attr(feature = "serde", serde(rename = "depth"))]
     pub is_depth: Option<bool>,
     /// Whether it has layers.
+    #[cfg_attr(feature = "serde", serde(rename = "arrayed"))]
     pub is_arrayed: bool,
     /// Whether it has several samples for each texel.
+    #[cfg_attr(feature = "serde", serde(rename = "multisampled"))]
     pub is_multisampled: bool,
     /// [`Format::of_image`](super::Format::of_image) gives Vulkan's.
+    #[cfg_attr(feature = "serde", serde(with = "super::stored::image_format"))]
     pub format: ImageFormat,
     /// The components that reading it gives.
     pub sampled_type: Option<Scalar>,
@@ -74,6 +87,7 @@ pub struct Image {
 
 /// A block that has no descriptor: push constants, or a shader record.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BufferBlock {
     /// The variable.
@@ -81,6 +95,7 @@ pub struct BufferBlock {
     /// Its debug name.
     pub name: Option<String>,
     /// What it holds.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub data: DataType,
     /// The lowest offset of a member.
     pub offset: u32,
@@ -138,9 +153,7 @@ impl<'c, 'm> Resources<'c, 'm> {
             count: data.as_ref().map_or(Ok(Some(1)), descriptor_count)?,
             data,
             size: summary.end,
-            image: element
-                .and_then(|ty| ty.image())
-                .map(|it| describe_image(cx, it)),
+            image: element.and_then(|ty| describe_image(cx, ty)),
             input_attachment_index: literal(DecorationKind::InputAttachmentIndex),
             is_read_only: summary.is_read_only || find(DecorationKind::NonWritable).is_some(),
             is_write_only: summary.is_write_only || find(DecorationKind::NonReadable).is_some(),
@@ -167,7 +180,7 @@ impl<'c, 'm> Resources<'c, 'm> {
 
     fn add_block(&mut self, block: Type) -> Outcome<BlockSummary> {
         self.collector.add(self.cx, block)?;
-        let Some(Struct { members, size, .. }) = self.collector.types.structs.get(&block) else {
+        let Some(Struct { members, size, .. }) = self.collector.structs.get(&block) else {
             return Ok(BlockSummary::default());
         };
         let summarize = || BlockSummary {
@@ -195,7 +208,11 @@ fn descriptor_count(data: &DataType) -> Outcome<Option<u32>> {
     Ok(Some(count))
 }
 
-fn descriptor_type(cx: &Context, class: StorageClass, ty: Option<Ty>) -> Option<DescriptorType> {
+pub(super) fn descriptor_type(
+    cx: &Context,
+    class: StorageClass,
+    ty: Option<Ty>,
+) -> Option<DescriptorType> {
     let has = |kind| ty.is_some_and(|ty| cx.decorations.has(ty.id(), kind));
     let is_block = ty.is_none_or(|ty| !ty.is_struct()) || has(DecorationKind::Block);
     match class {
@@ -229,8 +246,9 @@ fn handle_type(ty: Ty) -> Option<DescriptorType> {
     })
 }
 
-fn describe_image(cx: &Context, image: op::TypeImage) -> Image {
-    Image {
+pub(super) fn describe_image(cx: &Context, ty: Ty) -> Option<Image> {
+    let image = ty.image()?;
+    Some(Image {
         ty: image.result(),
         dim: image.dim(),
         is_depth: (image.depth() <= 1).then_some(image.depth() == 1),
@@ -238,7 +256,7 @@ fn describe_image(cx: &Context, image: op::TypeImage) -> Image {
         is_multisampled: image.ms() != 0,
         format: image.image_format(),
         sampled_type: scalar_of(cx.ty(image.sampled_type())),
-    }
+    })
 }
 
 /// Sorts by set and binding, and relates the bindings to each other.

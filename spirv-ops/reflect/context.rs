@@ -8,12 +8,13 @@ use crate::{
     },
 };
 use alloc::{borrow::Cow, string::String};
-use core::cell::Cell;
+use core::cell::{Cell, OnceCell};
 
-/// How many items the answer for any module may have.
-const FREE_ITEMS: usize = 1 << 20;
-/// How many more each op allows, so that time and memory stay linear in the module.
-const ITEMS_PER_OP: usize = 4;
+/// How many items the answer for any module may have. Each word of the module allows one more, so
+/// that time and memory stay linear.
+const FREE_ITEMS: usize = 1 << 15;
+/// However high `Limits::max_type_nesting` is set, a tree of members must fit on the stack.
+const MAX_NESTING: usize = 255;
 /// How many bytes of text or numbers count as one item.
 const BYTES_PER_ITEM: usize = 64;
 /// How much of a name an error quotes.
@@ -30,6 +31,7 @@ pub(super) struct Context<'a> {
     pub locations: Locations<'a>,
     pub facts: Analyses<'a>,
     items: Cell<usize>,
+    limit: OnceCell<usize>,
 }
 
 impl<'a> Context<'a> {
@@ -43,6 +45,7 @@ impl<'a> Context<'a> {
             locations: Locations::new(module, Some(constants)),
             facts,
             items: Cell::new(0),
+            limit: OnceCell::new(),
         }
     }
 
@@ -55,10 +58,23 @@ impl<'a> Context<'a> {
     /// module can ask for a vast answer.
     #[inline]
     pub fn charge(&self, items: usize) -> Outcome<()> {
-        let limit = FREE_ITEMS.saturating_add(self.module.op_capacity() * ITEMS_PER_OP);
         self.items.set(self.items.get().saturating_add(items));
+        if self.items.get() <= FREE_ITEMS {
+            return Ok(());
+        }
+        let words = || self.module.ops().map(|op| op.words().len()).sum::<usize>();
+        let limit = *self.limit.get_or_init(|| FREE_ITEMS + words());
         if self.items.get() > limit {
             return Err(Cause::TooLarge(limit));
+        }
+        Ok(())
+    }
+
+    /// Refuses a type that lies this deep in structs, if that is too deep.
+    pub fn check_depth(&self, depth: usize) -> Outcome<()> {
+        let limit = self.module.limits().max_type_nesting.min(MAX_NESTING);
+        if depth > limit {
+            return Err(Cause::TooDeep(limit));
         }
         Ok(())
     }

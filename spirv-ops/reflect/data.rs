@@ -10,27 +10,51 @@ use core::fmt;
 /// itself ends. [`Reflection::structure`](super::Reflection::structure) and
 /// [`Reflection::pointee`](super::Reflection::pointee) give them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct DataType {
     /// The whole type.
+    #[cfg_attr(feature = "serde", serde(rename = "whole_type_id"))]
     pub ty: Type,
     /// Its arrays, the outermost first.
+    #[cfg_attr(feature = "serde", serde(rename = "array"))]
     pub dimensions: Vec<Dimension>,
     /// The type under the arrays.
+    #[cfg_attr(feature = "serde", serde(rename = "type_id"))]
     pub element: Type,
     /// What that is.
+    #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pub shape: Shape,
+    /// Its debug name, if it is a struct.
+    #[cfg_attr(feature = "serde", serde(rename = "type_name"))]
+    pub name: Option<String>,
+}
+
+/// What a buffer address points to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Pointee {
+    /// The type of the address.
+    pub pointer: Type,
+    /// The type behind it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub data: DataType,
 }
 
 /// One level of array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Dimension {
     /// A runtime array has none.
     pub length: Option<u64>,
     /// Its `ArrayStride`, which every array in a buffer has.
     pub stride: Option<u32>,
-    /// The constant that gives the length, if that can be specialized.
+    /// Whether the length can be specialized.
+    #[cfg_attr(feature = "serde", serde(rename = "specialized"))]
+    pub is_specialized: bool,
+    /// If so, the constant that gives it.
     pub spec_constant: Option<Value>,
 }
 
@@ -130,9 +154,11 @@ impl fmt::Display for Scalar {
 
 /// A struct in a buffer or in push constants.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Struct {
     /// Its type.
+    #[cfg_attr(feature = "serde", serde(rename = "type_id"))]
     pub ty: Type,
     /// Its debug name.
     pub name: Option<String>,
@@ -144,6 +170,7 @@ pub struct Struct {
 
 /// A member of a [`Struct`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Member {
     /// Its debug name.
@@ -153,13 +180,16 @@ pub struct Member {
     /// In bytes. An array or a matrix takes whole strides, and a runtime array none.
     pub size: u64,
     /// Its type.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub data: DataType,
     /// For matrices, the distance between columns, or between rows if they are row-major.
     pub matrix_stride: Option<u32>,
     /// For matrices.
     pub matrix_order: Option<MatrixOrder>,
     /// Whether it is declared `NonWritable`.
+    #[cfg_attr(feature = "serde", serde(rename = "read_only"))]
     pub is_read_only: bool,
     /// Whether it is declared `NonReadable`.
+    #[cfg_attr(feature = "serde", serde(rename = "write_only"))]
     pub is_write_only: bool,
 }

@@ -32,6 +32,11 @@ impl Context<'_> {
             dimensions,
             element: ty.id(),
             shape: self.shape(ty)?,
+            name: if ty.is_struct() {
+                self.name(ty.id(), None)?
+            } else {
+                None
+            },
         })
     }
 
@@ -39,11 +44,13 @@ impl Context<'_> {
         let constant = array.length();
         let length = constant.map(|length| self.constants.array_length(array, length));
         let can_be_specialized = |op: OpRef| op.is(Trait::Specialization);
+        let spec_constant =
+            constant.filter(|length| self.module.def(length.0).is_some_and(can_be_specialized));
         Ok(Dimension {
             length: length.transpose()?,
             stride: self.layouts.array_stride(array.id()),
-            spec_constant: constant
-                .filter(|length| self.module.def(length.0).is_some_and(can_be_specialized)),
+            is_specialized: spec_constant.is_some(),
+            spec_constant,
         })
     }
 
@@ -96,18 +103,12 @@ pub(super) fn scalar_of(ty: Ty) -> Option<Scalar> {
     })
 }
 
-/// Each struct and each buffer address that a buffer leads to, once.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct BufferTypes {
+/// Gathers each struct and each buffer address that a buffer leads to, once.
+#[derive(Default)]
+pub(super) struct TypeCollector {
     pub structs: BTreeMap<Type, Struct>,
     /// By the type of the pointer.
     pub pointees: BTreeMap<Type, DataType>,
-}
-
-/// Gathers [`BufferTypes`].
-#[derive(Default)]
-pub(super) struct TypeCollector {
-    pub types: BufferTypes,
     /// Structs that were left out, since they have no layout and no block depends on it.
     pub left_out: BTreeMap<Type, Cause>,
 }
@@ -127,7 +128,7 @@ impl TypeCollector {
                 pending.extend(inner.map(|it| (it, needs_layout)));
             } else if ty.storage_class() == Some(StorageClass::PhysicalStorageBuffer)
                 && let Some(pointee) = ty.inner_id()
-                && let Entry::Vacant(place) = self.types.pointees.entry(id)
+                && let Entry::Vacant(place) = self.pointees.entry(id)
             {
                 let pointee = place.insert(cx.data_type(cx.ty(pointee))?);
                 pending.extend(leads_on(pointee).map(|it| (it, false)));
@@ -139,7 +140,7 @@ impl TypeCollector {
 
     /// The members, if the struct is new.
     fn add_struct(&mut self, cx: &Context, id: Type, needs_layout: bool) -> Outcome<&[Member]> {
-        let Entry::Vacant(place) = self.types.structs.entry(id) else {
+        let Entry::Vacant(place) = self.structs.entry(id) else {
             return Ok(&[]);
         };
         let known = self.left_out.get(&id).copied();

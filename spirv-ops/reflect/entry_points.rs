@@ -1,40 +1,55 @@
 //! Entry points, and what each one uses.
 
 use super::{
-    Access,
-    bindings::{Binding, BufferBlock},
+    Access, MemberAccess, Sampling,
+    bindings::{Binding, BufferBlock, Resources},
     context::{Context, Outcome},
-    error::Error,
-    interface::{InterfaceVariable, VertexAttribute},
+    error::{Cause, Error},
+    heaps::{self, HeapUse},
+    interface::InterfaceVariable,
+    payloads::{Payload, PayloadReader},
+    vectors::{self, VertexAttribute},
     vulkan::Stages,
     workgroup::{WorkgroupMemory, WorkgroupSize},
 };
 use crate::{
-    Function, Op, Type, Value,
-    analysis::{self, interface::StageVariable},
+    Function, Op, Value,
+    analysis::{self, Uses, Variable, interface::StageVariable},
     spec::{ExecutionMode, ExecutionModel, StorageClass},
 };
 use alloc::{string::String, vec::Vec};
 
+/// About how many words the use of a variable, a member or a sampler takes in the answer.
+const WORDS_PER_USE: usize = 4;
+
 /// An entry point.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct EntryPoint {
-    /// Its `OpEntryPoint`.
+    /// Its `OpEntryPoint`. That handle belongs to one `Module`, so it is neither compared nor stored.
+    #[cfg_attr(feature = "serde", serde(skip, default = "Op::dangling"))]
     pub op: Op,
     /// Its function.
     pub function: Function,
     /// The name that a pipeline selects it by.
     pub name: String,
     /// Its execution model.
+    #[cfg_attr(feature = "serde", serde(rename = "execution_model"))]
     pub model: ExecutionModel,
     /// Vulkan's stage for that. A kernel has none.
+    #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
     pub stage: Stages,
     /// In the module's order.
+    #[cfg_attr(feature = "serde", serde(rename = "execution_modes"))]
     pub modes: Vec<ExecutionMode>,
     /// From the `WorkgroupSize` constant, or else from `LocalSize` or `LocalSizeId`.
+    #[cfg_attr(
+        feature = "serde",
+        serde(flatten, serialize_with = "super::stored::workgroup_or_nulls")
+    )]
     pub workgroup_size: Option<WorkgroupSize>,
-    /// The bytes of workgroup memory that it uses, unless a type's size depends on the device.
+    /// The bytes of workgroup memory that it may take, unless a type's size depends on the device.
     pub workgroup_memory: Option<u64>,
     /// In the order in which it lists them.
     pub inputs: Vec<InterfaceVariable>,
@@ -44,10 +59,42 @@ pub struct EntryPoint {
     pub bindings: Vec<BindingUse>,
     /// The push constants that its call tree uses.
     pub push_constants: Vec<PushConstantUse>,
+    /// The bindings that it only lists. Vulkan counts them as used, so a layout needs them too.
+    pub listed_bindings: Vec<BindingUse>,
+    /// The push constants that it only lists.
+    pub listed_push_constants: Vec<PushConstantUse>,
+    /// The members that it uses in buffers, push constants, shader records and payloads.
+    pub used_members: Vec<MemberAccess>,
+    /// Which images it samples with which samplers.
+    pub samplings: Vec<Sampling>,
+    /// What it takes from descriptor heaps.
+    pub heaps: Vec<HeapUse>,
+    /// What it passes to other ray tracing, task and mesh stages, or takes from them.
+    pub payloads: Vec<Payload>,
+    vertex_attributes: Vec<VertexAttribute>,
 }
+
+impl PartialEq for EntryPoint {
+    fn eq(&self, other: &Self) -> bool {
+        macro_rules! equal_in {
+            ($($field:ident)*) => {{
+                let Self { op: _, $($field),* } = self;
+                $(*$field == other.$field)&&*
+            }};
+        }
+        equal_in!(
+            function name model stage modes workgroup_size workgroup_memory inputs outputs
+            bindings push_constants listed_bindings listed_push_constants used_members samplings
+            heaps payloads vertex_attributes
+        )
+    }
+}
+
+impl Eq for EntryPoint {}
 
 /// An entry point's use of a binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BindingUse {
     /// Its place in [`Reflection::bindings`](super::Reflection::bindings).
@@ -59,27 +106,46 @@ pub struct BindingUse {
     /// Its binding.
     pub binding: u32,
     /// What is done with it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub access: Access,
+    /// Whether it is the image or the sampler in a comparison of depths.
+    pub compares: bool,
 }
 
 /// An entry point's use of push constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PushConstantUse {
     /// Their place in [`Reflection::push_constants`](super::Reflection::push_constants).
     pub index: usize,
     /// Their variable.
     pub variable: Value,
+    /// Where their block starts.
+    pub offset: u32,
+    /// From there to its end.
+    pub size: u32,
     /// What is done with them.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub access: Access,
 }
 
 impl EntryPoint {
-    /// For a vertex stage, an attribute for each scalar, vector, column and array element among its
-    /// inputs. Inputs that share a location by components each give one.
+    /// For a vertex stage, an attribute for each location that a scalar, a vector, a column or an
+    /// array element among its inputs starts in, by location. Inputs that share one give one.
     pub fn vertex_attributes(&self) -> impl Iterator<Item = VertexAttribute> {
-        let inputs = self.inputs.iter().filter(|_| self.stage == Stages::VERTEX);
-        inputs.flat_map(InterfaceVariable::attributes)
+        self.vertex_attributes.iter().copied()
+    }
+
+    /// What it does with one member of a block, given by its [path](MemberAccess::path). None if it
+    /// does not use the member.
+    pub fn member_access(&self, variable: Value, path: &[u32]) -> Option<Access> {
+        let own = self
+            .used_members
+            .iter()
+            .filter(|it| it.variable == variable);
+        let overlapping = own.filter(|it| it.path.starts_with(path) || path.starts_with(&it.path));
+        overlapping.map(|it| it.access).reduce(|a, b| a | b)
     }
 }
 
@@ -94,18 +160,20 @@ enum Resource {
 pub(super) struct EntryPointReader<'c, 'm> {
     cx: &'c Context<'m>,
     bindings: &'c [Binding],
+    push_constants: &'c [BufferBlock],
     /// By variable.
     resources: Vec<(Value, Resource)>,
     /// It takes precedence over the execution modes.
     built_in_size: Option<WorkgroupSize>,
     memory: WorkgroupMemory<'c, 'm>,
+    payloads: PayloadReader<'c, 'm>,
 }
 
 impl<'c, 'm> EntryPointReader<'c, 'm> {
     pub fn new(
         cx: &'c Context<'m>,
         bindings: &'c [Binding],
-        push_constants: &[BufferBlock],
+        push_constants: &'c [BufferBlock],
         built_in_size: Option<WorkgroupSize>,
     ) -> Self {
         let mut resources = Vec::with_capacity(bindings.len() + push_constants.len());
@@ -119,49 +187,68 @@ impl<'c, 'm> EntryPointReader<'c, 'm> {
         Self {
             cx,
             bindings,
+            push_constants,
             resources,
             built_in_size,
             memory: WorkgroupMemory::new(cx),
+            payloads: PayloadReader::new(cx),
         }
     }
 
-    pub fn read(&mut self, entry: &analysis::EntryPoint) -> Result<EntryPoint, Error> {
+    pub fn read(
+        &mut self,
+        entry: &analysis::EntryPoint,
+        types: &mut Resources,
+    ) -> Result<EntryPoint, Error> {
         let cx = self.cx;
-        let used = cx.facts.variable_accesses(entry.function);
-        let described = self.without_interface(entry, &used);
-        let mut described = described.map_err(|cause| cx.error(entry.function, cause))?;
-        let variables = || entry.interface().filter_map(|it| cx.facts.variable(it));
-        let count = |class| variables().filter(|it| it.storage_class == class).count();
-        described.inputs.reserve_exact(count(StorageClass::Input));
-        described.outputs.reserve_exact(count(StorageClass::Output));
-        for variable in variables() {
-            let side = match variable.storage_class {
-                StorageClass::Input => &mut described.inputs,
-                StorageClass::Output => &mut described.outputs,
-                _ => continue,
-            };
-            let place = used.binary_search_by_key(&variable.result, |it| it.0);
-            let mut access = place.map(|at| used[at].1).unwrap_or_default();
-            access.write |= variable.initializer.is_some();
-            if let Some(seen) =
-                StageVariable::new(variable, entry.model, cx.decorations, &cx.locations)
-            {
-                let seen = InterfaceVariable::new(cx, seen, access);
-                side.push(seen.map_err(|cause| cx.error(variable.result, cause))?);
-            }
+        let at_entry = |cause| cx.error(entry.function, cause);
+        let uses = cx.facts.uses(entry.function);
+        let mut uses = uses.map_err(|error| at_entry(Cause::TooManyUses(error)))?;
+        let variables = statically_used(cx, entry, &uses);
+        let mut described = self.outline(entry, &variables, &uses).map_err(at_entry)?;
+        let compared = compared_variables(&uses.samplings);
+        for &(variable, access) in &variables {
+            self.add_use(&mut described, variable.result, access, &compared);
+            let payload = self
+                .payloads
+                .read(variable, access.unwrap_or_default(), &uses);
+            described
+                .payloads
+                .extend(payload.map_err(|cause| cx.error(variable.result, cause))?);
         }
+        described.bindings.sort_unstable_by_key(|it| it.index);
+        described
+            .listed_bindings
+            .sort_unstable_by_key(|it| it.index);
+        described.inputs = interface(cx, entry, StorageClass::Input, &uses)?;
+        described.outputs = interface(cx, entry, StorageClass::Output, &uses)?;
+        if described.stage == Stages::VERTEX {
+            described.vertex_attributes =
+                vectors::attributes(cx, &described.inputs).map_err(at_entry)?;
+        }
+        described.heaps = heaps::describe(cx, types, &uses.heaps).map_err(at_entry)?;
+        uses.members.retain(|it| is_block(cx, it.variable));
+        described.used_members = uses.members;
+        described.samplings = uses.samplings;
         Ok(described)
     }
 
-    fn without_interface(
+    /// The entry point with empty lists.
+    fn outline(
         &mut self,
         entry: &analysis::EntryPoint,
-        used: &[(Value, Access)],
+        variables: &[(Variable, Option<Access>)],
+        uses: &Uses,
     ) -> Outcome<EntryPoint> {
         let modes = self.cx.facts.entry_points().modes(entry.function);
-        let mode_words = modes.iter().map(|it| it.op.words().len());
+        let mode_words: usize = modes.iter().map(|it| it.op.words().len()).sum();
+        let use_words: usize = uses
+            .members
+            .iter()
+            .map(|it| WORDS_PER_USE + it.path.len())
+            .sum();
         self.cx
-            .charge_words(mode_words.sum::<usize>() + used.len())?;
+            .charge_words(mode_words + use_words + uses.samplings.len() * WORDS_PER_USE)?;
         let has_workgroups = Stages::has_workgroups(entry.model);
         let workgroup_size = match &self.built_in_size {
             Some(size) if has_workgroups => {
@@ -171,12 +258,11 @@ impl<'c, 'm> EntryPointReader<'c, 'm> {
             }
             _ => WorkgroupSize::of_modes(self.cx, modes)?,
         };
-        let shared = if has_workgroups {
-            self.workgroup_types(used)
-        } else {
-            Vec::new()
-        };
-        let mut described = EntryPoint {
+        let is_shared =
+            |it: &Variable| has_workgroups && it.storage_class == StorageClass::Workgroup;
+        let shared = variables.iter().map(|it| it.0).filter(is_shared);
+        let shared: Vec<_> = shared.filter_map(|it| it.data_type).collect();
+        Ok(EntryPoint {
             op: entry.op.handle(),
             function: entry.function,
             name: entry.name.as_ref().into(),
@@ -189,42 +275,106 @@ impl<'c, 'm> EntryPointReader<'c, 'm> {
             outputs: Vec::new(),
             bindings: Vec::new(),
             push_constants: Vec::new(),
+            listed_bindings: Vec::new(),
+            listed_push_constants: Vec::new(),
+            used_members: Vec::new(),
+            samplings: Vec::new(),
+            heaps: Vec::new(),
+            payloads: Vec::new(),
+            vertex_attributes: Vec::new(),
+        })
+    }
+
+    /// A variable that is only listed has no `access`.
+    fn add_use(
+        &self,
+        entry: &mut EntryPoint,
+        variable: Value,
+        access: Option<Access>,
+        compared: &[Value],
+    ) {
+        let (bindings, push_constants) = match access {
+            Some(_) => (&mut entry.bindings, &mut entry.push_constants),
+            None => (&mut entry.listed_bindings, &mut entry.listed_push_constants),
         };
-        for &(variable, access) in used {
-            self.add_use(&mut described, variable, access);
-        }
-        described.bindings.sort_unstable_by_key(|it| it.index);
-        Ok(described)
-    }
-
-    fn workgroup_types(&self, used: &[(Value, Access)]) -> Vec<Type> {
-        let variables = used
-            .iter()
-            .filter_map(|&(it, _)| self.cx.facts.variable(it));
-        let shared = variables.filter(|it| it.storage_class == StorageClass::Workgroup);
-        shared.filter_map(|it| it.data_type).collect()
-    }
-
-    fn add_use(&self, entry: &mut EntryPoint, variable: Value, access: Access) {
+        let access = access.unwrap_or_default();
         let first = self.resources.partition_point(|&(it, _)| it < variable);
         let own = self.resources[first..]
             .iter()
             .take_while(|(it, _)| *it == variable);
         for &(_, resource) in own {
             match resource {
-                Resource::Binding(index) => entry.bindings.push(BindingUse {
+                Resource::Binding(index) => bindings.push(BindingUse {
                     index,
                     variable,
                     set: self.bindings[index].set,
                     binding: self.bindings[index].binding,
                     access,
+                    compares: compared.binary_search(&variable).is_ok(),
                 }),
-                Resource::PushConstants(index) => entry.push_constants.push(PushConstantUse {
+                Resource::PushConstants(index) => push_constants.push(PushConstantUse {
                     index,
                     variable,
+                    offset: self.push_constants[index].offset,
+                    size: self.push_constants[index].size,
                     access,
                 }),
             }
         }
     }
+}
+
+/// Vulkan's static use: the variables that the call tree mentions, with what it does with them, and
+/// those that the entry point only lists.
+fn statically_used<'m>(
+    cx: &Context<'m>,
+    entry: &analysis::EntryPoint,
+    uses: &Uses,
+) -> Vec<(Variable<'m>, Option<Access>)> {
+    let mentioned = uses.variables().map(|(it, access)| (it, Some(access)));
+    let mut all: Vec<_> = mentioned
+        .chain(entry.interface().map(|it| (it, None)))
+        .collect();
+    all.sort_by_key(|it| it.0);
+    all.dedup_by_key(|it| it.0);
+    let declared = |(it, access)| Some((cx.facts.variable(it)?, access));
+    all.into_iter().filter_map(declared).collect()
+}
+
+/// Sorted.
+fn compared_variables(samplings: &[Sampling]) -> Vec<Value> {
+    let comparisons = samplings.iter().filter(|it| it.compares);
+    let mut compared: Vec<_> = comparisons.flat_map(|it| [it.image, it.sampler]).collect();
+    compared.sort_unstable();
+    compared
+}
+
+fn interface(
+    cx: &Context,
+    entry: &analysis::EntryPoint,
+    class: StorageClass,
+    uses: &Uses,
+) -> Result<Vec<InterfaceVariable>, Error> {
+    let listed = entry.interface().filter_map(|it| cx.facts.variable(it));
+    let own = listed.filter(|it| it.storage_class == class);
+    let mut described = Vec::with_capacity(own.clone().count());
+    for seen in
+        own.filter_map(|it| StageVariable::new(it, entry.model, cx.decorations, &cx.locations))
+    {
+        let variable = seen.whole.variable;
+        let seen = InterfaceVariable::new(cx, seen, uses.members_of(variable));
+        described.push(seen.map_err(|cause| cx.error(variable, cause))?);
+    }
+    Ok(described)
+}
+
+/// The members of inputs and outputs have their own access, and workgroups keep theirs to themselves.
+fn is_block(cx: &Context, variable: Value) -> bool {
+    use StorageClass as Class;
+    cx.facts.variable(variable).is_some_and(|it| {
+        !matches!(
+            it.storage_class,
+            Class::Input | Class::Output | Class::Workgroup
+        ) && (it.data_type).is_some_and(|ty| cx.facts.types().under_arrays(ty).is_struct())
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     Id, Type,
-    analysis::{ConstantError, LayoutError},
+    analysis::{ConstantError, LayoutError, TooManyUses},
     diagnostic::Escaped,
 };
 use alloc::{boxed::Box, string::String};
@@ -10,9 +10,11 @@ use core::fmt;
 
 /// What stopped reflection, and at which variable, constant or entry point.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Details {
     subject: Id,
     name: Option<String>,
@@ -51,13 +53,17 @@ impl fmt::Display for Error {
 
 impl core::error::Error for Error {}
 
-/// The cause of an [`Error`].
+/// The cause of an [`Error`]. Only those of [warnings](super::Reflection::warnings) can be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Cause {
     /// A constant has no value, or cannot take the one given.
+    #[cfg_attr(feature = "serde", serde(skip))]
     Constant(ConstantError),
     /// A type has no size.
+    #[cfg_attr(feature = "serde", serde(skip))]
     Layout(LayoutError),
     /// This member of a struct in a buffer has no `Offset`.
     NoOffset(Type, u32),
@@ -66,11 +72,17 @@ pub enum Cause {
     /// This member of a struct in a buffer holds matrices and has no `MatrixStride`.
     NoMatrixStride(Type, u32),
     /// This number does not fit in the 32 bits that Vulkan gives it.
-    Overflow(&'static str),
-    /// The types of an input or an output nest deeper than `Limits::max_type_nesting`.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    Overflow(#[cfg_attr(feature = "serde", serde(skip))] &'static str),
+    /// The types of an input, an output or a payload nest deeper than `Limits::max_type_nesting`.
     TooDeep(usize),
     /// The answer would have more items than this, which is out of all proportion to the module.
     TooLarge(usize),
+    /// The entry points use too much between them.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    TooManyUses(TooManyUses),
+    /// Constants of different sizes have this spec id, so that no map entry suits them all.
+    SpecSizesDiffer(u32),
 }
 
 impl Cause {
@@ -93,6 +105,10 @@ impl fmt::Display for Cause {
                 write!(f, "member {member} of {ty} has no MatrixStride")
             }
             Self::Overflow(what) => write!(f, "{what} overflows 32 bits"),
+            Self::TooManyUses(error) => error.fmt(f),
+            Self::SpecSizesDiffer(id) => {
+                write!(f, "constants of different sizes have the spec id {id}")
+            }
             Self::TooDeep(limit) => write!(f, "the nesting of types is above the limit of {limit}"),
             Self::TooLarge(limit) => {
                 write!(

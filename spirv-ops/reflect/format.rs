@@ -102,6 +102,24 @@ impl Format {
         }
     }
 
+    /// The format that is displayed as this text.
+    #[cfg(feature = "serde")]
+    pub(super) fn named(name: &str) -> Option<Self> {
+        use Numbers::{Sfloat, Sint, Snorm, Uint, Unorm};
+        use alloc::string::ToString;
+        let packed = [
+            ImageFormat::Rgb10A2,
+            ImageFormat::Rgb10a2ui,
+            ImageFormat::R11fG11fB10f,
+        ];
+        let shapes = (1..=4).flat_map(|count| [8, 16, 32, 64].map(|width| (count, width)));
+        let equal = shapes.flat_map(|(count, width)| {
+            [Unorm, Snorm, Uint, Sint, Sfloat].map(|numbers| Self::equal(count, width, numbers))
+        });
+        let mut all = equal.chain(packed.map(Self::of_image)).flatten();
+        all.find(|it| it.to_string() == name)
+    }
+
     /// The other names are the channels, their width and a suffix: `Rgba16f`.
     fn of_image_named(name: &str) -> Option<Self> {
         let (channels, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);

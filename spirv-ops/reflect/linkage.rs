@@ -1,13 +1,14 @@
-//! Matching the inputs of each graphics stage with the outputs of the one before.
+//! Matching the inputs of each graphics stage with the outputs of the one before, component by
+//! component, as Vulkan's "Interface Matching" and its rules 07754, 08743 and 08746 ask.
 
 use super::{
-    data::Scalar, entry_points::EntryPoint, interface::InterfaceVariable, problem::Problem,
+    entry_points::EntryPoint,
+    problem::Problem,
+    vectors::{Vector, spell_out},
     vulkan::Stages,
 };
 use alloc::vec::Vec;
-use core::ops::Range;
-
-const COMPONENTS: u32 = 4;
+use hashbrown::HashMap;
 
 /// In the order in which they run.
 const GRAPHICS_STAGES: [Stages; 7] = [
@@ -28,113 +29,78 @@ pub(super) fn check(entries: &[&EntryPoint], problems: &mut Vec<Problem>) {
         if own.next().is_some() {
             problems.push(Problem::RepeatedStage { stage });
         }
-        if let Some(previous) = previous.replace(entry) {
-            let written = Written::by(previous);
-            let inputs = entry.inputs.iter().flat_map(InterfaceVariable::leaves);
-            problems.extend(inputs.filter_map(|input| written.check(stage, input)));
+        let Some(previous) = previous.replace(entry) else {
+            continue;
+        };
+        let Some((outputs, inputs)) = Outputs::of(previous).zip(spell_out(&entry.inputs)) else {
+            problems.push(Problem::TooManyLocations { stage });
+            continue;
+        };
+        for input in inputs.chunk_by(|a, b| a.leaf.variable == b.leaf.variable) {
+            problems.extend(input.iter().find_map(|&it| outputs.check(stage, it)));
         }
     }
 }
 
-/// One component of a run of locations.
-struct Run {
-    component: u32,
-    is_patch: bool,
-    locations: Range<u32>,
-    /// An array of structs has no one type.
-    scalar: Option<Scalar>,
+/// What a stage hands on.
+struct Outputs<'r> {
+    stage: Stages,
+    /// By whether it is for the patch, and by location and component.
+    components: HashMap<(bool, (u32, u32)), Vector<'r>>,
 }
 
-impl Run {
-    /// What is in an array of structs, or spills over a location, counts as filling its locations.
-    fn all_of(leaf: &InterfaceVariable) -> impl Iterator<Item = Self> {
-        let first = leaf.location.unwrap_or(0);
-        let vector = leaf.vector().filter(|_| leaf.location_count != 0);
-        let count = match vector {
-            Some((scalar, count)) => count.saturating_mul(scalar.width.div_ceil(32)),
-            None if leaf.location_count == 0 || leaf.built_in.is_some() => 0,
-            None => COMPONENTS,
-        };
-        let end = leaf.component.saturating_add(count).min(COMPONENTS);
-        (leaf.component..end).map(move |component| Self {
-            component,
-            is_patch: leaf.is_patch,
-            locations: first..first.saturating_add(leaf.location_count),
-            scalar: vector.map(|(scalar, _)| scalar),
+impl<'r> Outputs<'r> {
+    fn of(entry: &'r EntryPoint) -> Option<Self> {
+        let mut vectors = spell_out(&entry.outputs)?;
+        if entry.stage == Stages::GEOMETRY {
+            let inputs = spell_out(&entry.inputs)?.into_iter();
+            vectors.extend(inputs.filter(|it| it.leaf.is_passthrough));
+        }
+        let components = vectors.into_iter().flat_map(|vector| {
+            (vector.components()).map(move |place| ((vector.leaf.is_patch, place), vector))
+        });
+        Some(Self {
+            stage: entry.stage,
+            components: components.collect(),
         })
     }
 
-    fn lane(&self) -> (bool, u32) {
-        (self.is_patch, self.component)
-    }
-}
-
-/// What a stage writes.
-struct Written {
-    stage: Stages,
-    /// By lane and location.
-    runs: Vec<Run>,
-}
-
-impl Written {
-    fn by(entry: &EntryPoint) -> Self {
-        let outputs = entry.outputs.iter().filter(|output| output.access.write);
-        let leaves = outputs.flat_map(InterfaceVariable::leaves);
-        let mut runs: Vec<_> = leaves.flat_map(Run::all_of).collect();
-        runs.sort_by_key(|run| (run.lane(), run.locations.start));
-        runs.dedup_by(|next, run| {
-            let continues = (next.lane(), next.scalar) == (run.lane(), run.scalar)
-                && next.locations.start <= run.locations.end;
-            if continues {
-                run.locations.end = run.locations.end.max(next.locations.end);
+    /// The first thing that is wrong with a vector among the inputs of `stage`.
+    fn check(&self, stage: Stages, input: Vector) -> Option<Problem> {
+        let previous = self.stage;
+        let variable = input.leaf.variable;
+        input.components().find_map(|(location, component)| {
+            let unwritten = Problem::UnwrittenInput {
+                stage,
+                previous,
+                variable,
+                location,
+                component,
+            };
+            let place = (input.leaf.is_patch, (location, component));
+            let Some(output) = self.components.get(&place) else {
+                return Some(unwritten);
+            };
+            if input.scalar != output.scalar {
+                return Some(Problem::InputMismatch {
+                    stage,
+                    previous,
+                    variable,
+                    location,
+                    read: input.scalar,
+                    written: output.scalar,
+                });
             }
-            continues
-        });
-        Self {
-            stage: entry.stage,
-            runs,
-        }
-    }
-
-    fn at(&self, lane: (bool, u32), location: u32) -> Option<&Run> {
-        let starts_by = |run: &Run| (run.lane(), run.locations.start) <= (lane, location);
-        let run = self.runs[..self.runs.partition_point(starts_by)].last()?;
-        (run.lane() == lane && run.locations.contains(&location)).then_some(run)
-    }
-
-    /// The first thing that is wrong with an input.
-    fn check(&self, stage: Stages, input: &InterfaceVariable) -> Option<Problem> {
-        for wanted in Run::all_of(input) {
-            let mut location = wanted.locations.start;
-            while location < wanted.locations.end {
-                let Some(run) = self.at(wanted.lane(), location) else {
-                    return Some(Problem::UnwrittenInput {
-                        stage,
-                        previous: self.stage,
-                        variable: input.variable,
-                        location,
-                        component: wanted.component,
-                    });
-                };
-                if let Some((read, written)) = wanted.scalar.zip(run.scalar)
-                    && read != written
-                {
-                    return Some(Problem::InputMismatch {
-                        stage,
-                        previous: self.stage,
-                        variable: input.variable,
-                        location,
-                        read,
-                        written,
-                    });
-                }
-                location = run.locations.end;
+            if input.leaf.is_per_primitive != output.leaf.is_per_primitive {
+                return Some(Problem::PerPrimitiveMismatch {
+                    stage,
+                    previous,
+                    variable,
+                    location,
+                });
             }
-            // An array of structs need not fill its locations, so its first component will do.
-            if wanted.scalar.is_none() {
-                break;
-            }
-        }
-        None
+            let is_written = output.leaf.access.write || output.leaf.is_passthrough;
+            (input.leaf.access.read && !is_written).then_some(unwritten)
+        })
     }
 }

@@ -2,7 +2,7 @@
 //! specialization constants and workgroups.
 //!
 //! A [`Reflection`] borrows nothing, and each item has the handle of its variable or type, so the
-//! module can be edited by what was found in it.
+//! module can be edited by what was found in it. With the feature `serde`, the answers can be stored.
 //!
 //! ```
 //! use spirv_ops::reflect::PipelineLayout;
@@ -26,25 +26,33 @@ mod describe;
 mod entry_points;
 mod error;
 mod format;
+mod heaps;
 mod interface;
 mod linkage;
+mod payloads;
 mod pipeline;
 mod problem;
 mod reflection;
 mod spec_constants;
+#[cfg(feature = "serde")]
+mod stored;
+mod vectors;
 mod vulkan;
 mod workgroup;
 
-pub use crate::analysis::Access;
+pub use crate::analysis::{Access, Heap, MemberAccess, Sampling};
 pub use bindings::{Binding, BufferBlock, Image};
-pub use data::{DataType, Dimension, Member, Scalar, ScalarKind, Shape, Struct};
+pub use data::{DataType, Dimension, Member, Pointee, Scalar, ScalarKind, Shape, Struct};
 pub use entry_points::{BindingUse, EntryPoint, PushConstantUse};
 pub use error::{Cause, Error};
 pub use format::Format;
-pub use interface::{InterfaceVariable, VertexAttribute};
+pub use heaps::{HeapUse, MemberUse};
+pub use interface::InterfaceVariable;
+pub use payloads::{Payload, PayloadKind};
 pub use pipeline::{LayoutBinding, PipelineLayout, PushConstantRange};
 pub use problem::Problem;
 pub use reflection::Reflection;
 pub use spec_constants::SpecConstant;
+pub use vectors::VertexAttribute;
 pub use vulkan::{DescriptorType, Stages};
 pub use workgroup::WorkgroupSize;

@@ -1,10 +1,10 @@
 //! Several stages, merged into one pipeline layout.
 
 use super::{
-    Access,
-    bindings::Binding,
+    Access, Heap,
+    bindings::{Binding, BufferBlock},
     entry_points::EntryPoint,
-    linkage,
+    linkage, payloads,
     problem::Problem,
     reflection::Reflection,
     vulkan::{DescriptorType, Stages},
@@ -14,24 +14,31 @@ use alloc::{
     vec::Vec,
 };
 use core::ops::Range;
+use hashbrown::HashSet;
 
 /// The offset and the size of a push constant range are multiples of this.
 const RANGE_ALIGNMENT: u32 = 4;
 
 /// The descriptor set layouts and push constant ranges that some stages need together.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PipelineLayout {
-    /// The bindings that the stages use, by set and binding.
+    /// The bindings that the stages use or list, by set and binding.
     pub bindings: Vec<LayoutBinding>,
     /// No stage is in more than one.
     pub push_constant_ranges: Vec<PushConstantRange>,
+    /// The stages that take something from the resource heap.
+    pub resource_heap: Stages,
+    /// Those that take something from the sampler heap.
+    pub sampler_heap: Stages,
     /// Where bindings conflict, the layout holds the first.
     pub problems: Vec<Problem>,
 }
 
 /// A `VkDescriptorSetLayoutBinding`, with its set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct LayoutBinding {
     /// The set.
@@ -45,13 +52,15 @@ pub struct LayoutBinding {
     /// The stages that use it.
     pub stages: Stages,
     /// What they do with it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub access: Access,
     /// For a buffer, the size of its largest block.
     pub size: Option<u64>,
 }
 
 /// A `VkPushConstantRange`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PushConstantRange {
     /// The stages that use it.
@@ -65,8 +74,31 @@ pub struct PushConstantRange {
 impl PipelineLayout {
     /// Merges entry points, each with the reflection of its module, in any order.
     pub fn new<'r>(stages: impl IntoIterator<Item = (&'r Reflection, &'r EntryPoint)>) -> Self {
-        let stages: Vec<_> = stages.into_iter().collect();
-        Self::of(&stages)
+        Self::of(&Vec::from_iter(stages), Keep::StaticallyUsed)
+    }
+
+    /// As [`Self::new`], but each stage counts for every binding and all push constants that its
+    /// module declares. Variants of a shader then share a layout, whatever each one uses.
+    pub fn with_declared<'r>(
+        stages: impl IntoIterator<Item = (&'r Reflection, &'r EntryPoint)>,
+    ) -> Self {
+        Self::of(&Vec::from_iter(stages), Keep::Declared)
+    }
+
+    /// Only what goes into a `VkPipelineLayout`: no accesses, sizes of buffers, heaps or problems.
+    /// Pipelines whose keys are equal can share one.
+    #[must_use]
+    pub fn key(&self) -> Self {
+        let bare = |binding: &LayoutBinding| LayoutBinding {
+            access: Access::default(),
+            size: None,
+            ..*binding
+        };
+        Self {
+            bindings: self.bindings.iter().map(bare).collect(),
+            push_constant_ranges: self.push_constant_ranges.clone(),
+            ..Self::default()
+        }
     }
 
     /// How many descriptor set layouts the pipeline layout takes. Some may be empty.
@@ -83,16 +115,45 @@ impl PipelineLayout {
         self.bindings.get(start..end).unwrap_or_default()
     }
 
-    fn of(stages: &[(&Reflection, &EntryPoint)]) -> Self {
+    fn of(stages: &[(&Reflection, &EntryPoint)], keep: Keep) -> Self {
         let mut problems = Vec::new();
-        let bindings = merge_bindings(stages, &mut problems);
+        let bindings = merge_bindings(stages, keep, &mut problems);
         let entries: Vec<_> = stages.iter().map(|&(_, entry)| entry).collect();
         linkage::check(&entries, &mut problems);
+        payloads::check(&entries, &mut problems);
+        let using = |heap| {
+            let users = entries
+                .iter()
+                .filter(|entry| entry.heaps.iter().any(|it| it.heap == heap));
+            users.map(|entry| entry.stage).collect()
+        };
         Self {
             bindings,
-            push_constant_ranges: merge_push_constants(stages),
+            push_constant_ranges: merge_push_constants(stages, keep),
+            resource_heap: using(Heap::Resource),
+            sampler_heap: using(Heap::Sampler),
             problems,
         }
+    }
+}
+
+/// Which of a module's resources a stage brings into the layout.
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    StaticallyUsed,
+    Declared,
+}
+
+impl Keep {
+    /// The modules whose every resource is kept, each once and with all its stages.
+    fn whole_modules<'r>(
+        self,
+        stages: &[(&'r Reflection, &EntryPoint)],
+    ) -> Vec<(&'r Reflection, Stages)> {
+        let runs = stages.chunk_by(|a, b| core::ptr::eq(a.0, b.0));
+        let runs = runs.filter(|_| self == Self::Declared);
+        runs.map(|run| (run[0].0, run.iter().map(|it| it.1.stage).collect()))
+            .collect()
     }
 }
 
@@ -138,36 +199,66 @@ fn serving_both(first: DescriptorType, second: DescriptorType) -> Option<Descrip
 
 fn merge_bindings(
     stages: &[(&Reflection, &EntryPoint)],
+    keep: Keep,
     problems: &mut Vec<Problem>,
 ) -> Vec<LayoutBinding> {
+    let used = stages.iter().flat_map(|(reflection, entry)| {
+        let uses = entry.bindings.iter().chain(&entry.listed_bindings);
+        uses.filter_map(|used| {
+            LayoutBinding::new(
+                reflection.bindings.get(used.index)?,
+                entry.stage,
+                used.access,
+            )
+        })
+    });
+    let declared = keep
+        .whole_modules(stages)
+        .into_iter()
+        .flat_map(|(reflection, stages)| {
+            let bindings = reflection.bindings.iter();
+            bindings.filter_map(move |it| LayoutBinding::new(it, stages, Access::default()))
+        });
     let mut merged = BTreeMap::new();
-    for (reflection, entry) in stages {
-        for used in &entry.bindings {
-            let binding = reflection.bindings.get(used.index);
-            let Some(own) = binding.and_then(|it| LayoutBinding::new(it, entry.stage, used.access))
-            else {
-                continue;
-            };
-            match merged.entry((own.set, own.binding)) {
-                Entry::Vacant(place) => _ = place.insert(own),
-                Entry::Occupied(mut known) => problems.extend(known.get_mut().merge(own).err()),
-            }
+    for own in used.chain(declared) {
+        match merged.entry((own.set, own.binding)) {
+            Entry::Vacant(place) => _ = place.insert(own),
+            Entry::Occupied(mut known) => problems.extend(known.get_mut().merge(own).err()),
         }
     }
-    problems.dedup();
+    let mut told = HashSet::new();
+    problems.retain(|&problem| told.insert(problem));
     merged.into_values().collect()
 }
 
-fn merge_push_constants(stages: &[(&Reflection, &EntryPoint)]) -> Vec<PushConstantRange> {
-    let mut by_stage = BTreeMap::<Stages, Range<u32>>::new();
+fn merge_push_constants(
+    stages: &[(&Reflection, &EntryPoint)],
+    keep: Keep,
+) -> Vec<PushConstantRange> {
+    let mut blocks: Vec<(&BufferBlock, Stages)> = Vec::new();
     for (reflection, entry) in stages {
-        let blocks = entry.push_constants.iter();
-        let blocks = blocks.filter_map(|used| reflection.push_constants.get(used.index));
-        for block in blocks.filter(|block| block.size != 0) {
-            let start = block.offset - block.offset % RANGE_ALIGNMENT;
-            let end = block.offset.saturating_add(block.size);
-            let end = end.checked_next_multiple_of(RANGE_ALIGNMENT).unwrap_or(end);
-            let range = by_stage.entry(entry.stage).or_insert(start..end);
+        let uses = entry
+            .push_constants
+            .iter()
+            .chain(&entry.listed_push_constants);
+        let used = uses.filter_map(|used| reflection.push_constants.get(used.index));
+        blocks.extend(used.map(|block| (block, entry.stage)));
+    }
+    for (reflection, stages) in keep.whole_modules(stages) {
+        blocks.extend(
+            reflection
+                .push_constants
+                .iter()
+                .map(|block| (block, stages)),
+        );
+    }
+    let mut by_stage = BTreeMap::<Stages, Range<u32>>::new();
+    for (block, stages) in blocks.into_iter().filter(|it| it.0.size != 0) {
+        let start = block.offset - block.offset % RANGE_ALIGNMENT;
+        let end = block.offset.saturating_add(block.size);
+        let end = end.checked_next_multiple_of(RANGE_ALIGNMENT).unwrap_or(end);
+        for stage in stages {
+            let range = by_stage.entry(stage).or_insert(start..end);
             *range = range.start.min(start)..range.end.max(end);
         }
     }

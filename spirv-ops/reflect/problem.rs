@@ -2,13 +2,17 @@
 
 use super::{
     data::Scalar,
+    payloads::PayloadKind,
+    vectors::MAX_VECTORS,
     vulkan::{DescriptorType, Stages},
 };
 use crate::Value;
 use core::fmt;
 
 /// Something that keeps stages from making one pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(tag = "kind", rename_all = "snake_case"))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant says what its fields mean")]
 pub enum Problem {
@@ -22,12 +26,17 @@ pub enum Problem {
     },
     /// A graphics stage is there twice. Its inputs and outputs are taken from the first.
     #[non_exhaustive]
-    RepeatedStage { stage: Stages },
+    RepeatedStage {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
+        stage: Stages,
+    },
     /// An input of `stage`, the `variable`, has a component at `location` that `previous` has no
-    /// output for, or an output that it never writes.
+    /// output for. Or the stage reads it, and `previous` never writes that output.
     #[non_exhaustive]
     UnwrittenInput {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
         stage: Stages,
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
         previous: Stages,
         variable: Value,
         location: u32,
@@ -37,12 +46,41 @@ pub enum Problem {
     /// writes.
     #[non_exhaustive]
     InputMismatch {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
         stage: Stages,
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
         previous: Stages,
         variable: Value,
         location: u32,
         read: Scalar,
         written: Scalar,
+    },
+    /// Of an input of `stage`, the `variable`, and the output of `previous` at `location`, only one
+    /// is for each primitive.
+    #[non_exhaustive]
+    PerPrimitiveMismatch {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
+        stage: Stages,
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
+        previous: Stages,
+        variable: Value,
+        location: u32,
+    },
+    /// No stage provides the structure that `stage` expects in its `payload`, the `variable`.
+    /// `entry` is the place of the stage among those given.
+    #[non_exhaustive]
+    PayloadMismatch {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
+        stage: Stages,
+        entry: usize,
+        variable: Value,
+        payload: PayloadKind,
+    },
+    /// The inputs of `stage`, or the outputs before it, have too many vectors to be matched.
+    #[non_exhaustive]
+    TooManyLocations {
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]
+        stage: Stages,
     },
 }
 
@@ -82,6 +120,25 @@ impl fmt::Display for Problem {
                 f,
                 "the {stage} stage reads {read} at location {location}, \
                  where the {previous} stage writes {written}"
+            ),
+            Self::PerPrimitiveMismatch {
+                stage,
+                previous,
+                location,
+                ..
+            } => write!(
+                f,
+                "location {location} is per primitive in only one of the {previous} stage \
+                 and the {stage} stage"
+            ),
+            Self::PayloadMismatch { stage, payload, .. } => write!(
+                f,
+                "no stage provides the structure of the {stage} stage's {payload}"
+            ),
+            Self::TooManyLocations { stage } => write!(
+                f,
+                "the number of vectors that lead into the {stage} stage \
+                 is above the limit of {MAX_VECTORS}"
             ),
         }
     }

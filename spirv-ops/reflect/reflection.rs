@@ -3,8 +3,8 @@
 use super::{
     bindings::{self, Binding, BufferBlock, Resources},
     context::{Context, Outcome, error_at},
-    data::{DataType, Member, Struct},
-    describe::BufferTypes,
+    data::{DataType, Member, Pointee, Struct},
+    describe::TypeCollector,
     entry_points::{EntryPoint, EntryPointReader},
     error::Error,
     spec_constants::{self, SpecConstant},
@@ -18,7 +18,11 @@ use crate::{
 use alloc::vec::Vec;
 
 /// Everything that a pipeline needs to know of a module, from [`Module::reflect`].
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Those of equal modules are equal.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Reflection {
     /// In the module's order.
     pub entry_points: Vec<EntryPoint>,
@@ -28,11 +32,16 @@ pub struct Reflection {
     pub push_constants: Vec<BufferBlock>,
     /// The blocks that ray tracing stages read from the shader binding table.
     pub shader_records: Vec<BufferBlock>,
-    /// By spec id.
+    /// One for each spec id, from low to high.
     pub spec_constants: Vec<SpecConstant>,
-    /// Why structs were left out: each has no layout, and no `Block` holds it.
+    /// Each struct that a buffer, push constants or a shader record holds or points to, by type.
+    pub structs: Vec<Struct>,
+    /// What each buffer address in those points to, by the type of the address.
+    pub pointers: Vec<Pointee>,
+    /// Structs that were left out, since they have no layout and no `Block` holds them, and spec ids
+    /// that no map entry suits.
+    #[cfg_attr(feature = "serde", serde(rename = "notes"))]
     pub warnings: Vec<Error>,
-    types: BufferTypes,
 }
 
 impl Module {
@@ -55,9 +64,12 @@ impl Module {
         let constants = Constants::new(self, specialization)
             .map_err(|error| error_at(self, error.value.id(), error.into()))?;
         let cx = Context::new(self, &constants);
-        let mut reflection = Reflection::of_variables(&cx)?;
+        let mut reflection = Reflection::default();
+        let mut resources = Resources::new(&cx);
+        reflection.add_variables(&cx, &mut resources)?;
         let built_in_size = reflection.add_constants(&cx)?;
-        reflection.add_entry_points(&cx, built_in_size)?;
+        reflection.add_entry_points(&cx, &mut resources, built_in_size)?;
+        reflection.add_types(&cx, resources.collector);
         Ok(reflection)
     }
 }
@@ -66,6 +78,12 @@ impl Reflection {
     /// The entry point with this name; the first, if several stages share it.
     pub fn entry_point(&self, name: &str) -> Option<&EntryPoint> {
         self.entry_points.iter().find(|entry| entry.name == name)
+    }
+
+    /// The binding that a variable is, such as the image or the sampler of a
+    /// [`Sampling`](super::Sampling).
+    pub fn binding_of(&self, variable: Value) -> Option<&Binding> {
+        self.bindings.iter().find(|it| it.variable == variable)
     }
 
     /// The variables at a set and a binding: several, if they are aliased.
@@ -81,7 +99,8 @@ impl Reflection {
 
     /// A struct that a buffer, push constants or a shader record holds or points to.
     pub fn structure(&self, ty: Type) -> Option<&Struct> {
-        self.types.structs.get(&ty)
+        let place = self.structs.binary_search_by_key(&ty, |it| it.ty);
+        self.structs.get(place.ok()?)
     }
 
     /// The members of such a struct, or of the element of arrays of it. Other types have none.
@@ -91,35 +110,35 @@ impl Reflection {
 
     /// What a buffer address in such a struct points to. An untyped pointer leaves that open.
     pub fn pointee(&self, pointer: Type) -> Option<&DataType> {
-        self.types.pointees.get(&pointer)
+        let place = self
+            .pointers
+            .binary_search_by_key(&pointer, |it| it.pointer);
+        Some(&self.pointers.get(place.ok()?)?.data)
     }
 
     /// Every such type of pointer, with what it points to.
     pub fn pointees(&self) -> impl Iterator<Item = (Type, &DataType)> {
-        self.types.pointees.iter().map(|(&ty, data)| (ty, data))
+        self.pointers.iter().map(|it| (it.pointer, &it.data))
     }
 
-    fn of_variables(cx: &Context) -> Result<Self, Error> {
-        let mut reflection = Self {
-            entry_points: Vec::new(),
-            bindings: Vec::new(),
-            push_constants: Vec::new(),
-            shader_records: Vec::new(),
-            spec_constants: Vec::new(),
-            warnings: Vec::new(),
-            types: BufferTypes::default(),
-        };
-        let mut resources = Resources::new(cx);
+    fn add_variables(&mut self, cx: &Context, resources: &mut Resources) -> Result<(), Error> {
         for variable in cx.module.globals().filter_map(Variable::of) {
-            let added = reflection.add_variable(cx, &mut resources, &variable);
+            let added = self.add_variable(cx, resources, &variable);
             added.map_err(|cause| cx.error(variable.result, cause))?;
         }
-        bindings::arrange(&mut reflection.bindings);
-        reflection.types = resources.collector.types;
-        for (ty, cause) in resources.collector.left_out {
-            reflection.warnings.push(cx.error(ty, cause));
-        }
-        Ok(reflection)
+        bindings::arrange(&mut self.bindings);
+        Ok(())
+    }
+
+    fn add_types(&mut self, cx: &Context, types: TypeCollector) {
+        self.structs = types.structs.into_values().collect();
+        let pointees = types.pointees.into_iter();
+        self.pointers = pointees
+            .map(|(pointer, data)| Pointee { pointer, data })
+            .collect();
+        let left_out = types.left_out.into_iter();
+        self.warnings
+            .extend(left_out.map(|(ty, cause)| cx.error(ty, cause)));
     }
 
     fn add_variable(
@@ -160,19 +179,20 @@ impl Reflection {
                 built_in_size = Some(size.map_err(at_constant)?);
             }
         }
-        self.spec_constants.sort_by_key(|it| it.spec_id);
+        spec_constants::merge(cx, &mut self.spec_constants, &mut self.warnings);
         Ok(built_in_size)
     }
 
     fn add_entry_points(
         &mut self,
         cx: &Context,
+        resources: &mut Resources,
         built_in_size: Option<WorkgroupSize>,
     ) -> Result<(), Error> {
         let mut reader =
             EntryPointReader::new(cx, &self.bindings, &self.push_constants, built_in_size);
         for entry in cx.facts.entry_points().all() {
-            self.entry_points.push(reader.read(entry)?);
+            self.entry_points.push(reader.read(entry, resources)?);
         }
         Ok(())
     }

@@ -1,14 +1,13 @@
 //! Descriptor types and stages, with Vulkan's values.
 
 use crate::spec::ExecutionModel;
-use core::{
-    fmt,
-    ops::{BitOr, BitOrAssign},
-};
+use core::fmt;
 
 /// A `VkDescriptorType`. Whether a buffer is dynamic is the application's choice, and not the
 /// shader's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 #[repr(i32)]
 #[allow(missing_docs, reason = "they are named as Vulkan names them")]
@@ -56,25 +55,25 @@ impl fmt::Display for DescriptorType {
     }
 }
 
-/// A set of shader stages: `VkShaderStageFlags`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Stages(u32);
-
 macro_rules! stages {
     ($($constant:ident = $bit:literal, $name:literal, $($model:ident)|+;)*) => {
-        impl Stages {
-            $(
+        bitflags::bitflags! {
+            /// A set of shader stages: `VkShaderStageFlags`.
+            #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub struct Stages: u32 {$(
                 #[doc = concat!("The `", $name, "` stage.")]
-                pub const $constant: Self = Self($bit);
-            )*
+                const $constant = $bit;
+            )*}
+        }
 
+        impl Stages {
             const NAMES: &[(Self, &str)] = &[$((Self::$constant, $name)),*];
 
             /// The stage of an execution model. A kernel has none.
             pub fn of(model: ExecutionModel) -> Self {
                 match model {
                     $($(ExecutionModel::$model)|+ => Self::$constant,)*
-                    _ => Self(0),
+                    _ => Self::empty(),
                 }
             }
         }
@@ -107,37 +106,13 @@ impl Stages {
 
     /// Vulkan's bits.
     pub const fn as_raw(self) -> u32 {
-        self.0
-    }
-
-    /// Whether it holds no stage.
-    pub const fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// Whether it holds every stage of `other`.
-    pub const fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
+        self.bits()
     }
 
     /// Vulkan's name for each stage, in lower case and without prefix or suffix.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         let held = Self::NAMES.iter().filter(move |(it, _)| self.contains(*it));
         held.map(|&(_, name)| name)
-    }
-}
-
-impl BitOr for Stages {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Stages {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }
 

@@ -12,13 +12,19 @@ use crate::{
 use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
 
+/// With more subsets of its variables than this, workgroup memory is an upper bound.
+const MAX_SUBSETS: usize = 1 << 12;
+
 /// The number of invocations in a workgroup.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WorkgroupSize {
     /// Along x, y and z.
+    #[cfg_attr(feature = "serde", serde(rename = "workgroup_size"))]
     pub size: [u32; 3],
     /// For each of the three, the spec ids that it depends on, from low to high.
+    #[cfg_attr(feature = "serde", serde(rename = "workgroup_size_spec_ids"))]
     pub spec_ids: [Vec<u32>; 3],
 }
 
@@ -96,11 +102,12 @@ impl<'c, 'm> WorkgroupMemory<'c, 'm> {
         Self { cx, layouts }
     }
 
-    /// Blocks lie over each other, and other variables follow each other under std430. None if one
-    /// of the types has no size that is the same on every device.
+    /// Blocks lie over each other, and other variables follow each other under std430, in the worst
+    /// order. None if one of the types has no size that is the same on every device.
     pub fn bytes(&mut self, types: &[Type]) -> Outcome<Option<u64>> {
         let mut largest_block = 0;
-        let mut end = 0u64;
+        let mut pieces = Vec::new();
+        let mut most = 0u64;
         for &ty in types {
             if self.cx.decorations.has(ty, DecorationKind::Block)
                 && !self.cx.layouts.members(ty).is_empty()
@@ -112,10 +119,57 @@ impl<'c, 'm> WorkgroupMemory<'c, 'm> {
                 Err(LayoutError::Unsized(_)) => return Ok(None),
                 layout => layout?,
             };
-            let start = end.checked_next_multiple_of(layout.alignment);
-            let next = start.and_then(|start| start.checked_add(layout.size));
-            end = next.ok_or(LayoutError::Overflow(ty))?;
+            let padded = layout.size.checked_add(layout.alignment);
+            most = (padded.and_then(|it| most.checked_add(it))).ok_or(LayoutError::Overflow(ty))?;
+            pieces.push(Piece {
+                alignment: layout.alignment,
+                size: layout.size,
+            });
         }
-        Ok(Some(end.max(largest_block)))
+        Ok(Some(longest_packing(pieces).max(largest_block)))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Piece {
+    alignment: u64,
+    size: u64,
+}
+
+/// Where the last piece ends, in the order that leaves the most padding.
+///
+/// A later start never gives an earlier end, so it is enough to know the latest end of each subset.
+/// Pieces that pad alike are counted, and not told apart.
+fn longest_packing(mut pieces: Vec<Piece>) -> u64 {
+    let Some(widest) = pieces.iter().map(|it| it.alignment).max() else {
+        return 0;
+    };
+    let bulk: u64 = pieces.iter().map(|it| it.size - it.size % widest).sum();
+    pieces.iter_mut().for_each(|it| it.size %= widest);
+    pieces.sort_unstable();
+    let kinds: Vec<_> = pieces.chunk_by(Piece::eq).collect();
+    let subsets = (kinds.iter()).fold(1usize, |all, kind| all.saturating_mul(kind.len() + 1));
+    if subsets > MAX_SUBSETS {
+        return bulk + bound_on_packing(&pieces);
+    }
+    // A subset's index has a digit for each kind, which counts its pieces.
+    let mut ends = vec![0u64; subsets];
+    for subset in 1..subsets {
+        let mut unit = 1;
+        for kind in &kinds {
+            if subset / unit % (kind.len() + 1) != 0 {
+                let start = ends[subset - unit].next_multiple_of(kind[0].alignment);
+                ends[subset] = ends[subset].max(start + kind[0].size);
+            }
+            unit *= kind.len() + 1;
+        }
+    }
+    bulk + ends[subsets - 1]
+}
+
+/// As if every piece had the most padding that it can have.
+fn bound_on_packing(pieces: &[Piece]) -> u64 {
+    let bits = (pieces.iter()).fold(0, |bits, it| bits | it.alignment | it.size);
+    let grain = 1 << bits.trailing_zeros();
+    pieces.iter().map(|it| it.size + it.alignment - grain).sum()
 }

@@ -9,6 +9,7 @@ mod corpus;
 mod driver;
 mod edit;
 mod floats;
+mod layers;
 #[cfg(feature = "mlir")]
 mod mlir;
 mod modules;

@@ -1,6 +1,6 @@
 //! `spirv-ops reflect`.
 
-mod entry_point;
+mod entry_text;
 mod members;
 mod pipeline;
 mod report;
@@ -12,8 +12,9 @@ use crate::{
     read::{ReadArgs, warnings},
 };
 use anyhow::{Context, Result, bail};
+use members::Allowance;
 use pipeline::PipelineReport;
-use report::ModuleReport;
+use report::{ModuleReport, UsedMembers};
 use serde::Serialize;
 use spirv_ops::{
     analysis::{SpecValue, Specialization},
@@ -49,6 +50,12 @@ pub struct Args {
     /// Merge all entry points into one pipeline layout, and fail if they do not fit together
     #[arg(long)]
     pipeline: bool,
+    /// With --pipeline, keep every binding that the modules declare, used or not
+    #[arg(long, requires = "pipeline")]
+    declared: bool,
+    /// How many members of buffers a module may list, beside one for each of its words
+    #[arg(long, value_name = "N", default_value_t = 1 << 16, help_heading = "Limits")]
+    max_members: usize,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -56,6 +63,7 @@ pub struct Args {
 struct Reflected {
     reflection: Reflection,
     warnings: Vec<String>,
+    words: usize,
 }
 
 type Outcomes = [(PathBuf, Result<Reflected>)];
@@ -98,6 +106,7 @@ fn reflect(args: &Args, specialization: &Specialization, path: &Path) -> Result<
     Ok(Reflected {
         warnings: warnings(path, &module).chain(left_out).collect(),
         reflection,
+        words: module.ops().map(|op| op.words().len()).sum(),
     })
 }
 
@@ -134,12 +143,25 @@ fn report_messages(outcome: &Result<Reflected>) {
 /// Whether every module had an answer.
 fn print_modules(args: &Args, outcomes: &Outcomes) -> Result<bool> {
     let max_nesting = args.read.limits.limits().max_type_nesting;
-    let reports = outcomes.iter().map(|(path, outcome)| match outcome {
-        Ok(it) => ModuleReport::new(path, &it.reflection, &it.warnings, max_nesting)
-            .with_context(|| io::label(path))
-            .unwrap_or_else(|error| ModuleReport::failed(path, &error)),
-        Err(error) => ModuleReport::failed(path, error),
+    let used = outcomes.iter().map(|(_, outcome)| {
+        outcome
+            .as_ref()
+            .map(|it| (it, UsedMembers::new(&it.reflection)))
     });
+    let used: Vec<_> = used.collect();
+    let reports = outcomes
+        .iter()
+        .zip(&used)
+        .map(|((path, _), outcome)| match outcome {
+            Ok((it, used)) => ModuleReport::new(path, &it.reflection, used, &it.warnings)
+                .within(Allowance::new(
+                    args.max_members.saturating_add(it.words),
+                    max_nesting,
+                ))
+                .with_context(|| io::label(path))
+                .unwrap_or_else(|error| ModuleReport::failed(path, &error)),
+            Err(error) => ModuleReport::failed(path, error),
+        });
     let reports: Vec<_> = reports.collect();
     if args.json {
         print_json(&reports)?;
@@ -165,19 +187,19 @@ fn print_tables(reports: &[ModuleReport]) -> Result<()> {
 
 /// Whether the stages fit together.
 fn print_pipeline(args: &Args, modules: &[(&Path, &Reflection)]) -> Result<bool> {
-    let report = PipelineReport::new(modules);
+    let report = PipelineReport::new(modules, args.declared);
     if report.stages.is_empty() {
         bail!("a pipeline needs an entry point, and the modules have none");
     }
     if args.json {
-        print_json(&report)?;
+        print_json(&report.json())?;
     } else {
         io::print(text::pipeline(&report))?;
-        for problem in &report.problems {
-            io::report(format_args!("error: {}", io::inert(&problem.message)));
+        for message in &report.messages {
+            io::report(format_args!("error: {}", io::inert(message)));
         }
     }
-    Ok(report.problems.is_empty())
+    Ok(report.messages.is_empty())
 }
 
 fn print_json(report: &impl Serialize) -> Result<()> {

@@ -1,19 +1,18 @@
-//! A pipeline layout, as it is printed.
+//! A pipeline layout, as it is printed: the library's answer, with names for its stages and problems.
 
-use super::entry_point::AccessReport;
 use serde::Serialize;
+use serde_json::{Map, Value as Json, json};
 use spirv_ops::{
     Value,
-    reflect::{EntryPoint, LayoutBinding, PipelineLayout, Problem, Reflection, Stages},
+    reflect::{EntryPoint, PipelineLayout, Problem, Reflection, Stages},
 };
 use std::{borrow::Cow, collections::HashMap, path::Path};
 
-#[derive(Serialize)]
 pub struct PipelineReport<'r> {
     pub stages: Vec<StageReport<'r>>,
-    pub bindings: Vec<LayoutBindingReport>,
-    pub push_constant_ranges: Vec<RangeReport>,
-    pub problems: Vec<ProblemReport>,
+    pub layout: PipelineLayout,
+    /// One for each problem.
+    pub messages: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -23,43 +22,10 @@ pub struct StageReport<'r> {
     pub stage: Option<&'static str>,
 }
 
-#[derive(Serialize)]
-pub struct LayoutBindingReport {
-    pub set: u32,
-    pub binding: u32,
-    pub descriptor_type: &'static str,
-    pub count: Option<u32>,
-    pub size: Option<u64>,
-    pub stages: Vec<&'static str>,
-    #[serde(flatten)]
-    pub access: AccessReport,
-}
-
-#[derive(Serialize)]
-pub struct RangeReport {
-    pub offset: u32,
-    pub size: u32,
-    pub stages: Vec<&'static str>,
-}
-
-#[derive(Default, Serialize)]
-pub struct ProblemReport {
-    pub kind: &'static str,
-    pub message: String,
-    pub set: Option<u32>,
-    pub binding: Option<u32>,
-    pub stage: Option<&'static str>,
-    pub location: Option<u32>,
-}
-
-/// The names of inputs, by stage and variable.
-type InputNames<'r> = HashMap<(Stages, Value), Option<&'r str>>;
-
 impl<'r> PipelineReport<'r> {
-    pub fn new(modules: &[(&'r Path, &'r Reflection)]) -> Self {
-        let mut entries: Vec<(&Reflection, &EntryPoint)> = Vec::new();
+    pub fn new(modules: &[(&'r Path, &'r Reflection)], keeps_declared: bool) -> Self {
+        let mut entries = Vec::new();
         let mut stages = Vec::new();
-        let mut names = InputNames::new();
         for &(path, reflection) in modules {
             for entry in &reflection.entry_points {
                 entries.push((reflection, entry));
@@ -68,85 +34,90 @@ impl<'r> PipelineReport<'r> {
                     name: &entry.name,
                     stage: entry.stage.names().next(),
                 });
-                for input in &entry.inputs {
-                    names
-                        .entry((entry.stage, input.variable))
-                        .or_insert(input.name.as_deref());
-                }
             }
         }
-        let layout = PipelineLayout::new(entries);
-        let ranges = layout.push_constant_ranges.iter().map(|range| RangeReport {
-            offset: range.offset,
-            size: range.size,
-            stages: range.stages.names().collect(),
-        });
+        let layout = if keeps_declared {
+            PipelineLayout::with_declared(entries.iter().copied())
+        } else {
+            PipelineLayout::new(entries.iter().copied())
+        };
+        let subjects = Subjects::new(entries.iter().map(|it| it.1).zip(&stages));
+        let messages = layout
+            .problems
+            .iter()
+            .map(|it| subjects.message(it))
+            .collect();
         Self {
             stages,
-            bindings: layout.bindings.iter().map(Into::into).collect(),
-            push_constant_ranges: ranges.collect(),
-            problems: layout
-                .problems
-                .iter()
-                .map(|it| ProblemReport::new(it, &names))
-                .collect(),
+            layout,
+            messages,
         }
+    }
+
+    pub fn json(&self) -> Json {
+        let mut report = json!(self.layout);
+        report["stages"] = json!(self.stages);
+        let problems = report["problems"].as_array_mut().into_iter().flatten();
+        for (problem, message) in problems.filter_map(Json::as_object_mut).zip(&self.messages) {
+            complete(problem, message);
+        }
+        report
     }
 }
 
-impl From<&LayoutBinding> for LayoutBindingReport {
-    fn from(binding: &LayoutBinding) -> Self {
-        Self {
-            set: binding.set,
-            binding: binding.binding,
-            descriptor_type: binding.descriptor_type.name(),
-            count: binding.count,
-            size: binding.size,
-            stages: binding.stages.names().collect(),
-            access: binding.access.into(),
-        }
+/// Every problem has these fields, whatever its kind.
+fn complete(problem: &mut Map<String, Json>, message: &str) {
+    problem.insert("message".into(), message.into());
+    for field in ["set", "binding", "stage", "location"] {
+        problem.entry(field).or_insert(Json::Null);
     }
 }
 
-impl ProblemReport {
-    fn new(problem: &Problem, names: &InputNames) -> Self {
-        let plain = |kind| Self {
-            kind,
-            message: problem.to_string(),
-            ..Self::default()
+/// What the variables in problems are called.
+#[derive(Default)]
+struct Subjects {
+    inputs: HashMap<(Stages, Value), String>,
+    /// By the place of the stage.
+    payloads: HashMap<(usize, Value), String>,
+}
+
+impl Subjects {
+    fn new<'s>(stages: impl Iterator<Item = (&'s EntryPoint, &'s StageReport<'s>)>) -> Self {
+        let name = |name: &Option<String>, variable: Value| match name {
+            Some(name) => format!("{name:.100}"),
+            None => variable.to_string(),
         };
-        let of_input = |kind, stage: Stages, variable, location| Self {
-            message: match names.get(&(stage, variable)).copied().flatten() {
-                Some(name) => format!("{name:.100}: {problem}"),
-                None => format!("{variable}: {problem}"),
-            },
-            stage: stage.names().next(),
-            location: Some(location),
-            ..plain(kind)
-        };
-        match *problem {
-            Problem::BindingConflict { set, binding, .. } => Self {
-                set: Some(set),
-                binding: Some(binding),
-                ..plain("binding_conflict")
-            },
-            Problem::RepeatedStage { stage, .. } => Self {
-                stage: stage.names().next(),
-                ..plain("repeated_stage")
-            },
+        let mut subjects = Self::default();
+        for (place, (entry, stage)) in stages.enumerate() {
+            for input in &entry.inputs {
+                let known = subjects.inputs.entry((entry.stage, input.variable));
+                known.or_insert_with(|| name(&input.name, input.variable));
+            }
+            for payload in &entry.payloads {
+                let name = name(&payload.name, payload.variable);
+                let subject = format!("{}: {name} ({:.200})", stage.path, payload.structure);
+                subjects.payloads.insert((place, payload.variable), subject);
+            }
+        }
+        subjects
+    }
+
+    fn message(&self, problem: &Problem) -> String {
+        let subject = match *problem {
             Problem::UnwrittenInput {
-                stage,
-                variable,
-                location,
-                ..
-            } => of_input("unwritten_input", stage, variable, location),
-            Problem::InputMismatch {
-                stage,
-                variable,
-                location,
-                ..
-            } => of_input("input_mismatch", stage, variable, location),
-            _ => plain("other"),
-        }
+                stage, variable, ..
+            }
+            | Problem::InputMismatch {
+                stage, variable, ..
+            }
+            | Problem::PerPrimitiveMismatch {
+                stage, variable, ..
+            } => self.inputs.get(&(stage, variable)),
+            Problem::PayloadMismatch {
+                entry, variable, ..
+            } => self.payloads.get(&(entry, variable)),
+            _ => None,
+        };
+        subject.map_or_else(|| problem.to_string(), |it| format!("{it}: {problem}"))
     }
 }

@@ -1,133 +1,147 @@
-//! A module, as it is printed. The names of the fields are a stable format: add, and never change.
+//! A module, as it is printed: the library's answer, with the tree of members in each buffer.
 
-use super::{
-    entry_point::EntryPointReport,
-    members::{Lister, MemberReport, TypeReport},
-};
+use super::members::{Allowance, Members};
 use crate::io;
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value as Json;
 use spirv_ops::{
-    ir::Constant,
-    reflect::{Binding, BufferBlock, Format, Image, Reflection, SpecConstant},
+    Type, Value,
+    reflect::{
+        Binding, BufferBlock, DataType, EntryPoint, Error, HeapUse, Pointee, Reflection,
+        SpecConstant, Struct,
+    },
 };
-use std::{borrow::Cow, path::Path};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
 
 #[derive(Default, Serialize)]
 pub struct ModuleReport<'r> {
     pub path: Cow<'r, str>,
     pub error: Option<String>,
     pub warnings: &'r [String],
-    pub entry_points: Vec<EntryPointReport<'r>>,
-    pub bindings: Vec<BindingReport<'r>>,
-    pub push_constants: Vec<BlockReport<'r>>,
-    pub shader_records: Vec<BlockReport<'r>>,
-    pub spec_constants: Vec<SpecConstantReport<'r>>,
-    pub pointers: Vec<PointerReport<'r>>,
+    pub entry_points: &'r [EntryPoint],
+    pub bindings: Vec<WithMembers<'r, &'r Binding>>,
+    pub push_constants: Vec<WithMembers<'r, &'r BufferBlock>>,
+    pub shader_records: Vec<WithMembers<'r, &'r BufferBlock>>,
+    pub heap_blocks: Vec<WithMembers<'r, HeapBlock<'r>>>,
+    pub spec_constants: &'r [SpecConstant],
+    pub pointers: Vec<WithMembers<'r, PointerReport<'r>>>,
+    pub structs: &'r [Struct],
+    pub notes: &'r [Error],
 }
 
 #[derive(Serialize)]
-pub struct BindingReport<'r> {
-    pub set: u32,
-    pub binding: u32,
-    pub name: Option<&'r str>,
-    pub variable: String,
-    pub descriptor_type: Option<&'static str>,
-    pub count: Option<u32>,
+pub struct WithMembers<'r, T> {
     #[serde(flatten)]
-    pub ty: TypeReport<'r>,
-    pub image: Option<ImageReport>,
-    pub input_attachment_index: Option<u32>,
-    pub read_only: bool,
-    pub write_only: bool,
-    pub aliased: bool,
-    pub counter: Option<String>,
-    pub user_type: Option<&'r str>,
-    pub size: Option<u64>,
-    pub members: Option<Vec<MemberReport<'r>>>,
+    pub item: T,
+    pub members: Option<Members<'r>>,
 }
 
-#[derive(Serialize)]
-pub struct ImageReport {
-    pub dim: String,
-    pub depth: Option<bool>,
-    pub arrayed: bool,
-    pub multisampled: bool,
-    pub format: Option<String>,
-    pub sampled_type: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct BlockReport<'r> {
-    pub name: Option<&'r str>,
-    pub variable: String,
-    pub offset: u32,
-    pub size: u32,
-    #[serde(flatten)]
-    pub ty: TypeReport<'r>,
-    pub members: Option<Vec<MemberReport<'r>>>,
-}
-
-#[derive(Serialize)]
-pub struct SpecConstantReport<'r> {
-    pub id: u32,
-    pub name: Option<&'r str>,
-    pub constant: String,
-    #[serde(rename = "type")]
-    pub scalar: String,
-    pub size: u32,
-    pub default: Json,
-    pub value: Json,
-}
-
-/// What the members with the `type_id` of `pointer` point to.
 #[derive(Serialize)]
 pub struct PointerReport<'r> {
-    pub pointer: String,
     #[serde(flatten)]
-    pub ty: TypeReport<'r>,
+    pub pointee: &'r Pointee,
     pub size: Option<u64>,
-    pub members: Option<Vec<MemberReport<'r>>>,
+}
+
+/// A struct that is read from a heap, or through a buffer in one.
+#[derive(Clone, Copy, Serialize)]
+pub struct HeapBlock<'r> {
+    #[serde(flatten)]
+    pub data: &'r DataType,
+    pub size: Option<u64>,
+}
+
+type Paths<'r> = Vec<&'r [u32]>;
+
+/// The members that any entry point of a module uses.
+#[derive(Default)]
+pub struct UsedMembers<'r> {
+    variables: HashMap<Value, Paths<'r>>,
+    heap_blocks: BTreeMap<Type, (HeapBlock<'r>, Paths<'r>)>,
+}
+
+impl<'r> UsedMembers<'r> {
+    pub fn new(reflection: &'r Reflection) -> Self {
+        let mut all = Self::default();
+        for entry in &reflection.entry_points {
+            for used in &entry.used_members {
+                all.variables
+                    .entry(used.variable)
+                    .or_default()
+                    .push(&used.path);
+            }
+            entry.heaps.iter().for_each(|it| all.add_heap_use(it));
+        }
+        let in_heaps = all.heap_blocks.values_mut().map(|it| &mut it.1);
+        all.variables
+            .values_mut()
+            .chain(in_heaps)
+            .for_each(|paths| paths.sort_unstable());
+        all
+    }
+
+    fn add_heap_use(&mut self, used: &'r HeapUse) {
+        let (Some(data), size @ Some(_)) = (&used.data, used.size) else {
+            return;
+        };
+        let block = self.heap_blocks.entry(data.element);
+        let (_, paths) = block.or_insert((HeapBlock { data, size }, Vec::new()));
+        paths.extend(used.used_members.iter().map(|it| it.path.as_slice()));
+        if used.descriptor_type.is_none() {
+            paths.push(&[]);
+        }
+    }
+
+    fn of(&self, variable: Value) -> &[&'r [u32]] {
+        self.variables.get(&variable).map_or(&[], |it| it)
+    }
 }
 
 impl<'r> ModuleReport<'r> {
     pub fn new(
         path: &'r Path,
         reflection: &'r Reflection,
+        used: &'r UsedMembers,
         warnings: &'r [String],
-        max_nesting: usize,
-    ) -> Result<Self> {
-        let lister = &mut Lister::new(reflection, max_nesting);
-        let mut report = Self {
-            path: path.to_string_lossy(),
-            warnings,
-            spec_constants: reflection.spec_constants.iter().map(Into::into).collect(),
-            ..Self::default()
+    ) -> Self {
+        let tree = |data, variable| Members::of(reflection, data, Some(used.of(variable)));
+        let binding = |item: &'r Binding| WithMembers {
+            item,
+            members: item.data.as_ref().and_then(|it| tree(it, item.variable)),
         };
-        for entry in &reflection.entry_points {
-            report
-                .entry_points
-                .push(EntryPointReport::new(entry, reflection, lister)?);
+        let block = |item: &'r BufferBlock| WithMembers {
+            item,
+            members: tree(&item.data, item.variable),
+        };
+        let heap_block = |(item, paths): &'r (HeapBlock, Paths)| WithMembers {
+            item: *item,
+            members: Members::of(reflection, item.data, Some(paths)),
+        };
+        let pointer = |pointee: &'r Pointee| WithMembers {
+            item: PointerReport {
+                pointee,
+                size: reflection.structure(pointee.data.element).map(|it| it.size),
+            },
+            members: Members::of(reflection, &pointee.data, None),
+        };
+        Self {
+            path: path.to_string_lossy(),
+            error: None,
+            warnings,
+            entry_points: &reflection.entry_points,
+            bindings: reflection.bindings.iter().map(binding).collect(),
+            push_constants: reflection.push_constants.iter().map(block).collect(),
+            shader_records: reflection.shader_records.iter().map(block).collect(),
+            heap_blocks: used.heap_blocks.values().map(heap_block).collect(),
+            spec_constants: &reflection.spec_constants,
+            pointers: reflection.pointers.iter().map(pointer).collect(),
+            structs: &reflection.structs,
+            notes: &reflection.warnings,
         }
-        for binding in &reflection.bindings {
-            report.bindings.push(BindingReport::new(binding, lister)?);
-        }
-        for block in &reflection.push_constants {
-            report.push_constants.push(BlockReport::new(block, lister)?);
-        }
-        for block in &reflection.shader_records {
-            report.shader_records.push(BlockReport::new(block, lister)?);
-        }
-        for (pointer, pointee) in reflection.pointees() {
-            report.pointers.push(PointerReport {
-                pointer: pointer.to_string(),
-                ty: lister.ty(pointee)?,
-                size: reflection.structure(pointee.element).map(|it| it.size),
-                members: lister.members(pointee)?,
-            });
-        }
-        Ok(report)
     }
 
     pub fn failed(path: &'r Path, error: &anyhow::Error) -> Self {
@@ -137,89 +151,17 @@ impl<'r> ModuleReport<'r> {
             ..Self::default()
         }
     }
-}
 
-impl<'r> BindingReport<'r> {
-    fn new(binding: &'r Binding, lister: &mut Lister<'r>) -> Result<Self> {
-        let data = binding.data.as_ref();
-        Ok(Self {
-            set: binding.set,
-            binding: binding.binding,
-            name: binding.name.as_deref(),
-            variable: binding.variable.to_string(),
-            descriptor_type: binding.descriptor_type.map(|it| it.name()),
-            count: binding.count,
-            ty: data
-                .map(|it| lister.ty(it))
-                .transpose()?
-                .unwrap_or_default(),
-            image: binding.image.map(Into::into),
-            input_attachment_index: binding.input_attachment_index,
-            read_only: binding.is_read_only,
-            write_only: binding.is_write_only,
-            aliased: binding.is_aliased,
-            counter: binding.counter.map(|it| it.to_string()),
-            user_type: binding.user_type.as_deref(),
-            size: binding.size,
-            members: data.map(|it| lister.members(it)).transpose()?.flatten(),
-        })
+    /// The report, if its trees are small enough to print.
+    pub fn within(self, mut allowance: Allowance) -> Result<Self> {
+        let blocks = self.push_constants.iter().chain(&self.shader_records);
+        let trees = (self.bindings.iter().map(|it| it.members))
+            .chain(blocks.map(|it| it.members))
+            .chain(self.heap_blocks.iter().map(|it| it.members))
+            .chain(self.pointers.iter().map(|it| it.members));
+        trees
+            .flatten()
+            .try_for_each(|tree| allowance.charge(tree))?;
+        Ok(self)
     }
-}
-
-impl From<Image> for ImageReport {
-    fn from(image: Image) -> Self {
-        Self {
-            dim: image.dim.to_string(),
-            depth: image.is_depth,
-            arrayed: image.is_arrayed,
-            multisampled: image.is_multisampled,
-            format: Format::of_image(image.format).map(|it| it.to_string()),
-            sampled_type: image.sampled_type.map(|it| it.to_string()),
-        }
-    }
-}
-
-impl<'r> BlockReport<'r> {
-    fn new(block: &'r BufferBlock, lister: &mut Lister<'r>) -> Result<Self> {
-        Ok(Self {
-            name: block.name.as_deref(),
-            variable: block.variable.to_string(),
-            offset: block.offset,
-            size: block.size,
-            ty: lister.ty(&block.data)?,
-            members: lister.members(&block.data)?,
-        })
-    }
-}
-
-impl<'r> From<&'r SpecConstant> for SpecConstantReport<'r> {
-    fn from(constant: &'r SpecConstant) -> Self {
-        Self {
-            id: constant.spec_id,
-            name: constant.name.as_deref(),
-            constant: constant.constant.to_string(),
-            scalar: constant.scalar.to_string(),
-            size: constant.size(),
-            default: scalar_json(&constant.default, constant.scalar.width),
-            value: scalar_json(&constant.value, constant.scalar.width),
-        }
-    }
-}
-
-/// What JSON has no number for is a string.
-fn scalar_json(constant: &Constant, width: u32) -> Json {
-    let text = match *constant {
-        Constant::Bool(truth) => return truth.into(),
-        // The shortest digits that read back as the same float.
-        Constant::Float(value) if width <= 32 => format!("{:?}", value as f32),
-        Constant::Float(value) => format!("{value:?}"),
-        Constant::Signed(value) if i64::try_from(value).is_err() => {
-            return value.to_string().into();
-        }
-        Constant::Signed(value) => value.to_string(),
-        Constant::Unsigned(value) if value > u64::MAX.into() => return value.to_string().into(),
-        Constant::Unsigned(value) => value.to_string(),
-        _ => return Json::Null,
-    };
-    text.parse().map_or(Json::String(text), Json::Number)
 }

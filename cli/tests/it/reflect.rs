@@ -2,7 +2,7 @@
 
 use crate::run::Folder;
 use serde_json::{Value, json};
-use spirv_ops::Module;
+use spirv_ops::{Module, reflect::Reflection};
 
 const SPEC_SIZED: &str = include_str!("../../../tests/fixtures/reflect/reflect_spec_sized.spvasm");
 const INDIRECT: &str = include_str!("../../../tests/fixtures/reflect/reflect_indirect_use.spvasm");
@@ -52,6 +52,16 @@ fn the_json_keeps_its_format() {
 }
 
 #[test]
+fn the_json_is_the_librarys_answer() {
+    let (_, mut found) = json_of(&folder_with(STAGES), "reflect --json m.spv");
+    let read: Reflection = serde_json::from_value(found[0].take()).unwrap();
+    assert_eq!(
+        read,
+        Module::from_assembly(STAGES).unwrap().reflect().unwrap()
+    );
+}
+
+#[test]
 fn tables_are_aligned() {
     let outcome = folder_with(SPEC_SIZED).run("reflect --spec 4=5 m.spv", b"");
     let expected = "\
@@ -63,7 +73,7 @@ m.spv
   block     offset  size  type           notes
   Rig               176   Rig            set 2, binding 1
     used    0       4     u32
-    halves  16      160   vec4<f32>[10]  array stride 16
+    halves  16      160   vec4<f32>[10]  array stride 16, unused
 
   spec id  type  default  given  name
   4        u32   3        5      bones
@@ -134,6 +144,11 @@ fn a_pipeline_holds_what_the_chosen_entry_points_use() {
         "problems": [],
     });
     assert_holds(&found, &stored, "");
+    let (_, found) = json_of(
+        &folder,
+        "reflect --pipeline --declared --json --entry count m.spv",
+    );
+    assert_eq!(found["bindings"].as_array().unwrap().len(), 4);
 }
 
 #[test]
@@ -146,7 +161,7 @@ fn stages_that_do_not_fit_fail() {
     assert_eq!(outcome.stderr, message);
     let stored = json!({
         "push_constant_ranges": [{ "offset": 16, "size": 40, "stages": ["vertex"] }],
-        "problems": [{ "kind": "unwritten_input", "stage": "fragment", "location": 1 }],
+        "problems": [{ "kind": "unwritten_input", "stage": "fragment", "location": 1, "set": null }],
     });
     assert_holds(
         &json_of(&folder, "reflect --pipeline --json m.spv").1,

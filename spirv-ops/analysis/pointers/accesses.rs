@@ -2,7 +2,7 @@
 //! point does with each global variable.
 
 use super::{
-    flow::{Step, propagate},
+    flow::{Edge, Step, propagate},
     operands::Access,
 };
 use crate::{Function, Id, Value, analysis::Analyses, ir::IdTable, spec::StorageClass};
@@ -72,41 +72,49 @@ impl Accesses {
         self.done[reference].seen_at(facts, reference)
     }
 
+    /// What is done through the reference at the start of an edge, because it goes there.
+    pub fn along(&self, facts: &Analyses, edge: &Edge) -> Access {
+        let done = self.done[edge.to].before(edge.step);
+        done.seen_at(facts, Value(edge.from.0))
+    }
+
     /// An access counts for the function that names the variable, so that two callers which pass
     /// different variables to one function are told apart.
     fn gather(&self, facts: &Analyses) -> HashMap<Function, Rc<[VariableAccess]>> {
         let flow = facts.flow();
         let touched = (flow.touches.iter()).map(|it| (it.owner, (it.reference, it.access)));
-        let handed_on = flow.edges.iter().map(|edge| {
-            let reference = Value(edge.from.0);
-            let done = self.done[edge.to].before(edge.step);
-            (edge.owner, (reference, done.seen_at(facts, reference)))
-        });
+        let handed_on =
+            (flow.edges.iter()).map(|it| (it.owner, (Value(it.from.0), self.along(facts, it))));
         let is_global = |&(_, (reference, _)): &(Id, VariableAccess)| {
             let variable = facts.variable(reference);
             variable.is_some_and(|it| it.storage_class != StorageClass::Function)
         };
-        let mut uses: Vec<_> = touched.chain(handed_on).filter(is_global).collect();
-        uses.sort_unstable();
-        uses.dedup();
-        let roots = facts.entry_points().functions();
-        facts.calls().gather(&roots, |owner, found| {
-            let later = uses[uses.partition_point(|it| it.0 < owner)..].iter();
-            found.extend(later.take_while(|it| it.0 == owner).map(|it| it.1));
-        })
+        facts.gather_by_entry(touched.chain(handed_on).filter(is_global).collect())
     }
 }
 
 impl Analyses<'_> {
+    /// For the function of each entry point, the items whose owners it reaches.
+    pub(super) fn gather_by_entry<T: Copy + Ord>(
+        &self,
+        mut items: Vec<(Id, T)>,
+    ) -> HashMap<Function, Rc<[T]>> {
+        items.sort();
+        items.dedup();
+        let roots = self.entry_points().functions();
+        self.calls().gather(&roots, |owner, found| {
+            let later = items[items.partition_point(|it| it.0 < owner)..].iter();
+            found.extend(later.take_while(|it| it.0 == owner).map(|it| it.1));
+        })
+    }
+
     /// The global variables that an entry point's call tree uses, by id, and what it does with each.
     pub fn variable_accesses(&self, entry: Function) -> Vec<(Value, Access)> {
         let accesses = self.accesses();
         let by_entry = accesses.by_entry.get_or_init(|| accesses.gather(self));
         let all = by_entry.get(&entry).map_or(&[][..], |all| all);
-        let merged = all.chunk_by(|a, b| a.0 == b.0).map(|kinds| {
-            let access = (kinds.iter()).fold(Access::default(), |all, it| all | it.1);
-            (kinds[0].0, access)
-        });
+        let by_variable = all.chunk_by(|a, b| a.0 == b.0);
+        let merged = by_variable.map(|kinds| (kinds[0].0, kinds.iter().map(|it| it.1).collect()));
         merged.collect()
     }
 }

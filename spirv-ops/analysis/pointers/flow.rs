@@ -2,7 +2,7 @@
 
 use super::operands::{Access, Usage};
 use crate::{
-    Function, Id, OpRef, Value,
+    Function, Id, Op, OpRef, Value,
     analysis::{Analyses, Holds, Variable},
     ir::IdTable,
     match_op, op,
@@ -44,6 +44,7 @@ pub(super) struct Edge {
 pub(super) struct Touch {
     pub reference: Value,
     pub access: Access,
+    pub op: Op,
     pub owner: Id,
 }
 
@@ -116,10 +117,11 @@ impl Scan<'_, '_> {
         });
     }
 
-    fn touch(&mut self, reference: Value, access: Access) {
+    fn touch(&mut self, op: OpRef, reference: Value, access: Access) {
         self.flow.touches.push(Touch {
             reference,
             access,
+            op: op.handle(),
             owner: self.owner,
         });
     }
@@ -146,14 +148,14 @@ impl Scan<'_, '_> {
                 return;
             },
             load: op::Load => if result.is_some() {
-                return self.add_load(load);
+                return self.add_load(op, load);
             },
             store: op::Store => if self.is_reference(store.object()) {
-                return self.add_store(store.object(), store.pointer(), Step::Store);
+                return self.add_store(op, store.object(), store.pointer(), Step::Store);
             },
             copy: op::CopyMemory => {
                 if facts.is_reference(facts.pointee_of(copy.source()).map(|it| it.id())) {
-                    self.add_store(copy.source(), copy.target(), Step::CopyMemory);
+                    self.add_store(op, copy.source(), copy.target(), Step::CopyMemory);
                 }
             },
             _ => (),
@@ -165,7 +167,7 @@ impl Scan<'_, '_> {
         };
         let mut is_derived = false;
         facts.for_each_reference(op, |value, usage| match (usage, result) {
-            (Usage::Access(access), _) => self.touch(value, access),
+            (Usage::Access(access), _) => self.touch(op, value, access),
             (Usage::Derive, Some(result)) => {
                 is_derived = true;
                 self.link(value, result, step);
@@ -177,7 +179,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn add_load(&mut self, load: op::Load) {
+    fn add_load(&mut self, op: OpRef, load: op::Load) {
         self.link(load.pointer(), load.result(), Step::Load);
         self.link(ELSEWHERE, load.result(), Step::Escape);
         // Fetching a descriptor does not yet read what it describes.
@@ -189,10 +191,10 @@ impl Scan<'_, '_> {
             read: !is_fetch,
             ..Access::default()
         };
-        self.touch(load.pointer(), access);
+        self.touch(op, load.pointer(), access);
     }
 
-    fn add_store(&mut self, source: Value, target: Value, step: Step) {
+    fn add_store(&mut self, op: OpRef, source: Value, target: Value, step: Step) {
         let target_root = self.facts.pointer(target).root();
         self.link(source, target_root, step);
         let class = self.facts.variable(target_root).map(|it| it.storage_class);
@@ -206,7 +208,7 @@ impl Scan<'_, '_> {
             write: true,
             ..Access::default()
         };
-        self.touch(target, access);
+        self.touch(op, target, access);
     }
 
     fn add_call(&mut self, call: op::FunctionCall) {

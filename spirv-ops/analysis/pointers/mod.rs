@@ -2,15 +2,24 @@
 //! through it.
 //!
 //! `flow` finds how they get from id to id. `targets` follows that forwards and `accesses`
-//! backwards.
+//! backwards. `uses` tells it by entry point, with the members from `places`, and with the
+//! descriptors that `sampling` and `heaps` trace through `sources`.
 
 mod accesses;
 mod flow;
+mod heaps;
 mod operands;
+mod places;
+mod sampling;
+mod sources;
 mod targets;
+mod uses;
 mod variable_pointers;
 
+pub use heaps::{Heap, HeapAccess};
 pub use operands::Access;
+pub use sampling::Sampling;
+pub use uses::{MemberAccess, TooManyUses, Uses};
 pub use variable_pointers::variable_pointer_capability;
 
 use super::{Analyses, Chain, Variable};
@@ -19,6 +28,7 @@ use accesses::Accesses;
 use core::cell::OnceCell;
 use flow::Flow;
 use targets::{Pointing, Qualifiers, Targets};
+use uses::{ItemsByEntry, PartUses};
 
 /// What has been worked out so far.
 #[derive(Default)]
@@ -27,6 +37,8 @@ pub(super) struct Pointers {
     flow: OnceCell<Flow>,
     targets: OnceCell<Targets>,
     accesses: OnceCell<Accesses>,
+    parts: OnceCell<PartUses>,
+    by_entry: OnceCell<ItemsByEntry>,
 }
 
 #[derive(Clone, Copy)]

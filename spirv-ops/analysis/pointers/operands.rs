@@ -20,6 +20,7 @@ struct Row {
 /// What code does with memory or an image. One that is only asked for its size, or only passed
 /// around, is used with no access.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Access {
     /// It is loaded from, sampled, fetched from or traced against.
@@ -54,6 +55,13 @@ impl BitOr for Access {
 impl BitOrAssign for Access {
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
+    }
+}
+
+/// All that any of them does.
+impl FromIterator<Self> for Access {
+    fn from_iter<I: IntoIterator<Item = Self>>(accesses: I) -> Self {
+        accesses.into_iter().fold(Self::default(), BitOr::bitor)
     }
 }
 

@@ -136,43 +136,19 @@ impl<'a, 'm> Facts<'a, 'm> {
         marked
     }
 
-    /// Whether a function uses the input or output variable, or this member of its block.
+    /// Whether a function uses the variable, or this member of a variable of the block type.
     pub fn is_accessed(&self, target: Id, member: Option<u32>) -> bool {
-        self.accessed
-            .get_or_init(|| self.find_accessed())
-            .contains(&(target, member))
-    }
-
-    fn find_accessed(&self) -> HashSet<(Id, Option<u32>)> {
-        let mut accessed = HashSet::new();
-        for op in self.module.ops() {
-            let (base, mut indexes) = match_op!(op {
-                it: op::Load => (it.pointer(), None),
-                it: op::Store => (it.pointer(), None),
-                it: op::CopyMemory => (it.target(), None),
-                _ => match Chain::of(op) {
-                    Some(chain) => (chain.base, Some(chain.indexes)),
-                    None => continue,
-                },
-            });
-            let pointer = self.types().of(base);
-            let class = pointer.storage_class();
-            if !matches!(class, Some(StorageClass::Input | StorageClass::Output)) {
-                continue;
+        let accessed = self.accessed.get_or_init(|| {
+            let mut accessed = HashSet::new();
+            for used in self.member_accesses() {
+                let ty = self.variable(used.variable).and_then(|it| it.data_type);
+                let block = ty.map(|ty| self.types().under_arrays(ty).id().id());
+                accessed.insert((used.variable.id(), None));
+                accessed.extend(block.map(|block| (block, used.path.first().copied())));
             }
-            accessed.insert((base.id(), None));
-            let Some(pointee) = pointer.inner_id() else {
-                continue;
-            };
-            let block = self.types().under_arrays(pointee).id();
-            let index = indexes
-                .as_mut()
-                .and_then(|it| it.nth(usize::from(block != pointee)));
-            if let Some(member) = index.and_then(|index| self.constant(index)) {
-                accessed.insert((block.id(), Some(member)));
-            }
-        }
-        accessed
+            accessed
+        });
+        accessed.contains(&(target, member)) || accessed.contains(&(target, None))
     }
 
     /// Whether the stage has the variable, or a variable of the block type, in its interface.

@@ -139,3 +139,106 @@ fn stages_have_vulkans_bits() {
         assert_eq!(stage.as_raw(), expected.as_raw(), "{model}");
     }
 }
+
+#[test]
+fn inputs_that_share_a_location_give_one_attribute() {
+    use vk::Format as F;
+    for (inputs, expected) in [
+        (
+            &[("vec2", 0, 2), ("vec2", 0, 0)][..],
+            &[(0, F::R32G32B32A32_SFLOAT)][..],
+        ),
+        (
+            &[("u32", 4, 2), ("f32", 1, 0)],
+            &[(1, F::R32_SFLOAT), (4, F::R32G32B32_UINT)],
+        ),
+        (&[("f64", 0, 2)], &[(0, F::R64G64_SFLOAT)]),
+        (
+            &[("dvec3", 0, 0), ("f64", 1, 2)],
+            &[(0, F::R64G64B64A64_SFLOAT)],
+        ),
+        (
+            &[("mat2x3", 0, 0), ("f32", 1, 3)],
+            &[(0, F::R32G32B32_SFLOAT), (1, F::R32G32B32A32_SFLOAT)],
+        ),
+    ] {
+        let mut head = String::from("OpEntryPoint Vertex %main \"main\"");
+        head.extend((0..inputs.len()).map(|at| format!(" %in{at}")));
+        let mut rest = String::new();
+        for (at, (ty, location, component)) in inputs.iter().enumerate() {
+            head += &format!("\nOpDecorate %in{at} Location {location}");
+            head += &format!("\nOpDecorate %in{at} Component {component}");
+            rest += &format!(
+                "%to{at} = OpTypePointer Input %{ty}\n%in{at} = OpVariable %to{at} Input\n"
+            );
+        }
+        let reflection = module(&head, &(rest + &function("main", "")))
+            .reflect()
+            .unwrap();
+        let found = reflection.entry_points[0].vertex_attributes();
+        let found = found.map(|it| (it.location, F::from_raw(it.format.as_raw())));
+        assert_eq!(Vec::from_iter(found), expected);
+    }
+}
+
+#[test]
+fn each_member_has_its_own_access() {
+    let rest = "%inner = OpTypeStruct %u32 %u32
+        %block = OpTypeStruct %u32 %inner %u32
+        %to_block = OpTypePointer Output %block
+        %to_u32 = OpTypePointer Output %u32
+        %it = OpVariable %to_block Output";
+    let body = "%p = OpAccessChain %to_u32 %it %one %one\nOpStore %p %one";
+    let head = "OpEntryPoint Vertex %main \"main\" %it";
+    let reflection = module(head, &(rest.to_owned() + &function("main", body)))
+        .reflect()
+        .unwrap();
+    let block = &reflection.entry_points[0].outputs[0];
+    let written =
+        |it: &InterfaceVariable| Vec::from_iter(it.members.iter().map(|it| it.access.write));
+    assert!(block.access.write);
+    assert_eq!(written(block), [false, true, false]);
+    assert_eq!(written(&block.members[1]), [false, true]);
+}
+
+#[test]
+fn an_array_for_each_primitive_is_not_for_each_vertex() {
+    let types = "%block = OpTypeStruct %u32\n%held = OpTypeArray %block %three";
+    for decoration in [
+        "OpDecorate %it PerPrimitiveEXT",
+        "OpMemberDecorate %block 0 PerPrimitiveEXT",
+        "OpDecorate %it BuiltIn PrimitivePointIndicesEXT",
+    ] {
+        let found = variable("MeshEXT", "Output", decoration, types);
+        assert_eq!(found.per_primitive.unwrap().length, Some(3));
+        assert!(found.is_per_primitive && found.per_vertex.is_none());
+    }
+}
+
+#[test]
+fn workgroup_memory_is_that_of_the_worst_order() {
+    for (types, expected) in [
+        (&["vec4", "f32"][..], 32),
+        (&["vec4", "vec4", "f32", "f32"], 64),
+        (&["vec3", "f32"], 28),
+        (&["dvec3", "vec2", "u8"], 64),
+        (&["u32", "u32"], 8),
+    ] {
+        let mut head = String::from("OpEntryPoint GLCompute %main \"main\"");
+        let mut rest = String::new();
+        for (at, ty) in types.iter().enumerate() {
+            head += &format!(" %it{at}");
+            rest += &format!(
+                "%to{at} = OpTypePointer Workgroup %{ty}\n%it{at} = OpVariable %to{at} Workgroup\n"
+            );
+        }
+        let reflection = module(&head, &(rest + &function("main", "")))
+            .reflect()
+            .unwrap();
+        assert_eq!(
+            reflection.entry_points[0].workgroup_memory,
+            Some(expected),
+            "{types:?}"
+        );
+    }
+}

@@ -10,6 +10,9 @@ mod pipeline;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../../../examples/reflected_pipeline.rs"]
 mod reflected_pipeline;
+mod stored;
+mod uses;
+mod validated;
 
 use spirv_ops::{
     Id, Module,

@@ -2,16 +2,23 @@
 
 use super::{bind, function, module};
 use spirv_ops::reflect::{DescriptorType, PipelineLayout, Problem, Reflection, Stages};
+use std::collections::HashSet;
 
 /// A stage that loads from or stores to `%it`, which is of the type `%held`.
 fn stage(model: &str, class: &str, decorations: &str, held: &str) -> Reflection {
-    let head = format!("OpEntryPoint {model} %main \"main\" %it\n{decorations}");
     let body = match class {
         "Output" => "%value = OpUndef %held\nOpStore %it %value",
         _ => "%value = OpLoad %held %it",
     };
+    stage_doing(model, class, decorations, held, body)
+}
+
+fn stage_doing(model: &str, class: &str, decorations: &str, held: &str, body: &str) -> Reflection {
+    let head = format!("OpEntryPoint {model} %main \"main\" %it\n{decorations}");
     let rest = format!(
         "%sampler = OpTypeSampler
+         %floats = OpTypeStruct %f32 %f32
+         %mixed = OpTypeStruct %f32 %u32
          %held = {held}
          %pointer = OpTypePointer {class} %held
          %it = OpVariable %pointer {class}{}",
@@ -115,4 +122,132 @@ fn an_output_that_is_never_stored_to_is_not_written() {
     };
     assert_eq!(problems(""), 1);
     assert_eq!(problems("%value = OpUndef %f32\nOpStore %it %value"), 0);
+}
+
+#[test]
+fn a_varying_that_nothing_reads_need_only_be_declared() {
+    let idle = |model, class, location| {
+        let place = format!("OpDecorate %it Location {location}");
+        stage_doing(model, class, &place, "OpTypeStruct %vec3", "")
+    };
+    let problems = |location| {
+        merge(&[
+            idle("Vertex", "Output", 0),
+            idle("Fragment", "Input", location),
+        ])
+        .problems
+    };
+    assert_eq!(problems(0), []);
+    assert!(matches!(problems(1)[..], [Problem::UnwrittenInput { .. }]));
+}
+
+#[test]
+fn mismatches_are_found_in_every_location() {
+    const FIRST: &str = "OpDecorate %it Location 0\n";
+    let problems = |output, input| {
+        merge(&[
+            stage("Vertex", "Output", FIRST, output),
+            stage("Fragment", "Input", FIRST, input),
+        ])
+        .problems
+    };
+    assert_eq!(
+        problems("OpTypeArray %mixed %two", "OpTypeArray %mixed %two"),
+        []
+    );
+    assert!(matches!(
+        problems("OpTypeArray %floats %two", "OpTypeArray %mixed %two")[..],
+        [Problem::InputMismatch { location: 1, .. }]
+    ));
+    assert!(matches!(
+        problems("OpTypeStruct %dvec3", "OpTypeVector %f64 4")[..],
+        [Problem::UnwrittenInput {
+            location: 1,
+            component: 2,
+            ..
+        }]
+    ));
+    let per_primitive = FIRST.to_owned() + "OpDecorate %it PerPrimitiveEXT";
+    let from_mesh = |decorations| {
+        let mesh = stage(
+            "MeshEXT",
+            "Output",
+            &per_primitive,
+            "OpTypeArray %floats %three",
+        );
+        merge(&[
+            mesh,
+            stage("Fragment", "Input", decorations, "OpTypeStruct %f32"),
+        ])
+        .problems
+    };
+    assert_eq!(from_mesh(&per_primitive), []);
+    assert!(matches!(
+        from_mesh(FIRST)[..],
+        [Problem::PerPrimitiveMismatch { .. }]
+    ));
+}
+
+#[test]
+fn payloads_need_a_stage_that_provides_their_structure() {
+    const FLOATS: &str = "OpTypeStruct %f32 %f32";
+    let with = |model, class, held| stage(model, class, "", held);
+    let misfits = |stages: &[Reflection]| {
+        let problems = merge(stages).problems.into_iter();
+        Vec::from_iter(problems.map(|it| match it {
+            Problem::PayloadMismatch { entry, .. } => entry,
+            other => panic!("{other}"),
+        }))
+    };
+    let rays = [
+        with("RayGenerationKHR", "RayPayloadKHR", FLOATS),
+        with("MissKHR", "IncomingRayPayloadKHR", "OpTypeStruct %floats"),
+        with("MissKHR", "IncomingRayPayloadKHR", "OpTypeStruct %mixed"),
+        with("CallableKHR", "IncomingCallableDataKHR", FLOATS),
+        with("ClosestHitKHR", "HitAttributeKHR", "OpTypeStruct %vec2"),
+        with("AnyHitKHR", "HitAttributeKHR", FLOATS),
+        with("IntersectionKHR", "HitAttributeKHR", FLOATS),
+    ];
+    assert_eq!(misfits(&rays), [2, 3]);
+    assert_eq!(misfits(&rays[1..6]), [4]);
+
+    const TASK: &str = "TaskPayloadWorkgroupEXT";
+    let task = |held, body| stage_doing("TaskEXT", TASK, "", held, body);
+    let emit = "OpEmitMeshTasksEXT %one %one %one %it\n%after = OpLabel";
+    let mesh = with("MeshEXT", TASK, FLOATS);
+    assert_eq!(mesh.entry_points[0].payloads[0].size, Some(8));
+    assert_eq!(misfits(&[task(FLOATS, emit), mesh.clone()]), [0; 0]);
+    assert_eq!(misfits(&[task(FLOATS, ""), mesh.clone()]), [1]);
+    assert_eq!(misfits(&[task("OpTypeStruct %f32", emit), mesh]), [1]);
+}
+
+#[test]
+fn a_layout_holds_what_is_listed_and_may_hold_what_is_declared() {
+    let decorations = bind("it", 2);
+    let using = |body| {
+        stage_doing(
+            "Fragment",
+            "UniformConstant",
+            &decorations,
+            "OpTypeAccelerationStructureKHR",
+            body,
+        )
+    };
+    let listed = using("");
+    assert_eq!(listed.entry_points[0].bindings, []);
+    let traced = using(
+        "%scene = OpLoad %held %it\nOpTraceRayKHR %scene %one %one %one %one %one %one %one %one %one %one",
+    );
+    let mut declared = listed.clone();
+    declared.entry_points[0].listed_bindings.clear();
+    assert_eq!(merge(&[declared.clone()]).bindings, []);
+
+    let kept = PipelineLayout::with_declared([(&declared, &declared.entry_points[0])]);
+    let layouts = [merge(&[listed]), merge(&[traced]), kept];
+    assert_eq!(layouts[0].bindings.len(), 1);
+    assert_eq!(HashSet::<_>::from_iter(&layouts).len(), 2);
+    assert_eq!(
+        HashSet::<_>::from_iter(layouts.iter().map(PipelineLayout::key)).len(),
+        1
+    );
 }
