@@ -90,12 +90,12 @@ impl<'s> Writer<'s, '_> {
         let first = code
             .get(..inputs)
             .filter(|run| in_order(survey, run, Opcode::GraphInputARM));
-        let arguments: Vec<_> = first
+        let fetches: Vec<_> = first
             .unwrap_or_default()
             .iter()
             .map(|&(op, _)| op)
             .collect();
-        let mut code = &code[arguments.len()..];
+        let mut code = &code[fetches.len()..];
         let last = code
             .len()
             .checked_sub(outputs + 1)
@@ -105,13 +105,16 @@ impl<'s> Writer<'s, '_> {
 
         self.locals.start(Layout::flat(1));
         self.constructs_constants = false;
-        let arguments = self.declare_arguments(&arguments)?;
+        let arguments = self.declare_arguments(&fetches)?;
         code.iter()
             .try_for_each(|&(op, _)| self.declare(op, RegionIndex::ROOT))?;
         let opened = self.open(Statement {
             arguments,
             ..op.into()
         })?;
+        for id in fetches.iter().filter_map(OpRef::result) {
+            self.annotate(id, false)?;
+        }
         let unused = mem::take(&mut self.lifter.inline.unused_graph_constants);
         self.house(unused)?;
         code.iter()

@@ -57,6 +57,8 @@ pub(super) struct Survey<'m> {
     /// The kinds of decoration that a group applies.
     pub grouped: BTreeSet<DecorationKind>,
     pub graph_entries: HashSet<Id>,
+    /// The results in the graphs that have ended so far.
+    graph_values: HashSet<Id>,
     /// The strings that lines name.
     pub files: BTreeSet<Id>,
     /// Local ids that a non-semantic op names where they are no values, each with a number.
@@ -136,19 +138,23 @@ impl<'m> Survey<'m> {
             must_differ: HashSet::new(),
             grouped: BTreeSet::new(),
             graph_entries: HashSet::new(),
+            graph_values: HashSet::new(),
             files: BTreeSet::new(),
             anchors: BTreeMap::new(),
             has_blocks: false,
         };
-        let mut is_local = false;
+        // That of the function or the graph that is open.
+        let mut head = None;
         for op in module.ops() {
+            let is_local = head.is_some();
             survey.note_uses(op, info(op)?, is_local);
             if !is_local || is_plain(op) {
                 survey.outer.push_sparingly(op.handle());
             }
             match op.opcode() {
-                Opcode::Function | Opcode::GraphARM => is_local = true,
-                Opcode::FunctionEnd | Opcode::GraphEndARM => is_local = false,
+                Opcode::Function | Opcode::GraphARM => head = Some(op),
+                Opcode::FunctionEnd => head = None,
+                Opcode::GraphEndARM => survey.note_graph(head.take(), op),
                 _ => survey.note_special(op),
             }
         }
@@ -201,6 +207,13 @@ impl<'m> Survey<'m> {
         });
     }
 
+    fn note_graph(&mut self, head: Option<OpRef<'m>>, end: OpRef<'m>) {
+        let first = head.and_then(|head| head.next());
+        let body = core::iter::successors(first, OpRef::next);
+        let body = body.take_while(|op| op.handle() != end.handle());
+        self.graph_values.extend(body.filter_map(|op| op.result()));
+    }
+
     fn note_anchors(&mut self, user: OpRef<'m>) {
         let function_of = |op: OpRef| op.parent_function().map(|function| function.id());
         user.for_each_id(|at, role| {
@@ -213,7 +226,8 @@ impl<'m> Survey<'m> {
                 return;
             }
             let home = function_of(op);
-            if home.is_some() && (home != function_of(user) || op.opcode() == Opcode::Label) {
+            let is_out_of_reach = home != function_of(user) || op.opcode() == Opcode::Label;
+            if home.is_some() && is_out_of_reach || self.graph_values.contains(&id) {
                 let number = self.anchors.len() as u32;
                 self.anchors.entry(id).or_insert(number);
                 self.usage[id].add(Usage::LOCAL);
