@@ -140,6 +140,22 @@ impl Cfg {
             .collect()
     }
 
+    /// The blocks in an order that a function may have them in: each after its dominators, and a
+    /// construct ahead of its merge block. Those that neither a branch nor a merge op leads to are
+    /// left out.
+    pub fn structured_order(&self) -> Vec<Block> {
+        // What a walk takes first ends up last.
+        let mut edges = Vec::new();
+        for from in self.outlines.nodes() {
+            let outline = &self.outlines[from];
+            let declared = outline.merge.into_iter().chain(outline.continue_target);
+            let targets = self.forward.targets(from).iter().rev().copied();
+            edges.extend(declared.chain(targets).map(|to| (from, to)));
+        }
+        let order = Graph::new(self.outlines.len(), &edges).post_order(&[Node::FIRST]);
+        order.into_iter().rev().map(|it| self.block(it)).collect()
+    }
+
     fn neighbours<'a>(
         &'a self,
         graph: &'a Graph,

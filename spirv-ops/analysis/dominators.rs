@@ -5,13 +5,13 @@ use super::{
     graph::{Graph, Node, NodeMap, Step},
 };
 use crate::Block;
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
 /// Which blocks lie on every path from the entry to a block.
 #[derive(Clone, Debug)]
 pub struct Dominators<'c> {
-    cfg: &'c Cfg,
+    pub(super) cfg: &'c Cfg,
     pub(crate) tree: DominatorTree,
 }
 
@@ -39,6 +39,25 @@ impl<'c> Dominators<'c> {
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
         let nodes = self.cfg.node(dominator).zip(self.cfg.node(block));
         nodes.is_some_and(|(dominator, node)| self.tree.dominates(dominator, node))
+    }
+
+    /// The reachable blocks in a walk of the tree: each is followed by all that it dominates.
+    pub fn preorder(&self) -> Vec<Block> {
+        let Some(&entry) = self.cfg.blocks().first() else {
+            return Vec::new();
+        };
+        let mut blocks = vec![entry; self.tree.order.len()];
+        for &node in &self.tree.order {
+            blocks[self.tree.span(node).start as usize] = self.cfg.block(node);
+        }
+        blocks
+    }
+
+    /// The positions in [`Self::preorder`] of a block and of those that it dominates. An
+    /// unreachable block has none.
+    pub fn subtree(&self, block: Block) -> Range<u32> {
+        let node = self.cfg.node(block);
+        node.map_or(0..0, |node| self.tree.span(node))
     }
 }
 
@@ -115,6 +134,11 @@ impl DominatorTree {
     #[inline]
     pub fn is_reachable(&self, node: Node) -> bool {
         !self.nodes[node].span.is_empty()
+    }
+
+    #[inline]
+    pub fn span(&self, node: Node) -> Range<u32> {
+        self.nodes[node].span.clone()
     }
 
     #[inline]

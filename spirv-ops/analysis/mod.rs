@@ -5,6 +5,7 @@
 //! them again after an edit. [`Ty`], [`Chain`], [`Variable`] and [`Integer`] read one op, and need
 //! none.
 
+mod algebra;
 mod calls;
 mod cfg;
 mod chain;
@@ -15,11 +16,14 @@ mod constructs;
 mod dominators;
 mod entry_points;
 mod environment;
+mod float_controls;
+mod frontiers;
 mod graph;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) mod interface;
 pub(crate) mod layout;
 mod model;
+mod mutability;
 #[cfg(feature = "verify")]
 mod part;
 mod pointers;
@@ -32,21 +36,25 @@ mod types;
 mod variable;
 
 pub use crate::ir::{Applied, Decorations};
+pub use algebra::{Algebra, Bearing, Element, Purity};
 pub use calls::{Calls, Reach};
 pub use cfg::Cfg;
 pub use chain::Chain;
 pub use class::Class;
 pub use constants::{
-    ConstantError, ConstantProblem, Constants, Evaluated, Integer, ParseSpecValueError, SpecValue,
-    Specialization,
+    ConstantError, ConstantProblem, Constants, Evaluated, Integer, Literal, ParseSpecValueError,
+    SpecKey, SpecValue, Specialization,
 };
 pub use dominators::Dominators;
 pub use entry_points::{EntryPoint, EntryPoints, Mode};
 pub use environment::{Environment, UnknownEnvironment};
+pub use float_controls::FloatControls;
+pub use frontiers::Frontiers;
 pub use layout::{
     LayoutError, LayoutRules, Layouts, MatrixOrder, MemberLayout, StructLayout, TypeLayout,
 };
 pub use model::Analyses;
+pub use mutability::Mutability;
 pub use pointers::{
     Access, Heap, HeapAccess, MemberAccess, Pointer, Sampling, TooManyUses, Uses,
     variable_pointer_capability,

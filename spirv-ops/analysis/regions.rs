@@ -112,6 +112,11 @@ impl<'r> Region<'r> {
         Some(cfg.block(cfg.outlines[self.header_node()?].continue_target?))
     }
 
+    /// Whether it is a switch or lies in one, with no loop between. A break then leaves that switch.
+    pub fn is_in_switch(&self) -> bool {
+        self.construct().switch_merge.is_some()
+    }
+
     /// The region around it.
     pub fn parent(&self) -> Option<Self> {
         Some(self.regions.region(self.construct().parent?))

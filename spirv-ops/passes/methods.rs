@@ -73,8 +73,8 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// If the module is invalid or has opaque words, a type cannot hold its value, or the values
-    /// make the module invalid, as an array length of 0 does. It is then as it was.
+    /// If the module is invalid or has opaque words, a value is for no constant or does not suit
+    /// it, or the values make the module invalid, as an array length of 0 does. It is then as it was.
     pub fn specialize(&mut self, options: &SpecializeOptions) -> Result<(), PassError> {
         specialize::run(self, options)
     }

@@ -2,7 +2,7 @@
 
 use spirv_ops::{
     Function, Id, Module, Value,
-    analysis::{Analyses, Chain, Entries, Holds},
+    analysis::{Analyses, Cfg, Chain, Dominators, Entries, Frontiers, Holds},
     op,
     passes::DceOptions,
     spec::{Decoration, DecorationKind, ExecutionModel},
@@ -267,4 +267,35 @@ fn decorations_come_through_groups_and_follow_edits() {
         Some(1)
     );
     assert_eq!(decorations.literal(b, DecorationKind::Binding), Some(7));
+}
+
+#[test]
+fn iterated_frontiers_are_where_definitions_meet() {
+    let body = "OpBranch %header
+        %header = OpLabel
+        OpLoopMerge %exit %next None
+        OpBranch %body
+        %body = OpLabel
+        OpSelectionMerge %join None
+        OpBranchConditional %true %then %join
+        %then = OpLabel
+        OpBranch %join
+        %join = OpLabel
+        OpBranch %next
+        %next = OpLabel
+        OpBranchConditional %true %header %exit
+        %exit = OpLabel";
+    let module = shader("", "", "", body);
+    let block = |name| module.block(id(&module, name)).unwrap().id();
+    let cfg = Cfg::new(module.function(id(&module, "main")).unwrap());
+    let dominators = Dominators::new(&cfg);
+    let mut frontiers = Frontiers::new(&dominators);
+    let entry = cfg.blocks()[0];
+    let mut of_then = |within, max_edges| frontiers.iterated([block("then")], within, max_edges);
+    assert_eq!(of_then(entry, 3), None);
+    assert_eq!(
+        of_then(entry, 4),
+        Some(vec![block("join"), block("header")])
+    );
+    assert_eq!(of_then(block("body"), 4), Some(vec![block("join")]));
 }

@@ -28,10 +28,7 @@ impl<'a> Job<'a> {
     pub fn run(args: &'a Args, input: &Path) -> Result<Optimized> {
         let rules = check::for_passes(args.rules.options());
         let module = args.read.allowing(&rules).module(input)?;
-        let applies = |given: &&SpecValue| {
-            let mut constants = module.spec_constants();
-            constants.any(|it| it.spec_id == given.spec_id)
-        };
+        let applies = |given: &&SpecValue| given.is_for(&module);
         let mut job = Self {
             args,
             values: args.settings.spec.iter().filter(applies).cloned().collect(),

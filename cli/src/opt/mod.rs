@@ -112,8 +112,8 @@ fn refuse_unused_values(args: &Args, results: &[&Optimized]) -> Result<()> {
     for given in &args.settings.spec {
         ensure!(
             results.iter().any(|it| it.values.contains(given)),
-            "--spec: no input has a constant with spec id {}",
-            given.spec_id
+            "--spec: no input has a constant with {}",
+            given.key
         );
     }
     Ok(())

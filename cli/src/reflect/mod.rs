@@ -17,7 +17,7 @@ use pipeline::PipelineReport;
 use report::{ModuleReport, UsedMembers};
 use serde::Serialize;
 use spirv_ops::{
-    analysis::{SpecValue, Specialization},
+    analysis::{SpecKey, SpecValue, Specialization},
     reflect::Reflection,
 };
 use std::{
@@ -122,12 +122,13 @@ fn check_selection(
             bail!("no module has an entry point named \"{name}\"");
         }
     }
-    for id in specialization.spec_ids() {
-        if !reflections()
-            .flat_map(|it| &it.spec_constants)
-            .any(|it| it.spec_id == id)
-        {
-            io::report(format_args!("warning: no module has the spec id {id}"));
+    for given in specialization.values() {
+        let mut constants = reflections().flat_map(|it| &it.spec_constants);
+        if !constants.any(|it| match &given.key {
+            SpecKey::Name(name) => it.name.as_ref() == Some(name),
+            key => *key == SpecKey::Id(it.spec_id),
+        }) {
+            io::report(format_args!("warning: no module has {}", given.key));
         }
     }
     Ok(())

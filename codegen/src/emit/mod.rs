@@ -1,6 +1,7 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
 mod accesses;
+mod algebra;
 mod assembly;
 pub(crate) mod builders;
 pub(crate) mod clashes;
@@ -48,6 +49,9 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("effects", effects::emit).reading(effects::KEYS),
     Emitter::new("accesses", accesses::emit)
         .reading(accesses::KEYS)
+        .for_feature("analysis"),
+    Emitter::new("algebra", algebra::emit)
+        .reading(algebra::KEYS)
         .for_feature("analysis"),
     Emitter::new("classes", constraints::classes::emit).for_feature("analysis"),
     Emitter::new("pipeline", pipeline::emit)

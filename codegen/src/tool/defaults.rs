@@ -34,6 +34,18 @@ const FACTS: &[Fact] = &[
         "it has effects, so no pass removes it",
     ),
     fact(
+        &[
+            "purity",
+            "commutative",
+            "involution",
+            "neutral",
+            "absorbing",
+            "with_itself",
+        ],
+        gives_value,
+        "the optimizer neither folds nor merges it",
+    ),
+    fact(
         &["traits"],
         is_core,
         "none, but for a type or a constant by its name",

@@ -19,11 +19,13 @@ pub struct ConstantError {
 pub enum ConstantProblem {
     /// It is no constant, or is used before its definition.
     NotConstant,
-    /// The module is right, but only a device knows the value: an address, for instance.
+    /// The module is right, but only a device knows the value: an address, or a float under
+    /// another rounding mode.
     NotKnown,
     /// A division or a remainder by zero.
     DivisionByZero,
-    /// A signed division, or a conversion from a float, whose result the type cannot hold.
+    /// The type cannot hold the result of a signed division, of a conversion from a float, or of an
+    /// op that must not wrap.
     Overflow,
     /// A shift by the width of the type or more.
     ShiftTooFar,
@@ -36,6 +38,18 @@ pub enum ConstantProblem {
     /// Its type cannot hold the value that was given for its `SpecId`.
     #[non_exhaustive]
     Unfit {
+        /// The `SpecId`.
+        spec_id: u32,
+    },
+    /// It is a float and was given a `0x` integer, which may be meant as a number or as its bits.
+    #[non_exhaustive]
+    AmbiguousValue {
+        /// The `SpecId`.
+        spec_id: u32,
+    },
+    /// It was given two values, or the name that picks it also picks another `SpecId`.
+    #[non_exhaustive]
+    AmbiguousKey {
         /// The `SpecId`.
         spec_id: u32,
     },
@@ -60,6 +74,20 @@ impl fmt::Display for ConstantError {
                 return write!(
                     f,
                     "the type of {value} cannot hold the value given for spec id {spec_id}"
+                );
+            }
+            ConstantProblem::AmbiguousValue { spec_id } => {
+                return write!(
+                    f,
+                    "spec id {spec_id} is a float, so a 0x value could be a number or its bits; \
+                     write it in decimal"
+                );
+            }
+            ConstantProblem::AmbiguousKey { spec_id } => {
+                return write!(
+                    f,
+                    "spec id {spec_id} is given two values, or shares its name with another; \
+                     give it once, by id"
                 );
             }
         };

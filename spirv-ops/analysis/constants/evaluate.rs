@@ -7,12 +7,13 @@ use super::{
 };
 use crate::{
     Module, OpRef, Type, Value,
-    ir::Constant,
+    analysis::FloatControls,
+    ir::{Constant, SpecConstant},
     op,
-    spec::{Capability, DecorationKind, Opcode},
+    spec::{Capability, Opcode},
 };
 use alloc::vec::Vec;
-use core::{fmt, iter};
+use core::{cell::OnceCell, fmt, iter};
 
 /// A snapshot of the values of a module's constants, specialization constants included.
 ///
@@ -36,24 +37,25 @@ pub struct Constants<'m> {
 }
 
 impl<'m> Constants<'m> {
-    /// Evaluates with the given values, and the defaults for the rest.
+    /// Evaluates with the given values, and the defaults for the rest. As in Vulkan, a value for a
+    /// constant that the module lacks is ignored.
     ///
     /// # Errors
     ///
-    /// If the type of a constant cannot hold the value that is given for it.
+    /// If the type of a constant cannot hold the value that is given for it, or that is ambiguous.
     pub fn new(module: &'m Module, given: &Specialization) -> Result<Self, ConstantError> {
         let mut constants = Self::of_literals(module);
         if !given.is_empty() {
             constants.specialize(given)?;
         }
-        module.globals().for_each(|op| constants.evaluate(op));
+        constants.evaluate_all();
         Ok(constants)
     }
 
     /// Evaluates with the defaults.
     pub fn with_defaults(module: &'m Module) -> Self {
         let mut constants = Self::of_literals(module);
-        module.globals().for_each(|op| constants.evaluate(op));
+        constants.evaluate_all();
         constants
     }
 
@@ -95,34 +97,37 @@ impl<'m> Constants<'m> {
     fn specialize(&mut self, given: &Specialization) -> Result<(), ConstantError> {
         let module = self.store.module;
         let is_kernel = module.capabilities().any(|it| it == Capability::Kernel);
-        for op in module.globals() {
-            let (Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse) =
-                op.opcode()
-            else {
+        let values = given.resolve(module)?;
+        for constant in module.spec_constants() {
+            let SpecConstant { value, spec_id, .. } = constant;
+            let (Some(given), Some(ty)) = (values.get(&spec_id), module.type_of(value)) else {
                 continue;
             };
-            let Some((value, ty)) = result_of(op) else {
-                continue;
-            };
-            let decoration = module.decoration(value, DecorationKind::SpecId);
-            if let Some(spec_id) = decoration.and_then(|it| it.spec_id())
-                && let Some(constant) = given.get(spec_id)
-            {
-                let scalar = ScalarType::of(module, ty)
-                    .and_then(|ty| Some(Scalar::new(ty, ty.bits_of(constant, is_kernel)?)));
-                let problem = ConstantProblem::Unfit { spec_id };
-                let scalar = scalar.ok_or(ConstantError { value, problem })?;
-                let datum = Datum::new(ty, Content::Scalar(scalar));
-                self.store.define(value, Ok(datum));
+            if given.is_hexadecimal && matches!(constant.default, Constant::Float(_)) {
+                let problem = ConstantProblem::AmbiguousValue { spec_id };
+                return Err(ConstantError { value, problem });
             }
+            let scalar = ScalarType::of(module, ty)
+                .and_then(|ty| Some(Scalar::new(ty, ty.bits_of(&given.value, is_kernel)?)));
+            let problem = ConstantProblem::Unfit { spec_id };
+            let scalar = scalar.ok_or(ConstantError { value, problem })?;
+            let datum = Datum::new(ty, Content::Scalar(scalar));
+            self.store.define(value, Ok(datum));
         }
         Ok(())
     }
 
+    fn evaluate_all(&mut self) {
+        let module = self.store.module;
+        let controls = OnceCell::new();
+        let controls = || *controls.get_or_init(|| FloatControls::of_module(module));
+        module.globals().for_each(|op| self.evaluate(op, controls));
+    }
+
     /// Operands stand before their users, so one pass in order needs no recursion.
-    fn evaluate(&mut self, op: OpRef) {
+    fn evaluate(&mut self, op: OpRef, controls: impl Fn() -> FloatControls) {
         if let Some(operation) = op.cast::<op::SpecConstantOp>() {
-            let outcome = operation::evaluate(&mut self.store, operation);
+            let outcome = operation::evaluate(&mut self.store, operation, controls());
             return self.store.define(operation.result(), outcome);
         }
         let is_replicated = match op.opcode() {

@@ -1,7 +1,9 @@
 //! The values of constants: integers read where they stand, and specialization constants evaluated.
 
+mod conditions;
 mod error;
 mod evaluate;
+mod fold;
 mod integer;
 mod operation;
 mod scalar;
@@ -10,5 +12,6 @@ mod store;
 
 pub use error::{ConstantError, ConstantProblem};
 pub use evaluate::{Constants, Evaluated};
+pub use fold::Literal;
 pub use integer::Integer;
-pub use specialization::{ParseSpecValueError, SpecValue, Specialization};
+pub use specialization::{ParseSpecValueError, SpecKey, SpecValue, Specialization};

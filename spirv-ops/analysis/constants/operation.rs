@@ -3,19 +3,21 @@
 use super::{
     ConstantError,
     ConstantProblem::{self, IndexOutOfRange, Malformed, NotKnown},
-    scalar::{self, Scalar, ScalarType},
+    conditions::Conditions,
+    scalar::{Scalar, ScalarType},
     store::{Content, Datum, Outcome, Store},
 };
-use crate::{
-    Type, Value, op,
-    spec::{DecorationKind, Opcode},
-};
+use crate::{Type, Value, analysis::FloatControls, op, spec::Opcode};
 use alloc::{vec, vec::Vec};
 
 /// The component of a shuffle that comes from neither vector.
 const UNDEFINED_COMPONENT: usize = u32::MAX as usize;
 
-pub(super) fn evaluate(store: &mut Store, op: op::SpecConstantOp) -> Outcome {
+pub(super) fn evaluate(
+    store: &mut Store,
+    op: op::SpecConstantOp,
+    controls: FloatControls,
+) -> Outcome {
     let mut operands = Vec::new();
     let mut indexes = Vec::new();
     for operand in op.operands().skip(1) {
@@ -25,6 +27,7 @@ pub(super) fn evaluate(store: &mut Store, op: op::SpecConstantOp) -> Outcome {
         }
     }
     let mut operation = Operation {
+        conditions: Conditions::of(store.module, op.result(), controls),
         store,
         value: op.result(),
         ty: op.result_type(),
@@ -38,6 +41,7 @@ pub(super) fn evaluate(store: &mut Store, op: op::SpecConstantOp) -> Outcome {
 
 struct Operation<'s, 'm> {
     store: &'s mut Store<'m>,
+    conditions: Conditions,
     value: Value,
     ty: Type,
 }
@@ -52,13 +56,13 @@ impl Operation<'_, '_> {
             (Opcode::VectorShuffle, &[first, second]) => self.shuffle(first?, second?, indexes),
             (Opcode::Select, &[condition, yes, no]) => self.select(condition?, yes, no),
             (Opcode::Bitcast, &[operand]) => self.bitcast(operand?),
-            _ if depends_on_device(opcode) || self.has_own_rounding(opcode) => {
-                Err(self.error(NotKnown))
-            }
+            _ if depends_on_device(opcode) => Err(self.error(NotKnown)),
             (_, &[operand]) => {
                 let operand = self.scalars(operand?)?;
                 let ty = self.scalar_type()?;
-                let results = operand.iter().map(|&it| scalar::unary(opcode, ty, it));
+                let results = operand
+                    .iter()
+                    .map(|&it| self.conditions.apply(opcode, ty, &[it]));
                 self.assemble(results.collect())
             }
             (_, &[left, right]) => {
@@ -66,7 +70,8 @@ impl Operation<'_, '_> {
                 let right = self.scalars(right?)?;
                 let ty = self.scalar_type()?;
                 let pairs = left.into_iter().zip(right);
-                let results = pairs.map(|(left, right)| scalar::binary(opcode, ty, left, right));
+                let results =
+                    pairs.map(|(left, right)| self.conditions.apply(opcode, ty, &[left, right]));
                 self.assemble(results.collect())
             }
             _ => Err(self.error(Malformed)),
@@ -78,20 +83,6 @@ impl Operation<'_, '_> {
             value: self.value,
             problem,
         }
-    }
-
-    /// Whether it is a conversion that a decoration tells to round or to saturate.
-    fn has_own_rounding(&self, opcode: Opcode) -> bool {
-        let changes_rounding = |kind| {
-            matches!(
-                kind,
-                DecorationKind::FPRoundingMode
-                    | DecorationKind::SaturatedConversion
-                    | DecorationKind::SaturatedToLargestFloat8NormalConversionEXT
-            )
-        };
-        let decorations = || self.store.module.decorations(self.value);
-        is_conversion(opcode) && decorations().any(|it| changes_rounding(it.kind()))
     }
 
     fn part(&mut self, whole: Datum, index: usize) -> Outcome<Outcome> {
@@ -214,19 +205,6 @@ impl Operation<'_, '_> {
         };
         self.assemble(bits.chunks(ty.width() as usize).map(join).collect())
     }
-}
-
-fn is_conversion(opcode: Opcode) -> bool {
-    matches!(
-        opcode,
-        Opcode::SConvert
-            | Opcode::UConvert
-            | Opcode::FConvert
-            | Opcode::ConvertFToS
-            | Opcode::ConvertFToU
-            | Opcode::ConvertSToF
-            | Opcode::ConvertUToF
-    )
 }
 
 /// Addresses, that of a null pointer included, and the share of a matrix that an invocation holds.

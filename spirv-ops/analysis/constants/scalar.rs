@@ -3,6 +3,7 @@
 use super::ConstantProblem::{self, DivisionByZero, Malformed, NotKnown, Overflow, ShiftTooFar};
 use crate::{
     Module, Type,
+    analysis::Element,
     ir::Constant,
     spec::{
         Opcode,
@@ -52,6 +53,28 @@ impl ScalarType {
             }
             _ => Err(Malformed),
         }
+    }
+
+    /// Whether it is no float, or one of IEEE 754.
+    pub fn is_standard(self) -> bool {
+        matches!(
+            self.float_format(),
+            Ok(FloatFormat::HALF | FloatFormat::SINGLE | FloatFormat::DOUBLE) | Err(Malformed)
+        )
+    }
+
+    /// The scalar that an element is in this type.
+    pub fn element(self, element: Element) -> Option<Scalar> {
+        let bits = match (self.float_format(), element) {
+            (Ok(format), Element::Zero) => format.encode(0.0)?.into(),
+            (Ok(format), Element::NegativeZero) => format.encode(-0.0)?.into(),
+            (Ok(format), Element::One) => format.encode(1.0)?.into(),
+            (Err(Malformed), Element::Zero) => 0,
+            (Err(Malformed), Element::One) => 1,
+            (Err(Malformed), Element::AllBits) => u128::MAX,
+            _ => return None,
+        };
+        Some(Scalar::new(self, bits))
     }
 
     /// The bits of a client's value, if the type can hold it. A kernel's integers have no sign of
@@ -107,11 +130,38 @@ impl Scalar {
         Ok(extend(self.unsigned()?, self.ty.width(), true).cast_signed())
     }
 
-    fn float(self) -> Outcome<f64> {
+    /// An integer as one of the two ways reads it, if an `i128` can hold that.
+    pub fn integer(self, is_signed: bool) -> Option<i128> {
+        match is_signed {
+            true => self.signed().ok(),
+            false => self.unsigned().ok()?.try_into().ok(),
+        }
+    }
+
+    pub fn is_denormal(self) -> bool {
+        let magnitude = self.bits & (self.sign_bit() - 1);
+        let format = self.ty.float_format();
+        format.is_ok_and(|it| magnitude != 0 && magnitude >> it.fraction_bits == 0)
+    }
+
+    /// Whether every device keeps it: it is no float, or a zero or a normal one of IEEE 754.
+    pub fn is_ordinary(self) -> bool {
+        self.ty.is_standard() && self.float().ok().is_none_or(f64::is_finite) && !self.is_denormal()
+    }
+
+    /// Whether relaxed precision keeps it.
+    pub fn fits_16_bits(self) -> bool {
+        match self.float() {
+            Ok(number) => number.is_finite() && quantize(number) == number,
+            Err(_) => self.bits <= i16::MAX as u128,
+        }
+    }
+
+    pub fn float(self) -> Outcome<f64> {
         Ok(self.ty.float_format()?.decode(self.bits as u64))
     }
 
-    fn sign_bit(self) -> u128 {
+    pub fn sign_bit(self) -> u128 {
         1 << (self.ty.width() - 1)
     }
 }
@@ -150,6 +200,9 @@ pub(super) fn binary(
         (ScalarType::Bool, ScalarType::Bool) => {
             logical(opcode, left.truth()?, right.truth()?)?.into()
         }
+        (ScalarType::Bool, ty) if !ty.is_int() => {
+            compare_floats(opcode, left.float()?, right.float()?)?.into()
+        }
         (ScalarType::Bool, _) => compare(opcode, left, right)?.into(),
         _ if result.is_int() => integer_arithmetic(opcode, left, right)?,
         _ => round(
@@ -184,6 +237,19 @@ fn compare(opcode: Opcode, left: Scalar, right: Scalar) -> Outcome<bool> {
         Opcode::SLessThanEqual => signed.is_le(),
         Opcode::SGreaterThan => signed.is_gt(),
         Opcode::SGreaterThanEqual => signed.is_ge(),
+        _ => return Err(Malformed),
+    })
+}
+
+fn compare_floats(opcode: Opcode, left: f64, right: f64) -> Outcome<bool> {
+    let order = left.partial_cmp(&right).ok_or(NotKnown)?;
+    Ok(match opcode {
+        Opcode::FOrdEqual | Opcode::FUnordEqual => order.is_eq(),
+        Opcode::FOrdNotEqual | Opcode::FUnordNotEqual => order.is_ne(),
+        Opcode::FOrdLessThan | Opcode::FUnordLessThan => order.is_lt(),
+        Opcode::FOrdLessThanEqual | Opcode::FUnordLessThanEqual => order.is_le(),
+        Opcode::FOrdGreaterThan | Opcode::FUnordGreaterThan => order.is_gt(),
+        Opcode::FOrdGreaterThanEqual | Opcode::FUnordGreaterThanEqual => order.is_ge(),
         _ => return Err(Malformed),
     })
 }

@@ -4,7 +4,7 @@ use super::common::{self, branch};
 use crate::{
     Block, Error, Function, Module, Op, OpRef, Value,
     analysis::{Cfg, Dominators, Regions},
-    ir::{FunctionRef, NewOp},
+    ir::NewOp,
     match_op, op,
     spec::Opcode,
 };
@@ -61,36 +61,60 @@ pub(super) fn continue_blocks(module: &Module, cfg: &Cfg) -> HashSet<Block> {
     found
 }
 
-/// Removes a function's unreachable blocks. See [`fold`].
-pub(super) fn prune(module: &mut Module, function: Function) -> Result<bool, Error> {
-    fold(module, function, &HashMap::new())
-}
-
-/// Has each block of `taken` branch to the block given for it, where the structure allows that,
-/// and removes the blocks that nothing reaches then. A merge block or a continue target that a
-/// header still names stays, emptied.
+/// Removes a function's unreachable blocks. A merge block or a continue target that a header still
+/// names stays, emptied.
 ///
 /// Does nothing and returns false if a loop would be left without its way back to the header.
-pub(super) fn fold(
-    module: &mut Module,
-    function: Function,
-    taken: &HashMap<Block, Block>,
-) -> Result<bool, Error> {
+pub(super) fn prune(module: &mut Module, function: Function) -> Result<bool, Error> {
     let view = common::function(module, function)?;
     if view.blocks().nth(1).is_none() {
         return Ok(true);
     }
-    match Plan::new(view, taken)? {
-        Some(plan) => plan.apply(module).map(|()| true),
+    match Edits::new(module, &Cfg::new(view), &HashMap::new())? {
+        Some(edits) => edits.apply(module).map(|()| true),
         None => Ok(false),
     }
+}
+
+/// Has each block of `taken` branch to the block given for it, where the structure allows that, and
+/// then prunes the function. Tells whether it changed anything.
+pub(super) fn fold(
+    module: &mut Module,
+    function: Function,
+    cfg: &Cfg,
+    taken: &HashMap<Block, Block>,
+) -> Result<bool, Error> {
+    let Some(edits) = Edits::new(module, cfg, taken)?.filter(|it| !it.is_empty()) else {
+        return Ok(false);
+    };
+    edits.apply(module)?;
+    restore_order(module, function)?;
+    Ok(true)
+}
+
+/// With fewer edges, a block may be dominated by one that stands after it.
+fn restore_order(module: &mut Module, function: Function) -> Result<(), Error> {
+    let cfg = Cfg::new(common::function(module, function)?);
+    let dominators = Dominators::new(&cfg);
+    let mut earlier = HashSet::new();
+    let is_in_order = cfg.blocks().iter().all(|&block| {
+        earlier.insert(block);
+        let dominator = dominators.immediate_dominator(block);
+        dominator.is_none_or(|it| earlier.contains(&it))
+    });
+    if !is_in_order {
+        for pair in cfg.structured_order().windows(2) {
+            module.move_after(pair[1], pair[0])?;
+        }
+    }
+    Ok(())
 }
 
 /// A value of a phi, or `None` if it is undefined, and the block that it comes from.
 type Incoming = (Option<Value>, Block);
 
 #[derive(Default)]
-struct Plan {
+struct Edits {
     /// Terminators, with what they become.
     terminators: Vec<(Op, NewOp)>,
     /// Phis, with the operands that they keep.
@@ -140,6 +164,11 @@ impl<'a> Flow<'a> {
         let cfg = self.cfg;
         let dominators = Dominators::new(cfg);
         let regions = Regions::new(cfg);
+        // Once the case is none, that branch would be a choice without a merge block.
+        let is_fallen_into_by_choice = |header: Block, case: Block| {
+            let mut sources = cfg.predecessors(case).filter(|&it| it != header);
+            sources.any(|it| cfg.successors(it).nth(1).is_some() && !dominators.dominates(case, it))
+        };
         for &block in cfg.blocks() {
             let Some(&target) = taken.get(&block) else {
                 continue;
@@ -158,9 +187,14 @@ impl<'a> Flow<'a> {
                         || header == Some(block) && cfg.successors(from).nth(1).is_none()
                 };
                 let end = common::terminator(self.module, block);
+                let is_switch = end.is_ok_and(|op| op.opcode() == Opcode::Switch);
+                let mut cases = cfg.successors(block).filter(|&it| it != selection.merge);
+                if is_switch && cases.any(|case| is_fallen_into_by_choice(block, case)) {
+                    continue;
+                }
                 if cfg.predecessors(selection.merge).all(is_plain) {
                     self.dissolved.insert(block);
-                } else if !end.is_ok_and(|op| op.opcode() == Opcode::Switch) {
+                } else if !is_switch {
                     continue;
                 }
             }
@@ -217,34 +251,40 @@ impl<'a> Flow<'a> {
     }
 }
 
-impl Plan {
-    fn new(function: FunctionRef, taken: &HashMap<Block, Block>) -> Result<Option<Self>, Error> {
-        let module = function.op().module();
-        let cfg = Cfg::new(function);
-        let mut flow = Flow::new(module, &cfg, taken);
-        let mut plan = Self::default();
+impl Edits {
+    fn new(
+        module: &Module,
+        cfg: &Cfg,
+        taken: &HashMap<Block, Block>,
+    ) -> Result<Option<Self>, Error> {
+        let mut flow = Flow::new(module, cfg, taken);
+        let mut edits = Self::default();
         if flow.folded.is_empty() && flow.reached.len() == cfg.blocks().len() {
-            return Ok(Some(plan));
+            return Ok(Some(edits));
         }
         if !flow.find_stubs() {
             return Ok(None);
         }
-        for block in function.blocks() {
+        for block in cfg.blocks().iter().filter_map(|&it| module.block(it)) {
             let id = block.id();
             if flow.reached.contains(&id) {
-                plan.fold_terminator(&flow, id)?;
-                plan.trim_phis(&flow, id);
+                edits.fold_terminator(&flow, id)?;
+                edits.trim_phis(&flow, id);
             } else if let Some(header) = flow.stubs.get(&id) {
                 let end = common::terminator(module, id)?;
                 let stub = header.map_or(NewOp::new(Opcode::Unreachable), branch);
-                plan.set_terminator(end, stub);
+                edits.set_terminator(end, stub);
                 let others = block.ops().take_while(|op| !op.is_terminator());
-                plan.erased.extend(others.map(|op| op.handle()));
+                edits.erased.extend(others.map(|op| op.handle()));
             } else {
-                plan.erased.push(block.label().handle());
+                edits.erased.push(block.label().handle());
             }
         }
-        Ok(Some(plan))
+        Ok(Some(edits))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.terminators.is_empty() && self.phis.is_empty() && self.erased.is_empty()
     }
 
     fn set_terminator(&mut self, old: OpRef, new: NewOp) {

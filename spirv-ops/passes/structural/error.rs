@@ -1,6 +1,12 @@
 //! Why a pass did nothing.
 
-use crate::{Error, analysis::ConstantError, diagnostic::Escaped, spec::Version, verify::Findings};
+use crate::{
+    Error, Value,
+    analysis::{ConstantError, SpecKey},
+    diagnostic::Escaped,
+    spec::Version,
+    verify::Findings,
+};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
@@ -16,6 +22,18 @@ pub enum PassError {
     Edit(Error),
     /// A value does not fit its specialization constant.
     Constant(ConstantError),
+    /// No specialization constant has the id or the name that a value was given for.
+    #[non_exhaustive]
+    UnknownConstant {
+        /// The id or the name.
+        key: SpecKey,
+    },
+    /// The composites that specialization computes are out of all proportion to the module.
+    #[non_exhaustive]
+    ConstantTooLarge {
+        /// The constant that passed the limit.
+        value: Value,
+    },
     /// No entry point has a name that was asked for.
     #[non_exhaustive]
     UnknownEntryPoint {
@@ -83,6 +101,12 @@ impl fmt::Display for PassError {
             }
             Self::Edit(error) => error.fmt(f),
             Self::Constant(error) => error.fmt(f),
+            Self::UnknownConstant { key } => write!(f, "no specialization constant has {key}"),
+            Self::ConstantTooLarge { value } => write!(
+                f,
+                "{value} takes the parts of computed composites above the limit of 262144, and 16 \
+                 more for each constant"
+            ),
             Self::UnknownEntryPoint { name, known } => {
                 write!(f, "no entry point is named {name:?}; ")?;
                 match known.len() {

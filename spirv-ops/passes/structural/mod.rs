@@ -9,6 +9,7 @@ mod debug_info;
 mod error;
 pub(super) mod inline;
 pub(super) mod link;
+pub(super) mod optimize;
 pub(super) mod specialize;
 pub(super) mod verified;
 
@@ -16,4 +17,5 @@ pub use dce::DceOptions;
 pub use error::PassError;
 pub use inline::InlineOptions;
 pub use link::LinkOptions;
-pub use specialize::{FoldBranches, SpecializeOptions};
+pub use optimize::OptimizeOptions;
+pub use specialize::{FoldBranches, Freeze, SpecializeOptions};

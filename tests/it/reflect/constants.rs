@@ -237,7 +237,9 @@ fn a_given_value_must_suit_its_type() {
     }
     assert_eq!(give("OpSpecConstant %f16 1", "70000"), None);
     assert_eq!(give("OpSpecConstantTrue %bool", "2"), None);
-    for text in ["4", "=5", "x=5", "4=", "4=five", "4=--1", "4=0x", "4=1e999"] {
+    for text in [
+        "4", "=5", "4x=5", "4=010", "4=-0", "4=", "4=five", "4=--1", "4=0x", "4=1e999",
+    ] {
         assert!(text.parse::<SpecValue>().is_err(), "{text}");
     }
 }

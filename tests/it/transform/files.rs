@@ -17,7 +17,10 @@ use spirv_ops::{
     Module,
     analysis::{SpecValue, Target},
     asm::{AssembleOptions, DisassembleOptions},
-    passes::{DceOptions, FoldBranches, InlineOptions, LinkOptions, PassError, SpecializeOptions},
+    passes::{
+        DceOptions, FoldBranches, Freeze, InlineOptions, LinkOptions, OptimizeOptions, PassError,
+        SpecializeOptions,
+    },
     verify,
 };
 use std::{
@@ -141,7 +144,19 @@ impl Case {
     /// Runs the pass that the flag names, if it names one.
     fn run_pass(&self, flag: &str, module: &mut Module) -> Result<(), PassError> {
         let verify = self.verify_options();
+        let optimizer = OptimizeOptions {
+            keep_bindings: self.has("--keep-bindings"),
+            verify: verify.clone(),
+            ..Default::default()
+        };
         match flag {
+            "-O" => module.optimize(&optimizer),
+            "--split-variables" => module.split_variables(&optimizer),
+            "--promote-variables" => module.promote_variables(&optimizer),
+            "--fold" => module.fold(&optimizer),
+            "--number-values" => module.number_values(&optimizer),
+            "--simplify-control-flow" => module.simplify_control_flow(&optimizer),
+            "--strip-nonsemantic" => module.run_verified(&verify, |it| Ok(it.strip_nonsemantic()?)),
             "--dce" => module.remove_dead_code(&DceOptions {
                 entry_points: self.values("--entry").map(Into::into).collect(),
                 keep_bindings: self.has("--keep-bindings"),
@@ -152,10 +167,14 @@ impl Case {
                 verify,
                 ..Default::default()
             }),
-            "--specialize" => module.specialize(&SpecializeOptions {
+            "--specialize" | "--specialize=given" => module.specialize(&SpecializeOptions {
                 values: (self.values("--spec"))
                     .map(|it| it.parse::<SpecValue>().unwrap())
                     .collect(),
+                freeze: match flag {
+                    "--specialize" => Freeze::All,
+                    _ => Freeze::Given,
+                },
                 fold_branches: match self.values("--fold-branches").next() {
                     Some("all") => FoldBranches::All,
                     Some("none") => FoldBranches::None,
@@ -196,6 +215,8 @@ impl Case {
         let (input, names) = self.assemble(&self.text);
         if self.is_link() {
             (self.link(&input), None)
+        } else if self.has("-O") {
+            (self.opt(&input), None)
         } else {
             (self.opt(&input), Some(names))
         }
@@ -214,8 +235,14 @@ impl Case {
             ..Default::default()
         };
         let mut text = module.to_assembly_with(&options).unwrap();
+        let version = module.header().version();
         if let Some(names) = names {
-            let again = self.opt(&module).unwrap().to_assembly_with(&options);
+            let again = match self.opt(&module) {
+                // The first run has frozen it.
+                Err(PassError::UnknownConstant { .. }) => module,
+                again => again.unwrap(),
+            };
+            let again = again.to_assembly_with(&options);
             assert_eq!(
                 again.unwrap(),
                 text,
@@ -227,7 +254,7 @@ impl Case {
                 name.map_or(number, String::as_str).to_owned()
             });
         }
-        format!("; version: {}\n{text}", module.header().version())
+        format!("; version: {version}\n{text}")
     }
 }
 

@@ -11,7 +11,11 @@ mod random;
 mod specialize;
 
 use crate::modules;
-use spirv_ops::{Module, passes::PassError, spec::Opcode};
+use spirv_ops::{
+    Module,
+    passes::{PassError, SpecializeOptions},
+    spec::Opcode,
+};
 
 /// A compute shader with these annotations, globals and functions. It must define `%main`.
 fn shader(annotations: &str, rest: &str) -> Module {
@@ -68,6 +72,15 @@ fn after(module: &Module, pass: impl Fn(&mut Module) -> Result<(), PassError>) -
     module
 }
 
+/// Specializes with those of the values that the module still has a constant for.
+fn specialize(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
+    let values = options.values.values().filter(|it| it.is_for(module));
+    module.specialize(&SpecializeOptions {
+        values: values.cloned().collect(),
+        ..options.clone()
+    })
+}
+
 /// Why a pass refuses a module, which it must leave as it was.
 #[track_caller]
 fn refusal(module: &Module, pass: impl Fn(&mut Module) -> Result<(), PassError>) -> String {
@@ -96,7 +109,9 @@ fn fixture(name: &str) -> Module {
 #[test]
 fn passes_refuse_invalid_and_opaque_modules_and_leave_them() {
     type Pass = fn(&mut Module) -> Result<(), PassError>;
-    let passes: [Pass; 4] = [
+    let passes: [Pass; 6] = [
+        |module| module.optimize(&Default::default()),
+        |module| module.fold(&Default::default()),
         |module| module.remove_dead_code(&Default::default()),
         |module| module.inline_calls(&Default::default()),
         |module| module.specialize(&Default::default()),

@@ -3,7 +3,7 @@
 use super::{
     after,
     programs::{SLOTS, library, program},
-    valid,
+    specialize, valid,
 };
 use crate::{modules::spirv_val, vulkan};
 use spirv_ops::{
@@ -42,7 +42,7 @@ fn variants(seed: u64) -> Vec<(&'static str, Module)> {
         ..Default::default()
     };
 
-    let specialized = after(&valid(&program(seed, false)), |it| it.specialize(&options));
+    let specialized = after(&valid(&program(seed, false)), |it| specialize(it, &options));
     let inlined = after(&original, |it| it.inline_calls(&Default::default()));
     assert_eq!(super::count(&inlined, Opcode::FunctionCall), 0);
     let trimmed = after(&original, |it| it.remove_dead_code(&Default::default()));
@@ -50,9 +50,11 @@ fn variants(seed: u64) -> Vec<(&'static str, Module)> {
     let linked = Module::link(&[&parts[0], &parts[1]], &Default::default()).unwrap();
     let all = after(&linked, |it| {
         it.inline_calls(&Default::default())?;
-        it.specialize(&options)?;
+        specialize(it, &options)?;
         it.remove_dead_code(&Default::default())
     });
+    let optimized = after(&original, |it| it.optimize(&Default::default()));
+    let frozen = after(&specialized, |it| it.optimize(&Default::default()));
     vec![
         ("nothing", original),
         ("specialize", specialized),
@@ -60,6 +62,8 @@ fn variants(seed: u64) -> Vec<(&'static str, Module)> {
         ("dce", trimmed),
         ("link", linked),
         ("all", all),
+        ("optimize", optimized),
+        ("specialize and optimize", frozen),
     ]
 }
 

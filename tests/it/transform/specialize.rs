@@ -1,6 +1,6 @@
 //! Specialization. The random programs cover folding in nested constructs.
 
-use super::{after, count, refusal, shader};
+use super::{after, count, refusal, shader, specialize};
 use crate::modules::{id, lines};
 use spirv_ops::{
     Module,
@@ -46,7 +46,7 @@ fn options(value: Option<u32>, fold_branches: FoldBranches) -> SpecializeOptions
 #[test]
 fn constants_and_operations_become_plain() {
     let module = after(&module(), |it| {
-        it.specialize(&options(Some(3), FoldBranches::None))
+        specialize(it, &options(Some(3), FoldBranches::None))
     });
     assert!(!lines(&module).concat().contains("Spec"));
     let number = |value| module.constant(value).unwrap().to_int::<u32>().unwrap();
@@ -60,7 +60,7 @@ fn constants_and_operations_become_plain() {
 #[test]
 fn the_options_say_which_branches_fold() {
     let stores = |value, folding| {
-        let module = after(&module(), |it| it.specialize(&options(value, folding)));
+        let module = after(&module(), |it| specialize(it, &options(value, folding)));
         count(&module, Opcode::Store)
     };
     assert_eq!(stores(Some(3), FoldBranches::Given), 0);
@@ -79,4 +79,42 @@ fn values_that_do_not_fit_are_refused() {
     );
     options.values = Specialization::new().with(7, 1.5_f32);
     assert!(refusal(&module(), |it| it.specialize(&options)).contains("spec id 7"));
+}
+
+/// `count` specialization constants, each the operation on the one before, on a table of `count`.
+fn chain_on_a_table(count: usize, operation: impl Fn(&str) -> String) -> Module {
+    let mut text = format!(
+        "%length = OpConstant %uint {count}
+        %table = OpTypeArray %uint %length
+        %flag = OpSpecConstantTrue %bool
+        %step0 = OpConstantComposite %table {}\n",
+        "%zero ".repeat(count)
+    );
+    for step in 0..count {
+        let operation = operation(&format!("%step{step}"));
+        text += &format!("%step{} = OpSpecConstantOp %table {operation}\n", step + 1);
+    }
+    text += "%main = OpFunction %void None %fn\n%entry = OpLabel\nOpReturn\nOpFunctionEnd";
+    shader("", &text)
+}
+
+#[test]
+fn large_constants_are_shared_or_refused() {
+    let selections = chain_on_a_table(600, |last| format!("Select %flag {last} {last}"));
+    let frozen = after(&selections, |it| it.specialize(&Default::default()));
+    assert_eq!(count(&frozen, Opcode::SpecConstantOp), 0);
+    assert_eq!(count(&frozen, Opcode::ConstantComposite), 1);
+
+    let inserts = chain_on_a_table(600, |last| format!("CompositeInsert %one {last} 0"));
+    let message = refusal(&inserts, |it| it.specialize(&Default::default()));
+    assert!(message.contains("above the limit"), "{message}");
+}
+
+#[test]
+fn an_id_and_a_name_must_not_disagree() {
+    let mut module = module();
+    module.set_name(id(100), "SIZE").unwrap();
+    let mut options = options(Some(3), FoldBranches::Given);
+    options.values = options.values.with_name("SIZE", 4_u32);
+    assert!(refusal(&module, |it| it.specialize(&options)).contains("two values"));
 }

@@ -1,14 +1,24 @@
 //! Writing the values of specialization constants as plain constants.
 
-use super::super::common;
-use crate::{
-    Error, Id, Module, Op, OpRef, Type,
-    analysis::{Constants, Evaluated},
-    ir::{NewOp, Place, TypeView},
-    spec::{DecorationKind, Opcode, Trait},
+use super::{
+    super::{common, error::PassError, optimize::values},
+    Freeze, SpecializeOptions,
 };
-use alloc::{vec, vec::Vec};
+use crate::{
+    Error, Id, Module, Op, OpRef, Type, Value,
+    analysis::{ConstantProblem, Constants, Decorations, Evaluated},
+    ir::{NewOp, Place},
+    spec::{DecorationKind, OpInfo, Opcode, Trait},
+};
+use alloc::{format, vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
+
+/// How many parts of composites may be written out, and how many more for each constant.
+const FREE_STEPS: usize = 1 << 18;
+const STEPS_PER_CONSTANT: usize = 16;
+
+/// A composite of more parts that equals an earlier constant gives way to that one.
+const MAX_REPEATED_PARTS: usize = 16;
 
 /// One step of a program for a stack of ids, which makes the parts of a constant before the whole.
 enum Step {
@@ -25,73 +35,138 @@ enum Step {
 }
 
 enum Change {
-    /// The op keeps its operands.
-    Opcode(Opcode),
+    /// The op and its continuations keep their operands.
+    Opcodes(Vec<(Op, Opcode)>),
     /// The op becomes what the last step makes.
     Steps(Vec<Step>),
+    /// Its users take this constant.
+    Alias(Id),
 }
 
-/// What becomes of each specialization constant that has a value.
-pub(super) struct Plan(Vec<(Op, Change)>);
+/// A specialization constant that becomes a plain one.
+pub(super) struct Frozen {
+    pub id: Id,
+    /// Whether it was given a value, or is computed from one that was.
+    pub is_given: bool,
+    change: Change,
+}
 
-impl Plan {
-    pub fn new(module: &Module, values: &Constants) -> Self {
-        let mut changes = Vec::new();
-        // Those that only a device can work out, and all that are made of them.
+impl Frozen {
+    /// In the module's order.
+    pub fn all(module: &Module, options: &SpecializeOptions) -> Result<Vec<Self>, PassError> {
+        let evaluated = Constants::new(module, &options.values).map_err(PassError::Constant)?;
+        let given = options.values.resolve(module);
+        let given = given.map_err(PassError::Constant)?;
+        let mut frozen = Vec::new();
+        let mut steps_left = FREE_STEPS;
+        let mut from_given = HashSet::new();
+        // Those that a pipeline can still set, those that only a device can work out, and all that
+        // are made of either.
+        let mut open = HashSet::new();
         let mut unknown = HashSet::new();
         for op in module.globals().filter(|op| op.is(Trait::Specialization)) {
             let Some(value) = op.result().and_then(|id| module.value(id)) else {
                 continue;
             };
-            let continuations = core::iter::successors(op.next(), OpRef::next);
-            let pieces = continuations
-                .take_while(|op| op.is(Trait::Continued))
-                .chain([op]);
-            let mut is_known = true;
-            for piece in pieces.clone() {
-                piece.for_each_use(|id| is_known &= !unknown.contains(&id));
+            let id = value.id();
+            let spec_id = Decorations::new(module).literal(id, DecorationKind::SpecId);
+            let has_value = spec_id.is_some_and(|it| given.contains_key(&it));
+            let stays_open = options.freeze == Freeze::Given && spec_id.is_some() && !has_value;
+            if stays_open || uses_any(op, &open) {
+                open.insert(id);
+                continue;
             }
-            if plain_opcode(op).is_some() && is_known {
-                let plain = |op: OpRef| Some((op.handle(), Change::Opcode(plain_opcode(op)?)));
-                changes.extend(pieces.filter_map(plain));
-            } else if let Ok(evaluated) = values.get(value) {
-                changes.push((op.handle(), Change::Steps(steps(evaluated))));
-            } else {
-                unknown.insert(value.id());
-            }
-        }
-        Self(changes)
-    }
-
-    pub fn apply(self, module: &mut Module) -> Result<(), Error> {
-        let mut leaves = HashMap::new();
-        for (op, change) in self.0 {
-            let old = module.op(op)?;
-            let result = old.result();
-            let new = match change {
-                Change::Opcode(opcode) => {
-                    let new = NewOp::new(opcode).operands(old.operands().map(|it| it.words()));
-                    old.result_type().into_iter().fold(new, NewOp::typed)
-                }
-                Change::Steps(steps) => run(module, op, steps, &mut leaves)?,
+            let Some(change) = change(op, value, &evaluated, uses_any(op, &unknown))? else {
+                unknown.insert(id);
+                continue;
             };
-            module.set_op(op, new)?;
-            if let Some(result) = result {
-                module.remove_decoration(result, DecorationKind::SpecId);
+            if let Change::Steps(steps) = &change {
+                let left = (steps_left + STEPS_PER_CONSTANT).checked_sub(steps.len());
+                steps_left = left.ok_or(PassError::ConstantTooLarge { value })?;
             }
+            let is_given = has_value || uses_any(op, &from_given);
+            from_given.extend(is_given.then_some(id));
+            frozen.push(Self {
+                id,
+                is_given,
+                change,
+            });
         }
-        Ok(())
+        Ok(frozen)
     }
 }
 
-/// The opcode of a composite once all its parts are plain.
+fn pieces(op: OpRef) -> impl Iterator<Item = OpRef> {
+    let later = core::iter::successors(op.next(), OpRef::next);
+    later.take_while(|op| op.is(Trait::Continued)).chain([op])
+}
+
+fn uses_any(op: OpRef, ids: &HashSet<Id>) -> bool {
+    let mut found = false;
+    pieces(op).for_each(|piece| piece.for_each_use(|id| found |= ids.contains(&id)));
+    found
+}
+
+/// What becomes of a constant, or `None` if it has no value.
+fn change(
+    op: OpRef,
+    value: Value,
+    constants: &Constants,
+    has_unknown_part: bool,
+) -> Result<Option<Change>, PassError> {
+    let evaluated = constants.get(value);
+    let is_scalar = evaluated.is_ok_and(|it| it.bits().is_some());
+    if !is_scalar && !has_unknown_part && plain_opcode(op).is_some() {
+        let plain = pieces(op).filter_map(|op| Some((op.handle(), plain_opcode(op)?)));
+        return Ok(Some(Change::Opcodes(plain.collect())));
+    }
+    let evaluated = match evaluated {
+        Ok(evaluated) => evaluated,
+        Err(error) if error.problem == ConstantProblem::TooLarge => {
+            return Err(PassError::ConstantTooLarge { value: error.value });
+        }
+        Err(_) => return Ok(None),
+    };
+    let is_large = evaluated.parts().nth(MAX_REPEATED_PARTS).is_some();
+    let earlier = evaluated.origin().filter(|&it| it != value && is_large);
+    Ok(Some(match earlier {
+        Some(earlier) if values::has_only_hints(op.module(), value) => Change::Alias(earlier.id()),
+        _ => Change::Steps(steps(evaluated)),
+    }))
+}
+
+/// The op that says the same and cannot be specialized, as `OpConstantComposite` does for
+/// `OpSpecConstantComposite`.
 fn plain_opcode(op: OpRef) -> Option<Opcode> {
-    Some(match op.opcode() {
-        Opcode::SpecConstantComposite => Opcode::ConstantComposite,
-        Opcode::SpecConstantCompositeReplicateEXT => Opcode::ConstantCompositeReplicateEXT,
-        Opcode::SpecConstantCompositeContinuedINTEL => Opcode::ConstantCompositeContinuedINTEL,
-        _ => return None,
-    })
+    let kind = op.opcode().name()?.strip_prefix("OpSpec")?;
+    let plain = OpInfo::named(&format!("Op{kind}"))?;
+    Some(Opcode::new(plain.number().try_into().ok()?))
+}
+
+pub(super) fn write(module: &mut Module, frozen: Vec<Frozen>) -> Result<(), Error> {
+    let mut leaves = HashMap::new();
+    let mut aliases = Vec::new();
+    for Frozen { id, change, .. } in frozen {
+        module.remove_decoration(id, DecorationKind::SpecId);
+        match change {
+            Change::Opcodes(pieces) => {
+                for (op, opcode) in pieces {
+                    let old = module.op(op)?;
+                    let new = NewOp::new(opcode).operands(old.operands().map(|it| it.words()));
+                    module.set_op(op, old.result_type().into_iter().fold(new, NewOp::typed))?;
+                }
+            }
+            Change::Steps(steps) => {
+                let new = run(module, module.op(id)?.handle(), steps, &mut leaves)?;
+                module.set_op(id, new)?;
+            }
+            Change::Alias(earlier) => {
+                module.replace_uses_if(id, earlier, |_| true)?;
+                aliases.push(id);
+            }
+        }
+    }
+    module.erase_all(aliases)
 }
 
 fn steps(whole: Evaluated) -> Vec<Step> {
@@ -160,18 +235,8 @@ fn run(
 
 /// A scalar with these bits, or for `None` the zero of any type.
 fn leaf(module: &Module, ty: Type, bits: Option<u128>) -> NewOp {
-    let constant = |opcode| NewOp::new(opcode).typed(ty);
-    let (bits, width, is_signed) = match (bits, module.type_view(ty)) {
-        (Some(bits), Some(TypeView::Int { width, signed, .. })) => (bits, width, signed),
-        (Some(bits), Some(TypeView::Float { width, .. })) => (bits, width, false),
-        (Some(0), _) => return constant(Opcode::ConstantFalse),
-        (Some(_), _) => return constant(Opcode::ConstantTrue),
-        (None, _) => return constant(Opcode::ConstantNull),
-    };
-    // A signed literal repeats its sign up to the end of its last word.
-    let is_negative = is_signed && bits.checked_shr(width.wrapping_sub(1)) == Some(1);
-    let sign = u128::MAX.checked_shl(width).filter(|_| is_negative);
-    let bits = bits | sign.unwrap_or(0);
-    let words = (0..width.div_ceil(32)).map(|word| bits.checked_shr(32 * word).unwrap_or(0) as u32);
-    constant(Opcode::Constant).operands(words)
+    match bits {
+        Some(bits) => values::scalar(module, ty, bits),
+        None => NewOp::new(Opcode::ConstantNull).typed(ty),
+    }
 }

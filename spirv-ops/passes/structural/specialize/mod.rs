@@ -1,21 +1,30 @@
-//! Specialization: constants get their final values, and branches on them are folded.
+//! Specialization: constants get their final values, and what depends on them is folded.
 
-mod conditions;
 mod constants;
 
-use super::{branches, error::PassError, verified};
+use super::{
+    branches, common,
+    error::PassError,
+    optimize::{context::Context, fold, values},
+    verified,
+};
 use crate::{
-    Module,
-    analysis::{Constants, Specialization},
-    spec::Trait,
+    Error, Function, Id, Module, Op,
+    analysis::{Cfg, Specialization},
+    ir::{NewOp, Place},
+    spec::{Opcode, Trait},
     verify,
 };
+use alloc::{collections::BTreeMap, vec::Vec};
+use constants::Frozen;
 
 /// The options of [`Module::specialize`].
 #[derive(Clone, Debug, Default)]
 pub struct SpecializeOptions {
-    /// Values other than the defaults. One for a `SpecId` that the module lacks is ignored.
+    /// Values other than the defaults. One for a constant that the module lacks is an error.
     pub values: Specialization,
+    /// Which constants become plain ones.
+    pub freeze: Freeze,
     /// Which branches on the constants are folded.
     pub fold_branches: FoldBranches,
     /// What the module and the result are verified for.
@@ -24,7 +33,19 @@ pub struct SpecializeOptions {
     pub assume_valid: bool,
 }
 
-/// Which branches [`Module::specialize`] folds, with the blocks that they no longer lead to.
+/// Which constants [`Module::specialize`] makes plain, with what is computed from them alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Freeze {
+    /// All: those without a value keep their defaults.
+    #[default]
+    All,
+    /// Those that are given a value. A pipeline can still set the others.
+    Given,
+}
+
+/// Which branches [`Module::specialize`] folds, with the ops that compute their conditions and the
+/// blocks that they no longer lead to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FoldBranches {
@@ -49,15 +70,72 @@ pub fn run(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassE
 
 /// The pass itself, for a module that is known to be valid.
 fn specialize(module: &mut Module, options: &SpecializeOptions) -> Result<(), PassError> {
+    if let Some(key) = options.values.unmatched(module).next().cloned() {
+        return Err(PassError::UnknownConstant { key });
+    }
     if !module.globals().any(|op| op.is(Trait::Specialization)) {
         return Ok(());
     }
-    let values = Constants::new(module, &options.values).map_err(PassError::Constant)?;
-    let plan = constants::Plan::new(module, &values);
-    let decided = conditions::decide(module, options)?;
-    plan.apply(module)?;
-    for (function, taken) in &decided {
-        branches::fold(module, *function, taken)?;
+    let frozen = Frozen::all(module, options)?;
+    let folds = |it: &&Frozen| match options.fold_branches {
+        FoldBranches::Given => it.is_given,
+        FoldBranches::All => true,
+        FoldBranches::None => false,
+    };
+    let mut users: BTreeMap<Function, Vec<Op>> = BTreeMap::new();
+    for constant in frozen.iter().filter(folds) {
+        for user in module.uses(constant.id).map(|it| it.op()) {
+            if let Some(function) = user.parent_function() {
+                users.entry(function.id()).or_default().push(user.handle());
+            }
+        }
+    }
+    let ids: Vec<Id> = frozen.iter().map(|it| it.id).collect();
+    constants::write(module, frozen)?;
+    if !users.is_empty() {
+        let context = Context::new(module);
+        for (function, users) in users {
+            fold_function(module, &context, function, &users)?;
+        }
+    }
+    for id in ids {
+        hide_from_chains(module, id)?;
+    }
+    Ok(())
+}
+
+fn fold_function(
+    module: &mut Module,
+    context: &Context,
+    function: Function,
+    users: &[Op],
+) -> Result<(), Error> {
+    let taken = fold::from_ops(module, context, function, users)?;
+    // A switch can go only once the breaks in its other cases have.
+    for _ in 0..2 {
+        let cfg = Cfg::new(common::function(module, function)?);
+        if taken.is_empty() || !branches::fold(module, function, &cfg, &taken)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Has access chains take a copy of a negative constant, as they may not take the constant itself.
+fn hide_from_chains(module: &mut Module, constant: Id) -> Result<(), Error> {
+    if !values::is_negative(module, constant) {
+        return Ok(());
+    }
+    let users = module.uses(constant).map(|it| it.op());
+    let chains = users.filter(|op| op.is(Trait::Chain)).map(|op| op.handle());
+    for chain in chains.collect::<Vec<_>>() {
+        let copy = NewOp::new(Opcode::CopyObject).typed(values::type_of(module, constant)?);
+        let copy = common::define(module, Place::Before(chain), copy.operand(constant))?;
+        let new = common::with_ids(
+            module.op(chain)?,
+            |id| if id == constant { copy } else { id },
+        );
+        module.set_op(chain, new)?;
     }
     Ok(())
 }

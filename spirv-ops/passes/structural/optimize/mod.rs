@@ -1,0 +1,217 @@
+//! The optimizer: five passes over functions, and the loop that runs them until nothing changes.
+//!
+//! Facts about the module are gathered once a round, in a [`Context`]. Each pass then reads one
+//! function, edits it, and tells whether it changed anything.
+
+pub(super) mod context;
+mod flow;
+pub(super) mod fold;
+mod memory;
+mod numbering;
+pub(super) mod values;
+
+use super::{DceOptions, InlineOptions, common, dce, error::PassError, inline, verified};
+use crate::{
+    Error, Function, Module,
+    analysis::{Cfg, Dominators},
+    verify,
+};
+use alloc::vec::Vec;
+use context::Context;
+use core::hash::{BuildHasher, Hash, Hasher};
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+/// How often a loop that waits for nothing to change may go round. Real modules take under ten, and
+/// the bound keeps the time linear on any other.
+const MAX_ROUNDS: usize = 32;
+
+/// The options of [`Module::optimize`] and of its passes.
+#[derive(Clone, Debug)]
+pub struct OptimizeOptions {
+    /// As [`DceOptions::entry_points`].
+    pub entry_points: Vec<alloc::string::String>,
+    /// Whether unused variables with a binding, and unused push constants, stay.
+    pub keep_bindings: bool,
+    /// As [`InlineOptions::max_growth`]. A module that would grow by more keeps its calls.
+    pub max_growth: usize,
+    /// What the module and the result are verified for.
+    pub verify: verify::Options,
+    /// Whether to verify neither.
+    pub assume_valid: bool,
+}
+
+impl Default for OptimizeOptions {
+    fn default() -> Self {
+        Self {
+            entry_points: Vec::new(),
+            keep_bindings: false,
+            max_growth: InlineOptions::default().max_growth,
+            verify: verify::Options::default(),
+            assume_valid: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    ScalarReplacement,
+    Promotion,
+    Folding,
+    ValueNumbering,
+    ControlFlow,
+}
+
+impl Pass {
+    const ALL: [Self; 5] = [
+        Self::ScalarReplacement,
+        Self::Promotion,
+        Self::Folding,
+        Self::ValueNumbering,
+        Self::ControlFlow,
+    ];
+}
+
+/// A function that has a body, with its control flow. That holds until a pass changes a branch.
+struct Body<'a> {
+    function: Function,
+    cfg: &'a Cfg,
+    dominators: &'a Dominators<'a>,
+}
+
+/// Runs all passes, with inlining and dead code removal.
+pub fn run(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassError> {
+    run_verified(module, options, |module| optimize(module, options))?;
+    (*module, _) = module.compact_ids()?;
+    Ok(())
+}
+
+/// Runs one pass.
+pub fn run_pass(
+    module: &mut Module,
+    pass: Pass,
+    options: &OptimizeOptions,
+) -> Result<(), PassError> {
+    run_verified(module, options, |module| {
+        if pass == Pass::Promotion {
+            memory::localize_privates(module)?;
+        }
+        let mut context = Context::new(module);
+        for function in definitions(module) {
+            settle(module, &mut context, function, &[pass])?;
+        }
+        Ok(())
+    })
+}
+
+fn run_verified(
+    module: &mut Module,
+    options: &OptimizeOptions,
+    pass: impl FnOnce(&mut Module) -> Result<(), PassError>,
+) -> Result<(), PassError> {
+    let OptimizeOptions {
+        verify,
+        assume_valid,
+        ..
+    } = options;
+    verified::run(module, "optimizing", verify, *assume_valid, pass)
+}
+
+fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassError> {
+    let removal = DceOptions {
+        entry_points: options.entry_points.clone(),
+        keep_bindings: options.keep_bindings,
+        ..DceOptions::default()
+    };
+    let hasher = DefaultHashBuilder::default();
+    // What each function was when the passes last had nothing more to do in it.
+    let mut settled: HashMap<Function, u64> = HashMap::new();
+    for round in 0..MAX_ROUNDS {
+        let size = |module: &Module| (module.header().bound(), module.ops().count());
+        let size_before = size(module);
+        inline_within(module, options.max_growth)?;
+        let mut is_changed = memory::localize_privates(module)?;
+        let mut context = Context::new(module);
+        for function in definitions(module) {
+            let before = fingerprint(&hasher, module, &context, function)?;
+            if settled.insert(function, before) != Some(before)
+                && settle(module, &mut context, function, &Pass::ALL)?
+            {
+                is_changed = true;
+                settled.insert(function, fingerprint(&hasher, module, &context, function)?);
+            }
+        }
+        if round > 0 && !is_changed && size(module) == size_before {
+            break;
+        }
+        dce::remove_dead_code(module, &removal)?;
+    }
+    Ok(())
+}
+
+/// Inlines all calls, or none if that would add too much.
+fn inline_within(module: &mut Module, max_growth: usize) -> Result<(), PassError> {
+    let options = InlineOptions {
+        max_growth,
+        ..InlineOptions::default()
+    };
+    match module.transaction(|module| inline::inline_calls(module, &options)) {
+        Err(PassError::TooMuchGrowth { .. }) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn definitions(module: &Module) -> Vec<Function> {
+    let defined = module.functions().filter(|it| it.blocks().next().is_some());
+    defined.map(|it| it.id()).collect()
+}
+
+/// A hash of all that decides what the passes make of a function.
+fn fingerprint(
+    hasher: &DefaultHashBuilder,
+    module: &Module,
+    context: &Context,
+    function: Function,
+) -> Result<u64, Error> {
+    let mut state = hasher.build_hasher();
+    context.float_controls[function].hash(&mut state);
+    for op in common::function(module, function)?.ops() {
+        op.words().hash(&mut state);
+    }
+    Ok(state.finish())
+}
+
+/// Runs the passes in turn until each has seen the function as it ends up. Tells whether any
+/// changed it.
+fn settle(
+    module: &mut Module,
+    context: &mut Context,
+    function: Function,
+    passes: &[Pass],
+) -> Result<bool, Error> {
+    let mut is_changed = false;
+    let mut idle_passes = 0;
+    for _ in 0..MAX_ROUNDS {
+        let cfg = Cfg::new(common::function(module, function)?);
+        let body = Body {
+            function,
+            cfg: &cfg,
+            dominators: &Dominators::new(&cfg),
+        };
+        for pass in passes {
+            let has_changed = match pass {
+                Pass::ScalarReplacement => memory::split(module, context, &body)?,
+                Pass::Promotion => memory::promote(module, context, &body)?,
+                Pass::Folding => fold::run(module, context, &body)?,
+                Pass::ValueNumbering => numbering::run(module, context, &body)?,
+                // It comes last, since it outdates the body.
+                Pass::ControlFlow => flow::run(module, context, &body)?,
+            };
+            is_changed |= has_changed;
+            idle_passes = if has_changed { 0 } else { idle_passes + 1 };
+            if idle_passes == passes.len() {
+                return Ok(is_changed);
+            }
+        }
+    }
+    Ok(is_changed)
+}
