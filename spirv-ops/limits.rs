@@ -81,6 +81,14 @@ pub(crate) const MAX_NAME_BYTES: usize = 256;
 #[cfg(feature = "analysis")]
 pub(crate) const MAX_QUOTED_BYTES: usize = 400;
 
+/// How many errors the verifier lists for one module, and how many warnings.
+#[cfg(feature = "verify")]
+pub(crate) const MAX_FINDINGS: usize = 1000;
+
+/// How many uses of variables that their entry points do not list the verifier follows in all.
+#[cfg(feature = "verify")]
+pub(crate) const MAX_UNLISTED_USES: usize = 1 << 18;
+
 /// How many decorations dialect text spells out for decoration groups, for each word of the module.
 #[cfg(feature = "mlir")]
 pub(crate) const MAX_GROUP_EXPANSION: usize = 64;

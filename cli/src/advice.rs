@@ -37,6 +37,7 @@ fn for_pass(error: &PassError) -> Option<&'static str> {
 /// The flag that relaxes the verifier's rule of this id.
 pub fn for_rule(id: &str) -> Option<&'static str> {
     Some(match id {
+        "words_are_known" => "--allow-unknown",
         "bit_field_width" => "--allow-vulkan-32-bit-bitwise",
         "local_size_id_is_allowed" => "--allow-localsizeid",
         "limit_control_flow_depth" => "--max-control-flow-nesting-depth",

@@ -148,6 +148,10 @@ pub fn describe(error: &anyhow::Error) -> String {
 
 /// Whole lines, for a finding in the module of this label.
 pub fn describe_finding(label: &str, finding: &Finding) -> String {
+    // With a source line, a finding starts with that and its level.
+    if finding.location().is_some() {
+        return format!("{}\n  in module {label}\n", finding_with_rule(finding));
+    }
     let level = match finding.severity() {
         Severity::Error => "error",
         _ => "warning",

@@ -1,6 +1,8 @@
 //! `spirv-ops verify`.
 
 pub mod flags;
+mod json;
+mod sarif;
 
 use crate::{
     batch, io,
@@ -8,7 +10,7 @@ use crate::{
 };
 use anyhow::Result;
 use flags::RuleArgs;
-use serde_json::{Value, json};
+
 use spirv_ops::{diagnostic::Severity, verify::Finding};
 use std::{
     io::{BufRead, IsTerminal},
@@ -19,7 +21,8 @@ use std::{
 const EXAMPLES: &str = "\
 Examples:
   spirv-ops verify --target-env vulkan1.3 shader.spv
-  spirv-ops verify --json shaders/";
+  spirv-ops verify --json shaders/
+  spirv-ops verify --format sarif shaders/ > findings.sarif";
 
 /// Check modules against the rules of SPIR-V and of Vulkan, OpenCL or OpenGL
 #[derive(clap::Args)]
@@ -28,8 +31,11 @@ pub struct Args {
     /// Binary modules, or folders to search for .spv files [default: standard input]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Print JSON: a list with one object a module
-    #[arg(long)]
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
     read: ReadArgs,
@@ -37,8 +43,18 @@ pub struct Args {
     rules: RuleArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Lines for people and editors, on standard error
+    Text,
+    /// A list with one object a module
+    Json,
+    /// A SARIF 2.1.0 log, for code review
+    Sarif,
+}
+
 /// What was found in a module that could be read.
-struct Verdict {
+struct Checked {
     errors: Vec<Finding>,
     /// Findings that only `--pedantic` makes errors.
     advice: Vec<Finding>,
@@ -46,10 +62,10 @@ struct Verdict {
     warnings: Vec<String>,
 }
 
-fn is_valid(outcome: &Result<Verdict>) -> bool {
+fn is_valid(outcome: &Result<Checked>) -> bool {
     outcome
         .as_ref()
-        .is_ok_and(|verdict| verdict.errors.is_empty())
+        .is_ok_and(|checked| checked.errors.is_empty())
 }
 
 /// With no path, a module must be waiting on standard input.
@@ -73,7 +89,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let is_error = |finding: &Finding| finding.severity() == Severity::Error;
         let (errors, advice) = module.findings(&options).into_iter().partition(is_error);
         let warnings = warnings(path, &module).collect();
-        Ok(Verdict {
+        Ok(Checked {
             errors,
             advice,
             warnings,
@@ -84,16 +100,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .filter(|(_, outcome)| is_valid(outcome))
         .count();
     let total = outcomes.len();
-    if args.json {
-        let modules = outcomes
-            .iter()
-            .map(|(path, outcome)| module_json(path, outcome));
-        io::print(format!("{:#}\n", modules.collect::<Value>()))?;
-    } else {
-        outcomes
-            .iter()
-            .for_each(|(path, outcome)| report(path, outcome));
-        io::print(format!("{valid} of {total} modules passed\n"))?;
+    match if args.json { Format::Json } else { args.format } {
+        Format::Json => io::print(format!("{:#}\n", json::modules(&outcomes)))?,
+        Format::Sarif => io::print(format!("{:#}\n", sarif::log(&outcomes)))?,
+        Format::Text => {
+            outcomes
+                .iter()
+                .for_each(|(path, outcome)| report(path, outcome));
+            io::print(format!("{valid} of {total} modules passed\n"))?;
+        }
     }
     Ok(if valid == total {
         ExitCode::SUCCESS
@@ -102,62 +117,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })
 }
 
-fn report(path: &Path, outcome: &Result<Verdict>) {
-    let verdict = match outcome {
-        Ok(verdict) => verdict,
+fn report(path: &Path, outcome: &Result<Checked>) {
+    let checked = match outcome {
+        Ok(checked) => checked,
         Err(error) => return io::report_error(error),
     };
-    verdict.warnings.iter().for_each(io::report);
+    checked.warnings.iter().for_each(io::report);
     // Standard error has no buffer, and there may be very many findings.
     let label = io::label(path);
     let mut text = String::new();
-    for finding in verdict.errors.iter().chain(&verdict.advice) {
+    for finding in checked.errors.iter().chain(&checked.advice) {
         text += &io::describe_finding(&label, finding);
     }
     if !text.is_empty() {
         io::report(text.trim_end());
     }
-}
-
-fn module_json(path: &Path, outcome: &Result<Verdict>) -> Value {
-    let verdict = outcome.as_ref().ok();
-    let list = |pick: fn(&Verdict) -> &Vec<Finding>| -> Value {
-        verdict
-            .into_iter()
-            .flat_map(pick)
-            .map(finding_json)
-            .collect()
-    };
-    json!({
-        "path": path.to_string_lossy(),
-        "valid": is_valid(outcome),
-        "error": outcome.as_ref().err().map(io::message),
-        "warnings": verdict.map_or(&[][..], |verdict| &verdict.warnings),
-        "findings": list(|verdict| &verdict.errors),
-        "pedantic": list(|verdict| &verdict.advice),
-    })
-}
-
-fn finding_json(finding: &Finding) -> Value {
-    let named =
-        |id: spirv_ops::Id, name: Option<&str>| json!({ "id": id.to_string(), "name": name });
-    let names = finding.names().map(|(id, name)| named(id, Some(name)));
-    let call_path = finding
-        .call_path()
-        .map(|(function, name)| named(function.id(), name));
-    let location = finding
-        .location()
-        .map(|at| json!({ "file": at.file, "line": at.line, "column": at.column }));
-    json!({
-        "rule": finding.rule().id(),
-        "vuid": finding.vuid(),
-        "category": finding.category().to_string(),
-        "message": finding.message(),
-        "op": finding.assembly(),
-        "names": names.collect::<Value>(),
-        "function": finding.function().map(|it| named(it.id(), finding.function_name())),
-        "location": location,
-        "entry_point": finding.entry_point(),
-        "call_path": call_path.collect::<Value>(),
-    })
 }

@@ -155,10 +155,29 @@ impl Calls {
         roots: &[Function],
         add_items: impl Fn(Id, &mut Vec<T>),
     ) -> HashMap<Function, Rc<[T]>> {
+        self.gather_up_to(usize::MAX, roots, add_items)
+    }
+
+    /// The same, but roots are left out once the items come to more than `max_items`.
+    pub(super) fn gather_up_to<T: Copy + Ord>(
+        &self,
+        max_items: usize,
+        roots: &[Function],
+        add_items: impl Fn(Id, &mut Vec<T>),
+    ) -> HashMap<Function, Rc<[T]>> {
         let add_items = |node, found: &mut Vec<T>| add_items(self.ids[node], found);
-        let closures = self.graph.closures(add_items, &self.nodes_of(roots));
+        let closures = self
+            .graph
+            .closures(add_items, &self.nodes_of(roots), max_items);
         let of_root = |&root: &Function| Some((root, closures[self.nodes[root]?].clone()?));
         roots.iter().filter_map(of_root).collect()
+    }
+
+    /// The functions and the globals that any of the roots reaches.
+    #[cfg(feature = "verify")]
+    pub(crate) fn reachable(&self, roots: &[Function]) -> impl Iterator<Item = Id> {
+        let nodes = self.graph.post_order(&self.nodes_of(roots));
+        nodes.into_iter().map(|node| self.ids[node])
     }
 
     /// What the roots reach together, in one walk. Each root comes with a label of the caller's,

@@ -62,6 +62,11 @@ impl GlobalUses {
     pub fn of(&self, function: Function) -> &[Value] {
         self.0.get(&function).map_or(&[], |variables| variables)
     }
+
+    #[cfg(feature = "verify")]
+    pub(crate) fn covers(&self, function: Function) -> bool {
+        self.0.contains_key(&function)
+    }
 }
 
 impl Analyses<'_> {
@@ -107,13 +112,25 @@ impl Analyses<'_> {
     /// Which of the variables that `is_wanted` picks each entry point uses. The answer can be as
     /// large as entry points times variables, so pick no more than is needed.
     pub fn global_uses(&self, is_wanted: impl Fn(&Variable) -> bool) -> GlobalUses {
+        self.global_uses_up_to(usize::MAX, is_wanted)
+    }
+
+    /// The same, but entry points are left out once their uses come to more than `max_uses`.
+    pub(crate) fn global_uses_up_to(
+        &self,
+        max_uses: usize,
+        is_wanted: impl Fn(&Variable) -> bool,
+    ) -> GlobalUses {
         let roots = self.entry_points().functions();
         if roots.is_empty() {
             return GlobalUses(HashMap::new());
         }
-        GlobalUses(self.calls().gather(&roots, |id, found: &mut Vec<Value>| {
-            found.extend(self.variable(id).filter(&is_wanted).map(|it| it.result));
-        }))
+        GlobalUses(
+            self.calls()
+                .gather_up_to(max_uses, &roots, |id, found: &mut Vec<Value>| {
+                    found.extend(self.variable(id).filter(&is_wanted).map(|it| it.result));
+                }),
+        )
     }
 }
 

@@ -60,6 +60,10 @@ bitflags::bitflags! {
         const UNKNOWN = 1 << 22;
         /// A type with the trait `descriptor`.
         const DESCRIPTOR = 1 << 23;
+        /// A float in one of the OCP microscaling formats.
+        const MICROSCALING = 1 << 24;
+        /// A float of fewer than 8 bits.
+        const SUB_BYTE_FLOAT = 1 << 25;
     }
 }
 
@@ -100,6 +104,10 @@ impl Holds {
 
     fn of_float(ty: Ty) -> Self {
         match (ty.width(), ty.encoding()) {
+            (Some(..8), Some(_)) => Self::SUB_BYTE_FLOAT | Self::MICROSCALING,
+            (_, Some(FPEncoding::Float8UnsignedE8M0EXT | FPEncoding::MXInt8EXT)) => {
+                Self::FLOAT8 | Self::MICROSCALING
+            }
             (Some(8), _) => Self::FLOAT8,
             (Some(16), None) => Self::HALF,
             (_, Some(FPEncoding::BFloat16KHR)) => Self::BFLOAT16,

@@ -148,10 +148,7 @@ fn share_environment(
     let mut options = options.clone();
     match (target.environment, options.environment) {
         (one, other) if one == other || one == Environment::UNIVERSAL => {}
-        (environment, Environment::UNIVERSAL) => {
-            options.environment = environment;
-            options.refuse_unknown_words = true;
-        }
+        (environment, Environment::UNIVERSAL) => options.environment = environment,
         (one, other) => {
             let reason = format!("the target is for {one}, but the options are for {other}");
             return Err(invalid(reason).into());

@@ -196,7 +196,8 @@ impl<'m> Context<'m> {
     }
 
     pub fn layouts(&self) -> &DeclaredLayouts<'m> {
-        self.layouts.get_or_init(|| DeclaredLayouts::new(self))
+        self.layouts
+            .get_or_init(|| DeclaredLayouts::new(self, self.options.descriptor_layouts))
     }
 
     pub fn locations(&self) -> &Locations<'m> {

@@ -5,6 +5,7 @@ use crate::{
     Function, Id, Op,
     diagnostic::{Escaped, Severity},
     ir::Location,
+    limits::MAX_FINDINGS,
 };
 use alloc::{string::String, vec, vec::Vec};
 use core::{
@@ -38,11 +39,13 @@ pub struct Finding {
     pub(super) message: String,
     pub(super) op: Option<(Op, String)>,
     pub(super) names: Vec<(Id, String)>,
+    pub(super) member: Option<Named<u32>>,
     pub(super) function: Option<Named<Function>>,
     pub(super) location: Option<Location<'static>>,
     pub(super) entry_point: Option<String>,
     pub(super) call_path: Vec<Named<Function>>,
     pub(super) call: Option<&'static panic::Location<'static>>,
+    pub(super) unlisted: usize,
 }
 
 impl Finding {
@@ -86,6 +89,11 @@ impl Finding {
         self.names.iter().map(|(id, name)| (*id, name.as_str()))
     }
 
+    /// The index and the debug name of the member that it is about, if the op is a struct.
+    pub fn member(&self) -> Option<(u32, Option<&str>)> {
+        self.member.as_ref().map(|it| (it.id, it.name.as_deref()))
+    }
+
     /// The function that the op is in.
     pub fn function(&self) -> Option<Function> {
         self.function.as_ref().map(|function| function.id)
@@ -96,7 +104,7 @@ impl Finding {
         self.function.as_ref()?.name.as_deref()
     }
 
-    /// Where the op is in the source, if an `OpLine` or a `DebugLine` tells.
+    /// Where the op or the member is in the source, if an `OpLine` or debug information tells.
     pub fn location(&self) -> Option<&Location<'static>> {
         self.location.as_ref()
     }
@@ -112,15 +120,29 @@ impl Finding {
         self.call_path.iter().map(|it| (it.id, it.name.as_deref()))
     }
 
+    /// How many later findings of this severity are left out. Only the 1,000th can have any.
+    pub fn unlisted(&self) -> usize {
+        self.unlisted
+    }
+
     /// The call of the [`Builder`](crate::Builder) that added the op, if `finish` found this.
     pub fn call(&self) -> Option<&'static panic::Location<'static>> {
         self.call
     }
 }
 
-/// The message, and then an indented line each for the op and for what is known of its place.
+/// The message, after `file:line:column: error:` if that is known. Indented lines follow for the op
+/// and for the rest of its place.
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Location { file, line, column }) = &self.location {
+            let level = if self.severity == Severity::Error {
+                "error"
+            } else {
+                "warning"
+            };
+            write!(f, "{}:{line}:{column}: {level}: ", Escaped(file))?;
+        }
         Escaped(&self.message).fmt(f)?;
         if let Some(assembly) = self.assembly() {
             write!(f, "\n  {}", Escaped(assembly))?;
@@ -132,9 +154,7 @@ impl Display for Finding {
         if let Some(function) = &self.function {
             write!(f, "\n  in function {function}")?;
         }
-        if let Some(Location { file, line, column }) = &self.location {
-            write!(f, "\n  at {}:{line}:{column}", Escaped(file))?;
-        }
+
         if let Some(name) = &self.entry_point {
             write!(f, "\n  for entry point \"{}\"", Escaped(name))?;
         }
@@ -145,8 +165,17 @@ impl Display for Finding {
                 if at == 1 { ", which" } else { ", which then" }
             )?;
         }
-        self.call
-            .map_or(Ok(()), |call| write!(f, "\n  built at {call}"))
+        if let Some(call) = self.call {
+            write!(f, "\n  built at {call}")?;
+        }
+        if self.unlisted != 0 {
+            write!(
+                f,
+                "\n  {} more are past the limit of {MAX_FINDINGS}, and are not listed",
+                self.unlisted
+            )?;
+        }
+        Ok(())
     }
 }
 

@@ -5,10 +5,10 @@ use super::{
     outcome::{Outcome, ensure},
 };
 use crate::{
-    Function, Type, Value,
+    Function, OpRef, Type, Value,
     analysis::{Class, Ty},
     match_op, op,
-    spec::List,
+    spec::{DecorationKind, List},
 };
 use alloc::vec::Vec;
 use core::fmt::Display;
@@ -112,7 +112,11 @@ impl<'m> Context<'m> {
     #[inline]
     pub fn are_same_shape(&self, one: &Ty, other: &Ty) -> bool {
         if !one.is_cooperative_matrix() && !other.is_cooperative_matrix() {
-            return agree(one.count(), other.count());
+            return match (one.count(), other.count()) {
+                (Some(one), Some(other)) => one == other,
+                // No specialization makes a scalar of a vector.
+                _ => !one.is(Class::SCALAR) && !other.is(Class::SCALAR),
+            };
         }
         one.opcode() == other.opcode() && self.are_same_matrix_shape(one, other)
     }
@@ -123,6 +127,24 @@ impl<'m> Context<'m> {
         agree(one.scope, other.scope)
             && agree(one.rows, other.rows)
             && agree(one.columns, other.columns)
+    }
+
+    /// Whether the rows of each cooperative matrix are the columns of the other.
+    pub fn are_transposed(&self, one: &Ty, other: &Ty) -> bool {
+        let is_same_kind = one.opcode() == other.opcode();
+        let one = self.matrix_shape(one);
+        let other = self.matrix_shape(other);
+        is_same_kind
+            && agree(one.scope, other.scope)
+            && agree(one.rows, other.columns)
+            && agree(one.columns, other.rows)
+    }
+
+    /// Whether a decoration makes a conversion swap rows and columns.
+    pub fn transposes(&self, op: OpRef) -> bool {
+        let kind = DecorationKind::CooperativeMatrixTransposeEXT;
+        op.result()
+            .is_some_and(|id| self.decorations().has(id, kind))
     }
 
     /// Whether they are one type. Types whose shape is given by ids may be so with different ids.

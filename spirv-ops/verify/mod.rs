@@ -1,10 +1,13 @@
 //! The verifier: [`Module::verify`], [`Module::verify_with`], their [`Rule`]s and what they find.
 //!
 //! Each folder holds the rules of a group of subjects, a file a subject. The files here are the
-//! frame that runs them.
+//! frame that runs them. Each file of rules opens with what it follows: sections of SPIR-V 1.6 by
+//! number, those of Vulkan by title, and extensions by name.
 
 mod category;
 mod context;
+mod debug_declarations;
+mod debug_op;
 mod definitions;
 mod driver;
 mod findings;
@@ -26,6 +29,7 @@ mod source_lines;
 mod subject;
 mod values;
 
+pub use crate::analysis::layout::{DescriptorLayout, DescriptorLayouts};
 pub use category::Category;
 pub use findings::{Finding, Findings};
 pub use options::{Options, UniversalLimits};
@@ -38,8 +42,8 @@ use context::Context;
 impl Module {
     /// Checks the rules that hold in every environment.
     ///
-    /// Words that the grammar does not describe are accepted, and turn off the checks that they
-    /// could upset.
+    /// Words that the grammar does not describe are errors, but for those of non-semantic sets. See
+    /// [`Options::allow_unknown`].
     ///
     /// ```
     /// use spirv_ops::{Module, spec::Version};
@@ -51,7 +55,7 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// Lists every finding, in the module's order.
+    /// Lists the findings in the module's order, up to 1,000.
     pub fn verify(&self) -> Result<(), Findings> {
         self.verify_with(&Options::default())
     }
@@ -69,14 +73,16 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// Lists every error, in the module's order. [`Module::findings`] gives warnings too.
+    /// Lists the errors in the module's order, up to 1,000. [`Module::findings`] gives warnings
+    /// too.
     pub fn verify_with(&self, options: &Options) -> Result<(), Findings> {
-        let report = driver::run(&Context::new(self, options), options.pedantic);
-        Findings::of(report.into_findings(self, options))
+        let cx = Context::new(self, options);
+        Findings::of(driver::run(&cx, options.pedantic).into_findings(&cx))
     }
 
-    /// Every error and every warning, in the module's order.
+    /// The errors and the warnings in the module's order, up to 1,000 of each.
     pub fn findings(&self, options: &Options) -> Vec<Finding> {
-        driver::run(&Context::new(self, options), true).into_findings(self, options)
+        let cx = Context::new(self, options);
+        driver::run(&cx, true).into_findings(&cx)
     }
 }

@@ -1,4 +1,6 @@
 //! What each id operand refers to, and whether its definition reaches the use.
+//!
+//! Follows SPIR-V 2.4 "Logical Layout of a Module", 2.16.1 "Universal Validation Rules".
 
 use super::{
     definitions::{Definition, Site, is_non_semantic},

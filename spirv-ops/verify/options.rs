@@ -1,6 +1,6 @@
 //! What to verify a module for.
 
-use crate::analysis::Environment;
+use crate::analysis::{Environment, layout::DescriptorLayouts};
 
 /// The environment and the relaxations that [`Module::verify_with`](crate::Module::verify_with)
 /// applies. Most fields are spirv-val's flags of the same name.
@@ -10,8 +10,9 @@ pub struct Options {
     pub environment: Environment,
     /// Makes errors of the warnings: rules of the environment that spirv-val does not check.
     pub pedantic: bool,
-    /// Makes errors of words that the grammar does not describe.
-    pub refuse_unknown_words: bool,
+    /// Accepts words that the grammar does not describe, and turns off the checks that they could
+    /// upset.
+    pub allow_unknown: bool,
     /// Under logical addressing, allows variables that hold pointers and functions that return
     /// them.
     pub relax_logical_pointer: bool,
@@ -36,16 +37,17 @@ pub struct Options {
     /// Allows what an HLSL front end emits for legalization to remove. It implies
     /// `relax_logical_pointer`.
     pub before_hlsl_legalization: bool,
+    /// The sizes of descriptors, for checking the layout of heaps.
+    pub descriptor_layouts: DescriptorLayouts,
     /// How large things may be.
     pub limits: UniversalLimits,
 }
 
-/// For any environment but the default, unknown words are refused.
 impl From<Environment> for Options {
     fn from(environment: Environment) -> Self {
         Self {
             environment,
-            refuse_unknown_words: environment != Environment::default(),
+
             ..Self::default()
         }
     }

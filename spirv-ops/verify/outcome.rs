@@ -3,7 +3,7 @@
 use super::rule::Rule;
 use crate::{
     Function, Op, OpRef,
-    analysis::{EntryPoint, Reached},
+    analysis::{EntryPoint, Reached, Ty},
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
@@ -26,6 +26,8 @@ pub(super) struct Details {
     pub message: Option<String>,
     /// Without one, the op that the rule was run on.
     pub op: Option<Op>,
+    /// The member that it is about, if the op is a struct.
+    pub member: Option<u32>,
     /// Without one, the rule's first.
     pub vuid: Option<&'static str>,
     pub entry_point: Option<Op>,
@@ -55,6 +57,13 @@ impl RawFinding {
     /// Blames another op than the one that the rule was run on.
     pub fn at(mut self, op: OpRef) -> Self {
         self.0.op = Some(op.handle());
+        self
+    }
+
+    /// Blames a type, or a member of it.
+    pub fn at_type(mut self, ty: Ty, member: Option<u32>) -> Self {
+        self.0.op = ty.op().map(|op| op.handle());
+        self.0.member = member;
         self
     }
 

@@ -2,18 +2,17 @@
 
 use super::{
     category::Category,
+    context::Context,
     findings::{Finding, Named},
-    options::Options,
     outcome::{Details, Outcome, RawFinding},
     rule::Rule,
     source_lines::SourceLines,
 };
 use crate::{
-    Function, Id, Module, Op, OpRef,
-    analysis::{EntryPoint, quote},
-    diagnostic::Severity,
+    Function, Id, Module, Op, OpRef, Type, analysis::quote, diagnostic::Severity,
+    limits::MAX_FINDINGS,
 };
-use alloc::{boxed::Box, string::String, vec, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 /// How many named ids a finding lists.
@@ -47,23 +46,47 @@ impl Report {
         outcome.map_err(|finding| self.add(op, finding)).is_ok()
     }
 
-    pub fn into_findings(self, module: &Module, options: &Options) -> Vec<Finding> {
+    pub fn into_findings(self, cx: &Context) -> Vec<Finding> {
         let mut found = self.0;
         if found.is_empty() {
             return Vec::new();
         }
-        sort(module, &mut found);
+        sort(cx.module, &mut found);
         drop_repeats(&mut found);
-        drop_consequences(module, &mut found);
-        let mut describer = Describer::new(module, &found);
-        let describe = |entry| describer.finding(entry, options);
-        found.into_iter().map(describe).collect()
+        drop_consequences(cx.module, &mut found);
+        let mut errors = 0;
+        let mut warnings = 0;
+        found.retain(|entry| {
+            let count = if entry.severity(cx) == Severity::Error {
+                &mut errors
+            } else {
+                &mut warnings
+            };
+            *count += 1;
+            *count <= MAX_FINDINGS
+        });
+        let mut describer = Describer::new(cx, &found);
+        let mut findings: Vec<_> = found.into_iter().map(|it| describer.finding(it)).collect();
+        for (severity, count) in [(Severity::Error, errors), (Severity::Warning, warnings)] {
+            if let Some(last) = findings.iter_mut().rfind(|it| it.severity == severity) {
+                last.unlisted = count.saturating_sub(MAX_FINDINGS);
+            }
+        }
+        findings
     }
 }
 
 impl Entry {
     fn op<'m>(&self, module: &'m Module) -> Option<OpRef<'m>> {
         module.op(self.details.op?).ok()
+    }
+
+    fn severity(&self, cx: &Context) -> Severity {
+        if cx.options.pedantic || !self.rule.is_pedantic() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }
     }
 
     fn message(&self) -> &str {
@@ -82,7 +105,14 @@ fn sort(module: &Module, found: &mut [Entry]) {
 /// Several variables or entry points may lead a rule to one finding.
 fn drop_repeats(found: &mut Vec<Entry>) {
     let mut seen = HashSet::new();
-    found.retain(|it| seen.insert((it.details.op, it.rule.id(), it.details.message.clone())));
+    found.retain(|Entry { rule, details }| {
+        seen.insert((
+            details.op,
+            details.member,
+            rule.id(),
+            details.message.clone(),
+        ))
+    });
 }
 
 /// Once an op's types are wrong, what others say of its result is no news.
@@ -111,25 +141,25 @@ fn mentioned_ids(message: &str) -> impl Iterator<Item = Id> {
 }
 
 /// Looks up what findings quote. A name may be long, and shared by very many findings.
-struct Describer<'m> {
-    module: &'m Module,
+struct Describer<'c, 'm> {
+    cx: &'c Context<'m>,
     names: HashMap<Id, Option<String>>,
     entry_names: HashMap<Op, String>,
     ops: HashMap<Op, String>,
-    lines: SourceLines<'m>,
+    lines: SourceLines<'c, 'm>,
 }
 
-impl<'m> Describer<'m> {
-    fn new(module: &'m Module, found: &[Entry]) -> Self {
+impl<'c, 'm> Describer<'c, 'm> {
+    fn new(cx: &'c Context<'m>, found: &[Entry]) -> Self {
         let blamed: HashSet<_> = found.iter().filter_map(|it| it.details.op).collect();
         let mut describer = Self {
-            module,
+            cx,
             names: HashMap::new(),
             entry_names: HashMap::new(),
             ops: HashMap::new(),
-            lines: SourceLines::new(module, |op| blamed.contains(&op)),
+            lines: SourceLines::new(cx, |op| blamed.contains(&op)),
         };
-        for entry in module.globals().filter_map(EntryPoint::of) {
+        for entry in cx.entry_points().all() {
             let name = quote(&entry.name);
             describer.name(entry.function.id());
             let known = describer.names.entry(entry.function.id()).or_default();
@@ -140,7 +170,7 @@ impl<'m> Describer<'m> {
     }
 
     fn name(&mut self, id: Id) -> Option<String> {
-        let look_up = || self.module.name(id).map(quote);
+        let look_up = || self.cx.module.name(id).map(quote);
         self.names.entry(id).or_insert_with(look_up).clone()
     }
 
@@ -162,10 +192,28 @@ impl<'m> Describer<'m> {
         names
     }
 
-    fn finding(&mut self, entry: Entry, options: &Options) -> Finding {
-        let op = entry.op(self.module);
+    fn member(&self, structure: Id, index: u32) -> Named<u32> {
+        let own = self.cx.module.member_name(Type(structure.0), index);
+        let debug = || {
+            self.lines
+                .declarations
+                .of(structure, Some(index))?
+                .text("name")
+        };
+        Named {
+            id: index,
+            name: own
+                .filter(|name| !name.is_empty())
+                .or_else(debug)
+                .map(quote),
+        }
+    }
+
+    fn finding(&mut self, entry: Entry) -> Finding {
+        let op = entry.op(self.cx.module);
+        let severity = entry.severity(self.cx);
         let Entry { rule, details } = entry;
-        let message = details
+        let mut message = details
             .message
             .unwrap_or_else(|| as_message(rule.statement()));
         let assembly = op.map(|op| {
@@ -174,22 +222,32 @@ impl<'m> Describer<'m> {
                 .or_insert_with(|| quote(op))
                 .clone()
         });
-        let is_error = options.pedantic || !rule.is_pedantic();
+        let names = self.names([&message, assembly.as_deref().unwrap_or_default()]);
+        let member = op
+            .and_then(|op| op.result())
+            .zip(details.member)
+            .map(|(structure, index)| self.member(structure, index));
+        match &member {
+            Some(Named {
+                id,
+                name: Some(name),
+            }) => message = format!("member {id} \"{name}\": {message}"),
+            Some(Named { id, name: None }) => message = format!("member {id}: {message}"),
+            None => {}
+        }
         let vuid = details.vuid.or(rule.default_vuid());
         let function = op.and_then(|op| op.parent_function());
         Finding {
             rule,
-            severity: if is_error {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            vuid: vuid.filter(|_| options.environment.is_vulkan()),
-            names: self.names([&message, assembly.as_deref().unwrap_or_default()]),
+            severity,
+            vuid: vuid.filter(|_| self.cx.is_vulkan()),
+            names,
+            member,
+            unlisted: 0,
             message,
             op: details.op.zip(assembly),
             function: function.map(|function| self.function(function.id())),
-            location: op.and_then(|op| self.lines.of(op)),
+            location: op.and_then(|op| self.lines.of(op, details.member)),
             entry_point: details
                 .entry_point
                 .and_then(|op| self.entry_names.get(&op).cloned()),

@@ -1,4 +1,6 @@
 //! The `types` rows of the op definitions, and the few rules that they are made of.
+//!
+//! Follows SPIR-V 3.3 "Instructions".
 
 use super::{place::Place, prelude::*};
 
@@ -51,7 +53,7 @@ cited_rules!(
     #[rule(Types)]
     const STORAGE: &str = "pointer_storage_class";
 
-    /// Arithmetic and comparisons take IEEE floats, and neither bfloat16 nor 8-bit floats.
+    /// Arithmetic and comparisons take IEEE floats, and no floats of another encoding.
     #[rule(Types)]
     const IEEE: &str = "float_is_ieee";
 
@@ -154,6 +156,9 @@ impl Demand {
         match self {
             Self::Is(classes) => ty.is(*classes),
             Self::SameType(place) => other(place).is_none_or(|it| cx.are_same_type(ty, it)),
+            Self::SameCount(place) if ty.is_cooperative_matrix() && cx.transposes(op) => {
+                other(place).is_none_or(|it| cx.are_transposed(ty, it))
+            }
             Self::SameCount(place) => other(place).is_none_or(|it| cx.are_same_shape(ty, it)),
             Self::SameWidth(place) => agree(ty.width(), other(place).and_then(Ty::width)),
             Self::DeclaredBy(opcodes) => opcodes.contains(&ty.opcode()),
@@ -236,8 +241,9 @@ impl Demand {
 }
 
 fn converts(cx: &Context, one: &Ty, other: &Ty) -> bool {
-    let changes_use =
-        one.is_cooperative_matrix() && cx.has(Capability::CooperativeMatrixConversionsNV);
+    let changes_use = one.is_cooperative_matrix()
+        && (cx.has(Capability::CooperativeMatrixConversionsNV)
+            || cx.has(Capability::CooperativeMatrixConversionsEXT));
     one.width() != other.width() || one.encoding() != other.encoding() || changes_use
 }
 

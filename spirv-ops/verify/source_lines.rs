@@ -1,45 +1,36 @@
-//! Where in the source an op is, by `OpLine` or else by the `DebugLine` of debug information.
+//! Where in the source an op is, by `OpLine` or by debug information.
 
-use crate::{
-    Id, Module, Op, OpRef, Value,
-    analysis::{constants::Integer, quote},
-    ir::Location,
-    match_op, op,
-    spec::Opcode,
-};
-use alloc::string::String;
+use super::{debug_declarations::DebugDeclarations, debug_op::DebugOp, prelude::*};
+use crate::{Op, ir::Location};
 use hashbrown::HashMap;
 
 /// The `OpString` of a file, a line and a column.
 type Point = (Id, u32, u32);
 
-pub(super) struct SourceLines<'m> {
-    module: &'m Module,
+pub(super) struct SourceLines<'c, 'm> {
+    cx: &'c Context<'m>,
     points: HashMap<Op, Point>,
-    /// A name may be long, and shared by very many findings.
-    files: HashMap<Id, Option<String>>,
+    pub declarations: DebugDeclarations<'m>,
 }
 
-impl<'m> SourceLines<'m> {
+impl<'c, 'm> SourceLines<'c, 'm> {
     /// Finds the places of the wanted ops. Either kind of line holds until the end of its block.
-    pub fn new(module: &'m Module, is_wanted: impl Fn(Op) -> bool) -> Self {
+    pub fn new(cx: &'c Context<'m>, is_wanted: impl Fn(Op) -> bool) -> Self {
         let mut points = HashMap::new();
         let mut line = None;
         let mut debug_line = None;
-        for op in module.ops() {
-            match_op!(op {
-                it: op::Line => line = Some((it.file(), it.line(), it.column())),
-                _end: op::NoLine => line = None,
-                it: op::shader_debug_100::DebugLine => {
-                    debug_line = point(module, it.source(), it.line_start(), it.column_start());
-                },
-                it: op::shader_debug::DebugLine => {
-                    debug_line = point(module, it.source(), it.line_start(), it.column_start());
-                },
-                _end: op::shader_debug_100::DebugNoLine => debug_line = None,
-                _end: op::shader_debug::DebugNoLine => debug_line = None,
-                _ => {},
-            });
+        for op in cx.module.ops() {
+            if let Some(it) = op.cast::<op::Line>() {
+                line = Some((it.file(), it.line(), it.column()));
+            }
+            match DebugOp::of(op) {
+                Some(it) if it.info.name == "DebugLine" => {
+                    debug_line = point(cx, it, "line_start", "column_start")
+                }
+                Some(it) if it.info.name == "DebugNoLine" => debug_line = None,
+                _ if op.opcode() == Opcode::NoLine => line = None,
+                _ => {}
+            }
             if let Some(point) = line.or(debug_line).filter(|_| is_wanted(op.handle())) {
                 points.insert(op.handle(), point);
             }
@@ -49,31 +40,47 @@ impl<'m> SourceLines<'m> {
             }
         }
         Self {
-            module,
+            cx,
             points,
-            files: HashMap::new(),
+            declarations: DebugDeclarations::new(cx),
         }
     }
 
-    pub fn of(&mut self, op: OpRef) -> Option<Location<'static>> {
-        let &(file, line, column) = self.points.get(&op.handle())?;
-        let look_up = || {
-            Some(quote(
-                self.module.def(file.0)?.cast::<op::String>()?.string(),
-            ))
+    /// That of the member, of the op, or of what the op declares or decorates.
+    pub fn of(&self, op: OpRef, member: Option<u32>) -> Option<Location<'static>> {
+        let declared = |id, member| {
+            point(
+                self.cx,
+                self.declarations.of(id?, member)?,
+                "line",
+                "column",
+            )
         };
-        let name = self.files.entry(file).or_insert_with(look_up).clone()?;
-        Some(Location::new(name, line, column))
+        let (subject, member) = match Applied::of(op) {
+            Some(applied) => (Some(applied.target), applied.member),
+            None => (
+                op.result()
+                    .or(EntryPoint::of(op).map(|it| it.function.id())),
+                member,
+            ),
+        };
+        let points = [
+            member.and_then(|_| declared(subject, member)),
+            self.points.get(&op.handle()).copied(),
+            declared(subject, None),
+        ];
+        // Line 0 stands for no line.
+        let (file, line, column) = points
+            .into_iter()
+            .flatten()
+            .find(|&(_, line, _)| line != 0)?;
+        let file = self.cx.def(file)?.cast::<op::String>()?;
+        Some(Location::new(quote(file.string()), line, column))
     }
 }
 
-fn point(module: &Module, source: Id, line: Id, column: Id) -> Option<Point> {
-    let number = |id: Id| Integer::of(module, Value(id.0))?.unsigned();
-    let source = module.def(source.0)?;
-    let file = match_op!(source {
-        it: op::shader_debug_100::DebugSource => it.file(),
-        it: op::shader_debug::DebugSource => it.file(),
-        _ => return None,
-    });
+fn point(cx: &Context, debug: DebugOp, line: &str, column: &str) -> Option<Point> {
+    let number = |name| u32::try_from(debug.number(cx, name)?).ok();
+    let file = debug.operand("source")?.id("file")?;
     Some((file, number(line)?, number(column)?))
 }

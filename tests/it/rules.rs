@@ -4,21 +4,21 @@
 //! ```text
 //! ; verify: --target-env vulkan1.2 --relax-block-layout
 //! %x = OpLoad %float %nothing ; error: id_is_defined
+//! ; > pointer %9 is not defined
 //! ```
 //!
 //! A finding about the whole module stands alone on a line. What no binary can hold is made by an
 //! edit: `; edit: dangle` gives that line's op an undefined operand, and `; edit: start a function`
 //! adds an `OpFunction` like that line's at the end.
 //!
-//! `RULES=text` runs only the files whose
-//! path holds that text.
+//! `RULES=text` runs only the files whose path holds that text, and `BLESS=1` rewrites the messages.
 
 use spirv_ops::{
     Error, Module,
     diagnostic::Severity,
     ir::{NewOp, Place},
     spec::Version,
-    verify::{Finding, Options, Rule},
+    verify::{DescriptorLayout, Finding, Options, Rule},
 };
 use std::{
     collections::BTreeSet,
@@ -30,6 +30,9 @@ use std::{
 
 /// A finding as a file states it: the line of the op, the severity and the rule.
 type Mark = (Option<usize>, Severity, String);
+
+/// What starts a line with the message of a finding above it.
+const MESSAGE: &str = "; > ";
 
 /// Where the header has its bound.
 const BOUND_BYTES: std::ops::Range<usize> = 12..16;
@@ -58,6 +61,28 @@ fn is_op(line: &str) -> bool {
     line.trim_start().starts_with(['%', 'O', '!'])
 }
 
+fn descriptor_layout(text: &str) -> DescriptorLayout {
+    let (size, alignment) = text.split_once(':').unwrap();
+    DescriptorLayout {
+        size: size.parse().unwrap(),
+        alignment: alignment.parse().unwrap(),
+    }
+}
+
+/// The findings that a line states.
+fn marks(line: &str) -> impl Iterator<Item = (Severity, &str)> {
+    let comments = line
+        .split(';')
+        .skip(1)
+        .filter(|_| !line.starts_with(MESSAGE));
+    let stated = comments.filter_map(|comment| match comment.trim().split_once(": ")? {
+        ("error", rules) => Some((Severity::Error, rules)),
+        ("warning", rules) => Some((Severity::Warning, rules)),
+        _ => None,
+    });
+    stated.flat_map(|(severity, rules)| rules.split(", ").map(move |rule| (severity, rule)))
+}
+
 impl Case {
     fn directive(&self, prefix: &str) -> Option<&str> {
         self.text.lines().find_map(|line| line.strip_prefix(prefix))
@@ -75,11 +100,13 @@ impl Case {
         while let Some(flag) = flags.next() {
             let mut value = || flags.next().unwrap();
             let limits = &mut options.limits;
+            let descriptors = &mut options.descriptor_layouts;
             match flag.trim_start_matches('-') {
-                "target-env" => {
-                    options.environment = value().parse().unwrap();
-                    options.refuse_unknown_words = true;
-                }
+                "target-env" => options.environment = value().parse().unwrap(),
+                "allow-unknown" => options.allow_unknown = true,
+                "buffer-descriptor-layout" => descriptors.buffer = descriptor_layout(value()),
+                "image-descriptor-layout" => descriptors.image = descriptor_layout(value()),
+                "sampler-descriptor-layout" => descriptors.sampler = descriptor_layout(value()),
                 "pedantic" => options.pedantic = true,
                 "relax-logical-pointer" => options.relax_logical_pointer = true,
                 "relax-block-layout" => options.relax_block_layout = true,
@@ -137,7 +164,8 @@ impl Case {
         let _ = self.module().transaction(|module| {
             self.edit(module).unwrap();
             for finding in module.findings(&self.options()) {
-                found.push((self.mark(module, &finding), finding.message().to_owned()));
+                let message = self.with_names(module, finding.message());
+                found.push((self.mark(module, &finding), message));
             }
             Ok::<_, Error>(())
         });
@@ -162,23 +190,49 @@ impl Case {
     }
 
     fn expected(&self) -> BTreeSet<Mark> {
-        let mut marks = BTreeSet::new();
-        for (line, number) in self.text.lines().zip(1..) {
-            for comment in line.split(';').skip(1) {
-                let (severity, rules) = match comment.trim().split_once(": ") {
-                    Some(("error", rules)) => (Severity::Error, rules),
-                    Some(("warning", rules)) => (Severity::Warning, rules),
-                    _ => continue,
-                };
-                let place = is_op(line).then_some(number);
-                marks.extend(
-                    rules
-                        .split(", ")
-                        .map(|rule| (place, severity, rule.to_owned())),
-                );
+        let of_line = |(line, number): (&str, usize)| {
+            let place = is_op(line).then_some(number);
+            Vec::from_iter(marks(line).map(|(severity, rule)| (place, severity, rule.to_owned())))
+        };
+        self.text.lines().zip(1..).flat_map(of_line).collect()
+    }
+
+    /// The file with these messages under the lines that state their findings.
+    fn with_messages(&self, found: &[(Mark, String)]) -> String {
+        let mut text = String::new();
+        let lines = self.text.lines().zip(1..);
+        for (line, number) in lines.filter(|(line, _)| !line.starts_with(MESSAGE)) {
+            text += &format!("{line}\n");
+            let place = is_op(line).then_some(number);
+            for ((own, _, rule), message) in found {
+                if *own == place && marks(line).any(|(_, stated)| stated == rule) {
+                    text += &format!("{MESSAGE}{message}\n");
+                }
             }
         }
-        marks
+        text
+    }
+
+    /// The message with the file's names in place of the numbers of ids.
+    fn with_names(&self, module: &Module, message: &str) -> String {
+        let ops = || {
+            module
+                .ops()
+                .zip(self.text.lines().filter(|line| is_op(line)))
+        };
+        let mut parts = message.split('%');
+        let mut named = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let rest = part.trim_start_matches(|it: char| it.is_ascii_digit());
+            let id = format!("%{}", &part[..part.len() - rest.len()]);
+            let definition =
+                ops().find(|(op, _)| op.result().is_some_and(|it| it.to_string() == id));
+            named += definition
+                .and_then(|(_, line)| line.split_whitespace().next())
+                .unwrap_or(&id);
+            named += rest;
+        }
+        named
     }
 
     fn mark(&self, module: &Module, finding: &Finding) -> Mark {
@@ -192,7 +246,10 @@ impl Case {
     fn is_accepted_by_spirv_val(&self) -> bool {
         let mut command = Command::new("spirv-val");
         command
-            .args(self.flags().filter(|flag| *flag != "--pedantic"))
+            .args(
+                self.flags()
+                    .filter(|flag| !matches!(*flag, "--pedantic" | "--allow-unknown")),
+            )
             .arg("-");
         let mut child = command
             .stdin(Stdio::piped())
@@ -222,6 +279,15 @@ fn each_file_gets_the_findings_that_it_states() {
         for (mark, message) in found.iter().filter(|(mark, _)| !expected.contains(mark)) {
             failures += &format!("{path}: unexpected {mark:?}: {message}\n");
         }
+        let text = case.with_messages(&found);
+        if text.lines().eq(case.text.lines()) {
+            continue;
+        }
+        if std::env::var_os("BLESS").is_some() {
+            fs::write(&case.path, text).unwrap();
+        } else {
+            failures += &format!("{path}: the messages are now {found:#?}\n");
+        }
     }
     assert!(failures.is_empty(), "\n{failures}");
 }
@@ -248,6 +314,23 @@ fn rules_have_distinct_ids_and_one_sentence() {
             rule.vuids().all(|vuid| vuid.starts_with("VUID-")),
             "{rule:?}"
         );
+    }
+}
+
+#[test]
+fn every_file_of_rules_says_what_it_follows() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("spirv-ops/verify");
+    for folder in ["", "memory", "module", "pipeline", "values"] {
+        for path in fs::read_dir(root.join(folder))
+            .unwrap()
+            .map(|it| it.unwrap().path())
+        {
+            let text = fs::read_to_string(&path).unwrap_or_default();
+            let has_rules = text
+                .lines()
+                .any(|line| matches!(line, "rules!(" | "cited_rules!("));
+            assert!(!has_rules || text.contains("//! Follows "), "{path:?}");
+        }
     }
 }
 

@@ -139,7 +139,14 @@ fn within(case: &str, target: Target) -> String {
     let mut module = module(case);
     let before = module.serialize().unwrap();
     match module.update_vce(&target) {
-        Ok(vce) => module.verify().map(|()| vce.to_string()).unwrap(),
+        Ok(vce) => {
+            let options = spirv_ops::verify::Options {
+                allow_unknown: true,
+                ..Default::default()
+            };
+            module.verify_with(&options).unwrap();
+            vce.to_string()
+        }
         Err(error) => {
             assert!(module.serialize().unwrap() == before);
             error.to_string()

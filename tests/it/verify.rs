@@ -145,8 +145,8 @@ fn every_finding_is_reported_in_order_with_its_place() {
     assert_eq!(findings[0].location(), None);
     assert_eq!(
         findings[2].to_string(),
-        "OpDPdxFine needs capability DerivativeControl\n  %11 = OpDPdxFine %5 %7\n  \
-         in function %1 \"main\"\n  at a\"b.comp:12:3"
+        "a\"b.comp:12:3: error: OpDPdxFine needs capability DerivativeControl\n  \
+         %11 = OpDPdxFine %5 %7\n  in function %1 \"main\""
     );
 }
 
@@ -182,7 +182,7 @@ fn erasing_any_op_that_can_be_erased_causes_no_panic() {
 }
 
 #[test]
-fn an_unknown_op_may_define_ids_and_end_blocks() {
+fn an_unknown_op_is_an_error_or_else_may_define_ids_and_end_blocks() {
     // Opcode 60000 takes the place of OpUndef and of OpReturn.
     let mut bytes = with_body("%a = OpUndef %u32\n%b = OpNot %u32 %a\nOpReturn")
         .serialize()
@@ -197,7 +197,18 @@ fn an_unknown_op_may_define_ids_and_end_blocks() {
     }
     let module = spirv_ops::deserialize(&bytes).unwrap();
     assert_eq!(module.ops().filter(|op| op.info().is_none()).count(), 2);
-    module.verify().unwrap();
+    let findings = module.verify().unwrap_err();
+    assert_eq!(findings.len(), 2);
+    assert!(
+        findings[0]
+            .message()
+            .starts_with("unknown opcode 60000, which cannot be checked")
+    );
+    let options = Options {
+        allow_unknown: true,
+        ..Environment::UNIVERSAL.into()
+    };
+    module.verify_with(&options).unwrap();
 }
 
 #[test]
@@ -319,4 +330,133 @@ fn an_environment_adds_its_rules_and_their_vuids() {
         .verify_with(&Environment::VULKAN_1_0.into())
         .unwrap_err();
     assert_eq!(findings[0].vuid(), Some("VUID-StandaloneSpirv-None-04634"));
+}
+
+#[test]
+fn findings_past_the_limit_are_counted() {
+    let body: String = (0..1003)
+        .map(|at| format!("%x{at} = OpNot %u32 %yes\n"))
+        .collect();
+    let findings = with_body(&format!("{body}OpReturn")).verify().unwrap_err();
+    assert_eq!(findings.len(), 1000);
+    assert_eq!((findings[998].unlisted(), findings[999].unlisted()), (0, 3));
+    assert!(
+        findings
+            .to_string()
+            .ends_with("3 more are past the limit of 1000, and are not listed")
+    );
+}
+
+/// Entry points that each call every function of a chain, in which each stores to its own variable.
+fn ladder(entries: usize, rungs: usize, listed: impl Fn(usize) -> bool) -> Module {
+    let each = |count, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let interface: String = (0..rungs)
+        .filter(|&at| listed(at))
+        .map(|at| format!(" %v{at}"))
+        .collect();
+    let function = |name: String, body: &str| {
+        format!(
+            "%{name} = OpFunction %void None %action\n%{name}_ = OpLabel\n{body}OpReturn\nOpFunctionEnd\n"
+        )
+    };
+    let call = |name: String, rung| format!("%{name} = OpFunctionCall %void %f{rung}\n");
+    let rung = |at: usize| {
+        let below = at.checked_sub(1).map(|below| call(format!("c{at}"), below));
+        function(
+            format!("f{at}"),
+            &format!("OpStore %v{at} %yes\n{}", below.unwrap_or_default()),
+        )
+    };
+    let calls = |entry| each(rungs, &|at| call(format!("c{entry}_{at}"), at));
+    let entry = |at| {
+        function(
+            format!("e{at}"),
+            &if at < 2 {
+                calls(at)
+            } else {
+                call(format!("last{at}"), rungs - 1)
+            },
+        )
+    };
+    let parts = [
+        "; Version: 1.4\nOpCapability Shader\nOpMemoryModel Logical GLSL450\n".into(),
+        each(entries, &|at| {
+            format!("OpEntryPoint Vertex %e{at} \"e{at}\"{interface}\n")
+        }),
+        "%void = OpTypeVoid\n%action = OpTypeFunction %void\n%bool = OpTypeBool
+         %yes = OpConstantTrue %bool\n%pointer = OpTypePointer Private %bool\n"
+            .into(),
+        each(rungs, &|at| {
+            format!("%v{at} = OpVariable %pointer Private\n")
+        }),
+        each(rungs, &rung),
+        each(entries, &entry),
+    ];
+    assemble(&parts.concat())
+}
+
+#[test]
+fn variables_are_followed_through_shared_functions_up_to_a_limit() {
+    ladder(3, 600, |_| true).verify().unwrap();
+    for unlisted in [0, 599] {
+        let findings = ladder(3, 600, |at| at != unlisted).verify().unwrap_err();
+        assert_eq!(findings.len(), 3);
+    }
+    let findings = ladder(600, 600, |_| false).verify().unwrap_err();
+    assert!(findings[0].message().starts_with("the interface lacks"));
+    assert!(findings[599].message().ends_with("the limit of 262144"));
+}
+
+/// Its member has neither a name nor a line but in debug information.
+const DESCRIBED_BLOCK: &str = r#"OpCapability Shader
+    OpExtension "SPV_KHR_non_semantic_info"
+    %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main"
+    %file = OpString "scene.vert"
+    %name = OpString "any"
+    %power = OpString "power"
+    OpDecorate %Scene Block
+    OpMemberDecorate %Scene 0 Offset 0
+    OpMemberDecorate %Light 0 Offset 2
+    OpDecorate %scene DescriptorSet 0
+    %void = OpTypeVoid
+    %u32 = OpTypeInt 32 0
+    %n0 = OpConstant %u32 0
+    %n3 = OpConstant %u32 3
+    %n5 = OpConstant %u32 5
+    %n9 = OpConstant %u32 9
+    %Light = OpTypeStruct %u32
+    %Scene = OpTypeStruct %Light
+    %pointer = OpTypePointer Uniform %Scene
+    %scene = OpVariable %pointer Uniform
+    %source = OpExtInst %void %debug DebugSource %file
+    %unit = OpExtInst %void %debug DebugCompilationUnit %n3 %n3 %source %n3
+    %none = OpExtInst %void %debug DebugInfoNone
+    %inner = OpExtInst %void %debug DebugTypeMember %power %none %source %n3 %n5 %n0 %n0 %n0
+    %light = OpExtInst %void %debug DebugTypeComposite %name %n0 %source %n0 %n0 %unit %name %n0 %n0 %inner
+    %outer = OpExtInst %void %debug DebugTypeMember %name %light %source %n5 %n5 %n0 %n0 %n0
+    %block = OpExtInst %void %debug DebugTypeComposite %name %n0 %source %n0 %n0 %unit %name %n0 %n0 %outer
+    %global = OpExtInst %void %debug DebugGlobalVariable %name %block %source %n9 %n0 %unit %name %scene %n0
+    %action = OpTypeFunction %void
+    %main = OpFunction %void None %action
+    %entry = OpLabel
+    OpReturn
+    OpFunctionEnd"#;
+
+#[test]
+fn members_and_variables_have_the_lines_of_their_debug_declarations() {
+    let findings = assemble(DESCRIBED_BLOCK)
+        .verify_with(&Environment::VULKAN_1_0.into())
+        .unwrap_err();
+    let text = findings.to_string();
+    let heads: Vec<_> = text.lines().filter(|line| !line.starts_with(' ')).collect();
+    assert_eq!(
+        heads,
+        [
+            "scene.vert:3:5: error: member 0 \"power\": it is at offset 2, but std140 needs a multiple of 4",
+            "scene.vert:9:0: error: %8 needs a Binding",
+        ]
+    );
+    assert_eq!(findings[0].member(), Some((0, Some("power"))));
 }

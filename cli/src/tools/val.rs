@@ -19,8 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let mut options = args.rules.options();
-    options.refuse_unknown_words = true;
+    let options = args.rules.options();
     let read = args.read.allowing(&options);
     let outcomes = batch::run(slice::from_ref(&args.path), |path| {
         let module = read.deserialize(path, &read.limits.bytes(path)?)?;

@@ -1,6 +1,9 @@
 //! The flags of `verify` that choose and relax its rules. They are those of spirv-val.
 
-use spirv_ops::{analysis::Environment, verify::Options};
+use spirv_ops::{
+    analysis::Environment,
+    verify::{DescriptorLayout, DescriptorLayouts, Options},
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rules")]
@@ -11,6 +14,9 @@ pub struct RuleArgs {
     /// Make errors of the warnings: rules of the environment that spirv-val does not check
     #[arg(long)]
     pedantic: bool,
+    /// Accept words that the grammar lacks, and skip the checks that they could upset
+    #[arg(long)]
+    allow_unknown: bool,
     /// Allow variables that hold pointers, and functions that return them
     #[arg(long)]
     relax_logical_pointer: bool,
@@ -44,6 +50,18 @@ pub struct RuleArgs {
     /// Allow what an HLSL front end emits for legalization to remove
     #[arg(long)]
     before_hlsl_legalization: bool,
+    /// The bytes of a buffer's or an acceleration structure's descriptor in a heap
+    #[arg(long, value_name = "SIZE:ALIGN", value_parser = descriptor_layout)]
+    buffer_descriptor_layout: Option<DescriptorLayout>,
+    /// The bytes of an image's descriptor in a heap
+    #[arg(long, value_name = "SIZE:ALIGN", value_parser = descriptor_layout)]
+    image_descriptor_layout: Option<DescriptorLayout>,
+    /// The bytes of a sampler's descriptor in a heap
+    #[arg(long, value_name = "SIZE:ALIGN", value_parser = descriptor_layout)]
+    sampler_descriptor_layout: Option<DescriptorLayout>,
+    /// The bytes of a tensor's descriptor in a heap
+    #[arg(long, value_name = "SIZE:ALIGN", value_parser = descriptor_layout)]
+    tensor_descriptor_layout: Option<DescriptorLayout>,
     /// The most members of a struct
     #[arg(long, value_name = "N")]
     max_struct_members: Option<u32>,
@@ -76,7 +94,13 @@ pub struct RuleArgs {
 impl RuleArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::from(self.target_env.unwrap_or_default());
-        options.refuse_unknown_words = self.target_env.is_some();
+        options.allow_unknown = self.allow_unknown;
+        options.descriptor_layouts = DescriptorLayouts {
+            buffer: self.buffer_descriptor_layout.unwrap_or_default(),
+            image: self.image_descriptor_layout.unwrap_or_default(),
+            sampler: self.sampler_descriptor_layout.unwrap_or_default(),
+            tensor: self.tensor_descriptor_layout.unwrap_or_default(),
+        };
         options.pedantic = self.pedantic;
         options.relax_logical_pointer = self.relax_logical_pointer;
         options.relax_block_layout = self.relax_block_layout;
@@ -112,4 +136,19 @@ impl RuleArgs {
         }
         options
     }
+}
+
+fn descriptor_layout(text: &str) -> anyhow::Result<DescriptorLayout> {
+    let Some((size, alignment)) = text.split_once(':') else {
+        anyhow::bail!("expected a size and an alignment, such as 32:16");
+    };
+    let layout = DescriptorLayout {
+        size: size.parse()?,
+        alignment: alignment.parse()?,
+    };
+    anyhow::ensure!(
+        layout.alignment.is_power_of_two(),
+        "the alignment must be a power of two"
+    );
+    Ok(layout)
 }

@@ -54,10 +54,9 @@ fn every_finding_is_printed_with_its_place_as_plain_text() {
         "{errors}"
     );
     assert!(
-        errors.ends_with(
-            "  %8 = OpFNegate %4 %5\n  in function %1 \"main\"\n  at \\u{1b}[2J.comp:7:2\n  \
-             rule type_kind\n"
-        ),
+        errors.ends_with("  %8 = OpFNegate %4 %5\n  in function %1 \"main\"\n  rule type_kind\n  in module <stdin>\n"), "{errors}" );
+    assert!(
+        errors.contains("\n\\u{1b}[2J.comp:7:2: error: the result must be"),
         "{errors}"
     );
 }
@@ -127,4 +126,77 @@ fn a_limit_is_set_by_the_flag_that_its_finding_names() {
 fn no_input_and_an_unknown_environment_are_bad_usage() {
     assert_eq!(run(&["verify"], b"").0, 2);
     assert_eq!(run(&["verify", "--target-env", "vulkan9", "-"], b"").0, 2);
+}
+
+#[test]
+fn unknown_words_fail_unless_they_are_allowed() {
+    let mut bytes = shader(DECLARED, "");
+    bytes.extend((1 << 16 | 60000u32).to_le_bytes());
+    for environment in [&[][..], &["--target-env", "spv1.6"]] {
+        let verify = |flags: &[&str]| run(&[&["verify"], environment, flags].concat(), &bytes);
+        let (status, _, errors) = verify(&[]);
+        assert_eq!(status, 1);
+        assert!(
+            errors.contains("overlay") && errors.contains("--allow-unknown"),
+            "{errors}"
+        );
+        assert_eq!(verify(&["--allow-unknown"]).0, 0);
+    }
+}
+
+#[test]
+fn sarif_places_each_result_in_the_source_or_else_in_the_module() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("a b.spv"),
+        shader("OpCapability Shader", WRONG),
+    )
+    .unwrap();
+    fs::write(folder.path().join("c.spv"), [0; 3]).unwrap();
+    let (status, output, _) = run(
+        &[
+            "verify",
+            "--format",
+            "sarif",
+            folder.path().to_str().unwrap(),
+        ],
+        &[],
+    );
+    let log: Value = serde_json::from_str(&output).unwrap();
+    assert_eq!((status, &log["version"]), (1, &"2.1.0".into()));
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    let ids: Vec<_> = results.iter().map(|result| &result["ruleId"]).collect();
+    assert_eq!(
+        ids,
+        ["capability_is_declared", "type_kind", "module_is_readable"]
+    );
+    assert_eq!(
+        log["runs"][0]["tool"]["driver"]["rules"][2]["id"],
+        "type_kind"
+    );
+    let place = |at: usize| &results[at]["locations"][0]["physicalLocation"];
+    let module = place(0)["artifactLocation"]["uri"].as_str().unwrap();
+    assert!(
+        module.starts_with("file:///") && module.ends_with("/a%20b.spv"),
+        "{module}"
+    );
+    assert_eq!(
+        *place(1),
+        serde_json::json!({
+            "artifactLocation": { "uri": "%1B%5B2J.comp" },
+            "region": { "startLine": 7, "startColumn": 2 },
+        })
+    );
+}
+
+#[test]
+fn a_descriptor_layout_is_a_size_and_an_alignment() {
+    let status = |layout| {
+        run(
+            &["verify", "--image-descriptor-layout", layout],
+            &shader(DECLARED, ""),
+        )
+        .0
+    };
+    assert_eq!(["32:16", "32", "32:0"].map(status), [0, 2, 2]);
 }

@@ -1,9 +1,11 @@
 //! Sizes as `Offset`, `ArrayStride` and `MatrixStride` make them, and the alignments that they
 //! must keep.
 
-use super::{LayoutError, LayoutRules, MatrixOrder, rules::Numbers};
+use super::{
+    DescriptorLayout, DescriptorLayouts, LayoutError, LayoutRules, MatrixOrder, rules::Numbers,
+};
 use crate::{
-    Module, OpRef, Type,
+    Module, OpRef, Type, Value,
     analysis::{
         Analyses, Applied, Class, Decorations, Ty,
         constants::{Constants, Integer},
@@ -43,7 +45,7 @@ enum Core {
         base_alignment: u64,
         extent: u64,
     },
-    Opaque,
+    Opaque(DescriptorLayout),
 }
 
 /// What is known of a struct or an array, whatever member it is the type of.
@@ -61,6 +63,7 @@ struct Aggregate {
 pub(crate) struct DeclaredLayouts<'a> {
     module: &'a Module,
     constants: Option<&'a Constants<'a>>,
+    descriptors: DescriptorLayouts,
     aggregates: HashMap<Type, Aggregate>,
     members: Vec<DeclaredMember>,
     /// The size of an image or a sampler, where `OpSamplerImageAddressingModeNV` gives them one.
@@ -70,8 +73,8 @@ pub(crate) struct DeclaredLayouts<'a> {
 impl<'a> DeclaredLayouts<'a> {
     /// An array whose length can be specialized is empty, as a runtime array is.
     #[cfg(feature = "verify")]
-    pub fn new(facts: &Analyses<'a>) -> Self {
-        Self::of_types(facts, None, |_| true)
+    pub fn new(facts: &Analyses<'a>, descriptors: DescriptorLayouts) -> Self {
+        Self::of_types(facts, None, descriptors, |_| true)
     }
 
     /// It takes only the arrays that have a stride, and the structs whose first member has an offset.
@@ -84,17 +87,24 @@ impl<'a> DeclaredLayouts<'a> {
                 || decorations.member_has(ty.id(), 0, DecorationKind::OffsetIdEXT)
                 || decorations.has(ty.id(), DecorationKind::ArrayStrideIdEXT)
         };
-        Self::of_types(facts, Some(constants), is_placed)
+        Self::of_types(
+            facts,
+            Some(constants),
+            DescriptorLayouts::default(),
+            is_placed,
+        )
     }
 
     fn of_types(
         facts: &Analyses<'a>,
         constants: Option<&'a Constants<'a>>,
+        descriptors: DescriptorLayouts,
         is_wanted: impl Fn(&Ty) -> bool,
     ) -> Self {
         let mut layouts = Self {
             module: facts.module,
             constants,
+            descriptors,
             aggregates: HashMap::new(),
             members: Vec::new(),
             handle_bytes: OnceCell::new(),
@@ -129,7 +139,7 @@ impl<'a> DeclaredLayouts<'a> {
 
     /// How far the type reaches, for telling whether members overlap. The padding after an array's
     /// last element and a row-major matrix's last row is left out, and a struct ends with the
-    /// member that is declared last. It saturates.
+    /// member at the highest offset. It saturates.
     pub fn extent(&self, ty: Type, matrix: MatrixLayout) -> u64 {
         match self.aggregates.get(&ty) {
             Some(aggregate) => aggregate.last_element.map_or(0, |start| {
@@ -137,6 +147,12 @@ impl<'a> DeclaredLayouts<'a> {
             }),
             None => self.leaf(ty).extent(matrix),
         }
+    }
+
+    /// The bytes of each column or row of a matrix, whichever lie together.
+    #[cfg(feature = "verify")]
+    pub fn matrix_vector_bytes(&self, matrix: Ty, order: Option<MatrixOrder>) -> Option<u64> {
+        Some(Numbers::of(matrix, None)?.vector_bytes(order.unwrap_or_default()))
     }
 
     /// The size that reflection reports: arrays and matrices take whole strides, and a struct ends
@@ -163,7 +179,7 @@ impl<'a> DeclaredLayouts<'a> {
         } else {
             Numbers::of(ty, self.constants)
         };
-        numbers.map_or(Core::Opaque, Core::Numbers)
+        numbers.map_or_else(|| Core::Opaque(self.descriptors.of(ty)), Core::Numbers)
     }
 
     fn handle_bytes(&self) -> Option<u64> {
@@ -193,8 +209,21 @@ impl<'a> DeclaredLayouts<'a> {
         let value = applied.parameter()?;
         match self.constants {
             Some(constants) => constants.integer(value).ok(),
-            None => Integer::of(self.module, value)?.to(),
+            None => self
+                .descriptor_size(value)
+                .or_else(|| Integer::of(self.module, value)?.to()),
         }
+    }
+
+    /// The value of an `OpConstantSizeOfEXT`, if the descriptor's layout is known.
+    fn descriptor_size(&self, value: Value) -> Option<u32> {
+        let size_of = self.module.def(value.0)?.cast::<op::ConstantSizeOfEXT>()?;
+        let measured = size_of.operands().find_map(|operand| operand.id())?;
+        let layout = self.descriptors.of(Ty::new(self.module, Type(measured.0)));
+        layout
+            .size
+            .checked_next_multiple_of(layout.alignment)
+            .filter(|&size| size != 0)
     }
 
     fn length(&self, array: Ty) -> Result<Option<u64>, LayoutError> {
@@ -281,7 +310,8 @@ impl<'a> DeclaredLayouts<'a> {
             self.members.push(member);
         }
         let members = &self.members[start..];
-        let extent = members.last().map_or(0, |last| {
+        let last = members.iter().max_by_key(|member| member.offset);
+        let extent = last.map_or(0, |last| {
             last.start()
                 .saturating_add(self.extent(last.ty, last.matrix))
         });
@@ -322,7 +352,7 @@ impl Core {
                 scalar_alignment, ..
             } if rules == LayoutRules::Scalar => scalar_alignment,
             Self::Struct { base_alignment, .. } => base_alignment,
-            Self::Opaque => 1,
+            Self::Opaque(descriptor) => descriptor.alignment.into(),
         }
     }
 
@@ -340,6 +370,7 @@ impl Core {
     fn extent(self, matrix: MatrixLayout) -> u64 {
         match (self, matrix.order) {
             (Self::Struct { extent, .. }, _) => extent,
+            (Self::Opaque(descriptor), _) => descriptor.size.into(),
             (Self::Numbers(numbers), Some(order @ MatrixOrder::RowMajor)) => {
                 let rows_before_last = numbers.vectors(order).unwrap_or(1).saturating_sub(1);
                 let last_row = rows_before_last * u64::from(matrix.stride.unwrap_or(0));

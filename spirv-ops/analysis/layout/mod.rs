@@ -4,6 +4,8 @@
 mod computed;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 mod declared;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+mod descriptors;
 mod error;
 mod rules;
 
@@ -13,5 +15,7 @@ pub use computed::{Layouts, MemberLayout, StructLayout, TypeLayout};
 pub(crate) use declared::MatrixLayout;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) use declared::{DeclaredLayouts, DeclaredMember};
+#[cfg(any(feature = "verify", feature = "reflect"))]
+pub use descriptors::{DescriptorLayout, DescriptorLayouts};
 pub use error::LayoutError;
 pub use rules::{LayoutRules, MatrixOrder};

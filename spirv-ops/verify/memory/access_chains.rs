@@ -1,4 +1,6 @@
 //! Access chains and the lengths of runtime arrays.
+//!
+//! Follows SPIR-V 3.3.8 "Memory Instructions"; SPV_KHR_untyped_pointers.
 
 use super::{
     common::{class_of, has_variable_pointers, limits_pointers, operands_of, same, variable_data},

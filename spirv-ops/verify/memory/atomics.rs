@@ -1,4 +1,6 @@
 //! What atomic ops may work on.
+//!
+//! Follows SPIR-V 3.3.18 "Atomic Instructions"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::common::class_of;
 use crate::{analysis::Environment, verify::prelude::*};

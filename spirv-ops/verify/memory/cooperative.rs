@@ -1,4 +1,6 @@
 //! Cooperative matrices and vectors on their way from and to memory.
+//!
+//! Follows SPV_KHR_cooperative_matrix; SPV_NV_cooperative_matrix2; SPV_NV_cooperative_vector.
 
 use super::{
     common::{class_of, fixed_enum, with_view},
@@ -7,6 +9,7 @@ use super::{
 use crate::verify::prelude::*;
 use CooperativeMatrixLayout as Layout;
 use StorageClass as C;
+use TensorAddressingOperandsBits as Addressing;
 
 /// A load or a store of a cooperative matrix.
 #[derive(Clone, Copy)]
@@ -149,38 +152,43 @@ fn check_blocks(cx: &Context, matrix: Ty, layout: Layout, stride: Value) -> Outc
     Ok(())
 }
 
-fn check_decoder(cx: &Context, load: op::CooperativeMatrixLoadTensorNV, decoder: Id) -> Outcome {
-    let function = cx.def(decoder).and_then(OpRef::cast::<op::Function>);
-    let Some(signature) =
-        function.and_then(|it| cx.ty(it.function_type()).cast::<op::TypeFunction>())
-    else {
-        return Err(finding!("DecodeFunc {decoder} must be a function"));
+/// `bit` says whether the function decodes one component or a vector of them.
+fn check_decoder(
+    cx: &Context,
+    load: op::CooperativeMatrixLoadTensorNV,
+    bit: Addressing,
+    decoder: Value,
+) -> Outcome {
+    let Some(signature) = cx.signature(Function(decoder.0)) else {
+        return Err(finding!("{bit} {decoder} must be a function"));
     };
     let component = cx.ty(load.result_type()).component();
-    ensure!(
-        signature.return_type() == component.id(),
-        "DecodeFunc {decoder} must return {component}"
-    );
-    let mut parameters = signature.parameters().map(|ty| cx.ty(ty));
+    let returned = signature.returned;
+    if bit == Addressing::DecodeFunc {
+        ensure!(
+            returned == component,
+            "{bit} {decoder} must return {component}"
+        );
+    } else {
+        let has_length = matches!(returned.count(), None | Some(2 | 4 | 8));
+        ensure!(
+            returned.is_vector() && returned.component() == component && has_length,
+            "{bit} {decoder} must return a vector of 2, 4 or 8 of {component}"
+        );
+    }
+    let mut parameters = signature.parameters.map(|ty| cx.ty(ty));
     ensure!(
         parameters.next().and_then(|it| it.storage_class()) == Some(C::PhysicalStorageBuffer),
-        "the first parameter of DecodeFunc {decoder} must be a buffer address"
+        "the first parameter of {bit} {decoder} must be a buffer address"
     );
     let layout = cx
         .type_of(load.tensor_layout())
         .cast::<op::TypeTensorLayoutNV>();
     let dimensions = layout.and_then(|it| cx.integer(it.dim()));
-    let is_coordinate = |ty: Ty| {
-        ty.is_array()
-            && ty
-                .count()
-                .map(u64::from)
-                .zip(dimensions)
-                .is_none_or(|(a, b)| a == b)
-    };
+    let is_coordinate = |ty: &Ty| ty.is_array() && agree(ty.count().map(u64::from), dimensions);
     ensure!(
-        parameters.take(2).filter(|&ty| is_coordinate(ty)).count() == 2,
-        "the next two parameters of DecodeFunc {decoder} must be arrays with an element for each \
+        parameters.take(2).filter(is_coordinate).count() == 2,
+        "the next two parameters of {bit} {decoder} must be arrays with an element for each \
          dimension of the tensor layout"
     );
     Ok(())
@@ -236,20 +244,27 @@ rules!(
         }
     }
 
-    /// A tensor is addressed through a tensor view, and only a load has a function that decodes it.
+    /// A tensor is addressed through a tensor view, and only a load has functions that decode it.
     #[rule(Types)]
     fn tensor_addressing(cx: &Context, it: MatrixTransfer) -> Outcome {
-        for (bit, id) in it.addressing().into_iter().flat_map(|mask| mask.values()) {
-            if bit == TensorAddressingOperandsBits::TensorView {
+        let Some(mask) = it.addressing() else {
+            return Ok(());
+        };
+        for (bit, id) in mask.values() {
+            if bit == Addressing::TensorView {
                 ensure!(
                     cx.type_of(id).opcode() == Opcode::TypeTensorViewNV,
                     "{id} must be a tensor view"
                 );
-            } else if bit == TensorAddressingOperandsBits::DecodeFunc {
+            } else if matches!(bit, Addressing::DecodeFunc | Addressing::DecodeVectorFunc) {
                 let Some(load) = it.op.cast() else {
-                    return Err(finding!("a store takes no DecodeFunc"));
+                    return Err(finding!("a store takes no {bit}"));
                 };
-                check_decoder(cx, load, id.id())?;
+                ensure!(
+                    mask.has(Addressing::DecodeFunc),
+                    "{bit} needs a DecodeFunc too"
+                );
+                check_decoder(cx, load, bit, id)?;
             }
         }
         Ok(())

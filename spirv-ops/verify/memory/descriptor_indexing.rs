@@ -1,4 +1,6 @@
 //! Computed indexes into arrays of descriptors.
+//!
+//! Follows Vulkan, "Standalone SPIR-V Validation".
 
 use crate::{analysis::requirements::dynamic_indexing, verify::prelude::*};
 

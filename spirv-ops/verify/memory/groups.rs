@@ -1,4 +1,6 @@
 //! Group and subgroup ops, beyond what their rows of types say.
+//!
+//! Follows SPIR-V 3.3.21 "Group and Subgroup Instructions", 3.3.24 "Non-Uniform Instructions".
 
 use super::common::{class_of, same};
 use crate::verify::prelude::*;

@@ -115,7 +115,7 @@ impl<'c> Access<'c> {
             | ImageSampleProjExplicitLod | ImageSampleProjDrefExplicitLod
             | ImageSparseSampleExplicitLod | ImageSparseSampleDrefExplicitLod);
         let gather = sampled!(Gather: ImageGather | ImageDrefGather | ImageSparseGather
-            | ImageSparseDrefGather);
+            | ImageSparseDrefGather | ImageGatherQCOM);
         implicit
             .or(explicit)
             .or(gather)
@@ -193,6 +193,7 @@ impl<'c> Subject<'c> for Access<'c> {
         ImageDrefGather,
         ImageSparseGather,
         ImageSparseDrefGather,
+        ImageGatherQCOM,
         ImageQueryLod,
         ImageFetch,
         ImageSparseFetch,

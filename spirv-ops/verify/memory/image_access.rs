@@ -1,7 +1,9 @@
 //! Sampling, fetching, gathering, reading and writing texels, and pointing at them.
+//!
+//! Follows SPIR-V 3.3.10 "Image Instructions"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
-    common::{same, with_view},
+    common::{fixed_enum, same, with_view},
     image::{Access, Action, Image, Numeric, Usage},
 };
 use crate::verify::prelude::*;
@@ -36,6 +38,9 @@ fn check_dim(access: &Access) -> Outcome {
             matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::Rect)
         }
         Action::SampleImplicit | Action::SampleExplicit => true,
+        Action::Gather if access.op.opcode() == Opcode::ImageGatherQCOM => {
+            matches!(dim, Dim::Dim2D | Dim::Rect)
+        }
         Action::Gather => matches!(dim, Dim::Dim2D | Dim::Cube | Dim::Rect),
         Action::Fetch => dim != Dim::Cube,
         Action::QueryLod => access.image.has_levels(),
@@ -96,7 +101,7 @@ family!(
 
 family!(
     /// An op that gathers one component of four texels.
-    struct Gather { component: Value } of ImageGather, ImageSparseGather
+    struct Gather { component: Value } of ImageGather, ImageSparseGather, ImageGatherQCOM
 );
 
 rules!(
@@ -189,6 +194,14 @@ rules!(
     #[rule(Types, vulkan("VUID-StandaloneSpirv-OpImageGather-04664"))]
     fn gathered_component_is_constant(cx: &Context, gather: Gather) -> Outcome {
         ensure!(cx.is_constant(gather.component));
+        Ok(())
+    }
+
+    /// The mode of OpImageGatherQCOM is one of the GatherModes.
+    #[rule(Types)]
+    fn gather_mode_exists(cx: &Context, gather: op::ImageGatherQCOM) -> Outcome {
+        let mode = fixed_enum(cx, gather.mode());
+        ensure!(mode.is_none_or(|mode: GatherModes| mode.info().is_some()));
         Ok(())
     }
 

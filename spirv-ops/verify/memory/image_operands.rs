@@ -1,4 +1,6 @@
 //! Image operands: which ops and images take each, and their types.
+//!
+//! Follows SPIR-V 3.2.13 "Image Operands"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     image::{Access, Action, Usage},

@@ -1,4 +1,6 @@
 //! The textures of Qualcomm's weighted sampling and block matching.
+//!
+//! Follows SPV_QCOM_image_processing; SPV_QCOM_image_processing2.
 
 use super::common::{operands_of, with_view};
 use crate::verify::prelude::*;

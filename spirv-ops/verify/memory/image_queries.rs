@@ -1,4 +1,6 @@
 //! Questions about an image.
+//!
+//! Follows SPIR-V 3.3.10 "Image Instructions".
 
 use super::{
     common::{class_of, with_view},

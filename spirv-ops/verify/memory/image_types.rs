@@ -1,4 +1,7 @@
 //! Image types, and images combined with samplers.
+//!
+//! Follows SPIR-V 3.3.6 "Type-Declaration Instructions", 3.3.10 "Image Instructions"; Vulkan,
+//! "Standalone SPIR-V Validation".
 
 use super::{
     common::{is_bindable, operands_of},

@@ -1,4 +1,6 @@
 //! Loads, stores and copies.
+//!
+//! Follows SPIR-V 3.3.8 "Memory Instructions"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::common::{class_of, descriptor_of, module_has, same, variable_data};
 use crate::verify::prelude::*;

@@ -1,4 +1,6 @@
 //! Which ops may make and take logical pointers.
+//!
+//! Follows SPIR-V 2.16.1 "Universal Validation Rules".
 
 use super::common::{class_of, limits_pointers, need_variable_pointers, operands_of};
 use crate::verify::{pipeline::tables::row_of_op, prelude::*};

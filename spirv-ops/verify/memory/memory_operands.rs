@@ -1,4 +1,6 @@
 //! The memory operands of loads, stores and copies.
+//!
+//! Follows SPIR-V 3.2.25 "Memory Operands"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::{class_of, limits_pointers, module_has, with_view},
@@ -30,16 +32,20 @@ impl<'c> Subject<'c> for Transfer<'c> {
         CooperativeMatrixStoreKHR,
         CooperativeMatrixStoreNV,
         CooperativeMatrixStoreTensorNV,
-        CooperativeVectorStoreNV
+        CooperativeVectorStoreNV,
+        PredicatedLoadINTEL,
+        PredicatedStoreINTEL
     ];
 
     #[inline]
     fn each(_: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
         let read = with_view!(op, it: Load | CooperativeMatrixLoadKHR | CooperativeMatrixLoadNV
-            | CooperativeMatrixLoadTensorNV | CooperativeVectorLoadNV => it.pointer());
+            | CooperativeMatrixLoadTensorNV | CooperativeVectorLoadNV | PredicatedLoadINTEL
+            => it.pointer());
         let written = with_view!(op, it: Store | CooperativeMatrixStoreKHR
             | CooperativeMatrixStoreNV | CooperativeMatrixStoreTensorNV
-            | CooperativeVectorStoreNV => it.pointer());
+            | CooperativeVectorStoreNV | PredicatedStoreINTEL
+            => it.pointer());
         let source = with_view!(op, it: CopyMemory | CopyMemorySized => it.source());
         let target = with_view!(op, it: CopyMemory | CopyMemorySized => it.target());
         visit(Self {
@@ -190,8 +196,14 @@ rules!(
         )
     )]
     fn buffer_address_is_aligned(cx: &Context, transfer: Transfer) -> Outcome {
-        let is_plain =
-            transfer.is_copy() || matches!(transfer.op.opcode(), Opcode::Load | Opcode::Store);
+        let is_plain = transfer.is_copy()
+            || matches!(
+                transfer.op.opcode(),
+                Opcode::Load
+                    | Opcode::Store
+                    | Opcode::PredicatedLoadINTEL
+                    | Opcode::PredicatedStoreINTEL
+            );
         for pointer in transfer.addresses(cx) {
             let masks = transfer.masks();
             ensure!(
@@ -236,6 +248,13 @@ rules!(
                 "{pointer} is no logical pointer"
             );
         }
+        Ok(())
+    }
+
+    /// A predicated load or store is not Volatile.
+    #[rule(Memory, among(ops![PredicatedLoadINTEL, PredicatedStoreINTEL]))]
+    fn predicated_access_is_not_volatile(_: &Context, op: OpRef) -> Outcome {
+        ensure!(Mask::of(op).is_none_or(|mask| !mask.has(Bit::Volatile)));
         Ok(())
     }
 );

@@ -1,4 +1,6 @@
 //! Which way a pipe goes, and what its packets are read from and written to.
+//!
+//! Follows SPIR-V 3.3.23 "Pipe Instructions".
 
 use super::common::class_of;
 use crate::verify::prelude::*;

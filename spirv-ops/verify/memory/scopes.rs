@@ -1,4 +1,6 @@
 //! Execution scopes and memory scopes.
+//!
+//! Follows SPIR-V 3.2.26 "Scope <id>"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::fixed_enum,
@@ -43,10 +45,11 @@ fn purpose_of(op: OpRef, operand: &Operand) -> Purpose {
     match op.opcode() {
         Opcode::ReadClockKHR => Purpose::Clock,
         Opcode::DecorateId => Purpose::Execution,
-        Opcode::ControlBarrierArriveINTEL | Opcode::ControlBarrierWaitINTEL => Purpose::Other,
+
         _ if op.is(Trait::Type) => Purpose::Other,
         _ if operand.name() != "execution" => Purpose::Memory,
-        opcode if opcode == Opcode::ControlBarrier || is_non_uniform(op) => Purpose::Execution,
+        Opcode::ControlBarrier => Purpose::Execution,
+        _ if is_non_uniform(op) || SplitBarrier::of(op).is_some() => Purpose::Execution,
         _ => Purpose::Other,
     }
 }
@@ -175,16 +178,18 @@ rules!(
         Ok(())
     }
 
-    /// A non-uniform group op works on a subgroup or a workgroup, and in Vulkan on a subgroup.
+    /// A non-uniform group op works on a subgroup, but outside Vulkan a rotation may on a workgroup.
     #[rule(Memory, vuid("VUID-StandaloneSpirv-None-04642"))]
     fn non_uniform_scope(cx: &Context, it: Executed) -> Outcome {
         let Executed(it, scope) = it;
-        let has_choice = !cx.is_vulkan() || cx.environment() == Environment::VULKAN_1_0;
+        let has_choice = it.op.opcode() == Opcode::GroupNonUniformRotateKHR
+            && (!cx.is_vulkan() || cx.environment() == Environment::VULKAN_1_0);
         ensure!(
             scope == Scope::Subgroup
                 || scope == Scope::Workgroup && has_choice
                 || !is_non_uniform(it.op),
-            "a non-uniform group op cannot have the scope {scope}"
+            "{} cannot have the scope {scope}",
+            it.op.opcode()
         );
         Ok(())
     }
@@ -200,8 +205,9 @@ rules!(
     )]
     fn vulkan_execution_scope(cx: &Context, it: Executed) -> Outcome {
         let Executed(it, scope) = it;
+        let has_own_rule = is_non_uniform(it.op) || SplitBarrier::of(it.op).is_some();
         ensure!(
-            matches!(scope, Scope::Subgroup | Scope::Workgroup) || is_non_uniform(it.op),
+            matches!(scope, Scope::Subgroup | Scope::Workgroup) || has_own_rule,
             "Vulkan has no execution scope {scope}"
         );
         if scope != Scope::Workgroup {
@@ -287,11 +293,7 @@ rules!(
     }
 
     /// In Vulkan, a split barrier waits for a subgroup or a workgroup.
-    #[rule(
-        Memory,
-        vulkan("VUID-StandaloneSpirv-OpControlBarrierArriveEXT-13553"),
-        pedantic
-    )]
+    #[rule(Memory, vulkan("VUID-StandaloneSpirv-OpControlBarrierArriveEXT-13553"))]
     fn split_barrier_scope(cx: &Context, barrier: SplitBarrier) -> Outcome {
         ensure!(matches!(
             fixed_enum(cx, barrier.execution),
@@ -303,7 +305,7 @@ rules!(
 
 family!(
     /// One half of a control barrier.
-    struct SplitBarrier { execution: Value } of ControlBarrierArriveINTEL, ControlBarrierWaitINTEL
+    struct SplitBarrier { execution: Value } of ControlBarrierArriveEXT, ControlBarrierWaitEXT
 );
 
 /// An execution scope whose value is known.

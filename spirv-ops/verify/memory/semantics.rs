@@ -1,4 +1,6 @@
 //! The memory semantics of atomics and barriers.
+//!
+//! Follows SPIR-V 3.2.24 "Memory Semantics <id>"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::{fixed_enum, operands_of},
@@ -6,6 +8,9 @@ use super::{
 };
 use crate::verify::prelude::*;
 use MemorySemantics as S;
+
+const ARRIVAL_ORDER: &str = "VUID-StandaloneSpirv-MemorySemantics-13556";
+const WAIT_ORDER: &str = "VUID-StandaloneSpirv-MemorySemantics-13557";
 
 const fn any_of(bits: &[MemorySemantics]) -> MemorySemantics {
     match bits {
@@ -36,29 +41,21 @@ fn has_semantics(info: &OpInfo) -> bool {
         .any(|operand| operand.kind() == OperandKind::Id(Role::Semantics))
 }
 
-fn is_split_barrier(opcode: Opcode) -> bool {
-    matches!(
-        opcode,
-        Opcode::ControlBarrierArriveINTEL | Opcode::ControlBarrierWaitINTEL
-    )
-}
-
 /// One operand that holds memory semantics.
 #[derive(Clone, Copy)]
-struct SemanticsOperand<'c> {
-    op: OpRef<'c>,
+struct SemanticsOperand {
     id: Value,
 }
 
-impl<'c> Subject<'c> for SemanticsOperand<'c> {
+impl<'c> Subject<'c> for SemanticsOperand {
     const OPS: Ops = Ops::Where(has_semantics);
 
     fn each(_: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
-        operands_of(op, Role::Semantics).for_each(|id| visit(Self { op, id }));
+        operands_of(op, Role::Semantics).for_each(|id| visit(Self { id }));
     }
 }
 
-/// Known semantics of an atomic or a whole barrier, with one order at most.
+/// Known semantics of an atomic or a barrier, with one order at most.
 #[derive(Clone, Copy)]
 struct Ordered<'c> {
     op: OpRef<'c>,
@@ -70,7 +67,7 @@ impl<'c> Subject<'c> for Ordered<'c> {
 
     fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
         for semantics in operands_of(op, Role::Semantics).filter_map(|id| fixed_enum(cx, id)) {
-            if has_one_order(semantics) && !is_split_barrier(op.opcode()) {
+            if has_one_order(semantics) {
                 visit(Self { op, semantics });
             }
         }
@@ -95,14 +92,14 @@ impl CompareExchange<'_> {
 
 family!(
     /// One half of a control barrier.
-    struct SplitBarrier { semantics: Value } of ControlBarrierArriveINTEL, ControlBarrierWaitINTEL
+    struct SplitBarrier { semantics: Value } of ControlBarrierArriveEXT, ControlBarrierWaitEXT
 );
 
 rules!(
     /// Memory semantics are a 32-bit integer, and a constant in a shader.
     #[rule(Ids)]
     fn semantics_are_valid(cx: &Context, it: SemanticsOperand) -> Outcome {
-        check_control_word(cx, "semantics", it.id, is_split_barrier(it.op.opcode()))
+        check_control_word(cx, "semantics", it.id, false)
     }
 
     /// Memory semantics have one order at most.
@@ -187,13 +184,9 @@ rules!(
     }
 
     /// The semantics of a barrier cannot be Volatile.
-    #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-10874"))]
+    #[rule(Memory, vuid("VUID-StandaloneSpirv-MemorySemantics-13551"))]
     fn barrier_is_not_volatile(_cx: &Context, it: Ordered) -> Outcome {
-        let is_barrier = matches!(
-            it.op.opcode(),
-            Opcode::ControlBarrier | Opcode::MemoryBarrier | Opcode::MemoryNamedBarrier
-        );
-        ensure!(!is_barrier || !it.semantics.intersects(S::Volatile));
+        ensure!(it.op.is(Trait::Atomic) || !it.semantics.intersects(S::Volatile));
         Ok(())
     }
 
@@ -265,30 +258,15 @@ rules!(
         }
     }
 
-    /// In Vulkan, arriving at a split barrier only releases, waiting only acquires, and neither is
-    /// Volatile.
-    #[rule(
-        Memory,
-        vulkan(
-            "VUID-StandaloneSpirv-MemorySemantics-13551",
-            "VUID-StandaloneSpirv-MemorySemantics-13556",
-            "VUID-StandaloneSpirv-MemorySemantics-13557"
-        ),
-        pedantic
-    )]
+    /// In Vulkan, arriving at a split barrier only releases, and waiting only acquires.
+    #[rule(Memory, vulkan(ARRIVAL_ORDER, WAIT_ORDER))]
     fn split_barrier_semantics(cx: &Context, barrier: SplitBarrier) -> Outcome {
-        let Some(semantics) = fixed_enum(cx, barrier.semantics) else {
+        let Some(semantics): Option<S> = fixed_enum(cx, barrier.semantics) else {
             return Ok(());
         };
-        ensure!(
-            !semantics.intersects(S::Volatile),
-            "the semantics of a barrier cannot be Volatile"
-        );
         let (order, vuid) = match barrier.opcode() {
-            Opcode::ControlBarrierArriveINTEL => {
-                (S::Release, "VUID-StandaloneSpirv-MemorySemantics-13556")
-            }
-            _ => (S::Acquire, "VUID-StandaloneSpirv-MemorySemantics-13557"),
+            Opcode::ControlBarrierArriveEXT => (S::Release, ARRIVAL_ORDER),
+            _ => (S::Acquire, WAIT_ORDER),
         };
         if semantics.intersects(ORDERS.without(order)) {
             return Err(finding!("{} can have no order but {order}", barrier.opcode()).vuid(vuid));

@@ -1,4 +1,6 @@
 //! What variable pointers may point at.
+//!
+//! Follows SPIR-V 2.16.1 "Universal Validation Rules".
 
 use super::common::{has_variable_pointers, limits_pointers, with_view};
 use crate::verify::prelude::*;

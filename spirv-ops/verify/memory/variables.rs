@@ -1,4 +1,6 @@
 //! Variables in every environment: their storage classes, contents and initializers.
+//!
+//! Follows SPIR-V 3.3.8 "Memory Instructions", 2.16.1 "Universal Validation Rules".
 
 use super::{
     common::{limits_pointers, module_has, need_variable_pointers, same},

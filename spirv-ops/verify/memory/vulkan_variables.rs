@@ -1,4 +1,6 @@
 //! What Vulkan adds for storage classes and variables.
+//!
+//! Follows Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::{descriptor_of, is_bindable},

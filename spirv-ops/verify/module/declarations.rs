@@ -1,4 +1,7 @@
 //! Type declarations, and what else a module declares once.
+//!
+//! Follows SPIR-V 3.3.2 "Debug Instructions", 3.3.6 "Type-Declaration Instructions"; Vulkan,
+//! "Standalone SPIR-V Validation".
 
 use crate::verify::prelude::*;
 use hashbrown::HashMap;
@@ -223,6 +226,17 @@ rules!(
     fn bindless_has_addressing_mode(cx: &Context, _: op::MemoryModel) -> Outcome {
         let mut globals = cx.module.globals();
         ensure!(globals.any(|op| op.opcode() == Opcode::SamplerImageAddressingModeNV));
+        Ok(())
+    }
+
+    /// OpSourceContinued follows an OpSource or another OpSourceContinued.
+    #[rule(Layout)]
+    fn continued_source_has_start(_: &Context, continued: op::SourceContinued) -> Outcome {
+        let previous = continued.previous().map(|op| op.opcode());
+        ensure!(matches!(
+            previous,
+            Some(Opcode::Source | Opcode::SourceContinued)
+        ));
         Ok(())
     }
 );

@@ -1,4 +1,6 @@
 //! The control flow of any function: the order of its blocks, and its phis.
+//!
+//! Follows SPIR-V 2.2.5 "Control Flow", 2.16.1 "Universal Validation Rules".
 
 use super::structure;
 use crate::{

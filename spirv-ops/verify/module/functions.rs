@@ -1,4 +1,6 @@
 //! Signatures, calls, returns, and the operands of branches.
+//!
+//! Follows SPIR-V 3.3.9 "Function Instructions", 3.3.17 "Control-Flow Instructions".
 
 use crate::verify::{likeness::Signature, prelude::*};
 use core::cell::RefCell;
@@ -8,13 +10,12 @@ rules!(
     /// A function returns and takes what its function type says.
     #[rule(Types)]
     fn function_matches_type(cx: &Context, function: op::Function) -> Outcome {
-        let Some(Signature {
-            returned,
-            mut parameters,
-        }) = cx.signature(function.result())
-        else {
+        let declared = cx.def(function.function_type());
+        let Some(declared) = declared.and_then(OpRef::cast::<op::TypeFunction>) else {
             return Ok(());
         };
+        let returned = cx.ty(declared.return_type());
+        let mut parameters = declared.parameters();
         let own = cx.ty(function.result_type());
         cx.expect_type(
             "the result",

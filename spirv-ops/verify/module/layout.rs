@@ -1,4 +1,6 @@
 //! Where ops stand: the order of sections, and how functions and blocks are delimited.
+//!
+//! Follows SPIR-V 2.4 "Logical Layout of a Module".
 
 use crate::verify::{prelude::*, rows::Row};
 

@@ -1,4 +1,6 @@
 //! The universal limits on declarations and ops.
+//!
+//! Follows SPIR-V 2.17 "Universal Limits".
 
 use crate::verify::prelude::*;
 

@@ -1,4 +1,6 @@
 //! The header, and the version, capabilities and extensions.
+//!
+//! Follows SPIR-V 2.3 "Physical Layout of a SPIR-V Module and Instruction", 3.2.30 "Capability".
 
 use crate::verify::prelude::*;
 

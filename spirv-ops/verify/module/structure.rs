@@ -1,5 +1,7 @@
 //! Structured control flow, which shaders must have. With each block's construct known, each
 //! branch is judged in constant time.
+//!
+//! Follows SPIR-V 2.11 "Structured Control Flow"; SPV_KHR_maximal_reconvergence.
 
 use crate::{
     analysis::{BlockEnds, Cfg, ConstructKind, Constructs, DominatorTree, Node, NodeMap},

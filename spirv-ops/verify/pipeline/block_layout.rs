@@ -1,9 +1,11 @@
 //! Explicit layout: offsets and strides in buffers.
+//!
+//! Follows SPIR-V 2.18.1 "Memory Layout"; Vulkan, "Offset and Stride Assignment".
 
 use super::{
     decorated::has_stride,
     descriptor_heaps::is_in_heap,
-    placement::{Part, RUNTIME_ARRAY_IS_LAST, at_type, for_each_part, has_offset},
+    placement::{Part, RUNTIME_ARRAY_IS_LAST, for_each_part, missing_decoration},
     resources::{Viewed, buffer_struct},
 };
 use crate::verify::prelude::*;
@@ -12,13 +14,13 @@ use hashbrown::HashSet;
 
 rules!(
     /// In a buffer, members have offsets, arrays have strides, and matrices a stride and an order.
-    #[rule(Decorations)]
+    #[rule(Decorations, when(needs_decorations))]
     fn block_has_layout(cx: &Context, structure: StructInBlock) -> Outcome {
         let Some((member, missing)) = first_omission(cx, structure.0) else {
             return Ok(());
         };
-        let finding = finding!("member {member} is in a buffer, so it needs {missing}");
-        Err(at_type(finding, structure.0))
+        let finding = finding!("it is in a buffer, so it needs {missing}");
+        Err(finding.at_type(structure.0, Some(member)))
     }
 
     /// The offsets and strides in a buffer are aligned as Vulkan asks, and nothing overlaps.
@@ -40,17 +42,23 @@ rules!(
         part.0.check(cx)
     }
 
-    /// What a buffer address or an untyped pointer points at is laid out as a buffer is.
-    #[rule(Decorations, when(has_pointee_layouts))]
+    /// What a buffer address, an untyped pointer or a heap's buffer pointer points at is laid out
+    /// as a buffer is.
+    #[rule(Decorations, vulkan(), when(has_pointee_layouts))]
     fn pointee_layout(cx: &Context, part: BehindPointer) -> Outcome {
         part.0.check(cx)
     }
 );
 
+/// SPIR-V leaves layout to the client.
+fn needs_decorations(cx: &Context) -> bool {
+    (cx.is_vulkan() || cx.environment().is_opengl()) && !cx.options.skip_block_layout
+}
+
 fn has_pointee_layouts(cx: &Context) -> bool {
-    !cx.options.skip_block_layout
-        && (cx.has(Capability::PhysicalStorageBufferAddresses)
-            || cx.is_vulkan() && cx.has(Capability::UntypedPointersKHR))
+    let has_pointers = cx.has(Capability::PhysicalStorageBufferAddresses)
+        || cx.has(Capability::UntypedPointersKHR);
+    has_pointers && !cx.options.skip_block_layout
 }
 
 fn has_layout(cx: &Context, class: StorageClass) -> bool {
@@ -120,22 +128,17 @@ impl Fact for IncompleteStructs {
 
 /// The first member that lacks a decoration of layout, and what it lacks.
 fn first_omission(cx: &Context, structure: Ty) -> Option<(u32, &'static str)> {
-    for member in cx.layouts().members(structure.id()) {
-        let is_matrix = cx.types().under_arrays(member.ty).is_matrix();
-        let missing = if !has_offset(cx, structure, member) {
-            "an Offset"
-        } else if cx.ty(member.ty).is_array() && !has_stride(cx, member.ty) {
-            "an ArrayStride on its type"
-        } else if is_matrix && member.matrix.stride.is_none() {
-            "a MatrixStride"
-        } else if is_matrix && member.matrix.order.is_none() {
-            "RowMajor or ColMajor"
-        } else {
-            continue;
-        };
-        return Some((member.index, missing));
-    }
-    None
+    cx.layouts()
+        .members(structure.id())
+        .iter()
+        .find_map(|member| {
+            let lacks_stride = cx.ty(member.ty).is_any_array() && !has_stride(cx, member.ty);
+            let stride = lacks_stride.then_some("an ArrayStride on its type");
+            Some((
+                member.index,
+                missing_decoration(cx, structure, member).or(stride)?,
+            ))
+        })
 }
 
 struct InVariable<'c>(Part<'c>);
@@ -156,22 +159,24 @@ impl<'c> Subject<'c> for BehindPointer<'c> {
     const OPS: Ops = Ops::Where(|info| info.has_result_type() || info.name() == "OpStore");
 
     fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
-        let mut visit = |part| visit(Self(part));
-        let result = op.result_type().map(|ty| cx.ty(ty));
-        let class = StorageClass::PhysicalStorageBuffer;
-        if let Some(address) = result.filter(|ty| ty.storage_class() == Some(class))
-            && let Some(pointee) = cx.inner(address)
-        {
-            for_each_part(cx, pointee, class, &mut visit);
-        } else if cx.is_vulkan()
-            && let Some(viewed) = Viewed::untyped(cx, op)
-            && has_layout(cx, viewed.class)
-            && !is_in_heap(cx, viewed.pointer)
-        {
-            let ty = cx.ty(viewed.ty);
-            // An array of blocks is one of descriptors, and has no stride.
-            let block = ty.element().filter(|&element| cx.is_block(element));
-            for_each_part(cx, block.unwrap_or(ty), viewed.class, &mut visit);
+        if let Some((ty, class)) = laid_out_by(cx, op) {
+            for_each_part(cx, ty, class, &mut |part| visit(Self(part)));
         }
     }
+}
+
+/// The type that an op gives to memory which no typed variable declares.
+fn laid_out_by<'m>(cx: &Context<'m>, op: OpRef) -> Option<(Ty<'m>, StorageClass)> {
+    let result = op.result_type().map(|ty| cx.ty(ty));
+    if let Some(pointer) = result
+        && let (Some(class), Some(pointee)) = (pointer.storage_class(), pointer.inner_id())
+        && (class == StorageClass::PhysicalStorageBuffer || op.opcode() == Opcode::BufferPointerEXT)
+    {
+        return Some((cx.ty(pointee), class));
+    }
+    let Viewed { pointer, class, ty } = Viewed::untyped(cx, op)?;
+    let ty = cx.ty(ty);
+    // An array of blocks is one of descriptors, and has no stride.
+    let block = ty.element().filter(|_| cx.is_block_array(ty));
+    (has_layout(cx, class) || is_in_heap(cx, pointer)).then_some((block.unwrap_or(ty), class))
 }

@@ -1,4 +1,6 @@
 //! What a built-in asks of the entry points that use it.
+//!
+//! Follows Vulkan, "Built-In Variables".
 
 use super::{
     built_ins::{Declared, strict_vuids},

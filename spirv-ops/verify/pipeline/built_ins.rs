@@ -1,4 +1,6 @@
 //! How built-ins are declared.
+//!
+//! Follows SPIR-V 3.2.20 "BuiltIn"; Vulkan, "Built-In Variables".
 
 use super::{
     decorated::Decorated,

@@ -1,4 +1,6 @@
 //! Decorations that ask more of their target than a table can say.
+//!
+//! Follows SPIR-V 3.2.19 "Decoration", 2.16.2 "Validation Rules for Shader Capabilities".
 
 use super::{decorated::Decorated, modes::check_transform, tables::decoration_row};
 use crate::verify::prelude::*;
@@ -79,24 +81,36 @@ rules!(
         }
     }
 
-    /// `FPRoundingMode` is on a conversion to or from floats, and in a shader on `OpFConvert`.
+    /// `FPRoundingMode` is on `OpFConvert`, in a kernel on any conversion of floats, and with
+    /// `RoundedDivideSqrtINTEL` on divisions and square roots.
     #[rule(Decorations, when(may_round))]
     fn rounding_mode_target(cx: &Context, decorated: Decorated) -> Outcome {
-        if decorated.kind != DecorationKind::FPRoundingMode || decorated.member.is_some() {
+        let Applied {
+            kind,
+            target,
+            member,
+            ..
+        } = *decorated;
+        let is_rounding = kind == DecorationKind::FPRoundingMode && member.is_none();
+        let Some(op) = cx.def(target).filter(|_| is_rounding) else {
             return Ok(());
-        }
-        match cx.opcode_of(decorated.target) {
-            Some(Opcode::FConvert) => {}
-            Some(
-                Opcode::ConvertFToU
-                | Opcode::ConvertFToS
-                | Opcode::ConvertSToF
-                | Opcode::ConvertUToF,
-            ) => {
-                ensure!(!cx.has(Capability::Shader));
+        };
+        let is_root = op.cast::<op::gl::Sqrt>().is_some() || op.cast::<op::cl::Sqrt>().is_some();
+        let is_allowed = match op.opcode() {
+            Opcode::FConvert => true,
+            Opcode::ConvertFToU
+            | Opcode::ConvertFToS
+            | Opcode::ConvertSToF
+            | Opcode::ConvertUToF => !cx.has(Capability::Shader),
+            opcode => {
+                (is_root || opcode == Opcode::FDiv) && cx.has(Capability::RoundedDivideSqrtINTEL)
             }
-            _ => return Err(finding!()),
-        }
+        };
+        ensure!(
+            is_allowed,
+            "{target} is an {}, which cannot have {kind} here",
+            op.opcode()
+        );
         Ok(())
     }
 

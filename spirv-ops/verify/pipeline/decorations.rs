@@ -1,10 +1,13 @@
 //! What the table of decorations says: their targets, and which may stand together.
+//!
+//! Follows SPIR-V 3.2.19 "Decoration", 3.3.3 "Annotation Instructions".
 
 use super::{
     decorated::Decorated,
     tables::{DecorationRow, Limit, decoration_row, distinct, enumerants, takes_ids},
 };
 use crate::{spec::OperandKind, verify::prelude::*};
+use hashbrown::HashSet;
 
 rules!(
     /// A decoration is on the kind of thing that it is for.
@@ -177,6 +180,16 @@ rules!(
                 "{} cannot decorate the group {id}",
                 op.opcode()
             );
+        }
+        Ok(())
+    }
+
+    /// `OpGroupDecorate` lists each target once.
+    #[rule(Decorations)]
+    fn group_targets_are_distinct(_: &Context, group: op::GroupDecorate) -> Outcome {
+        let mut seen = HashSet::new();
+        for target in group.targets() {
+            ensure!(seen.insert(target), "the target {target} is listed twice");
         }
         Ok(())
     }

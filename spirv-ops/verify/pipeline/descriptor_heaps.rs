@@ -1,4 +1,6 @@
 //! Descriptors that lie in heaps.
+//!
+//! Follows SPV_EXT_descriptor_heap; Vulkan, "Standalone SPIR-V Validation".
 
 use super::marks::{fits_in_heap, marks};
 use crate::verify::prelude::*;
@@ -8,7 +10,7 @@ const IMAGE: &str = "VUID-StandaloneSpirv-Result-11337";
 const ACCELERATION_STRUCTURE: &str = "VUID-StandaloneSpirv-Result-11339";
 
 rules!(
-    /// `ArrayStrideIdEXT` gives an array of descriptors a stride that is a 32-bit int other than 0.
+    /// `ArrayStrideIdEXT` gives an array that holds descriptors a 32-bit stride other than 0.
     #[rule(Decorations, among(ops![DecorateId]))]
     fn descriptor_stride(cx: &Context, applied: Applied) -> Outcome {
         let (DecorationKind::ArrayStrideIdEXT, Some(stride)) = (applied.kind, applied.parameter())
@@ -20,8 +22,8 @@ rules!(
         let array = applied.target;
         let element = cx.type_of(array).element();
         ensure!(
-            element.is_none_or(fits_in_heap),
-            "the elements of {array} are not descriptors"
+            element.is_none_or(|ty| marks(cx, ty.id()).has_descriptor),
+            "the elements of {array} hold no descriptors"
         );
         Ok(())
     }

@@ -1,4 +1,7 @@
 //! Entry points, and the addressing and memory models.
+//!
+//! Follows SPIR-V 3.3.5 "Mode-Setting Instructions", 2.16.1 "Universal Validation Rules"; Vulkan,
+//! "Standalone SPIR-V Validation".
 
 use crate::verify::prelude::*;
 use hashbrown::HashSet;

@@ -1,4 +1,6 @@
 //! The outputs that transform feedback captures.
+//!
+//! Follows Vulkan, "Standalone SPIR-V Validation".
 
 use super::variables::listed_in;
 use crate::verify::prelude::*;
@@ -11,6 +13,9 @@ const WIDTH: &str = "VUID-StandaloneSpirv-Offset-04692";
 const ONE_STRIDE: &str = "VUID-StandaloneSpirv-XfbBuffer-04693";
 const ONE_STREAM: &str = "VUID-StandaloneSpirv-Stream-04694";
 const ONE_BUFFER: &str = "VUID-StandaloneSpirv-XfbBuffer-04697";
+
+/// No device captures this many members of a block, so later ones are not checked.
+const MAX_MEMBERS: usize = 128;
 
 /// An output with an `Offset`, or a member of one.
 #[derive(Clone, Copy)]
@@ -149,7 +154,7 @@ fn captures<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Capture<'m>> {
         let Some(ty) = variable.data_type.map(|ty| cx.ty(ty)) else {
             continue;
         };
-        let members = ty.members().zip((0..).map(Some));
+        let members = ty.members().take(MAX_MEMBERS).zip((0..).map(Some));
         let mut first_offset = None;
         for (part, member) in core::iter::once((ty, None)).chain(members) {
             let of_variable = |kind| cx.decorations().literal(variable.result, kind);

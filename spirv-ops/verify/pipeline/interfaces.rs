@@ -1,10 +1,12 @@
 //! What an entry point lists, and what passes between stages.
+//!
+//! Follows SPIR-V 3.3.5 "Mode-Setting Instructions"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     tables::{distinct, enumerants, storage_class_row},
     variables::{Listed, UsedVariables, listed},
 };
-use crate::{analysis::FULL_INTERFACES, verify::prelude::*};
+use crate::{analysis::FULL_INTERFACES, limits::MAX_UNLISTED_USES, verify::prelude::*};
 use hashbrown::HashSet;
 
 const FLOAT8: &str = "VUID-StandaloneSpirv-OpTypeFloat-10823";
@@ -48,6 +50,11 @@ rules!(
     fn interface_is_complete(cx: &Context, entry: EntryPoint) -> Outcome {
         let listed: HashSet<_> = entry.interface().collect();
         let used = cx.fact::<UsedVariables>();
+        ensure!(
+            used.covers(&entry) || cx.opcode_of(entry.function) != Some(Opcode::Function),
+            "the entry points together use more variables that they do not list than the limit of \
+             {MAX_UNLISTED_USES}"
+        );
         let is_missing =
             |&&id: &&Value| !listed.contains(&id) && belongs_in_interface(cx, id, cx.version());
         let missing = used.of(&entry).iter().filter(is_missing);
@@ -111,13 +118,13 @@ rules!(
         Ok(())
     }
 
-    /// An input or an output holds no bfloat16 and no 8-bit float.
+    /// An input or an output holds no bfloat16 and no float of 8 bits or fewer.
     #[rule(Interfaces, vulkan("VUID-StandaloneSpirv-OpTypeFloat-10370", FLOAT8))]
     fn interface_has_plain_floats(cx: &Context, listed: Listed) -> Outcome {
         if passes(cx, &listed.variable, Holds::BFLOAT16) {
             return Err(listed.blame(finding!()));
         }
-        if passes(cx, &listed.variable, Holds::FLOAT8) {
+        if passes(cx, &listed.variable, Holds::FLOAT8 | Holds::MICROSCALING) {
             return Err(listed.blame(finding!().vuid(FLOAT8)));
         }
         Ok(())

@@ -1,4 +1,6 @@
 //! What may be imported and exported.
+//!
+//! Follows SPIR-V 2.13 "Linkage".
 
 use crate::verify::prelude::*;
 

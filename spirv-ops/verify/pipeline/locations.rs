@@ -1,8 +1,11 @@
 //! The locations and components of inputs and outputs.
+//!
+//! Follows Vulkan, "Location and Component Assignment".
 
 use super::{
     built_ins::built_in_struct,
     decorated::Decorated,
+    footprints::{COMPONENTS, Footprint, placed_slots},
     interfaces::INTERPOLATIONS,
     marks::marks,
     tables::decoration_row,
@@ -12,11 +15,8 @@ use crate::{
     analysis::interface::{Slot, StageVariable, components},
     verify::prelude::*,
 };
-use core::ops::Range;
-
-/// No device has this many locations, so those above are not compared.
-const MAX_LOCATIONS: u32 = 4096;
-const COMPONENTS: u32 = 4;
+use core::cell::RefCell;
+use hashbrown::{HashMap, HashSet};
 
 const NO_LOCATION: &str = "VUID-StandaloneSpirv-Location-04916";
 const STRUCT_WITHOUT_LOCATION: &str = "VUID-StandaloneSpirv-Location-04917";
@@ -56,7 +56,10 @@ rules!(
             };
             return Err(listed.blame(finding!("{id} needs a Location").vuid(vuid)));
         }
-        let mut slots = placed_slots(cx, variable).into_iter();
+        if !whole.has_own_location && !cx.fact::<MetBlocks>().0.borrow_mut().insert(whole.ty.id()) {
+            return Ok(());
+        }
+        let mut slots = placed_slots(cx, whole).into_iter();
         slots
             .try_for_each(|slot| check_slot(cx, slot))
             .map_err(|finding| listed.blame(finding))
@@ -74,24 +77,30 @@ rules!(
         )
     )]
     fn locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Outcome {
-        let mut claims = claims(cx, &entry);
-        claims.sort_by_key(|claim| (claim.space, claim.component, claim.locations.start));
-        for (first, second) in claims.iter().zip(claims.iter().skip(1)) {
-            if first.overlaps(second) && first.component == second.component {
-                let is_input = first.space.class == StorageClass::Input;
-                let finding = finding!(
-                    "{} and {} both take component {} of {} location {}",
-                    describe(&first.slot),
-                    describe(&second.slot),
-                    first.component,
-                    first.space.class,
-                    second.locations.start,
-                );
-                return Err(finding.vuid(if is_input {
-                    INPUTS_OVERLAP
-                } else {
-                    OUTPUTS_OVERLAP
-                }));
+        let mut taken: HashMap<(Space, u32), u64> = HashMap::new();
+        for (space, slot) in placed_variables(cx, &entry) {
+            let footprint = Footprint::of(cx, slot);
+            let class = space.class;
+            let vuid = if class == StorageClass::Input {
+                INPUTS_OVERLAP
+            } else {
+                OUTPUTS_OVERLAP
+            };
+            let overlap = |(location, component)| {
+                let id = slot.variable;
+                finding!("{id} takes component {component} of {class} location {location}, which is taken already").vuid(vuid)
+            };
+            if let Some((member, place)) = footprint.overlap {
+                return Err(overlap(place)
+                    .at_type(slot.ty, Some(member))
+                    .in_entry(&entry));
+            }
+            for row in &footprint.rows {
+                let earlier = taken.entry((space, row.index)).or_default();
+                if let Some(place) = row.first_shared(*earlier) {
+                    return Err(overlap(place));
+                }
+                *earlier |= row.bits;
             }
         }
         Ok(())
@@ -108,25 +117,29 @@ rules!(
         if entry.model != ExecutionModel::Fragment {
             return Ok(());
         }
-        let mut claims = claims(cx, &entry);
-        claims.retain(|claim| claim.space.class == StorageClass::Input);
-        claims.sort_by_key(|claim| claim.locations.start);
-        let interpolation = |claim: &Claim| {
-            let has = |kind| cx.decorations().has(claim.slot.variable, kind);
-            (INTERPOLATIONS.map(has), has(DecorationKind::PerVertexKHR))
-        };
-        let Some(mut furthest) = claims.first() else {
-            return Ok(());
-        };
-        for claim in &claims {
-            ensure!(
-                !furthest.overlaps(claim) || interpolation(furthest) == interpolation(claim),
-                "{} and {} share location {}, but are interpolated differently",
-                furthest.slot.variable,
-                claim.slot.variable,
-                claim.locations.start
-            );
-            furthest = core::cmp::max_by_key(furthest, claim, |it| it.locations.end);
+        // For each row, the locations that each way of interpolating has taken.
+        let mut taken: HashMap<u32, HashMap<_, u64>> = HashMap::new();
+        let variables = placed_variables(cx, &entry);
+        for (_, slot) in variables.filter(|(space, _)| space.class == StorageClass::Input) {
+            let id = slot.variable;
+            let has = |kind| cx.decorations().has(id, kind);
+            let interpolation = (INTERPOLATIONS.map(has), has(DecorationKind::PerVertexKHR));
+            for row in Footprint::of(cx, slot)
+                .rows
+                .iter()
+                .map(|row| row.whole_locations())
+            {
+                let ways = taken.entry(row.index).or_default();
+                let others = ways.iter().filter(|(way, _)| **way != interpolation);
+                if let Some((location, _)) =
+                    row.first_shared(others.fold(0, |all, (_, bits)| all | bits))
+                {
+                    return Err(finding!(
+                        "{id} shares location {location} with an input that is interpolated differently"
+                    ));
+                }
+                *ways.entry(interpolation).or_default() |= row.bits;
+            }
         }
         Ok(())
     }
@@ -226,17 +239,6 @@ fn user_defined<'m>(
         .filter(|variable| variable.whole.built_in.is_none())
 }
 
-/// The variable if it has a location, and otherwise its members.
-fn placed_slots<'m>(cx: &Context<'m>, variable: StageVariable<'m>) -> Vec<Slot<'m>> {
-    if variable.whole.has_own_location {
-        return vec![variable.whole];
-    }
-    variable
-        .whole
-        .members(cx.decorations(), cx.locations())
-        .collect()
-}
-
 fn describe(slot: &Slot) -> String {
     match slot.member {
         Some(member) => format!("member {member} of {}", slot.variable),
@@ -276,8 +278,18 @@ fn check_component(ty: Ty, first: u32) -> Outcome {
     Err(finding!("{ty} cannot start at component {first} of a location's four").vuid(vuid))
 }
 
+/// The blocks whose members have been checked.
+#[derive(Default)]
+struct MetBlocks(RefCell<HashSet<Type>>);
+
+impl Fact for MetBlocks {
+    fn new(_: &Context) -> Self {
+        Self::default()
+    }
+}
+
 /// Locations of different spaces do not meet.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Space {
     class: StorageClass,
     is_patch: bool,
@@ -285,27 +297,13 @@ struct Space {
     stream: u32,
 }
 
-/// One component of a run of locations.
-struct Claim<'m> {
-    space: Space,
-    component: u32,
-    locations: Range<u32>,
-    slot: Slot<'m>,
-}
-
-impl Claim<'_> {
-    /// Whether it shares a location with one that starts no earlier.
-    fn overlaps(&self, later: &Self) -> bool {
-        self.space == later.space && later.locations.start < self.locations.end
-    }
-}
-
-fn claims<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Claim<'m>> {
-    let mut claims = Vec::new();
-    for variable in listed(cx, entry) {
-        let Some(in_stage) = user_defined(cx, entry, variable.result) else {
-            continue;
-        };
+/// The inputs and outputs of an entry point that are no built-ins.
+fn placed_variables<'m>(
+    cx: &Context<'m>,
+    entry: &EntryPoint,
+) -> impl Iterator<Item = (Space, Slot<'m>)> {
+    listed(cx, entry).into_iter().filter_map(|variable| {
+        let slot = user_defined(cx, entry, variable.result)?.whole;
         let class = variable.storage_class;
         let has_streams = entry.model == ExecutionModel::Geometry && class == StorageClass::Output;
         let stream = cx
@@ -313,45 +311,10 @@ fn claims<'m>(cx: &Context<'m>, entry: &EntryPoint) -> Vec<Claim<'m>> {
             .literal(variable.result, DecorationKind::Stream);
         let space = Space {
             class,
-            is_patch: in_stage.whole.is_patch,
-            is_second_source: in_stage.whole.index == Some(1),
+            is_patch: slot.is_patch,
+            is_second_source: slot.index == Some(1),
             stream: stream.filter(|_| has_streams).unwrap_or(0),
         };
-        for slot in placed_slots(cx, in_stage) {
-            for_each_run(cx, slot, &mut |component, locations| {
-                claims.push(Claim {
-                    space,
-                    component,
-                    locations,
-                    slot,
-                });
-            });
-        }
-    }
-    claims
-}
-
-/// Visits each component that a slot takes, with the locations at which it does.
-fn for_each_run(cx: &Context, slot: Slot, visit: &mut dyn FnMut(u32, Range<u32>)) {
-    let (Some(start), Some(count)) = (slot.location, cx.locations().count(slot.ty)) else {
-        return;
-    };
-    let locations = start..start.saturating_add(count).min(MAX_LOCATIONS);
-    if locations.is_empty() || !slot.has_own_location {
-        return;
-    }
-    let first = slot.component.unwrap_or(0).min(COMPONENTS);
-    // A matrix or a struct takes whole locations.
-    let width = components(cx.types().under_arrays(slot.ty.id())).unwrap_or(COMPONENTS);
-    for component in first..first.saturating_add(width).min(COMPONENTS) {
-        // Three 64-bit numbers leave half of every second location free.
-        if width == 6 && component >= 2 {
-            locations
-                .clone()
-                .step_by(2)
-                .for_each(|full| visit(component, full..full + 1));
-        } else {
-            visit(component, locations.clone());
-        }
-    }
+        Some((space, slot))
+    })
 }

@@ -28,7 +28,12 @@ impl Fact for AllMarks {
                 marks.layout = marks.layout.or(part.layout);
             }
             match (ty.storage_class(), ty.inner_id()) {
-                (Some(class), _) if may_have_layout(cx, class) => marks.layout = None,
+                // A variable pointer has a stride wherever it points.
+                (Some(class), _)
+                    if class == StorageClass::Workgroup || may_have_layout(cx, class) =>
+                {
+                    marks.layout = None
+                }
                 (Some(_), Some(pointee)) => marks.layout = marks.layout.or(all[pointee].layout),
                 _ => {}
             }
@@ -45,8 +50,12 @@ fn own_marks(cx: &Context, ty: Ty) -> Marks {
             DecorationKind::Block
                 | DecorationKind::BufferBlock
                 | DecorationKind::Offset
+                | DecorationKind::OffsetIdEXT
                 | DecorationKind::ArrayStride
+                | DecorationKind::ArrayStrideIdEXT
                 | DecorationKind::MatrixStride
+                | DecorationKind::RowMajor
+                | DecorationKind::ColMajor
         )
     };
     let location = cx

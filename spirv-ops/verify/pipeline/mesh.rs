@@ -1,4 +1,6 @@
 //! Mesh and task shaders.
+//!
+//! Follows SPV_EXT_mesh_shader; Vulkan, "Built-In Variables".
 
 use super::{
     built_in_uses::BuiltInUse,

@@ -10,6 +10,7 @@ mod dependents;
 mod descriptor_heaps;
 mod entry_points;
 mod feedback;
+mod footprints;
 mod interfaces;
 mod linkage;
 mod locations;

@@ -1,4 +1,6 @@
 //! Execution modes.
+//!
+//! Follows SPIR-V 3.2.5 "Execution Mode", 2.16.2 "Validation Rules for Shader Capabilities".
 
 use super::{
     dependents::Dependents,
@@ -165,6 +167,17 @@ rules!(
             let finding =
                 finding!("{id} has NoContraction or Fast, which FPFastMathDefault replaces");
             return Err(finding.reached_from(entry));
+        }
+        Ok(())
+    }
+
+    /// `OpacityMicromapIdKHR` takes a bool.
+    #[rule(EntryPoints)]
+    fn micromap_mode_takes_bool(cx: &Context, mode: Mode) -> Outcome {
+        if let (ExecutionModeKind::OpacityMicromapIdKHR, &[enable]) =
+            (mode.kind(), mode.value.parameters())
+        {
+            ensure!(cx.type_of(Value(enable)).is_bool());
         }
         Ok(())
     }

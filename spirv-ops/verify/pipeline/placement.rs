@@ -13,21 +13,28 @@ const ROW_BYTES: u64 = 16;
 
 pub(super) const RUNTIME_ARRAY_IS_LAST: &str = "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680";
 
-pub(super) fn has_offset(cx: &Context, structure: Ty, member: &DeclaredMember) -> bool {
+/// The decoration of layout that a member lacks. A missing stride is the array's to report.
+pub(super) fn missing_decoration(
+    cx: &Context,
+    structure: Ty,
+    member: &DeclaredMember,
+) -> Option<&'static str> {
     let by_id = || {
         cx.decorations()
             .member_has(structure.id(), member.index, DecorationKind::OffsetIdEXT)
     };
     // Some compilers write -1 for an offset that they did not work out.
-    member
+    if !member
         .offset
         .map_or_else(by_id, |offset| offset != u32::MAX)
-}
-
-pub(super) fn at_type(finding: RawFinding, ty: Ty) -> RawFinding {
-    match ty.op() {
-        Some(op) => finding.at(op),
-        None => finding,
+    {
+        return Some("an Offset");
+    }
+    let is_matrix = cx.types().under_arrays(member.ty).is_matrix();
+    match (member.matrix.stride, member.matrix.order) {
+        (None, _) if is_matrix => Some("a MatrixStride"),
+        (_, None) if is_matrix => Some("RowMajor or ColMajor"),
+        _ => None,
     }
 }
 
@@ -98,6 +105,8 @@ pub(super) struct Part<'m> {
     placement: Placement,
     /// The type to blame: the struct itself, or the one that holds the array.
     pub owner: Ty<'m>,
+    /// The member of that struct that holds the array.
+    member: Option<u32>,
 }
 
 pub(super) fn for_each_part<'m>(
@@ -120,6 +129,7 @@ pub(super) fn for_each_part<'m>(
     let mut next = Some(Part {
         placement,
         owner: root,
+        member: None,
     });
     while let Some(part) = next {
         if met.0.borrow_mut().insert(part.placement) {
@@ -138,15 +148,15 @@ impl<'m> Part<'m> {
             rules,
             phase,
         } = self.placement;
-        let mut add = |inner: Ty<'m>, matrix, offset: u64| {
+        let mut add = |inner: Ty<'m>, member, matrix, offset: u64| {
             let phase = if rules.is_relaxed {
                 (phase + offset) % ROW_BYTES
             } else {
                 0
             };
-            let (owner, matrix) = match inner.class() {
-                Class::STRUCT => (inner, MatrixLayout::default()),
-                Class::ARRAY | Class::RUNTIME_ARRAY => (self.owner, matrix),
+            let (owner, member, matrix) = match inner.class() {
+                Class::STRUCT => (inner, None, MatrixLayout::default()),
+                Class::ARRAY | Class::RUNTIME_ARRAY => (self.owner, member, matrix),
                 _ => return,
             };
             let placement = Placement {
@@ -155,11 +165,16 @@ impl<'m> Part<'m> {
                 rules,
                 phase,
             };
-            parts.push(Self { placement, owner });
+            parts.push(Self {
+                placement,
+                owner,
+                member,
+            });
         };
         for member in cx.layouts().members(ty) {
             add(
                 cx.ty(member.ty),
+                Some(member.index),
                 member.matrix,
                 member.offset.unwrap_or(0).into(),
             );
@@ -169,16 +184,18 @@ impl<'m> Part<'m> {
             let length = cx.ty(ty).count().map_or(1, u64::from);
             // The phases of the elements repeat.
             let period = ROW_BYTES >> stride.trailing_zeros().min(ROW_BYTES.ilog2());
-            (0..length.clamp(1, period)).for_each(|index| add(element, matrix, index * stride));
+            (0..length.clamp(1, period))
+                .for_each(|index| add(element, self.member, matrix, index * stride));
         }
     }
 
     pub fn check(&self, cx: &Context) -> Outcome {
-        let outcome = match cx.inner(cx.ty(self.placement.ty)) {
-            Some(element) => self.check_array(cx, element),
+        match cx.inner(cx.ty(self.placement.ty)) {
+            Some(element) => self
+                .check_array(cx, element)
+                .map_err(|finding| finding.at_type(self.owner, self.member)),
             None => self.check_struct(cx),
-        };
-        outcome.map_err(|finding| at_type(finding, self.owner))
+        }
     }
 
     fn check_array(&self, cx: &Context, element: Ty) -> Outcome {
@@ -189,7 +206,7 @@ impl<'m> Part<'m> {
         let size = layouts.extent(element.id(), matrix);
         let Some(stride) = layouts.array_stride(ty).map(u64::from) else {
             ensure!(
-                size == 0 || has_stride(cx, ty),
+                has_stride(cx, ty),
                 "{ty} is in a buffer, so it needs an ArrayStride"
             );
             return Ok(());
@@ -208,46 +225,55 @@ impl<'m> Part<'m> {
     }
 
     fn check_struct(&self, cx: &Context) -> Outcome {
-        let Placement { ty, rules, .. } = self.placement;
-        let layouts = cx.layouts();
-        let mut members = layouts.members(ty).to_vec();
+        let mut members = cx.layouts().members(self.placement.ty).to_vec();
         members.sort_by_key(|member| member.offset);
-        // Where the member before ends, with the padding that nothing may use.
         let mut end = 0;
         for (member, place) in members.iter().zip(1..) {
-            let index = member.index;
-            ensure!(
-                has_offset(cx, self.owner, member),
-                "member {index} is in a buffer, so it needs an Offset"
-            );
-            let Some(offset) = member.offset.map(u64::from) else {
-                continue;
-            };
-            if cx.ty(member.ty).is_runtime_array() && place != members.len() {
-                let finding =
-                    finding!("member {index} is a runtime array, but others lie behind it");
-                return Err(finding.vuid(RUNTIME_ARRAY_IS_LAST));
-            }
-            self.check_alignment(cx, member, offset)?;
-            ensure!(
-                end <= offset,
-                "member {index} is at offset {offset}, but in {rules} the one before reaches {end}"
-            );
-            end = offset.saturating_add(layouts.extent(member.ty, member.matrix));
-            let is_aggregate = cx.ty(member.ty).is(Class::STRUCT | Class::ARRAY);
-            if is_aggregate && rules.alignment != LayoutRules::Scalar {
-                let alignment = layouts.alignment(member.ty, member.matrix, rules.alignment);
-                end = end.checked_next_multiple_of(alignment).unwrap_or(end);
-            }
+            end = self
+                .check_member(cx, member, end, place == members.len())
+                .map_err(|finding| finding.at_type(self.owner, Some(member.index)))?;
         }
         Ok(())
     }
 
+    /// Takes where the member before ends, and gives where this one does, with the padding that
+    /// nothing may use.
+    fn check_member(
+        &self,
+        cx: &Context,
+        member: &DeclaredMember,
+        start: u64,
+        is_last: bool,
+    ) -> Result<u64, RawFinding> {
+        let rules = self.placement.rules;
+        let layouts = cx.layouts();
+        if let Some(missing) = missing_decoration(cx, self.owner, member) {
+            return Err(finding!("it is in a buffer, so it needs {missing}"));
+        }
+        let Some(offset) = member.offset.map(u64::from) else {
+            return Ok(start);
+        };
+        let ty = cx.ty(member.ty);
+        if ty.is_runtime_array() && !is_last {
+            let finding = finding!("it is a runtime array, but others lie behind it");
+            return Err(finding.vuid(RUNTIME_ARRAY_IS_LAST));
+        }
+        self.check_alignment(cx, member, offset)?;
+        ensure!(
+            start <= offset,
+            "it is at offset {offset}, but in {rules} the member before reaches {start}"
+        );
+        let end = offset.saturating_add(layouts.extent(member.ty, member.matrix));
+        if !ty.is(Class::STRUCT | Class::ARRAY) || rules.alignment == LayoutRules::Scalar {
+            return Ok(end);
+        }
+        let alignment = layouts.alignment(member.ty, member.matrix, rules.alignment);
+        Ok(end.checked_next_multiple_of(alignment).unwrap_or(end))
+    }
+
     fn check_alignment(&self, cx: &Context, member: &DeclaredMember, offset: u64) -> Outcome {
         let Placement { rules, phase, .. } = self.placement;
-        let DeclaredMember {
-            index, ty, matrix, ..
-        } = *member;
+        let DeclaredMember { ty, matrix, .. } = *member;
         let layouts = cx.layouts();
         let is_relaxed = rules.is_relaxed && cx.ty(ty).is_vector();
         let own_rules = if is_relaxed {
@@ -258,23 +284,27 @@ impl<'m> Part<'m> {
         let alignment = layouts.alignment(ty, matrix, own_rules);
         ensure!(
             offset.is_multiple_of(alignment),
-            "member {index} is at offset {offset}, but {rules} needs a multiple of {alignment}"
+            "it is at offset {offset}, but {rules} needs a multiple of {alignment}"
         );
         if is_relaxed {
             let start = (phase + offset) % ROW_BYTES;
             ensure!(
                 start == 0 || start + layouts.extent(ty, matrix) <= ROW_BYTES,
-                "member {index} is a vector at offset {offset}, and straddles a 16-byte boundary"
+                "it is a vector at offset {offset}, and straddles a 16-byte boundary"
             );
         }
-        if let Some(stride) = matrix
-            .stride
-            .filter(|_| cx.types().under_arrays(ty).is_matrix())
-        {
+        let element = cx.types().under_arrays(ty);
+        if let Some(stride) = matrix.stride.map(u64::from).filter(|_| element.is_matrix()) {
             ensure!(
-                u64::from(stride) % alignment == 0,
-                "member {index} has a matrix stride of {stride}, but {rules} needs a multiple of \
-                 {alignment}"
+                stride % alignment == 0,
+                "its matrix stride is {stride}, but {rules} needs a multiple of {alignment}"
+            );
+            let bytes = layouts
+                .matrix_vector_bytes(element, matrix.order)
+                .unwrap_or(0);
+            ensure!(
+                bytes <= stride,
+                "its matrix stride is {stride}, but each vector takes {bytes} bytes"
             );
         }
         Ok(())

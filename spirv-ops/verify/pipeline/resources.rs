@@ -1,9 +1,12 @@
 //! The decorations that buffers and other resources need, and where layout has no place.
+//!
+//! Follows Vulkan, "Shader Resource Interface" and "Fragment Tile Image Interface".
 
 use super::{
     decorated::has_stride,
     descriptor_heaps::is_in_heap,
     marks::{marks, may_have_layout},
+    variables::listed_in,
 };
 use crate::verify::prelude::*;
 use hashbrown::HashSet;
@@ -76,7 +79,7 @@ rules!(
             return Ok(());
         };
         let will_be_removed =
-            cx.options.before_hlsl_legalization && !cx.fact::<UsedResources>().0.contains(&id);
+            cx.options.before_hlsl_legalization && !cx.fact::<Live>().0.contains(&id.id());
         ensure!(
             will_be_removed || is_in_heap(cx, id),
             "{id} needs a {missing}"
@@ -109,12 +112,12 @@ rules!(
         Ok(())
     }
 
-    /// A `TileImageEXT` variable holds images of dimension `TileImageDataEXT`, and has a location.
+    /// A `TileImageEXT` variable holds images of dimension `TileImageDataEXT`, and in Vulkan has a
+    /// location.
     #[rule(
         Interfaces,
-        vulkan("VUID-StandaloneSpirv-None-08724", TILE_LOCATION),
-        pedantic,
-        when(|cx| cx.has(Capability::TileImageColorReadAccessEXT))
+        vuid("VUID-StandaloneSpirv-None-08724", TILE_LOCATION),
+        when(has_tile_images)
     )]
     fn tile_image_variable(cx: &Context, variable: Variable) -> Outcome {
         let (StorageClass::TileImageEXT, Some(ty)) = (variable.storage_class, variable.data_type)
@@ -124,11 +127,33 @@ rules!(
         let image = cx.types().under_arrays(ty).cast::<op::TypeImage>();
         let is_tile = image.is_some_and(|image| image.dim() == Dim::TileImageDataEXT);
         ensure!(is_tile, "{ty} is no tile image");
-        if !cx
-            .decorations()
-            .has(variable.result, DecorationKind::Location)
+        if cx.is_vulkan()
+            && !cx
+                .decorations()
+                .has(variable.result, DecorationKind::Location)
         {
             return Err(finding!("a tile image needs a Location").vuid(TILE_LOCATION));
+        }
+        Ok(())
+    }
+
+    /// No two tile images of an entry point share a location, and an array takes one an element.
+    #[rule(Interfaces, vulkan(TILE_LOCATION), when(has_tile_images))]
+    fn tile_locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Outcome {
+        let run_of = |variable: Variable| {
+            let id = variable.result;
+            let first = cx.decorations().literal(id, DecorationKind::Location)?;
+            let count = cx.ty(variable.data_type?).count().unwrap_or(1);
+            Some((first, first.saturating_add(count), id))
+        };
+        let variables = listed_in(cx, &entry, StorageClass::TileImageEXT);
+        let mut runs: Vec<_> = variables.into_iter().filter_map(run_of).collect();
+        runs.sort_unstable();
+        for (&(_, end, first), &(start, _, second)) in runs.iter().zip(runs.iter().skip(1)) {
+            ensure!(
+                end <= start,
+                "{first} and {second} both take location {start}"
+            );
         }
         Ok(())
     }
@@ -160,19 +185,31 @@ rules!(
         Ok(())
     }
 
-    /// A variable's type has offsets, strides and `Block` only in a storage class with a layout.
+    /// A variable's type has offsets, strides and `Block` only in a storage class with a layout,
+    /// and in `Workgroup` only if it is a block.
     #[rule(Decorations, vulkan("VUID-StandaloneSpirv-None-10684"))]
     fn layout_is_only_in_buffers(cx: &Context, variable: Variable) -> Outcome {
-        let is_typed = variable.op.opcode() == Opcode::Variable;
-        let viewed = Viewed {
-            pointer: variable.result,
-            class: variable.storage_class,
-            ty: variable
-                .data_type
-                .filter(|_| !is_typed)
-                .unwrap_or(variable.pointer_type),
+        let Some(ty) = variable.data_type else {
+            return Ok(());
         };
-        check_lacks_layout(cx, viewed)
+        let class = variable.storage_class;
+        check_lacks_layout(
+            cx,
+            Viewed {
+                pointer: variable.result,
+                class,
+                ty,
+            },
+        )?;
+        if class == StorageClass::Workgroup
+            && !cx.decorations().has(ty, DecorationKind::Block)
+            && let Some(kind) = marks(cx, ty).layout
+        {
+            return Err(finding!(
+                "in {class} only a Block has a layout, but {ty} or a part of it has {kind}"
+            ));
+        }
+        Ok(())
     }
 
     /// An untyped pointer is used with offsets and strides only in a storage class with a layout.
@@ -185,6 +222,10 @@ rules!(
         check_lacks_layout(cx, viewed)
     }
 );
+
+fn has_tile_images(cx: &Context) -> bool {
+    cx.has(Capability::TileImageColorReadAccessEXT)
+}
 
 fn is_resource(variable: &Variable) -> bool {
     matches!(
@@ -215,22 +256,14 @@ fn check_lacks_layout(cx: &Context, Viewed { pointer, class, ty }: Viewed) -> Ou
     Ok(())
 }
 
-/// The resources without a binding that some entry point uses.
-struct UsedResources(HashSet<Value>);
+/// The functions and the globals that some entry point reaches.
+struct Live(HashSet<Id>);
 
-impl Fact for UsedResources {
+impl Fact for Live {
     fn new(cx: &Context) -> Self {
-        let is_unbound = |variable: &Variable| {
-            let has = |kind| cx.decorations().has(variable.result, kind);
-            let is_bound = has(DecorationKind::DescriptorSet) && has(DecorationKind::Binding);
-            is_resource(variable) && !is_bound
-        };
-        let uses = cx.global_uses(is_unbound);
-        let entries = cx.entry_points().all().iter();
         Self(
-            entries
-                .flat_map(|entry| uses.of(entry.function))
-                .copied()
+            cx.calls()
+                .reachable(&cx.entry_points().functions())
                 .collect(),
         )
     }

@@ -1,4 +1,7 @@
 //! Which stages may reach an op or use a storage class.
+//!
+//! Follows SPIR-V 3.2.6 "Storage Class", 3.3 "Instructions"; Vulkan, "Standalone SPIR-V
+//! Validation".
 
 use super::{
     tables::{OneOf, distinct, enumerants, row_of_op, storage_class_row},
@@ -37,6 +40,13 @@ rules!(
             cx.entry_reaching(cx.function_of(op)?, Entries::WithoutModes(stage, row.modes))
         });
         let Some(entry) = reached else { return Ok(()) };
+        if row
+            .modes
+            .contains(&ExecutionModeKind::DerivativeGroupQuadsKHR)
+            && has_default_derivatives(cx)
+        {
+            return Ok(());
+        }
         let modes = OneOf(row.modes);
         let finding = finding!("in {}, {} needs the mode {modes}", entry.model, info.name());
         Err(finding.reached_from(entry))
@@ -144,6 +154,16 @@ rules!(
             .and_then(|it| cx.entry_reaching(it, entries));
         reached.map_or(Ok(()), |entry| Err(finding!().reached_from(entry)))
     }
+
+    /// In Vulkan, only compute shaders have split barriers.
+    #[rule(
+        Stages,
+        vulkan("VUID-StandaloneSpirv-SplitBarrierEXT-13552"),
+        among(ops![ControlBarrierArriveEXT, ControlBarrierWaitEXT])
+    )]
+    fn split_barrier_stage(cx: &Context, op: OpRef) -> Outcome {
+        forbid(cx, op, |stage| stage != ExecutionModel::GLCompute)
+    }
 );
 
 fn storage_class_vuids() -> Vec<&'static str> {
@@ -164,4 +184,10 @@ fn is_hit_stage(stage: ExecutionModel) -> bool {
 
 fn has_hit_stage(cx: &Context) -> bool {
     cx.entry_points().models().iter().copied().any(is_hit_stage)
+}
+
+/// Without a mode, the derivatives of NVIDIA's extension are zero. Khronos' asks for a mode.
+fn has_default_derivatives(cx: &Context) -> bool {
+    cx.has_extension("SPV_NV_compute_shader_derivatives")
+        && !cx.has_extension("SPV_KHR_compute_shader_derivatives")
 }

@@ -1,7 +1,7 @@
 //! The global variables that an entry point lists or uses, as subjects.
 
 use super::tables::{Stages, storage_class_row};
-use crate::{analysis::GlobalUses, verify::prelude::*};
+use crate::{analysis::GlobalUses, limits::MAX_UNLISTED_USES, verify::prelude::*};
 use hashbrown::HashMap;
 
 /// How many functions that use a variable are tried in search of one that an entry point reaches.
@@ -110,11 +110,18 @@ impl Fact for UsedVariables {
                 || class == StorageClass::PushConstant
                 || stages_of_class(cx, class).is_some_and(|it| models.any(|&own| it.exclude(own)))
         };
-        Self(cx.global_uses(is_wanted))
+        let entries = cx.entry_points().all().iter();
+        let listed: usize = entries.map(|entry| entry.op.words().len()).sum();
+        Self(cx.global_uses_up_to(listed + MAX_UNLISTED_USES, is_wanted))
     }
 }
 
 impl UsedVariables {
+    /// Whether the entry point was reached before the limit was.
+    pub fn covers(&self, entry: &EntryPoint) -> bool {
+        self.0.covers(entry.function)
+    }
+
     /// Sorted by id.
     pub fn of(&self, entry: &EntryPoint) -> &[Value] {
         self.0.of(entry.function)

@@ -1,4 +1,6 @@
 //! What may not differ between the views of a mesh shader.
+//!
+//! Follows Vulkan, "Standalone SPIR-V Validation" and "Built-In Variables".
 
 use super::tables::built_in_row;
 use crate::verify::prelude::*;

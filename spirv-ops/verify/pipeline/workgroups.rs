@@ -1,4 +1,7 @@
 //! The size of a workgroup, and blocks in its memory.
+//!
+//! Follows SPIR-V 3.2.5 "Execution Mode"; SPV_KHR_workgroup_memory_explicit_layout; Vulkan,
+//! "Standalone SPIR-V Validation".
 
 use super::{
     dependents::Dependents,

@@ -1,4 +1,6 @@
 //! Bit fields and dot products.
+//!
+//! Follows SPIR-V 3.3.13 "Arithmetic Instructions", 3.3.14 "Bit Instructions".
 
 use crate::verify::prelude::*;
 

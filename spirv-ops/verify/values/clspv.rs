@@ -1,6 +1,8 @@
 //! NonSemantic.ClspvReflection.
+//!
+//! Follows NonSemantic.ClspvReflection.
 
-use super::debug_op::DebugOp;
+use crate::verify::debug_op::DebugOp;
 use crate::verify::prelude::*;
 use hashbrown::HashSet;
 

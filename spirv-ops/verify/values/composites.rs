@@ -1,4 +1,6 @@
 //! Building composites, taking them apart and choosing between them.
+//!
+//! Follows SPIR-V 3.3.12 "Composite Instructions".
 
 use super::tensors::Tensor;
 use crate::verify::prelude::*;

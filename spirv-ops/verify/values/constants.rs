@@ -1,4 +1,6 @@
 //! Constants and specialization constants.
+//!
+//! Follows SPIR-V 3.3.7 "Constant-Creation Instructions".
 
 use crate::verify::{prelude::*, rows::SPEC_OPERATIONS};
 use hashbrown::HashSet;

@@ -1,4 +1,6 @@
 //! Casts, and conversions of pointers.
+//!
+//! Follows SPIR-V 3.3.11 "Conversion Instructions".
 
 use crate::verify::prelude::*;
 

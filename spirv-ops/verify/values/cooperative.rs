@@ -1,4 +1,7 @@
 //! Cooperative matrices: their types, and the shapes that their ops take.
+//!
+//! Follows SPV_KHR_cooperative_matrix; SPV_NV_cooperative_matrix2;
+//! SPV_EXT_cooperative_matrix_maintenance1.
 
 use crate::verify::{likeness::MatrixShape, prelude::*};
 
@@ -41,6 +44,24 @@ impl<'c> Subject<'c> for ArrayConversion<'c> {
 
 fn shape_of(cx: &Context, id: impl Into<Id>) -> MatrixShape {
     cx.matrix_shape(&cx.type_of(id))
+}
+
+/// The id that gives the use of a matrix. One id is one use, however it is specialized.
+fn use_operand(matrix: Ty) -> Option<Value> {
+    Some(matrix.cast::<op::TypeCooperativeMatrixKHR>()?.use_())
+}
+
+fn is_factor(usage: Option<u64>) -> bool {
+    matches!(usage, None | Some(USE_A | USE_B))
+}
+
+/// Whether the module's capabilities allow a conversion from one use to the other.
+fn may_convert(cx: &Context, from: Option<u64>, to: Option<u64>) -> bool {
+    let goes_both_ways = cx.has(Capability::CooperativeMatrixConversionsEXT);
+    if agree(from, Some(ACCUMULATOR)) && is_factor(to) {
+        return goes_both_ways || cx.has(Capability::CooperativeMatrixConversionsNV);
+    }
+    goes_both_ways && is_factor(from) && agree(to, Some(ACCUMULATOR))
 }
 
 /// Whether all that are known are equal.
@@ -120,7 +141,8 @@ rules!(
         Ok(())
     }
 
-    /// An op on each component keeps the use of a matrix, but for conversions of accumulators.
+    /// An op on each component keeps the use of a matrix, but for conversions that a capability
+    /// allows.
     #[rule(
         Types,
         taking(Class::COOPERATIVE),
@@ -136,21 +158,58 @@ rules!(
             Opcode::ConvertUToF,
             Opcode::UConvert,
             Opcode::SConvert,
-            Opcode::FConvert,
-            Opcode::CooperativeMatrixConvertNV
+            Opcode::FConvert
         )
     )]
     fn cooperative_use(cx: &Context, op: OpRef) -> Outcome {
         let result = op.result().and_then(|id| shape_of(cx, id).usage);
         let is_conversion = op.operands().count() == 1 && op.opcode() != Opcode::SNegate;
-        let may_change = is_conversion && cx.has(Capability::CooperativeMatrixConversionsNV);
+
         for operand in op.operands().filter_map(|operand| operand.id()) {
             let usage = shape_of(cx, operand).usage;
             ensure!(
-                agree(usage, result) || may_change && usage == Some(ACCUMULATOR),
+                agree(usage, result) || is_conversion && may_convert(cx, usage, result),
                 "{operand} is a matrix for another use than the result"
             );
         }
+        Ok(())
+    }
+
+    /// OpCooperativeMatrixConvertUseEXT changes the use of a matrix, and of its components at most
+    /// the signedness.
+    #[rule(Types)]
+    fn cooperative_use_conversion(
+        cx: &Context,
+        conversion: op::CooperativeMatrixConvertUseEXT,
+    ) -> Outcome {
+        let from = cx.type_of(conversion.matrix());
+        let to = cx.ty(conversion.result_type());
+        let are_integers = from.component().is_int() && to.component().is_int();
+        ensure!(
+            are_integers || from.component() == to.component(),
+            "{from} and {to} have different components"
+        );
+        let [from_use, to_use] = [from, to].map(|ty| cx.matrix_shape(&ty).usage);
+        ensure!(
+            use_operand(from) != use_operand(to) && may_convert(cx, from_use, to_use),
+            "the use of {from} cannot be converted to that of {to}"
+        );
+        Ok(())
+    }
+
+    /// A conversion with CooperativeMatrixTransposeEXT makes an A or a B matrix of an accumulator.
+    #[rule(Types, when(|cx| cx.has(Capability::CooperativeMatrixConversionsEXT)))]
+    fn transposing_conversion(cx: &Context, op: OpRef) -> Outcome {
+        let mut operands = op.operands().filter_map(|operand| operand.id());
+        let result = op.result_type().filter(|_| cx.transposes(op));
+        let Some((result, operand)) = result.zip(operands.next()) else {
+            return Ok(());
+        };
+        let from = cx.type_of(operand);
+        let to = cx.ty(result);
+        ensure!(use_operand(from) != use_operand(to));
+        ensure!(agree(cx.matrix_shape(&from).usage, Some(ACCUMULATOR)));
+        ensure!(is_factor(cx.matrix_shape(&to).usage));
         Ok(())
     }
 
@@ -166,24 +225,27 @@ rules!(
     /// Transposing an accumulator gives a B matrix with its rows and columns swapped.
     #[rule(Types)]
     fn cooperative_transpose(cx: &Context, transpose: op::CooperativeMatrixTransposeNV) -> Outcome {
-        let from = shape_of(cx, transpose.matrix());
-        let to = shape_of(cx, transpose.result_type());
-        ensure!(agree(from.scope, to.scope), "the scopes differ");
-        ensure!(agree(from.rows, to.columns) && agree(from.columns, to.rows));
+        let from = cx.type_of(transpose.matrix());
+        let to = cx.ty(transpose.result_type());
         ensure!(
-            agree(to.usage, Some(USE_B)),
-            "the result must be a B matrix"
+            cx.are_transposed(&from, &to),
+            "{to} is not the transpose of {from}"
         );
         ensure!(
-            from.usage != Some(USE_A),
-            "an A matrix cannot be transposed"
+            agree(cx.matrix_shape(&to).usage, Some(USE_B)),
+            "the result must be a B matrix"
+        );
+        let is_accumulator = agree(cx.matrix_shape(&from).usage, Some(ACCUMULATOR));
+        ensure!(
+            is_accumulator && use_operand(from) != use_operand(to),
+            "only an accumulator can be transposed"
         );
         Ok(())
     }
 
     /// A reduction goes from accumulator to accumulator, and keeps what it does not reduce.
     #[rule(Types)]
-    fn cooperative_reduction(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Outcome {
+    fn cooperative_reduction(cx: &Context, reduction: op::CooperativeMatrixReduceEXT) -> Outcome {
         let from = shape_of(cx, reduction.matrix());
         let to = shape_of(cx, reduction.result_type());
         ensure!(agree(from.scope, to.scope), "the scopes differ");
@@ -192,14 +254,14 @@ rules!(
             "both must be accumulators"
         );
         let squares = CooperativeMatrixReduce::from_name("2x2").unwrap_or_default();
-        let halved = |count: Option<u64>| count.map(|count| count / 2);
+        let doubled = |count: Option<u64>| count.map(|count| count.saturating_mul(2));
         let fits = match reduction.reduce() {
             CooperativeMatrixReduce::Row => agree(from.rows, to.rows),
             CooperativeMatrixReduce::Column => agree(from.columns, to.columns),
             how if how == squares => {
-                agree(halved(from.rows), to.rows) && agree(halved(from.columns), to.columns)
+                agree(from.rows, doubled(to.rows)) && agree(from.columns, doubled(to.columns))
             }
-            how => !how.contains(squares),
+            how => how == CooperativeMatrixReduce::Row | CooperativeMatrixReduce::Column,
         };
         ensure!(
             fits,
@@ -211,7 +273,7 @@ rules!(
 
     /// The function of a reduction takes two components and returns one.
     #[rule(Types)]
-    fn reduction_function(cx: &Context, reduction: op::CooperativeMatrixReduceNV) -> Outcome {
+    fn reduction_function(cx: &Context, reduction: op::CooperativeMatrixReduceEXT) -> Outcome {
         let component = cx.ty(reduction.result_type()).component();
         let Some(function) = cx.signature(reduction.combine_func()) else {
             return Ok(());
@@ -220,19 +282,40 @@ rules!(
         Ok(())
     }
 
-    /// The function that maps a matrix takes a row, a column and a component, and returns one.
+    /// The function that maps a matrix takes a row, a column, a component and the further operands,
+    /// and returns a component.
     #[rule(Types)]
-    fn per_element_function(cx: &Context, map: op::CooperativeMatrixPerElementOpNV) -> Outcome {
-        let component = cx.ty(map.result_type()).component();
+    fn per_element_function(cx: &Context, map: op::CooperativeMatrixPerElementOpEXT) -> Outcome {
+        let matrix = cx.ty(map.result_type());
+        let component = matrix.component();
         let Some(function) = cx.signature(map.func()) else {
             return Ok(());
         };
-        let parameters: Vec<_> = function.parameters.take(3).map(|ty| cx.ty(ty)).collect();
-        let fits = matches!(
-            parameters[..],
-            [row, column, value] if row.is_int_of(32) && column.is_int_of(32) && value == component
+        let mut parameters = function.parameters.map(|ty| cx.ty(ty));
+        let indexes = parameters.by_ref().take(2).filter(|ty| ty.is_int_of(32));
+        ensure!(
+            indexes.count() == 2,
+            "the row and the column must be 32-bit integers"
         );
-        ensure!(fits && function.returned == component);
+        ensure!(
+            parameters.next() == Some(component) && function.returned == component,
+            "the function must take and return {component}"
+        );
+        for operand in OpRef::operands(&map).filter_map(|it| it.id()).skip(2) {
+            let mut passed = cx.type_of(operand);
+            if passed.is_cooperative_matrix() {
+                cx.expect_type(operand, passed, matrix, "the type of the result")?;
+                passed = component;
+            }
+            ensure!(
+                parameters.next() == Some(passed),
+                "for {operand}, the function must take {passed}"
+            );
+        }
+        ensure!(
+            parameters.next().is_none(),
+            "the function has more parameters than the op has operands"
+        );
         Ok(())
     }
 

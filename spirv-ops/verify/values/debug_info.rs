@@ -1,6 +1,8 @@
 //! Debug information: where its ops stand, and what its types and variables say.
+//!
+//! Follows NonSemantic.Shader.DebugInfo; OpenCL.DebugInfo.100.
 
-use super::debug_op::{DebugOp, debug_ops};
+use crate::verify::debug_op::{DebugOp, debug_ops};
 use crate::verify::prelude::*;
 
 /// The encodings of basic types, and the tag of unions, which all the sets share.

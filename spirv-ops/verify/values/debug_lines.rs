@@ -1,6 +1,8 @@
 //! The lines and columns that debug information names.
+//!
+//! Follows NonSemantic.Shader.DebugInfo.
 
-use super::debug_op::{DebugOp, is_debug};
+use crate::verify::debug_op::{DebugOp, is_debug};
 use crate::verify::prelude::*;
 use hashbrown::HashMap;
 

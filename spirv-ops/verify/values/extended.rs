@@ -1,6 +1,10 @@
 //! Extended sets in general, GLSL.std.450 and OpenCL.std.
+//!
+//! Follows SPIR-V 2.10 "Extended Instruction Sets"; GLSL.std.450; OpenCL.std.
 
 use crate::verify::prelude::*;
+
+const GRAPH_DEBUG: &str = "NonSemantic.Graph.DebugInfo";
 
 family!(
     struct Interpolation { result_type: Type, interpolant: Value }
@@ -47,29 +51,40 @@ rules!(
     #[rule(DebugInfo)]
     fn set_version(cx: &Context, import: op::ExtInstImport) -> Outcome {
         let name = import.name();
-        let number = |prefix| {
-            name.strip_prefix(prefix)
-                .map(|rest| rest.parse::<u32>().ok())
+        let Some((set, version)) = name.rsplit_once('.') else {
+            return Ok(());
         };
-        if let Some(version) = number("NonSemantic.Shader.DebugInfo.") {
-            ensure!(
-                version.is_some_and(|it| it >= 100),
-                "the version must be a number from 100 on"
-            );
+        let version = version.parse::<u32>().ok();
+        let is_used = || {
+            let mut ops = cx.module.globals().filter_map(Extended::of);
+            ops.any(|it| it.set == import.result())
+        };
+        match set {
+            // Its later versions only add to it.
+            "NonSemantic.Shader.DebugInfo" => {
+                ensure!(
+                    version >= Some(100),
+                    "the version must be a number from 100 on"
+                );
+            }
+            "NonSemantic.ClspvReflection" | GRAPH_DEBUG | "Arm.ExperimentalMLOperations" => {
+                let newest = SetInfo::imported_as(&format!("{set}.1")).and_then(|set| set.version);
+                let newest = newest.unwrap_or(1);
+                let is_known = version.is_some_and(|it| (1..=newest).contains(&it));
+                ensure!(
+                    is_known || set.ends_with("Reflection") && !is_used(),
+                    "the version must be a number from 1 to {newest}"
+                );
+            }
+            _ => {}
         }
-        if let Some(version) = number("NonSemantic.ClspvReflection.") {
-            let newest =
-                SetInfo::imported_as("NonSemantic.ClspvReflection.1").and_then(|set| set.version);
-            let is_known =
-                version.is_some_and(|it| it >= 1 && newest.is_none_or(|newest| it <= newest));
-            let is_used = || {
-                cx.module
-                    .globals()
-                    .filter_map(Extended::of)
-                    .any(|it| it.set == import.result())
-            };
-            ensure!(is_known || !is_used());
-        }
+        Ok(())
+    }
+
+    /// The debug information of graphs needs the extension SPV_ARM_graph.
+    #[rule(Requirements, when(|cx| !cx.has_extension("SPV_ARM_graph")))]
+    fn graph_debug_has_extension(_: &Context, import: op::ExtInstImport) -> Outcome {
+        ensure!(!import.name().starts_with(GRAPH_DEBUG));
         Ok(())
     }
 

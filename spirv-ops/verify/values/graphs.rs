@@ -1,4 +1,6 @@
 //! Graphs: their types, their inputs and outputs, and where their ops stand.
+//!
+//! Follows SPV_ARM_graph; Vulkan, "Standalone SPIR-V Validation".
 
 use crate::verify::prelude::*;
 use hashbrown::{HashMap, HashSet};
@@ -49,8 +51,23 @@ impl Fact for GraphConstants {
     }
 }
 
+/// The first entry point of each name.
+struct GraphNames(HashMap<String, crate::Op>);
+
+impl Fact for GraphNames {
+    fn new(cx: &Context) -> Self {
+        let mut first = HashMap::new();
+        for entry in cx.module.ops_of::<op::GraphEntryPointARM>() {
+            first
+                .entry(entry.name().into_owned())
+                .or_insert(entry.handle());
+        }
+        Self(first)
+    }
+}
+
 /// The ops after an `OpGraphARM`, up to the next one or the end of the graph.
-fn body(graph: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
+pub(super) fn body(graph: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
     let is_inside = |op: &OpRef| !matches!(op.opcode(), Opcode::GraphARM | Opcode::GraphEndARM);
     core::iter::successors(graph.next(), OpRef::next).take_while(is_inside)
 }
@@ -172,8 +189,9 @@ rules!(
             _ => is_in_graph(previous) && !is_after_output,
         };
         ensure!(fits, "{} cannot follow {}", op.opcode(), previous.opcode());
+        let mut later = core::iter::successors(op.next(), OpRef::next);
         ensure!(
-            op.next().is_some() || !is_in_graph(op),
+            !is_in_graph(op) || later.any(|op| !is_commentary(&op)),
             "the graph has no OpGraphEndARM"
         );
         Ok(())
@@ -200,7 +218,6 @@ rules!(
     #[rule(
         Types,
         vulkan(INPUT_INDEXES, OUTPUT_INDEXES),
-        pedantic,
         on(Opcode::GraphInputARM, Opcode::GraphSetOutputARM)
     )]
     fn graph_indexes_are_constant(cx: &Context, op: OpRef) -> Outcome {
@@ -236,6 +253,19 @@ rules!(
                 return Err(finding!().at(port.op));
             }
         }
+        Ok(())
+    }
+
+    /// No two entry points of graphs have the same name.
+    #[rule(EntryPoints)]
+    fn graph_name_is_unique(cx: &Context, entry: op::GraphEntryPointARM) -> Outcome {
+        let name = entry.name();
+        let is_first = cx.fact::<GraphNames>().0.get(&*name) == Some(&entry.handle());
+        ensure!(
+            is_first,
+            "another graph entry point is named \"{}\"",
+            quote(&name)
+        );
         Ok(())
     }
 );

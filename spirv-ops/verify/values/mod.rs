@@ -8,8 +8,9 @@ mod conversions;
 mod cooperative;
 mod debug_info;
 mod debug_lines;
-mod debug_op;
 mod extended;
+mod floats;
+mod graph_debug;
 mod graphs;
 mod rays;
 mod tensors;
@@ -26,6 +27,8 @@ pub(super) static FILES: &[&[&Rule]] = &[
     debug_info::RULES,
     debug_lines::RULES,
     extended::RULES,
+    floats::RULES,
+    graph_debug::RULES,
     graphs::RULES,
     rays::RULES,
     tensors::RULES,

@@ -1,4 +1,6 @@
 //! Ray queries, hit objects and acceleration structures.
+//!
+//! Follows SPV_KHR_ray_query; SPV_KHR_ray_tracing; SPV_EXT_shader_invocation_reorder.
 
 use crate::verify::prelude::*;
 
@@ -21,6 +23,7 @@ rules!(
             Opcode::Variable,
             Opcode::FunctionParameter,
             Opcode::AccessChain,
+            Opcode::InBoundsAccessChain,
         ];
         for operand in op.operands().filter(|operand| is_state(operand.name())) {
             let opcode = operand.id().and_then(|id| cx.opcode_of(id));

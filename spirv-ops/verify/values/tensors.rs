@@ -1,4 +1,6 @@
 //! Tensors, and the layouts and views that cooperative matrices are loaded through.
+//!
+//! Follows SPV_ARM_tensors; SPV_NV_tensor_addressing.
 
 use crate::verify::prelude::*;
 

@@ -63,10 +63,9 @@ fn image_type<'m>(cx: &mut Context<'_, 'm>, op: OpRef<'m>) {
     };
     let texel = cx.facts.types().get(image.sampled_type());
     if texel.is_int_of(64) {
-        cx.add(
-            op,
-            needs("an image of 64-bit integers").any_of(&[C::Int64ImageEXT]),
-        );
+        // Only the 64-bit formats are refused without it, as the grammar says.
+        let wide = needs("an image of 64-bit integers").any_of(&[C::Int64ImageEXT]);
+        cx.add(op, wide.deduced_only());
     }
     if image.ms() == 1 && image.sampled() == FOR_STORAGE && !is_attachment(image) {
         cx.add(

@@ -48,6 +48,11 @@ impl<'c> DebugOp<'c> {
         self.ids(name).next()
     }
 
+    /// The extended op that an operand names.
+    pub fn operand(&self, name: &str) -> Option<Self> {
+        Self::of(self.op.module().def(self.id(name)?.0)?)
+    }
+
     /// A number, which one set gives as a literal and another as a constant.
     pub fn number(&self, cx: &Context, name: &str) -> Option<u64> {
         let (kind, words) = self.find(name)?;
