@@ -3,8 +3,13 @@
 use super::{
     need::{Demand, Need, Subject},
     tables::{Extension, availability},
+    vce::Vce,
 };
-use crate::{OpRef, analysis::environment::Environment, spec::Capability};
+use crate::{
+    OpRef,
+    analysis::environment::Environment,
+    spec::{Capability, Version},
+};
 
 /// The version or extension that brings the capability to the environment.
 pub(super) fn need_of_capability(
@@ -37,10 +42,23 @@ pub(super) fn companion_of_capability(
         .then(|| Need::new(op, subject, Demand::Capability(companions)))
 }
 
-/// The first version that the extension can be declared in.
-pub(super) fn need_of_extension<'m>(op: OpRef<'m>, name: &str) -> Option<Need<'m>> {
+/// The first version that the extension can be declared in. A module that has it in an earlier one,
+/// as compilers write and drivers take, needs no later one for it.
+pub(super) fn first_version(name: &str, declared: &Vce) -> Option<Version> {
     let extension = Extension::named(name)?;
-    let demand = Demand::since(extension.version, &[])?;
+    let first = extension.version?;
+    let is_taken_early = !extension.enforced && declared.has_extension(name);
+    Some(if is_taken_early {
+        first.min(declared.version())
+    } else {
+        first
+    })
+}
+
+/// The need for the extension's [`first_version`].
+pub(super) fn need_of_extension<'m>(op: OpRef<'m>, name: &str, declared: &Vce) -> Option<Need<'m>> {
+    let extension = Extension::named(name)?;
+    let demand = Demand::since(first_version(name, declared), &[])?;
     Some(Need::new(
         op,
         Subject::Named("extension", extension.name),

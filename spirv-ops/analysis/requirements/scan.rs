@@ -84,7 +84,7 @@ impl<'m> Analyses<'m> {
                     needs.extend(companion_of_capability(op, capability, client));
                 }
                 Declared::Extension(name) if Extension::facts(&name).enforced => {
-                    needs.extend(need_of_extension(op, &name));
+                    needs.extend(need_of_extension(op, &name, declared));
                 }
                 Declared::Extension(_) => {}
             }

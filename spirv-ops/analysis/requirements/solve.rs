@@ -71,7 +71,8 @@ impl<'m> Requirements<'m> {
             self.module.refuse_opaque("lowering the version")?;
         }
         let of_extensions = kept.extensions.iter();
-        needs.extend(of_extensions.filter_map(|(name, &op)| need_of_extension(op, name)));
+        needs
+            .extend(of_extensions.filter_map(|(name, &op)| need_of_extension(op, name, &declared)));
         // What raises the version in any case makes the capabilities of that version cheaper.
         versions.raise_for(&needs)?;
 

@@ -1,7 +1,7 @@
 //! Choosing the version and the extensions of a triple.
 
 use super::{
-    declared::need_of_extension,
+    declared::{first_version, need_of_extension},
     need::{Demand, Need},
     tables::Extension,
     target::Target,
@@ -76,7 +76,7 @@ impl<'a, 'm> Versions<'a, 'm> {
 
     fn usable_extensions(&self, need: &Need) -> impl Iterator<Item = &'static str> + Clone {
         need.extensions().iter().copied().filter(|name| {
-            let version = Extension::facts(name).version;
+            let version = first_version(name, self.declared);
             self.target.allows_extension(name) && version.is_none_or(|it| it <= self.ceiling)
         })
     }
@@ -140,7 +140,7 @@ impl<'a, 'm> Versions<'a, 'm> {
             .extensions()
             .iter()
             .filter(|name| self.target.allows_extension(name));
-        let of_extensions = allowed.filter_map(|name| Extension::facts(name).version);
+        let of_extensions = allowed.filter_map(|name| first_version(name, self.declared));
         let lowest = of_extensions.chain(need.version()).min();
         let is_in_target =
             lowest.is_some_and(|it| self.target.highest_version().is_none_or(|max| it <= max));
@@ -182,7 +182,7 @@ impl<'a, 'm> Versions<'a, 'm> {
         }
         let own_needs = chosen
             .iter()
-            .filter_map(|(name, cause)| need_of_extension(cause.op, name));
+            .filter_map(|(name, cause)| need_of_extension(cause.op, name, self.declared));
         self.raise_for(&own_needs.collect::<Vec<_>>())?;
         chosen.retain(|_, cause| !self.is_core(cause));
         Ok(chosen)
