@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs every subcommand on every shape of module at two sizes, one ten times the other.
 
-    bench/shapes.py BINARY [--size N] [--shapes PROGRAM] [SHAPE or COMMAND]...
+    bench/shapes.py BINARY [--size N] [--shapes PROGRAM]... [SHAPE or COMMAND]...
 
 Prints the CPU time and the peak memory at the larger size, and how much each grew beyond what the
 process takes anyway. Exits with 1 if time grows over 15 times, memory over 12, or a run crashes.
@@ -11,6 +11,7 @@ Needs GNU time.
 import argparse
 import os
 import resource
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,7 @@ COMMANDS = {
     "dce": "opt --dce in.spv -o out",
     "inline": "opt --inline in.spv -o out",
     "specialize": "opt --specialize in.spv -o out",
-    "link": "link --create-library in.spv -o out",
+    "link": "link --create-library *.spv -o out",
     "print": "translate --deserialize-spirv in.spv -o in.mlir",
     "parse": "translate --serialize-spirv in.mlir -o out",
 }
@@ -59,7 +60,20 @@ LARGEST = {
     "doubling_structs": 250,
     "doubling_constants": 250,
     "lookup_table": 65000,
+    "calls_in_cases": 16000,
+    "entries_times_members": 16000,
+    "entries_times_shared_struct": 16000,
+    "captured_outputs": 16000,
+    "nested_block_arrays": 16000,
+    "blocks_of_one_struct": 16000,
+    "last_member_uses": 16000,
+    "doubling_varying": 250,
+    "doubling_block": 20,
+    "library_part": 2000,
+    "sparse_part": 2000,
 }
+# These give the Nth of N modules, and are for `link` alone.
+PARTS = {"library_part", "sparse_part"}
 
 
 def confine():
@@ -72,7 +86,9 @@ def run(binary, line, folder):
     quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     # A child of this process would start with Python's peak memory as its own.
     with tempfile.NamedTemporaryFile("r") as report:
-        command = ["time", "--quiet", "--format=%M", "-o", report.name, binary, *line.split()]
+        inputs = " ".join(sorted(path.name for path in Path(folder).glob("*.spv")))
+        words = line.replace("*.spv", inputs).split()
+        command = ["time", "--quiet", "--format=%M", "-o", report.name, binary, *words]
         process = subprocess.Popen(command, cwd=folder, preexec_fn=confine, **quiet)
         _, status, usage = os.wait4(process.pid, 0)
         kilobytes = int(report.read())
@@ -96,16 +112,27 @@ def measure(binary, line, folders, idle):
     return status, time, time_growth, memory, memory_growth, is_over
 
 
+def write(shape, make, n, folder):
+    if shape in PARTS:
+        for part in range(n):
+            Path(folder, f"{part:05}.spv").write_bytes(make(part))
+    else:
+        Path(folder, "in.spv").write_bytes(make(n))
+
+
 def main():
-    default_shapes = Path(__file__).resolve().parents[2] / "shared/shapes"
+    shared = Path(__file__).resolve().parents[2] / "shared"
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("binary", type=os.path.abspath)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--size", type=int, default=30000, help="the larger N")
-    parser.add_argument("--shapes", default=default_shapes, help="the program that writes shapes")
+    parser.add_argument("--shapes", action="append", help="a program that writes shapes")
     arguments = parser.parse_intermixed_args()
-    listing = subprocess.check_output([arguments.shapes, "--list"], text=True)
-    shapes = [line.split()[0] for line in listing.splitlines()]
+    programs = arguments.shapes or [shared / "shapes", shared / "more-shapes"]
+    makers = {}
+    for program in programs:
+        makers |= runpy.run_path(str(program))["SHAPES"]
+    shapes = list(makers)
     unknown = set(arguments.names) - set(shapes) - set(COMMANDS)
     if unknown:
         parser.error(f"no such shape or command: {', '.join(unknown)}")
@@ -114,24 +141,26 @@ def main():
     commands = [name for name in COMMANDS if name in wanted] or list(COMMANDS)
     idle = min(run(arguments.binary, "--version", ".") for _ in range(5))
 
-    misses = 0
+    misses = total = 0
     for shape in shapes:
         size = min(arguments.size, LARGEST.get(shape, arguments.size))
         with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
             for folder, n in (small, size // 10), (large, size):
-                with open(Path(folder, "in.spv"), "wb") as module:
-                    subprocess.run([arguments.shapes, shape, str(n)], stdout=module, check=True)
+                write(shape, makers[shape], n, folder)
             for name in commands:
+                if shape in PARTS and name != "link":
+                    continue
+                total += 1
                 figures = measure(arguments.binary, COMMANDS[name], (small, large), idle)
                 status, time, time_growth, memory, memory_growth, is_over = figures
                 verdict = {0: "", 1: " refused"}.get(status, " CRASHED") + " OVER" * is_over
                 misses += is_over or status not in (0, 1)
                 print(
-                    f"{shape:24}{name:14}{time:7.3f} s {time_growth:5.1f}×"
+                    f"{shape:30}{name:14}{time:7.3f} s {time_growth:5.1f}×"
                     f"{memory:6.0f} MB {memory_growth:5.1f}×{verdict}",
                     flush=True,
                 )
-    print(f"{misses} of {len(shapes) * len(commands)} miss")
+    print(f"{misses} of {total} miss")
     return misses > 0
 
 
