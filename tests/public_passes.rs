@@ -10,6 +10,7 @@ use spirv_ops::*;
 #[allow(dead_code, unused_imports, reason = "that they compile is the point")]
 #[path = "../spirv-ops/passes"]
 mod outside {
+    mod forward_references;
     mod same_type_copies;
     mod structural;
 

@@ -15,24 +15,31 @@ impl OpInfo {
 
 impl OpRef<'_> {
     /// Whether it must stay even if nothing uses its result: it writes, synchronises, calls,
-    /// branches, reads as volatile, or nobody has described it.
+    /// branches, reads as volatile, makes memory visible, or nobody has described it.
     pub fn has_effects(&self) -> bool {
         let info = if self.opcode().is_ext_inst() {
             self.extended_info()
         } else {
             self.info()
         };
-        info.is_none_or(|info| info.has_effects() || self.is_volatile())
+        // Later reads may rely on the visibility operation of an earlier one.
+        let memory = MemoryAccessBits::Volatile | MemoryAccessBits::MakePointerVisible;
+        let image = ImageOperandsBits::VolatileTexel | ImageOperandsBits::MakeTexelVisible;
+        info.is_none_or(|info| info.has_effects() || self.has_access_bits(memory, image))
     }
 
     /// Whether its memory operands or its image operands say that the access is volatile.
     pub fn is_volatile(&self) -> bool {
+        self.has_access_bits(MemoryAccessBits::Volatile, ImageOperandsBits::VolatileTexel)
+    }
+
+    fn has_access_bits(&self, memory: MemoryAccessBits, image: ImageOperandsBits) -> bool {
         let may_have_masks = self.info().is_some_and(|info| {
             let last = info.operands.last();
             // Masks come last, and most ops leave them out.
             last.is_some_and(|operand| matches!(operand.kind, OperandKind::Enum(_)))
         });
-        may_have_masks && self.operands().any(says_volatile)
+        may_have_masks && self.operands().any(|it| has_bits(it, memory, image))
     }
 
     /// Whether it is an op of one of the extended sets that only carry debug information.
@@ -42,14 +49,14 @@ impl OpRef<'_> {
     }
 }
 
-fn says_volatile(operand: Operand<'_>) -> bool {
+fn has_bits(operand: Operand<'_>, memory: MemoryAccessBits, image: ImageOperandsBits) -> bool {
     let (OperandKind::Enum(kind), &[mask]) = (operand.kind(), operand.words()) else {
         return false;
     };
-    let volatile = match kind.info().name() {
-        "MemoryAccess" => MemoryAccessBits::Volatile.get(),
-        "ImageOperands" => ImageOperandsBits::VolatileTexel.get(),
+    let wanted = match kind.info().name() {
+        "MemoryAccess" => memory.get(),
+        "ImageOperands" => image.get(),
         _ => 0,
     };
-    mask & volatile != 0
+    mask & wanted != 0
 }

@@ -1,6 +1,6 @@
 //! One op for each type, constant and undefined value.
 
-use super::same_type_copies;
+use super::{forward_references, same_type_copies};
 use crate::{
     Error, Id, Module, OpRef,
     ir::{IdMap, IdTable},
@@ -56,6 +56,7 @@ impl Module {
         self.settle_undefs();
         if was_any_merged {
             same_type_copies::mend(self)?;
+            forward_references::mend(self)?;
         }
         Ok(())
     }

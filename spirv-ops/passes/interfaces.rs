@@ -8,7 +8,8 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// If the module has opaque words, which may be ids, or a list gets too long for an op.
+    /// If the module has opaque words, which may be ids, a list gets too long for an op, or the
+    /// lists would gain more than a million variables in all.
     pub fn update_interfaces(&mut self) -> Result<(), Error> {
         let entry_points = self.interfaces(self.header().version())?;
         self.reserve(entry_points.iter().map(|(_, words)| words.len()).sum())?;

@@ -7,6 +7,7 @@
 
 mod canonicalize;
 mod compact_ids;
+mod forward_references;
 mod interfaces;
 #[cfg(feature = "transform")]
 mod methods;

@@ -57,5 +57,10 @@ impl Module {
 fn is_debug(op: OpRef) -> bool {
     let imported = op.cast::<op::ExtInstImport>();
     let imported = imported.and_then(|import| SetInfo::imported_as(&import.name()));
-    op.is(Trait::Debug) || op.is_debug_info() || imported.is_some_and(|set| set.debug)
+    let set = imported.or_else(|| op.extended_info()?.set());
+    // The set that describes graphs shares nothing else with those that describe functions.
+    let describes_graphs = |set: &SetInfo| set.name() == "NonSemantic.Graph.DebugInfo";
+    op.is(Trait::Debug)
+        || op.is_debug_info()
+        || set.is_some_and(|it| it.debug || describes_graphs(it))
 }

@@ -2,7 +2,8 @@
 
 use crate::{
     Error, Module, OpRef, Value,
-    analysis::{Analyses, FULL_INTERFACES, Requirements, Target, Variable, Vce},
+    analysis::{Analyses, EntryPoint, FULL_INTERFACES, Requirements, Target, Variable, Vce},
+    diagnostic::Cause,
     match_op, op,
     spec::{
         Opcode, Section, Version,
@@ -11,6 +12,10 @@ use crate::{
 };
 use alloc::vec::Vec;
 use hashbrown::HashSet;
+
+/// How many variables the entry points may come to list beyond as many as they do. Each may use
+/// every variable, which would square the module's size.
+const MAX_NEWLY_LISTED: usize = 1_000_000;
 
 impl Module {
     /// Declares the version, capabilities and extensions that the module needs, within the target,
@@ -86,29 +91,39 @@ impl Module {
         Ok(())
     }
 
-    /// Each `OpEntryPoint` as the version wants it. What it lists already keeps its order.
+    /// Each entry point as the version wants it. What it lists already keeps its order.
     pub(crate) fn interfaces(&self, version: Version) -> Result<Vec<(u32, Vec<u32>)>, Error> {
         self.refuse_opaque("listing the variables of entry points")?;
         let facts = Analyses::new(self);
         let is_listed = |variable: &Variable| variable.belongs_in_interface(version);
         let uses = facts.global_uses(is_listed);
-        let rewrite = |entry: op::EntryPoint| {
+        let entries = facts.entry_points().all();
+        let listed: usize = entries.iter().map(|it| it.interface().count()).sum();
+        let used: usize = entries.iter().map(|it| uses.of(it.function).len()).sum();
+        if used > listed + MAX_NEWLY_LISTED {
+            let what = "the number of variables to add to entry points";
+            let limit = MAX_NEWLY_LISTED;
+            return Err(Cause::FixedLimit { what, limit }.into());
+        }
+        let rewrite = |entry: &EntryPoint| {
             let mut seen = HashSet::new();
             let belongs = |&it: &Value| {
                 facts.variable(it).is_some_and(|it| is_listed(&it)) && seen.insert(it)
             };
             let listed = entry
                 .interface()
-                .chain(uses.of(entry.entry_point()).iter().copied());
+                .chain(uses.of(entry.function).iter().copied());
             // The name keeps its bytes, which need not be UTF-8.
-            let before_interface = entry.words().len() - entry.interface().count();
+            let before_interface = entry.op.words().len() - entry.interface().count();
             let mut out = Words::new();
-            out.words.extend(&entry.words()[..before_interface]);
+            out.words.extend(&entry.op.words()[..before_interface]);
             out.words
                 .extend(listed.filter(belongs).map(|variable| variable.0));
-            let words = out.into_instruction().map_err(|cause| entry.error(cause))?;
-            Ok((entry.index(), words))
+            let words = out
+                .into_instruction()
+                .map_err(|cause| entry.op.error(cause))?;
+            Ok((entry.op.index(), words))
         };
-        self.entry_points().map(rewrite).collect()
+        entries.iter().map(rewrite).collect()
     }
 }

@@ -129,7 +129,7 @@ pub struct Settings {
     /// For --dce and -O: keep resources and push constants that nothing uses
     #[arg(long, requires = REMOVING)]
     keep_bindings: bool,
-    /// For --inline and -O: how many ops it may add
+    /// For --inline and -O: how many words it may add
     #[arg(long, value_name = "N", requires = INLINING)]
     #[arg(default_value_t = InlineOptions::default().max_growth)]
     max_growth: usize,

@@ -2,10 +2,11 @@
 
 use crate::{
     Block, Error, Function, Id, Module, Op, OpRef, Type, Value,
+    analysis::EntryPoint,
     diagnostic::Cause,
-    ir::{FunctionRef, NewOp, Place},
+    ir::{FunctionRef, IdTable, NewOp, Place},
     op,
-    spec::{Capability, DecorationKind, LinkageType, Opcode, Trait},
+    spec::{Capability, DecorationKind, LinkageType, Opcode, Section, Trait},
 };
 use alloc::vec::Vec;
 
@@ -17,6 +18,62 @@ pub(super) fn is_structured(module: &Module) -> bool {
 pub(super) fn linkage(module: &Module, id: impl Into<Id>) -> Option<LinkageType> {
     let decoration = module.decoration(id, DecorationKind::LinkageAttributes)?;
     decoration.linkage_attributes().map(|(_, linkage)| linkage)
+}
+
+/// Whether a linker or a driver may put another body in the function's place.
+pub(super) fn is_replaceable(module: &Module, function: Function) -> bool {
+    let intrinsic = module.decoration(function, DecorationKind::IntrinsicSAMSUNG);
+    intrinsic.is_some() || linkage(module, function) == Some(LinkageType::WeakAMD)
+}
+
+/// Whether the decoration only promises or allows something, so that a program is right without it.
+pub(super) fn is_hint(kind: DecorationKind) -> bool {
+    use DecorationKind as Kind;
+    matches!(
+        kind,
+        Kind::RelaxedPrecision
+            | Kind::Alignment
+            | Kind::AlignmentId
+            | Kind::MaxByteOffset
+            | Kind::MaxByteOffsetId
+            | Kind::Restrict
+            | Kind::RestrictPointer
+            | Kind::NonWritable
+            | Kind::NonReadable
+            | Kind::Constant
+            | Kind::Uniform
+            | Kind::UniformId
+            | Kind::UserSemantic
+            | Kind::UserTypeGOOGLE
+    )
+}
+
+/// For each id, the words that a copy of its names and decorations takes. Groups are spelled out.
+pub(super) fn annotation_words(module: &Module) -> IdTable<usize> {
+    let mut words = IdTable::<usize>::new(module);
+    let is_annotation =
+        |op: &OpRef| matches!(op.section(), Some(Section::Name | Section::Annotation));
+    for op in module.globals().filter(is_annotation) {
+        let each = crate::match_op!(op {
+            it: op::GroupDecorate => words[it.decoration_group()],
+            it: op::GroupMemberDecorate => words[it.decoration_group()],
+            _ => op.words().len(),
+        });
+        op.for_each_target(|target| words[target] = words[target].saturating_add(each));
+    }
+    words
+}
+
+/// The entry point with only the variables that the test picks, unless it picks them all.
+pub(super) fn narrowed(entry: &EntryPoint, stays: impl Fn(Value) -> bool) -> Option<(Op, NewOp)> {
+    if entry.interface().all(&stays) {
+        return None;
+    }
+    let words = entry.op.words();
+    let head = &words[1..words.len() - entry.interface().count()];
+    let interface = entry.interface().filter(|&variable| stays(variable));
+    let new = NewOp::new(entry.op.opcode()).operand(head);
+    Some((entry.op.handle(), new.operands(interface)))
 }
 
 pub(super) fn function(module: &Module, id: Function) -> Result<FunctionRef<'_>, Error> {

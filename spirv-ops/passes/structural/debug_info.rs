@@ -65,5 +65,8 @@ pub(super) fn forget(
             module.set_op(user, super::common::with_ids(module.op(user)?, new_id))?;
         }
     }
-    Ok(())
+    if users.is_empty() {
+        return Ok(());
+    }
+    super::super::forward_references::mend(module)
 }

@@ -42,7 +42,7 @@ pub enum PassError {
         /// The names that there are.
         known: Vec<String>,
     },
-    /// Inlining would add more ops than `InlineOptions::max_growth` allows.
+    /// Inlining would add more words than `InlineOptions::max_growth` allows.
     #[non_exhaustive]
     TooMuchGrowth {
         /// About how many it would add.
@@ -117,7 +117,7 @@ impl fmt::Display for PassError {
             }
             Self::TooMuchGrowth { growth, limit } => write!(
                 f,
-                "inlining would add at least {growth} ops, above the limit of {limit}"
+                "inlining would add at least {growth} words, above the limit of {limit}"
             ),
             Self::MixedVersions {
                 first,

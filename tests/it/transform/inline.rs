@@ -56,7 +56,24 @@ fn growth_past_the_limit_is_refused() {
     let message = refusal(&chain(80, 2, "None"), |it| {
         it.inline_calls(&Default::default())
     });
-    assert!(message.contains("above the limit of 1000000"), "{message}");
+    assert!(message.contains("above the limit of 4000000"), "{message}");
+}
+
+#[test]
+fn the_names_of_copies_count_as_growth() {
+    let mut module = chain(3, 2, "None");
+    let options = InlineOptions {
+        max_growth: 1000,
+        ..Default::default()
+    };
+    after(&module, |it| it.inline_calls(&options));
+    let sum = module.ops_of::<op::IAdd>().next().unwrap().result();
+    module.set_name(sum, &*"x".repeat(2000)).unwrap();
+    let message = refusal(&module, |it| it.inline_calls(&options));
+    assert!(
+        message.ends_with("words, above the limit of 1000"),
+        "{message}"
+    );
 }
 
 #[test]

@@ -231,3 +231,33 @@ fn a_kernel_that_imports_from_libclc_links() {
     assert!(program.functions().all(|it| it.blocks().next().is_some()));
     assert_eq!(spirv_val(&program.serialize().unwrap()), Ok(()));
 }
+
+#[test]
+fn symbols_are_compared_as_bytes() {
+    let named = |linkage, byte| {
+        let mut bytes = with_list(linkage, INT).serialize().unwrap();
+        let name = bytes.chunks(4).position(|word| word == b"f\0\0\0").unwrap();
+        bytes[4 * name + 1] = byte;
+        spirv_ops::deserialize(&bytes).unwrap()
+    };
+    link(&[&named("Import", 0xe9), &named("Export", 0xe9)], |_| {}).unwrap();
+    let message = link(&[&named("Import", 0xe9), &named("Export", 0xe8)], |_| {}).unwrap_err();
+    assert!(message.ends_with("which no module exports"), "{message}");
+}
+
+#[test]
+fn a_group_that_would_square_the_size_is_refused() {
+    let each = |line: fn(usize) -> String| (0..300).map(line).collect::<String>();
+    let notes = format!(
+        "{}%group = OpDecorationGroup\nOpGroupDecorate %group {}",
+        each(|at| format!("OpDecorate %group UserSemantic \"{at}\"\n")),
+        each(|at| format!("%v{at} ")),
+    );
+    let rest = format!(
+        "%private = OpTypePointer Private %uint
+        {}%main = OpFunction %void None %fn\n%entry = OpLabel\nOpReturn\nOpFunctionEnd",
+        each(|at| format!("%v{at} = OpVariable %private Private\n")),
+    );
+    let message = link(&[&super::shader(&notes, &rest)], |_| {}).unwrap_err();
+    assert!(message.ends_with("is above the limit of 64"), "{message}");
+}

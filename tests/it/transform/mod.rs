@@ -13,8 +13,10 @@ mod specialize;
 use crate::modules;
 use spirv_ops::{
     Module,
+    analysis::Environment,
     passes::{PassError, SpecializeOptions},
     spec::Opcode,
+    verify::Options,
 };
 
 /// A compute shader with these annotations, globals and functions. It must define `%main`.
@@ -125,4 +127,44 @@ fn passes_refuse_invalid_and_opaque_modules_and_leave_them() {
         assert!(refusal(&invalid, pass).contains("the module is not valid"));
         assert!(refusal(&opaque, pass).contains("must understand every id"));
     }
+}
+
+#[test]
+fn a_pass_takes_any_layout_unless_a_client_is_named() {
+    let module = modules::module(
+        "OpCapability Shader
+        OpCapability PhysicalStorageBufferAddresses
+        OpMemoryModel PhysicalStorageBuffer64 GLSL450
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %points ArrayStride 12
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        %void = OpTypeVoid
+        %fn = OpTypeFunction %void
+        %float = OpTypeFloat 32
+        %vec3 = OpTypeVector %float 3
+        %points = OpTypeRuntimeArray %vec3
+        %block = OpTypeStruct %points
+        %address = OpTypePointer PhysicalStorageBuffer %block
+        %point = OpTypePointer PhysicalStorageBuffer %vec3
+        %start = OpUndef %address
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %main = OpFunction %void None %fn
+        %entry = OpLabel
+        %first = OpAccessChain %point %start %zero %zero
+        %value = OpLoad %vec3 %first Aligned 4
+        OpReturn
+        OpFunctionEnd",
+    );
+    let run = |verify| module.clone().run_verified(&verify, |_| Ok(()));
+    let mut vulkan = Options::from(Environment::VULKAN_1_3);
+    run(Options::default()).unwrap();
+    assert!(matches!(
+        run(vulkan.clone()),
+        Err(PassError::InvalidInput(_))
+    ));
+    vulkan.scalar_block_layout = true;
+    run(vulkan).unwrap();
 }

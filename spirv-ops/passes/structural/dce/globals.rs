@@ -2,7 +2,8 @@
 
 use super::{
     super::common,
-    graph::{Graph, Node},
+    constructs::Constructs,
+    graph::{Graph, Lists, Node},
 };
 use crate::{
     Function, Id, Module, OpRef,
@@ -14,30 +15,39 @@ use crate::{
     },
 };
 use alloc::vec::Vec;
-use hashbrown::{HashMap, HashSet};
 
 impl<'m> Graph<'m> {
-    pub fn new(module: &'m Module, structured: &HashSet<Function>, keep_bindings: bool) -> Self {
+    /// `is_structured` tells the functions whose selections and loops may be removed.
+    pub fn new(
+        module: &'m Module,
+        is_structured: impl Fn(Function) -> bool,
+        keep_bindings: bool,
+    ) -> Self {
         let ops: Vec<OpRef> = module.ops().collect();
         let mut graph = Self {
             facts: Analyses::new(module),
             homes: Vec::with_capacity(ops.len()),
-            ops,
             definitions: IdTable::new(module),
             terminators: IdTable::new(module),
             roots: Vec::new(),
-            followers: HashMap::new(),
-            stores: HashMap::new(),
-            calls: HashMap::new(),
+            followers: Lists::new(ops.len()),
+            stores: Lists::new(ops.len()),
+            calls: Lists::new(ops.len()),
             effectful: Vec::new(),
             is_hidden: IdTable::new(module),
+            ops,
         };
         graph.find_definitions();
+        let mut constructs = Constructs::new(module);
         while let Some(&op) = graph.ops.get(graph.homes.len()) {
             let node = Node(graph.homes.len() as u32);
             match op.cast::<op::Function>().map(|it| it.result()) {
                 Some(function) => {
-                    graph.add_function(node, function, structured.contains(&function))
+                    let is_structured = is_structured(function);
+                    if is_structured {
+                        constructs.add(&graph, function);
+                    }
+                    graph.add_function(node, function, is_structured.then_some(&constructs));
                 }
                 None => {
                     graph.homes.push(None);
@@ -69,7 +79,9 @@ impl<'m> Graph<'m> {
             Some(Section::Name) => false,
             Some(Section::Annotation) => {
                 // Only one that uses an id has anything to keep alive.
-                if op.opcode() != Opcode::Decorate && op.opcode() != Opcode::MemberDecorate {
+                let mut uses_an_id = false;
+                op.for_each_use(|_| uses_an_id = true);
+                if uses_an_id {
                     op.for_each_target(|target| self.follow_id(target, node));
                 }
                 false
@@ -81,7 +93,7 @@ impl<'m> Graph<'m> {
                 self.add_variable(node);
                 self.is_visible_variable(op, keep_bindings)
             }
-            _ if op.is(Trait::Constant) => self.is_visible_constant(op),
+            _ if op.is(Trait::Constant) => op.has_effects() || self.is_visible_constant(op),
             _ => op.has_effects() && !op.is_debug_info(),
         };
         self.roots.extend(is_root.then_some(node));
@@ -132,7 +144,7 @@ impl<'m> Graph<'m> {
             StorageClass::PushConstant => keep_bindings,
             _ => keep_bindings && has(DecorationKind::Binding),
         };
-        is_named_from_outside || self.is_exported(id)
+        is_named_from_outside || has(DecorationKind::HostAccessINTEL) || self.is_exported(id)
     }
 
     fn is_visible_constant(&self, constant: OpRef) -> bool {
@@ -154,7 +166,8 @@ impl<'m> Graph<'m> {
             StorageClass::Function => true,
             StorageClass::Workgroup if self.facts.vce().enables(aliasing) => false,
             StorageClass::Private | StorageClass::Workgroup => {
-                !(self.facts.decorations()).has(id, DecorationKind::LinkageAttributes)
+                let has = |kind| self.facts.decorations().has(id, kind);
+                !has(DecorationKind::LinkageAttributes) && !has(DecorationKind::HostAccessINTEL)
             }
             _ => false,
         };

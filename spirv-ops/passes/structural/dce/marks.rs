@@ -1,22 +1,21 @@
 //! Spreading liveness from the roots.
 
-use super::graph::{Graph, Node};
+use super::graph::{Graph, Lists, Node};
 use crate::{
     Id, OpRef, op,
     spec::{Opcode, Trait},
 };
 use alloc::{vec, vec::Vec};
-use hashbrown::{HashMap, HashSet};
 
 pub(super) struct Marks<'g, 'm> {
     pub graph: &'g Graph<'m>,
     is_live: Vec<bool>,
     /// Live ops whose needs are not marked yet.
     open: Vec<Node>,
-    /// The functions whose calls matter even if their results are not used.
-    effectful: HashSet<Node>,
+    /// By function, whether its calls matter even if their results are not used.
+    is_effectful: Vec<bool>,
     /// By function, the ops that are live as soon as it is.
-    waiting: HashMap<Node, Vec<Node>>,
+    waiting: Lists,
 }
 
 impl<'g, 'm> Marks<'g, 'm> {
@@ -26,8 +25,8 @@ impl<'g, 'm> Marks<'g, 'm> {
             graph,
             is_live: vec![false; graph.ops.len()],
             open: Vec::new(),
-            effectful: HashSet::new(),
-            waiting: HashMap::new(),
+            is_effectful: vec![false; graph.ops.len()],
+            waiting: Lists::new(graph.ops.len()),
         };
         for &function in &graph.effectful {
             marks.note_effect(function);
@@ -35,7 +34,29 @@ impl<'g, 'm> Marks<'g, 'm> {
         for &root in &graph.roots {
             marks.keep(root);
         }
+        marks.keep_recursive_calls();
         marks
+    }
+
+    /// A recursion may never end. The call graph is made only if some call would go otherwise.
+    fn keep_recursive_calls(&mut self) {
+        let graph = self.graph;
+        let would_go = |call: Node| {
+            let home = graph.homes[call.index()];
+            !self.is_live(call) && home.is_some_and(|home| self.is_live(home.function))
+        };
+        if !graph.calls.items().any(would_go) {
+            return;
+        }
+        let calls = graph.facts.calls();
+        let recursive = calls
+            .functions()
+            .iter()
+            .filter(|&&it| calls.is_recursive(it));
+        for function in recursive.filter_map(|&it| graph.definitions[it]) {
+            self.note_effect(function);
+        }
+        self.spread();
     }
 
     pub fn is_live(&self, node: Node) -> bool {
@@ -49,6 +70,10 @@ impl<'g, 'm> Marks<'g, 'm> {
     /// Marks an op and all that it needs.
     pub fn keep(&mut self, node: Node) {
         self.mark(node);
+        self.spread();
+    }
+
+    fn spread(&mut self) {
         while let Some(node) = self.open.pop() {
             self.mark_needs(node);
         }
@@ -63,6 +88,7 @@ impl<'g, 'm> Marks<'g, 'm> {
     fn mark_needs(&mut self, node: Node) {
         let graph = self.graph;
         let op = graph.ops[node.index()];
+        // It keeps only some of what it lists, and those are roots.
         if op.opcode() == Opcode::EntryPoint {
             return;
         }
@@ -82,11 +108,11 @@ impl<'g, 'm> Marks<'g, 'm> {
                 .filter_map(|(_, from)| graph.terminators[from]);
             branches.for_each(|branch| self.mark(branch));
         }
-        for &follower in graph.followers.get(&node).into_iter().flatten() {
+        for follower in graph.followers.of(node) {
             self.mark(follower);
         }
         if op.opcode() == Opcode::Function {
-            for waiting in self.waiting.remove(&node).unwrap_or_default() {
+            for waiting in self.waiting.of(node).collect::<Vec<_>>() {
                 self.mark(waiting);
             }
         } else if op.is(Trait::Variable) {
@@ -97,7 +123,7 @@ impl<'g, 'm> Marks<'g, 'm> {
     fn mark_stores(&mut self, variable: Node) {
         let graph = self.graph;
         let is_global = graph.homes[variable.index()].is_none();
-        for &store in graph.stores.get(&variable).into_iter().flatten() {
+        for store in graph.stores.of(variable) {
             if let Some(function) = self.mark_with_function(store).filter(|_| is_global) {
                 self.note_effect(function);
             }
@@ -110,17 +136,18 @@ impl<'g, 'm> Marks<'g, 'm> {
         if self.is_live(function) {
             self.mark(node);
         } else {
-            self.waiting.entry(function).or_default().push(node);
+            self.waiting.push(function, node);
         }
         Some(function)
     }
 
     /// A function's effects are those of its callers too.
     fn note_effect(&mut self, function: Node) {
+        let graph = self.graph;
         let mut open = vec![function];
         while let Some(function) = open.pop() {
-            if self.effectful.insert(function) {
-                for &call in self.graph.calls.get(&function).into_iter().flatten() {
+            if !core::mem::replace(&mut self.is_effectful[function.index()], true) {
+                for call in graph.calls.of(function) {
                     open.extend(self.mark_with_function(call));
                 }
             }

@@ -1,6 +1,8 @@
 //! Dead code removal: everything is dead until something that must stay needs it.
 
+mod constructs;
 mod debug;
+mod entry_points;
 mod functions;
 mod globals;
 mod graph;
@@ -14,6 +16,7 @@ use super::{
 };
 use crate::{
     Error, Function, Module, Op, Value,
+    analysis::EntryPoint,
     ir::{IdTable, NewOp},
     op,
     spec::{Opcode, Section},
@@ -50,17 +53,20 @@ pub fn run(module: &mut Module, options: &DceOptions) -> Result<(), PassError> {
 
 /// The pass itself, for a module that is known to be valid.
 pub(super) fn remove_dead_code(module: &mut Module, options: &DceOptions) -> Result<(), PassError> {
-    drop_other_entry_points(module, &options.entry_points)?;
-    let is_structured = common::is_structured(module);
-    let mut structured = HashSet::new();
-    let functions: Vec<Function> = module.functions().map(|it| it.id()).collect();
-    for function in functions {
-        if branches::prune(module, function)? && is_structured {
-            structured.insert(function);
+    if !options.entry_points.is_empty() {
+        entry_points::keep_only(module, &options.entry_points)?;
+    }
+    // The functions whose unreachable blocks cannot all go.
+    let mut tangled = HashSet::new();
+    for function in may_have_unreachable_blocks(module) {
+        if !branches::prune(module, function)? {
+            tangled.insert(function);
         }
     }
+    let is_shader = common::is_structured(module);
+    let is_structured = |function| is_shader && !tangled.contains(&function);
     let sweep = {
-        let graph = Graph::new(module, &structured, options.keep_bindings);
+        let graph = Graph::new(module, is_structured, options.keep_bindings);
         let mut marks = Marks::new(&graph);
         debug::mark(&mut marks);
         Sweep::new(&marks)
@@ -68,31 +74,25 @@ pub(super) fn remove_dead_code(module: &mut Module, options: &DceOptions) -> Res
     Ok(sweep.apply(module)?)
 }
 
-fn drop_other_entry_points(module: &mut Module, names: &[String]) -> Result<(), PassError> {
-    if names.is_empty() {
-        return Ok(());
-    }
-    let known: Vec<String> = module.entry_points().map(|it| it.name().into()).collect();
-    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
-        let name = name.clone();
-        return Err(PassError::UnknownEntryPoint { name, known });
-    }
-    let (kept, dropped): (Vec<_>, Vec<_>) = module
-        .entry_points()
-        .partition(|entry| names.iter().any(|name| *name == entry.name()));
-    let kept: HashSet<Function> = kept.iter().map(|entry| entry.entry_point()).collect();
-    let mut dropped: Vec<Op> = dropped.iter().map(|entry| entry.handle()).collect();
-    for op in module.globals() {
-        let function = crate::match_op!(op {
-            mode: op::ExecutionMode => mode.entry_point(),
-            mode: op::ExecutionModeId => mode.entry_point(),
-            _ => continue,
-        });
-        if !kept.contains(&function) {
-            dropped.push(op.handle());
+/// The functions with a block that no earlier one branches to. In the others, all are reached.
+fn may_have_unreachable_blocks(module: &Module) -> Vec<Function> {
+    let mut is_target = IdTable::<bool>::new(module);
+    let mut found = Vec::new();
+    let mut function = None;
+    let mut is_entry = false;
+    for op in module.ops() {
+        if let Some(start) = op.cast::<op::Function>() {
+            function = Some(start.result());
+            is_entry = true;
+        } else if let Some(label) = op.cast::<op::Label>() {
+            if !core::mem::take(&mut is_entry) && !is_target[label.result()] {
+                found.extend(function.take());
+            }
+        } else if op.is_terminator() {
+            op.for_each_use(|id| is_target[id] = true);
         }
     }
-    Ok(module.erase_all(dropped)?)
+    found
 }
 
 /// The edits that take out what is dead.
@@ -100,9 +100,9 @@ fn drop_other_entry_points(module: &mut Module, names: &[String]) -> Result<(), 
 struct Sweep {
     erased: Vec<Op>,
     is_dead: IdTable<bool>,
-    /// The terminators of dead constructs' headers, which now go straight to the merge block.
-    shortcuts: Vec<(Op, NewOp)>,
-    interfaces: Vec<(Op, Vec<Value>)>,
+    /// The terminators of dead constructs' headers, which now go straight to the merge block, and
+    /// the entry points that list dead variables.
+    replaced: Vec<(Op, NewOp)>,
     /// Debug information that names a dead function or variable.
     dangling: Vec<Op>,
 }
@@ -131,7 +131,7 @@ impl Sweep {
                 declared.filter(|_| is_in_live_block && op.is_terminator())
             {
                 sweep
-                    .shortcuts
+                    .replaced
                     .push((op.handle(), common::branch(declared.merge)));
             } else if !is_in_dead_function && !goes_with_its_target(op) {
                 sweep.erased.push(op.handle());
@@ -146,12 +146,9 @@ impl Sweep {
     }
 
     fn keep(&mut self, marks: &Marks, op: crate::OpRef) {
-        if let Some(entry) = op.cast::<op::EntryPoint>() {
-            let is_live = |variable: &Value| marks.is_id_live(variable.id());
-            if !entry.interface().all(|variable| is_live(&variable)) {
-                let interface = entry.interface().filter(is_live).collect();
-                self.interfaces.push((op.handle(), interface));
-            }
+        if let Some(entry) = EntryPoint::of(op) {
+            let is_live = |variable: Value| marks.is_id_live(variable.id());
+            self.replaced.extend(common::narrowed(&entry, is_live));
         } else if op.is_debug_info() {
             let mut names_dead = false;
             op.for_each_use(|id| names_dead |= !marks.is_id_live(id));
@@ -160,11 +157,8 @@ impl Sweep {
     }
 
     fn apply(self, module: &mut Module) -> Result<(), Error> {
-        for (op, branch) in self.shortcuts {
-            module.set_op(op, branch)?;
-        }
-        for (entry, interface) in self.interfaces {
-            module.set_operand(entry, op::EntryPoint::INTERFACE, interface)?;
+        for (op, new) in self.replaced {
+            module.set_op(op, new)?;
         }
         debug_info::forget(module, &self.dangling, |id| self.is_dead[id])?;
         module.erase_all(self.erased)

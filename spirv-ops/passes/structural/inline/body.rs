@@ -1,15 +1,17 @@
 //! What inlining needs to know of a function.
 
-use super::super::{
-    branches, common,
-    debug_info::{self, Marker},
+use super::{
+    super::{
+        branches, common,
+        debug_info::{self, Marker},
+    },
+    obstacles,
 };
 use crate::{
-    Block, Error, Function, Id, Module, Op, OpRef, Type, Value,
-    analysis::{Cfg, Regions},
-    ir::TypeView,
+    Block, Error, Function, Id, Module, Op, OpRef, Value,
+    analysis::{Analyses, Cfg, Regions},
     op,
-    spec::{FunctionParameterAttribute, Opcode, Trait},
+    spec::{Decoration, DecorationKind, Opcode, Trait},
 };
 use alloc::vec::Vec;
 use hashbrown::HashSet;
@@ -36,10 +38,39 @@ pub(super) struct Exit {
     pub value: Option<Value>,
 }
 
+/// A parameter, and what its decorations say that its arguments' may not.
+pub(super) struct Parameter {
+    pub value: Value,
+    /// Whether it points at a value that the function gets a copy of.
+    pub is_by_value: bool,
+    pub is_non_uniform: bool,
+    /// The alignment and the extent of what it points at.
+    pub bounds: Vec<Decoration>,
+}
+
+impl Parameter {
+    fn new(facts: &Analyses, value: Value) -> Self {
+        let bounds = [
+            DecorationKind::Alignment,
+            DecorationKind::AlignmentId,
+            DecorationKind::MaxByteOffset,
+            DecorationKind::MaxByteOffsetId,
+        ];
+        Self {
+            value,
+            is_by_value: obstacles::is_by_value(facts, value),
+            is_non_uniform: facts.decorations().has(value, DecorationKind::NonUniform),
+            bounds: bounds
+                .iter()
+                .filter_map(|&kind| facts.module.decoration(value, kind))
+                .collect(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Body {
-    /// Each with whether it points at a value that the function gets a copy of.
-    pub parameters: Vec<(Value, bool)>,
+    pub parameters: Vec<Parameter>,
     pub entry: Option<Block>,
     pub variables: Vec<Op>,
     /// What a copy holds besides the variables. The block of the return is last, without that.
@@ -55,7 +86,8 @@ pub(super) struct Body {
     pub depth: usize,
     pub ends_invocation: bool,
     pub has_unreachable: bool,
-    pub can_merge_returns: bool,
+    /// Whether it has unreachable blocks that cannot go, and so no sure structure.
+    pub is_tangled: bool,
 }
 
 impl Body {
@@ -63,24 +95,20 @@ impl Body {
     pub fn pruned(module: &mut Module, id: Function, is_structured: bool) -> Result<Self, Error> {
         let is_pruned = branches::prune(module, id)?;
         let mut body = Self::new(module, id, is_structured)?;
-        body.can_merge_returns &= is_pruned || !is_structured;
+        body.is_tangled = is_structured && !is_pruned;
         Ok(body)
     }
 
     pub fn new(module: &Module, id: Function, is_structured: bool) -> Result<Self, Error> {
         let function = common::function(module, id)?;
-        let is_by_value = |parameter: Value| {
-            let mut decorations = module.decorations(parameter);
-            decorations.any(|it| it.func_param_attr() == Some(FunctionParameterAttribute::ByVal))
-        };
+        let facts = Analyses::new(module);
         let mut body = Self {
             parameters: function
                 .parameters()
-                .map(|it| (it, is_by_value(it)))
+                .map(|it| Parameter::new(&facts, it))
                 .collect(),
             entry: function.blocks().next().map(|block| block.id()),
             needs_blocks: function.blocks().nth(1).is_some(),
-            can_merge_returns: !is_handle(module, function.return_type()),
             ..Self::default()
         };
         let cfg = (is_structured && body.needs_blocks).then(|| Cfg::new(function));
@@ -155,13 +183,4 @@ impl Body {
 
 pub(super) fn is_return(op: OpRef) -> bool {
     matches!(op.opcode(), Opcode::Return | Opcode::ReturnValue)
-}
-
-/// Whether it is an image, a sampler or the like, which no phi may choose and no variable hold.
-pub(super) fn is_handle(module: &Module, ty: Type) -> bool {
-    match module.type_view(ty) {
-        Some(TypeView::Image(_) | TypeView::Sampler | TypeView::SampledImage { .. }) => true,
-        Some(TypeView::Other(op)) => op.opcode() == Opcode::TypeAccelerationStructureKHR,
-        _ => false,
-    }
 }

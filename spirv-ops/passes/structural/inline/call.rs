@@ -2,15 +2,16 @@
 
 use super::{
     super::common,
-    body::{Body, Site},
+    body::{Body, Parameter, Site},
     debug,
 };
 use crate::{
-    Block, Error, Function, Id, Module, Op, Value,
+    Block, Error, Function, Id, Module, Op, Type, Value,
+    analysis::{Decorations, Integer},
     diagnostic::Cause,
     ir::{Copier, NewOp, Place},
     op,
-    spec::{Opcode, StorageClass},
+    spec::{Decoration, DecorationKind, Opcode, StorageClass},
 };
 use alloc::vec::Vec;
 use hashbrown::HashSet;
@@ -18,8 +19,27 @@ use hashbrown::HashSet;
 /// The specification's limit for one function.
 const MAX_VARIABLES: usize = 524_287;
 
+/// The rare ops that take extra care, and whether the module has any.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RareOps {
+    sampled_images: bool,
+    sized_copies: bool,
+}
+
+impl RareOps {
+    pub fn of(module: &Module) -> Self {
+        let mut found = Self::default();
+        for op in module.ops() {
+            found.sampled_images |= op.opcode() == Opcode::SampledImage;
+            found.sized_copies |= op.opcode() == Opcode::CopyMemorySized;
+        }
+        found
+    }
+}
+
 /// A function that calls are inlined into.
 pub(super) struct Caller {
+    rare_ops: RareOps,
     function: Function,
     /// Where the variables of callees go.
     variables: Place,
@@ -29,12 +49,18 @@ pub(super) struct Caller {
 }
 
 impl Caller {
-    pub fn new(module: &mut Module, function: Function, own: &Body) -> Result<Self, Error> {
+    pub fn new(
+        module: &mut Module,
+        function: Function,
+        own: &Body,
+        rare_ops: RareOps,
+    ) -> Result<Self, Error> {
         let entry = common::function(module, function)?.blocks().next();
         let entry = entry.ok_or_else(|| common::wrong_id(function, "a function with a body"))?;
         let label = entry.label().handle();
         debug::end_of_opening(module, entry.id())?;
         Ok(Self {
+            rare_ops,
             function,
             variables: Place::After(label),
             variable_count: own.variables.len(),
@@ -71,12 +97,11 @@ impl Caller {
                 copier.map(entry, head);
             }
         }
-        for (&(parameter, is_by_value), argument) in body.parameters.iter().zip(arguments) {
-            let argument = match is_by_value {
-                true => self.copy_pointee(module, argument, place)?,
-                false => argument.id(),
-            };
-            copier.map(parameter, argument);
+        for (parameter, argument) in body.parameters.iter().zip(arguments) {
+            copier.map(
+                parameter.value,
+                self.pass(module, parameter, argument, place)?,
+            );
         }
         for variable in copier.ops(module, &body.variables, self.variables)? {
             initialize_at(module, variable, place)?;
@@ -105,10 +130,47 @@ impl Caller {
         Ok(nested.collect())
     }
 
+    /// What stands for a parameter in the copy.
+    fn pass(
+        &self,
+        module: &mut Module,
+        parameter: &Parameter,
+        argument: Value,
+        place: Place,
+    ) -> Result<Id, Error> {
+        let ty = module.type_of(argument);
+        let ty = ty.ok_or_else(|| common::wrong_id(argument, "a value"))?;
+        let passed = if parameter.is_by_value {
+            self.copy_pointee(module, parameter, (argument, ty), place)?
+        } else if !parameter.bounds.is_empty() || self.must_stay_unknown(module, argument) {
+            let copy = NewOp::new(Opcode::CopyObject).typed(ty).operand(argument);
+            let copy = common::define(module, place, copy)?;
+            bound(module, copy, parameter)?;
+            copy
+        } else {
+            argument.id()
+        };
+        // It is never wrong of a value, and so the argument itself can have it.
+        if parameter.is_non_uniform && !module.op(passed)?.is_global() {
+            module.decorate(passed, Decoration::NonUniform)?;
+        }
+        Ok(passed)
+    }
+
+    /// Whether it is a constant that no index or size may be, even in code that never runs.
+    fn must_stay_unknown(&self, module: &Module, value: Value) -> bool {
+        let number = Integer::of(module, value).and_then(Integer::to::<i128>);
+        number.is_some_and(|it| it < 0 || it == 0 && self.rare_ops.sized_copies)
+    }
+
     /// A variable with a copy of what a `ByVal` argument points at.
-    fn copy_pointee(&self, module: &mut Module, pointer: Value, place: Place) -> Result<Id, Error> {
-        let ty = module.type_of(pointer);
-        let ty = ty.ok_or_else(|| common::wrong_id(pointer, "a pointer"))?;
+    fn copy_pointee(
+        &self,
+        module: &mut Module,
+        parameter: &Parameter,
+        (pointer, ty): (Value, Type),
+        place: Place,
+    ) -> Result<Id, Error> {
         let pointee = module.pointee(ty);
         let pointee = pointee.ok_or_else(|| common::wrong_id(pointer, "a typed pointer"))?;
         let class = module.view::<op::TypePointer>(ty)?.storage_class();
@@ -120,25 +182,20 @@ impl Caller {
         let variable = NewOp::new(Opcode::Variable).typed(local_type);
         let variable = variable.operand(StorageClass::Function);
         let variable = common::define(module, self.variables, variable)?;
+        bound(module, variable, parameter)?;
         module.insert(
             place,
             NewOp::new(Opcode::CopyMemory).operand((variable, pointer)),
         )?;
-        match class {
-            StorageClass::Function => Ok(variable),
-            StorageClass::Generic => {
-                let cast = NewOp::new(Opcode::PtrCastToGeneric).typed(ty);
-                common::define(module, place, cast.operand(variable))
-            }
-            _ => Err(common::wrong_id(
-                pointer,
-                "a pointer that can be passed by value",
-            )),
+        if class == StorageClass::Function {
+            return Ok(variable);
         }
+        let cast = NewOp::new(Opcode::PtrCastToGeneric).typed(ty);
+        common::define(module, place, cast.operand(variable))
     }
 
     /// Has the users of each inlined call use what the callee returned.
-    pub fn finish(self, module: &mut Module, has_sampled_images: bool) -> Result<(), Error> {
+    pub fn finish(self, module: &mut Module) -> Result<(), Error> {
         // In the function's order, where a chain of results is resolved from its start. One with a
         // decoration, such as `NonUniform`, stays to carry that.
         let function = common::function(module, self.function)?;
@@ -149,12 +206,16 @@ impl Caller {
         let results: Vec<Id> = results
             .filter(|&id| module.decorations(id).next().is_none())
             .collect();
-        for &result in &results {
+        let mut replaced = Vec::new();
+        for result in results {
             let value = module.view::<op::CopyObject>(result)?.operand();
-            module.replace_uses_if(result, value.id(), |_| true)?;
+            if !self.must_stay_unknown(module, value) {
+                module.replace_uses_if(result, value.id(), |_| true)?;
+                replaced.push(result);
+            }
         }
-        module.erase_all(results)?;
-        if has_sampled_images {
+        module.erase_all(replaced)?;
+        if self.rare_ops.sampled_images {
             let blocks = common::function(module, self.function)?.blocks();
             for block in blocks.map(|block| block.id()).collect::<Vec<_>>() {
                 module.repeat_sampled_images(block)?;
@@ -162,6 +223,12 @@ impl Caller {
         }
         Ok(())
     }
+}
+
+/// Gives a pointer the bounds of the parameter that it stands for.
+fn bound(module: &mut Module, pointer: Id, parameter: &Parameter) -> Result<(), Error> {
+    let mut bounds = parameter.bounds.iter().cloned();
+    bounds.try_for_each(|decoration| module.decorate(pointer, decoration))
 }
 
 /// Starts a new block at a call. Returns the block before it, and that one's branch.
@@ -180,7 +247,8 @@ fn split(module: &mut Module, call: Op, site: &Site) -> Result<(Block, Op), Erro
     Ok((head, branch.unwrap_or(call)))
 }
 
-/// Makes a variable's initializer a store, since the body may now run many times in one call.
+/// Makes a variable's initializer a store, since the body may now run many times in one call. A
+/// variable that nothing may write keeps it.
 fn initialize_at(module: &mut Module, variable: Op, place: Place) -> Result<(), Error> {
     let op = module.op(variable)?;
     let is_initializer = |operand: &crate::ir::Operand| operand.name() == "initializer";
@@ -189,6 +257,10 @@ fn initialize_at(module: &mut Module, variable: Op, place: Place) -> Result<(), 
     else {
         return Ok(());
     };
+    let has = |kind| Decorations::new(module).has(id, kind);
+    if has(DecorationKind::NonWritable) || has(DecorationKind::Constant) {
+        return Ok(());
+    }
     let others = op
         .operands()
         .filter(|it| !is_initializer(it))

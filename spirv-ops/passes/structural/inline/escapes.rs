@@ -1,22 +1,27 @@
 //! Values that are made in a loop with a return, and used after it.
 //!
 //! Once that return is a break, control can leave the loop without having made them. They go
-//! through a variable, or are made again where no variable can hold them. Phis would do too, but
-//! would take one for each value in each loop around it.
+//! through a variable where their type allows one. Phis do too, but take one for each value in each
+//! loop around it. What neither can carry is made again.
 
-use super::{super::common, body::is_handle};
+use super::{
+    super::common,
+    budget::Budget,
+    carriers::{self, Carrier, Halt},
+};
 use crate::{
-    Block, Error, Function, Id, Module, Op, OpRef, Type,
-    analysis::{Cfg, RegionKind, Regions},
-    ir::{Copier, NewOp, Place, TypeView},
+    Block, Error, Id, Module, Op, OpRef, Type,
+    analysis::{Cfg, Decorations, RegionKind, Regions, Ty},
+    ir::{Copier, IdTable, NewOp, Place},
     op,
-    spec::{Decoration, Opcode, StorageClass},
+    spec::{Decoration, DecorationKind, Opcode, StorageClass, Trait},
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 
 struct Loop {
     header: Block,
+    merge: Block,
     parent: Option<usize>,
     /// Where the loops in it end, in a list that has each loop before those in it.
     end: usize,
@@ -37,11 +42,14 @@ impl Loops {
         let mut all = Self::default();
         let mut open = vec![(regions.root(), None)];
         while let Some((region, mut index)) = open.pop() {
-            if let (RegionKind::Loop, Some(header)) = (region.kind(), region.header()) {
+            if let (RegionKind::Loop, Some(header), Some(merge)) =
+                (region.kind(), region.header(), region.merge())
+            {
                 let parent = index.replace(all.loops.len());
                 let end = all.loops.len() + 1;
                 all.loops.push(Loop {
                     header,
+                    merge,
                     parent,
                     end,
                     has_exit: false,
@@ -93,35 +101,40 @@ impl Loops {
         loops.map(|it| (it.header, it.parent.map(|parent| self.loops[parent].header)))
     }
 
-    /// Whether an op's result has left one of the loops when it is used in this block.
-    fn escapes(&self, definition: OpRef, user: Block) -> bool {
-        let home = definition.parent_block();
-        let Some(&home) = home.and_then(|block| self.innermost.get(&block.id())) else {
-            return false;
-        };
-        let inside = home..self.loops[home].end;
-        definition.result_type().is_some()
-            && !self
-                .innermost
-                .get(&user)
-                .is_some_and(|it| inside.contains(it))
+    /// Whether a block is in the loop that has this header, or in one that this loop holds.
+    pub fn holds(&self, header: Block, block: Block) -> bool {
+        let places = self.innermost.get(&header).zip(self.innermost.get(&block));
+        places.is_some_and(|(&own, inner)| (own..self.loops[own].end).contains(inner))
+    }
+
+    /// The innermost loop that an op's result has left when it is used in this block.
+    fn left_by(&self, definition: OpRef, user: Block) -> Option<&Loop> {
+        definition.result_type()?;
+        let home = &self.loops[*self.innermost.get(&definition.parent_block()?.id())?];
+        (!self.holds(home.header, user)).then_some(home)
     }
 }
 
-pub(super) fn repair(module: &mut Module, function: Function, loops: &Loops) -> Result<(), Error> {
-    let view = common::function(module, function)?;
-    let Some(entry) = view.blocks().next().filter(|_| !loops.innermost.is_empty()) else {
+pub(super) fn repair(
+    module: &mut Module,
+    cfg: &Cfg,
+    loops: &Loops,
+    carriers: &IdTable<Carrier>,
+    budget: &mut Budget,
+) -> Result<(), Halt> {
+    if loops.innermost.is_empty() {
         return Ok(());
-    };
+    }
+    let blocks = cfg.blocks().iter().filter_map(|&block| module.block(block));
+    let users = blocks.flat_map(|block| block.ops()).map(|op| op.handle());
     let mut repair = Repair {
+        cfg,
         loops,
-        entry: entry.label().handle(),
+        carriers,
+        budget,
         variables: HashMap::new(),
-        users: view
-            .blocks()
-            .flat_map(|block| block.ops())
-            .map(|op| op.handle())
-            .collect(),
+        phis: HashMap::new(),
+        users: users.collect(),
     };
     while let Some(user) = repair.users.pop() {
         repair.mend(module, user)?;
@@ -129,17 +142,21 @@ pub(super) fn repair(module: &mut Module, function: Function, loops: &Loops) -> 
     Ok(())
 }
 
-struct Repair<'l> {
-    loops: &'l Loops,
-    entry: Op,
+struct Repair<'a> {
+    cfg: &'a Cfg,
+    loops: &'a Loops,
+    carriers: &'a IdTable<Carrier>,
+    budget: &'a mut Budget,
     /// By the value that each holds.
     variables: HashMap<Id, Id>,
+    /// By the value that each takes out of its innermost loop.
+    phis: HashMap<Id, Id>,
     /// The ops that are still to be looked at.
     users: Vec<Op>,
 }
 
 impl Repair<'_> {
-    fn mend(&mut self, module: &mut Module, user: Op) -> Result<(), Error> {
+    fn mend(&mut self, module: &mut Module, user: Op) -> Result<(), Halt> {
         let op = module.op(user)?;
         // Each id that is an operand, with the block that it is needed in.
         let mut needs: Vec<(Id, Block)> = Vec::new();
@@ -155,12 +172,12 @@ impl Repair<'_> {
         }
         let mut is_changed = false;
         for (id, block) in &mut needs {
-            if self.loops.escapes(module.op(*id)?, *block) {
+            if self.loops.left_by(module.op(*id)?, *block).is_some() {
                 let reader = match is_phi {
                     true => common::terminator(module, *block)?,
                     false => module.op(user)?,
                 };
-                *id = self.fetch(module, *id, common::place_before(reader))?;
+                *id = self.fetch(module, *id, *block, common::place_before(reader))?;
                 is_changed = true;
             }
         }
@@ -172,47 +189,97 @@ impl Repair<'_> {
         Ok(())
     }
 
-    /// The value, got anew at a place.
-    fn fetch(&mut self, module: &mut Module, value: Id, place: Place) -> Result<Id, Error> {
+    /// The value, got anew at a place in a block.
+    fn fetch(
+        &mut self,
+        module: &mut Module,
+        value: Id,
+        block: Block,
+        place: Place,
+    ) -> Result<Id, Halt> {
         let op = module.op(value)?;
-        let ty = op
-            .result_type()
-            .ok_or_else(|| common::wrong_id(value, "a value"))?;
-        let can_repeat = match module.type_view(ty) {
-            _ if op.opcode() == Opcode::Phi || op.opcode() == Opcode::FunctionCall => false,
-            Some(TypeView::Pointer { .. }) => op.opcode() != Opcode::Load && !op.has_effects(),
-            _ => is_handle(module, ty),
+        let ty = op.result_type();
+        let ty = ty.ok_or_else(|| common::wrong_id(value, "a value"))?;
+        let decorations = Decorations::new(module);
+        let is_non_uniform = decorations.has(value, DecorationKind::NonUniform);
+        let is_variable_pointer =
+            op.is(Trait::VariablePointer) || op.opcode() == Opcode::FunctionCall;
+        // A shader's conversion with a rounding mode must go straight to its store.
+        let carrier = match self.carriers[ty] {
+            _ if decorations.has(value, DecorationKind::FPRoundingMode) => Carrier::None,
+            Carrier::PointerPhi if !is_variable_pointer => Carrier::None,
+            carrier => carrier,
         };
-        if can_repeat {
-            let original = op.handle();
-            let mut copier = Copier::within();
-            self.users.extend(copier.ops(module, &[original], place)?);
-            return Ok(copier.get(value).unwrap_or(value));
+        let fetched = match carrier {
+            Carrier::None => return self.repeat(module, value, place),
+            Carrier::Phi | Carrier::PointerPhi => self.through_phis(module, value, ty, block)?,
+            Carrier::Variable => {
+                let load = NewOp::new(Opcode::Load).typed(ty);
+                let load = load.operand(self.variable_of(module, value, ty)?);
+                common::define(module, place, load)?
+            }
+        };
+        if is_non_uniform {
+            module.decorate(fetched, Decoration::NonUniform)?;
         }
-        let variable = match self.variables.get(&value) {
-            Some(&variable) => variable,
-            None => self.spill(module, value, ty)?,
-        };
-        common::define(
-            module,
-            place,
-            NewOp::new(Opcode::Load).typed(ty).operand(variable),
-        )
+        Ok(fetched)
     }
 
-    /// A new variable, which the value is stored in as soon as it is made.
-    fn spill(&mut self, module: &mut Module, value: Id, ty: Type) -> Result<Id, Error> {
-        let pointer = NewOp::new(Opcode::TypePointer).operand((StorageClass::Function, ty));
-        let pointer = common::intern_type(module, pointer)?;
-        let variable = NewOp::new(Opcode::Variable).typed(pointer);
-        let variable = variable.operand(StorageClass::Function);
-        let variable = common::define(module, Place::After(self.entry), variable)?;
-        let held = module
-            .view::<op::TypePointer>(ty)
-            .map(|it| it.storage_class());
-        if held == Ok(StorageClass::PhysicalStorageBuffer) {
-            module.decorate(variable, Decoration::AliasedPointer)?;
+    fn repeat(&mut self, module: &mut Module, value: Id, place: Place) -> Result<Id, Halt> {
+        let op = module.op(value)?;
+        let reads_what_may_change = op.cast::<op::Load>().is_some_and(|load| {
+            Ty::of(module, load.pointer()).storage_class() != Some(StorageClass::UniformConstant)
+        });
+        if op.opcode() == Opcode::Phi || op.has_effects() || reads_what_may_change {
+            return Err(Halt::NoCarrier);
         }
+        self.budget.spend(op.words().len())?;
+        let original = op.handle();
+        let mut copier = Copier::within();
+        self.users.extend(copier.ops(module, &[original], place)?);
+        Ok(copier.get(value).unwrap_or(value))
+    }
+
+    /// The last of the phis that take the value out of each loop on its way to the block.
+    fn through_phis(
+        &mut self,
+        module: &mut Module,
+        mut value: Id,
+        ty: Type,
+        block: Block,
+    ) -> Result<Id, Halt> {
+        while let Some(left) = self.loops.left_by(module.op(value)?, block) {
+            if let Some(&phi) = self.phis.get(&value) {
+                value = phi;
+                continue;
+            }
+            let phi = module.reserve_id()?;
+            // A merge block that is a header itself also has a back edge.
+            let source = |from| {
+                if self.loops.holds(left.header, from) {
+                    value
+                } else {
+                    phi
+                }
+            };
+            let predecessors = self.cfg.predecessors(left.merge);
+            self.budget.spend(3 + 2 * predecessors.clone().count())?;
+            let new = NewOp::new(Opcode::Phi).typed(ty).defining(phi);
+            let new = new.operands(predecessors.map(|from| (source(from), from)));
+            module.insert(Place::After(module.op(left.merge)?.handle()), new)?;
+            self.phis.insert(value, phi);
+            value = phi;
+        }
+        Ok(value)
+    }
+
+    /// A variable that the value is stored in as soon as it is made.
+    fn variable_of(&mut self, module: &mut Module, value: Id, ty: Type) -> Result<Id, Error> {
+        if let Some(&variable) = self.variables.get(&value) {
+            return Ok(variable);
+        }
+        let entry = module.op(self.cfg.blocks()[0])?.handle();
+        let variable = carriers::new_variable(module, entry, ty)?;
         // A store cannot stand among phis, and the end of the block is as good.
         let op = module.op(value)?;
         let place = match op.opcode() {

@@ -11,18 +11,23 @@ use super::{
         debug_info::Marker,
     },
     body::is_return,
+    budget::Budget,
+    carriers::{self, Carrier, Halt},
     debug,
     escapes::{self, Loops},
 };
 use crate::{
     Block, Error, Function, Module, Op, Type, Value,
-    analysis::{Cfg, Dominators},
-    ir::{Copier, NewOp, Place, TypeView},
+    analysis::Cfg,
+    ir::{Copier, IdTable, NewOp, Place, TypeView},
     op,
     spec::{LoopControl, Opcode},
 };
 use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
+
+/// Up to this many returns of a loop, each phi after it gets an operand for each.
+const FEW_RETURNS: usize = 4;
 
 /// A way out of the function: the block that it has come to, and what it returns.
 type Edge = (Block, Option<Value>);
@@ -33,10 +38,15 @@ pub(super) fn make(
     function: Function,
     is_structured: bool,
     is_total: bool,
-) -> Result<(), Error> {
+    carriers: &IdTable<Carrier>,
+    budget: &mut Budget,
+) -> Result<(), Halt> {
     let view = common::function(module, function)?;
     let is_void = matches!(module.type_view(view.return_type()), Some(TypeView::Void));
     let return_type = Some(view.return_type()).filter(|_| !is_void);
+    if return_type.is_some_and(|ty| carriers[ty] == Carrier::None) {
+        return Err(Halt::NoCarrier);
+    }
     let end = view.ops().last().and_then(|op| op.next());
     let end = end
         .ok_or_else(|| common::wrong_id(function, "a function with a body"))?
@@ -51,10 +61,13 @@ pub(super) fn make(
         exit_blocks.push(common::block_of(module.op(exit)?)?);
     }
     let loops = Loops::around(&cfg, exit_blocks.iter().copied().filter(|_| is_structured));
-    escapes::repair(module, function, &loops)?;
+    escapes::repair(module, &cfg, &loops, carriers, budget)?;
 
     let last = common::new_block(module, end, NewOp::new(Opcode::Return))?;
     let mut merger = Merger {
+        carriers,
+        budget,
+        entry: module.op(cfg.blocks()[0])?.handle(),
         return_type,
         last,
         end: module.op(last)?.handle(),
@@ -69,19 +82,22 @@ pub(super) fn make(
         let edges = merger.edges.entry(loops.innermost(block)).or_default();
         edges.push((common::block_of(op)?, value));
     }
-    let dominators = Dominators::new(&cfg);
     for (header, parent) in loops.inner_first() {
         let declared = Declared::in_block(module, header);
         let declared = declared.ok_or_else(|| common::wrong_id(header, "a loop's header"))?;
         let breaks = cfg.predecessors(declared.merge);
-        let breaks = breaks.filter(|&from| !dominators.dominates(declared.merge, from));
+        let breaks = breaks.filter(|&from| loops.holds(header, from));
         let edge = merger.add_gate(module, header, declared, &breaks.collect::<Vec<_>>())?;
         merger.edges.entry(parent).or_default().push(edge);
     }
-    merger.finish(module)
+    Ok(merger.finish(module)?)
 }
 
-struct Merger {
+struct Merger<'a> {
+    carriers: &'a IdTable<Carrier>,
+    budget: &'a mut Budget,
+    /// The label of the function's first block.
+    entry: Op,
     /// `None` for void.
     return_type: Option<Type>,
     /// The block of the one return.
@@ -92,7 +108,7 @@ struct Merger {
     edges: HashMap<Option<Block>, Vec<Edge>>,
 }
 
-impl Merger {
+impl Merger<'_> {
     fn wrap_in_loop(&mut self, module: &mut Module, entry: Block) -> Result<(), Error> {
         let opening = debug::end_of_opening(module, entry)?;
         let ops = module
@@ -126,7 +142,7 @@ impl Merger {
         header: Block,
         declared: Declared,
         breaks: &[Block],
-    ) -> Result<Edge, Error> {
+    ) -> Result<Edge, Halt> {
         let merge = declared.merge;
         let edges = self.edges.remove(&Some(header)).unwrap_or_default();
         let before = match breaks {
@@ -145,7 +161,7 @@ impl Merger {
         if breaks.is_empty() {
             return Ok((gate, value));
         }
-        move_phis(module, merge, gate, &breaking, &edges)?;
+        self.move_phis(module, merge, gate, &breaking, &edges)?;
 
         let bool_type = common::intern_type(module, NewOp::new(Opcode::TypeBool))?;
         let yes = module.intern(NewOp::new(Opcode::ConstantTrue).typed(bool_type))?;
@@ -155,7 +171,11 @@ impl Merger {
             .operands(edges.iter().map(|&(from, _)| (yes, from)))
             .operands(breaks.iter().map(|&from| (no, from)));
         let end = common::terminator(module, gate)?.handle();
-        let has_returned = common::define(module, Place::Before(end), has_returned)?;
+        let has_returned = common::define(
+            module,
+            Place::After(module.op(gate)?.handle()),
+            has_returned,
+        )?;
         let choice = NewOp::new(Opcode::BranchConditional).operand(has_returned);
         module.set_op(end, choice.operand((merge, merge)))?;
         Ok((gate, value))
@@ -202,33 +222,55 @@ impl Merger {
         let end = common::terminator(module, self.last)?.handle();
         module.set_op(end, NewOp::new(Opcode::ReturnValue).operand(value))
     }
-}
 
-/// Has the phis of a merge block take from the gate what they took from the loop.
-fn move_phis(
-    module: &mut Module,
-    merge: Block,
-    gate: Block,
-    breaks: &HashSet<Block>,
-    edges: &[Edge],
-) -> Result<(), Error> {
-    let phis: Vec<Op> = common::phis(module, merge)
-        .iter()
-        .map(|it| it.handle())
-        .collect();
-    for phi in phis {
-        let view = module.view::<op::Phi>(phi)?;
-        let ty = view.result_type();
-        let (moved, kept): (Vec<_>, Vec<_>) =
-            view.incoming().partition(|(_, from)| breaks.contains(from));
-        let undef = common::undef(module, ty)?;
-        let inner = NewOp::new(Opcode::Phi)
-            .typed(ty)
-            .operands(moved)
-            .operands(edges.iter().map(|&(from, _)| (undef, from)));
-        let inner = common::define(module, Place::After(module.op(gate)?.handle()), inner)?;
-        let outer = NewOp::new(Opcode::Phi).typed(ty).operand((inner, gate));
-        module.set_op(phi, outer.operands(kept))?;
+    /// Has the phis of a merge block take from the gate what they took from the loop.
+    fn move_phis(
+        &mut self,
+        module: &mut Module,
+        merge: Block,
+        gate: Block,
+        breaks: &HashSet<Block>,
+        edges: &[Edge],
+    ) -> Result<(), Halt> {
+        let phis: Vec<Op> = common::phis(module, merge)
+            .iter()
+            .map(|it| it.handle())
+            .collect();
+        let gate_label = module.op(gate)?.handle();
+        let gate_end = common::terminator(module, gate)?.handle();
+        // Where the variables of all phis are set.
+        let mut ends = HashMap::new();
+        for &from in breaks {
+            ends.insert(
+                from,
+                common::place_before(common::terminator(module, from)?),
+            );
+        }
+        for phi in phis {
+            let view = module.view::<op::Phi>(phi)?;
+            let ty = view.result_type();
+            let (moved, kept): (Vec<_>, Vec<_>) =
+                view.incoming().partition(|(_, from)| breaks.contains(from));
+            let inner = if edges.len() > FEW_RETURNS && self.carriers[ty] == Carrier::Variable {
+                let variable = carriers::new_variable(module, self.entry, ty)?;
+                for (value, from) in moved {
+                    let store = NewOp::new(Opcode::Store).operand((variable, value));
+                    module.insert(ends[&from], store)?;
+                }
+                let load = NewOp::new(Opcode::Load).typed(ty).operand(variable);
+                common::define(module, Place::Before(gate_end), load)?
+            } else {
+                self.budget.spend(2 * edges.len())?;
+                let undef = common::undef(module, ty)?;
+                let inner = NewOp::new(Opcode::Phi)
+                    .typed(ty)
+                    .operands(moved)
+                    .operands(edges.iter().map(|&(from, _)| (undef, from)));
+                common::define(module, Place::After(gate_label), inner)?
+            };
+            let outer = NewOp::new(Opcode::Phi).typed(ty).operand((inner, gate));
+            module.set_op(phi, outer.operands(kept))?;
+        }
+        Ok(())
     }
-    Ok(())
 }

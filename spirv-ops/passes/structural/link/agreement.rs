@@ -1,13 +1,8 @@
 //! What modules must agree in to be linked.
 
-use super::{super::error::PassError, options::LinkOptions};
-use crate::{
-    Module,
-    analysis::Constants,
-    op,
-    spec::{BuiltIn, Version},
-};
-use alloc::{format, string::String, vec::Vec};
+use super::{super::error::PassError, options::LinkOptions, symbols::string_bytes, workgroup_size};
+use crate::{Module, op, spec::Version};
+use alloc::{format, string::String};
 use hashbrown::HashMap;
 
 /// Returns the version of the result.
@@ -15,11 +10,11 @@ pub(super) fn check(modules: &[&Module], options: &LinkOptions) -> Result<Versio
     let version = common_version(modules, options)?;
     check_memory_models(modules)?;
     check_entry_points(modules)?;
-    check_workgroup_sizes(modules)?;
+    workgroup_size::check(modules)?;
     Ok(version)
 }
 
-fn refusal(reason: String) -> PassError {
+pub(super) fn refusal(reason: String) -> PassError {
     PassError::Link { reason }
 }
 
@@ -61,7 +56,9 @@ fn check_entry_points(modules: &[&Module]) -> Result<(), PassError> {
         for entry in module.entry_points() {
             let model = entry.execution_model();
             let name = entry.name();
-            if let Some(other) = owners.insert((model, name.clone()), number) {
+            // Its name follows its model and its function.
+            let bytes = string_bytes(&entry.words()[3..]);
+            if let Some(other) = owners.insert((model, bytes), number) {
                 return Err(refusal(format!(
                     "modules {other} and {number} both have the {model} entry point {name:?}"
                 )));
@@ -69,44 +66,4 @@ fn check_entry_points(modules: &[&Module]) -> Result<(), PassError> {
         }
     }
     Ok(())
-}
-
-/// A `WorkgroupSize` constant overrides the size of every entry point, also those of other modules.
-fn check_workgroup_sizes(modules: &[&Module]) -> Result<(), PassError> {
-    let overrides: Vec<_> = modules
-        .iter()
-        .map(|module| workgroup_size(module))
-        .collect();
-    let mut numbered = (1..).zip(&overrides);
-    let Some((owner, size)) = numbered.find_map(|(number, size)| Some((number, size.as_ref()?)))
-    else {
-        return Ok(());
-    };
-    for ((number, module), own) in (1..).zip(modules).zip(&overrides) {
-        let modes = module
-            .globals()
-            .filter_map(|op| op.cast::<op::ExecutionMode>()?.mode().local_size());
-        let mut sizes = modes.map(|(x, y, z)| [x, y, z].map(u128::from).to_vec());
-        let other = own.clone().or_else(|| sizes.find(|other| other != size));
-        if let Some(other) = other.filter(|other| other != size) {
-            return Err(refusal(format!(
-                "the WorkgroupSize constant of module {owner}, {size:?}, would override the size \
-                 {other:?} of module {number}"
-            )));
-        }
-    }
-    Ok(())
-}
-
-fn workgroup_size(module: &Module) -> Option<Vec<u128>> {
-    let decorations = module.globals().filter_map(|op| op.cast::<op::Decorate>());
-    let sizes = decorations.filter(|it| it.decoration().built_in() == Some(BuiltIn::WorkgroupSize));
-    let constant = sizes.last().and_then(|it| module.value(it.target()))?;
-    let constants = Constants::with_defaults(module);
-    constants
-        .get(constant)
-        .ok()?
-        .parts()
-        .map(|part| part.bits())
-        .collect()
 }

@@ -1,15 +1,24 @@
 //! Linking: the modules are copied into one, and each import then gives way to its export.
 
 mod agreement;
+mod interfaces;
 mod options;
+mod shared_variables;
 mod symbols;
 mod type_names;
+mod workgroup_size;
 
 pub use options::LinkOptions;
 
-use super::{super::same_type_copies, error::PassError, verified};
+use super::{
+    super::{forward_references, same_type_copies},
+    common,
+    error::PassError,
+    verified,
+};
 use crate::{
-    Error, Module, Op, OpRef,
+    Error, Id, Module, Op, OpRef,
+    diagnostic::Cause,
     ir::{Copier, NewOp, Place},
     op,
     spec::{Opcode, Section, Trait},
@@ -17,7 +26,12 @@ use crate::{
 };
 use alloc::{boxed::Box, vec::Vec};
 use hashbrown::HashSet;
+use shared_variables::Origins;
 use symbols::Symbols;
+
+/// How many words of decorations a module's groups may come to, for each word of the module. Copies
+/// have them spelled out.
+const MAX_GROUP_EXPANSION: usize = 64;
 
 pub fn run(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
     // All of a module is in the result, so one verdict on that is one on each. Only if something
@@ -50,6 +64,7 @@ fn check_input(module: &Module, options: &LinkOptions) -> Result<(), PassError> 
 fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
     for module in modules {
         module.refuse_opaque("linking")?;
+        refuse_wide_groups(module)?;
     }
     let version = agreement::check(modules, options)?;
     let mut linked = Module::new(version);
@@ -57,34 +72,74 @@ fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError>
     let mut symbols = Symbols::default();
     let mut declared = HashSet::new();
     let mut copiers = Vec::new();
+    let mut origins = Origins::default();
     for (index, &module) in modules.iter().enumerate() {
         let mut copier = Copier::from(module);
         copy_module(module, &mut copier, &mut linked, &mut declared)?;
         symbols.add(index, module, &copier);
         copiers.push(copier);
+        origins.0.push(linked.header().bound());
     }
     for (module, copier) in modules.iter().zip(&mut copiers) {
         copy_trailing_ops(module, copier, &mut linked)?;
     }
+    declare_pointers_ahead(modules, &copiers, &mut linked)?;
     symbols.resolve(&mut linked, options)?;
     same_type_copies::mend(&mut linked)?;
-    list_used_variables(&mut linked)?;
+    interfaces::settle(&mut linked, &origins)?;
+    forward_references::mend(&mut linked)?;
     if !options.assume_valid {
         verified::verify(&linked, &options.verify).map_err(PassError::InvalidOutput)?;
     }
     Ok(linked)
 }
 
-/// Has each entry point list exactly the variables that it uses, now that its callees are known.
-fn list_used_variables(linked: &mut Module) -> Result<(), Error> {
-    let entry_points: Vec<Op> = linked.entry_points().map(|it| it.handle()).collect();
-    for &entry in &entry_points {
-        linked.set_operand(entry, op::EntryPoint::INTERFACE, Vec::new())?;
-    }
-    if entry_points.is_empty() {
+fn refuse_wide_groups(module: &Module) -> Result<(), Error> {
+    if module
+        .globals()
+        .all(|op| op.opcode() != Opcode::DecorationGroup)
+    {
         return Ok(());
     }
-    linked.update_interfaces()
+    let annotation_words = common::annotation_words(module);
+    let spelled_out = module
+        .ops()
+        .filter_map(|op| Some(annotation_words[op.result()?]));
+    let size: usize = module.ops().map(|op| op.words().len()).sum();
+    if spelled_out.fold(0, usize::saturating_add) / size > MAX_GROUP_EXPANSION {
+        let what = "the size of the decoration groups spelled out, in times that of the module,";
+        let limit = MAX_GROUP_EXPANSION;
+        return Err(Cause::FixedLimit { what, limit }.into());
+    }
+    Ok(())
+}
+
+/// Gives back their `OpTypeForwardPointer` to the pointers that are in no cycle, and so were copied
+/// without it. What holds such a pointer does not count as holding what that points at.
+fn declare_pointers_ahead(
+    modules: &[&Module],
+    copiers: &[Copier],
+    linked: &mut Module,
+) -> Result<(), Error> {
+    fn declarations(module: &Module) -> impl Iterator<Item = op::TypeForwardPointer<'_>> {
+        module.globals().filter_map(OpRef::cast)
+    }
+    let mut declared: HashSet<Id> = declarations(linked)
+        .map(|it| it.pointer_type().id())
+        .collect();
+    for (module, copier) in modules.iter().zip(copiers) {
+        for own in declarations(module) {
+            if let Some(pointer) = copier
+                .get(own.pointer_type())
+                .filter(|&it| declared.insert(it))
+            {
+                let new =
+                    NewOp::new(Opcode::TypeForwardPointer).operand((pointer, own.storage_class()));
+                linked.insert(Place::Before(linked.op(pointer)?.handle()), new)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Copies all but the ops after the first function that are in none. `declared` holds the

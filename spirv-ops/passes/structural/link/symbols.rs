@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     Error, Id, Module, Op, Type, Value,
+    analysis::Decorations,
     ir::{Copier, NewOp, Place, TypeView},
     op,
     spec::{Capability, DecorationKind, LinkageType, Opcode},
@@ -22,24 +23,34 @@ struct Symbol {
     module: usize,
 }
 
+/// The bytes of the string that the words start with. Names are compared so, since they need not be
+/// UTF-8.
+pub(super) fn string_bytes(words: &[u32]) -> Vec<u8> {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    bytes.take_while(|&byte| byte != 0).collect()
+}
+
 /// By name, in the order of the modules.
 #[derive(Default)]
-pub(super) struct Symbols(BTreeMap<String, Vec<Symbol>>);
+pub(super) struct Symbols(BTreeMap<Vec<u8>, Vec<Symbol>>);
 
 impl Symbols {
     pub fn add(&mut self, index: usize, module: &Module, copier: &Copier) {
         let variables = module.global_variables().map(Value::id);
         for id in variables.chain(module.functions().map(|it| it.id().id())) {
-            let decoration = module.decoration(id, DecorationKind::LinkageAttributes);
-            let attributes = decoration.as_ref().and_then(|it| it.linkage_attributes());
-            if let (Some((name, linkage)), Some(id)) = (attributes, copier.get(id)) {
+            if let Some(applied) =
+                Decorations::new(module).find(id, DecorationKind::LinkageAttributes)
+                && let [name @ .., linkage] = applied.parameters
+                && let Some(id) = copier.get(id)
+            {
+                let linkage = LinkageType::new(*linkage);
                 let module = index + 1;
                 let symbol = Symbol {
                     id,
                     linkage,
                     module,
                 };
-                self.0.entry(name.into()).or_default().push(symbol);
+                self.0.entry(string_bytes(name)).or_default().push(symbol);
             }
         }
     }
@@ -51,6 +62,7 @@ impl Symbols {
         let mut built_ins = Vec::new();
         let mut is_partial = false;
         for (name, symbols) in &self.0 {
+            let name = &*String::from_utf8_lossy(name);
             let Some(definition) = definition(name, symbols, options)? else {
                 for import in symbols {
                     // The environment provides the built-in variables of kernels.
@@ -95,7 +107,8 @@ impl Symbols {
     }
 }
 
-/// The symbol that stands for all of its name: the export, or else the first `LinkOnceODR`.
+/// The symbol that stands for all of its name: the export, or else the first definition that is
+/// weak or `LinkOnceODR`.
 fn definition(
     name: &str,
     symbols: &[Symbol],
@@ -113,7 +126,10 @@ fn definition(
         );
         return Err(PassError::Link { reason });
     }
-    Ok(first.or(with(LinkageType::LinkOnceODR).next()).copied())
+    let mut definitions = symbols
+        .iter()
+        .filter(|it| it.linkage != LinkageType::Import);
+    Ok(first.or(definitions.next()).copied())
 }
 
 /// A function's own type, or a variable's pointer type.
@@ -196,7 +212,9 @@ fn drop_linkage_capability(linked: &mut Module) -> Result<(), Error> {
     if linked.entry_points().next().is_none() {
         return Ok(());
     }
-    let capabilities = linked.ops().map_while(|op| op.cast::<op::Capability>());
+    let capabilities = linked
+        .globals()
+        .filter_map(|op| op.cast::<op::Capability>());
     let linkage = capabilities.filter(|op| op.capability() == Capability::Linkage);
     linked.erase_all(linkage.map(|op| op.handle()).collect::<Vec<_>>())
 }

@@ -1,0 +1,68 @@
+//! The variables of entry points, now that their callees are known.
+
+use super::{
+    super::{common, error::PassError},
+    shared_variables::{self, Origins},
+};
+use crate::{
+    Module, Value,
+    analysis::{Analyses, Variable},
+    spec::{BuiltIn, Capability, DecorationKind, StorageClass},
+};
+use alloc::vec::Vec;
+
+/// Has each entry point list the variables that it uses, and those that count even if it does not.
+pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassError> {
+    let facts = Analyses::new(linked);
+    let entries = facts.entry_points().all();
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let version = linked.header().version();
+    let uses = facts.global_uses(|it| {
+        it.belongs_in_interface(version)
+            || origins.are_several() && shared_variables::has_slot(&facts, it)
+    });
+    let counts = |value| {
+        facts
+            .variable(value)
+            .is_some_and(|it| counts_unused(&facts, &it))
+    };
+    let mut narrowed = Vec::new();
+    let mut merges = shared_variables::Merges::default();
+    for entry in entries {
+        let used = uses.of(entry.function);
+        let stays = |variable: Value| used.binary_search(&variable).is_ok() || counts(variable);
+        narrowed.extend(common::narrowed(entry, stays));
+        if origins.are_several() {
+            let unused = entry.interface().filter(|&it| counts(it));
+            merges.add(&facts, origins, entry, used.iter().copied().chain(unused))?;
+        }
+    }
+    drop(facts);
+    for (entry, new) in narrowed {
+        linked.set_op(entry, new)?;
+    }
+    merges.apply(linked)?;
+    Ok(linked.update_interfaces()?)
+}
+
+/// Whether listing the variable means something by itself.
+fn counts_unused(facts: &Analyses, variable: &Variable) -> bool {
+    let find = |kind| facts.decorations().find(variable.result, kind);
+    match variable.storage_class {
+        // The next stage may read it.
+        StorageClass::Output => true,
+        // These have a fragment shader run once for each sample.
+        StorageClass::Input => {
+            let built_in = find(DecorationKind::BuiltIn).and_then(|it| it.parameter());
+            matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+                || find(DecorationKind::Sample).is_some()
+        }
+        // `OpTraceNV` and its like name these by their locations.
+        StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR => {
+            facts.vce().enables(Capability::RayTracingNV)
+        }
+        _ => false,
+    }
+}
