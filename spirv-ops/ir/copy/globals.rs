@@ -128,7 +128,7 @@ impl Copier<'_> {
     ) -> Result<()> {
         let cycles = self
             .cycles
-            .get_or_insert_with(|| super::recursive_types::Cycles::new(source, module));
+            .get_or_insert_with(|| super::recursive_types::Cycles::new(source));
         ids.sort_by_key(|&id| cycles.position(id));
         let declarations: Vec<OpRef> = ids
             .iter()

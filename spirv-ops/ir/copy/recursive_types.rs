@@ -22,12 +22,23 @@ pub(super) struct Cycles {
     positions: IdTable<u32>,
     /// The source's `OpTypeForwardPointer`s, by their pointers.
     declarations: HashMap<Id, u32>,
-    /// The pointers that the other module declares ahead. Those compared last are at the back.
-    candidates: HashMap<Outline, VecDeque<Id>>,
+    /// The pointers that the other module declares ahead, once any is compared. Those compared last
+    /// are at the back.
+    candidates: Option<HashMap<Outline, VecDeque<Id>>>,
 }
 
-fn forward_pointers(module: &Module) -> impl Iterator<Item = op::TypeForwardPointer<'_>> {
-    module.globals().filter_map(OpRef::cast)
+fn candidates(module: &Module) -> HashMap<Outline, VecDeque<Id>> {
+    let mut candidates: HashMap<Outline, VecDeque<Id>> = HashMap::new();
+    for declaration in module
+        .forward_pointers()
+        .filter_map(OpRef::cast::<op::TypeForwardPointer>)
+    {
+        let pointer = declaration.pointer_type().id();
+        if let Some(outline) = outline(module, pointer) {
+            candidates.entry(outline).or_default().push_back(pointer);
+        }
+    }
+    candidates
 }
 
 fn outline(module: &Module, pointer: Id) -> Option<Outline> {
@@ -36,22 +47,19 @@ fn outline(module: &Module, pointer: Id) -> Option<Outline> {
 }
 
 impl Cycles {
-    pub fn new(source: &Module, module: &Module) -> Self {
+    pub fn new(source: &Module) -> Self {
         let mut positions = IdTable::new(source);
         for (id, position) in source.globals().filter_map(|op| op.result()).zip(0..) {
             positions[id] = position;
         }
-        let mut candidates: HashMap<Outline, VecDeque<Id>> = HashMap::new();
-        for pointer in forward_pointers(module).map(|op| op.pointer_type().id()) {
-            if let Some(outline) = outline(module, pointer) {
-                candidates.entry(outline).or_default().push_back(pointer);
-            }
-        }
-        let declarations = forward_pointers(source).map(|op| (op.pointer_type().id(), op.index));
+        let declarations = source
+            .globals()
+            .filter_map(OpRef::cast::<op::TypeForwardPointer>);
+        let declarations = declarations.map(|op| (op.pointer_type().id(), op.index));
         Self {
             positions,
             declarations: declarations.collect(),
-            candidates,
+            candidates: None,
         }
     }
 
@@ -74,7 +82,17 @@ impl Cycles {
         let pointer = *cycle
             .iter()
             .find(|id| self.declarations.contains_key(*id))?;
-        let candidates = self.candidates.get_mut(&outline(source, pointer)?)?;
+        // An equal cycle would use all that this one uses.
+        let is_unused = |id: Id| module.uses(id).next().is_none();
+        let mut is_new = false;
+        for op in cycle.iter().filter_map(|id| source.def(id.0)) {
+            op.for_each_use(|id| is_new |= map.get(id).is_some_and(is_unused));
+        }
+        if is_new {
+            return None;
+        }
+        let all = self.candidates.get_or_insert_with(|| candidates(module));
+        let candidates = all.get_mut(&outline(source, pointer)?)?;
         (0..candidates.len().min(MAX_CANDIDATES)).find_map(|_| {
             let candidate = *candidates.front()?;
             candidates.rotate_left(1);

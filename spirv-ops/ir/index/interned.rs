@@ -16,6 +16,8 @@ pub(super) struct Interned {
     hasher: DefaultHashBuilder,
     ops: BTreeSet<(u64, u32)>,
     keys: HashMap<u32, u64>,
+    /// Where the search for a recursive type starts, since no hash finds one.
+    forward_pointers: BTreeSet<u32>,
 }
 
 impl OpInfo {
@@ -58,6 +60,8 @@ impl Interned {
         if let Some(key) = self.key(op.words) {
             self.ops.insert((key, op.index));
             self.keys.insert(op.index, key);
+        } else if op.opcode() == Opcode::TypeForwardPointer {
+            self.forward_pointers.insert(op.index);
         }
     }
 
@@ -65,6 +69,7 @@ impl Interned {
         if let Some(key) = self.keys.remove(&op) {
             self.ops.remove(&(key, op));
         }
+        self.forward_pointers.remove(&op);
     }
 
     pub fn replace_word(&mut self, op: u32, at: usize, old: u32, new: u32) {
@@ -78,6 +83,22 @@ impl Interned {
 }
 
 impl Module {
+    fn interned(&self) -> &Interned {
+        self.indexes.interned.get(|| {
+            let mut index = Interned::default();
+            self.ops().for_each(|op| index.add(op));
+            index
+        })
+    }
+
+    /// Each `OpTypeForwardPointer`, oldest first.
+    pub(in crate::ir) fn forward_pointers(&self) -> impl Iterator<Item = OpRef<'_>> {
+        self.interned()
+            .forward_pointers
+            .iter()
+            .map(|&op| self.op_at(op))
+    }
+
     /// An op outside functions that can stand for the instruction with these decorations.
     pub(in crate::ir) fn equal_global(&self, instruction: &[u32], layout: &Layout) -> Option<Id> {
         let is_outside = |op: &OpRef| op.section() != Some(Section::Global) || op.is_global();
@@ -93,11 +114,7 @@ impl Module {
     /// The shareable ops that equal the instruction but for their result, oldest first. Some may be
     /// in functions.
     pub(crate) fn twins<'m>(&'m self, instruction: &'m [u32]) -> impl Iterator<Item = OpRef<'m>> {
-        let index = self.indexes.interned.get(|| {
-            let mut index = Interned::default();
-            self.ops().for_each(|op| index.add(op));
-            index
-        });
+        let index = self.interned();
         let same_hash = index
             .key(instruction)
             .into_iter()
