@@ -38,6 +38,7 @@ COMMANDS = {
     "dce": "opt --dce in.spv -o out",
     "inline": "opt --inline in.spv -o out",
     "specialize": "opt --specialize in.spv -o out",
+    "optimize": "opt -O in.spv -o out",
     "link": "link --create-library *.spv -o out",
     "print": "translate --deserialize-spirv in.spv -o in.mlir",
     "parse": "translate --serialize-spirv in.mlir -o out",

@@ -63,7 +63,6 @@ impl GlobalUses {
         self.0.get(&function).map_or(&[], |variables| variables)
     }
 
-    #[cfg(feature = "verify")]
     pub(crate) fn covers(&self, function: Function) -> bool {
         self.0.contains_key(&function)
     }

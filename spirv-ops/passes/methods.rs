@@ -8,7 +8,7 @@ use crate::{Module, verify};
 
 impl Module {
     /// Runs a pass of your own as the library runs its own: as one transaction, with the module
-    /// verified before and after. Unless the options name a client, blocks may have any layout.
+    /// verified before and after.
     ///
     /// ```
     /// use spirv_ops::{op, passes::PassError};

@@ -96,11 +96,12 @@ impl Module {
         self.refuse_opaque("listing the variables of entry points")?;
         let facts = Analyses::new(self);
         let is_listed = |variable: &Variable| variable.belongs_in_interface(version);
-        let uses = facts.global_uses(is_listed);
         let entries = facts.entry_points().all();
         let listed: usize = entries.iter().map(|it| it.interface().count()).sum();
+        let most = listed + MAX_NEWLY_LISTED;
+        let uses = facts.global_uses_up_to(most, is_listed);
         let used: usize = entries.iter().map(|it| uses.of(it.function).len()).sum();
-        if used > listed + MAX_NEWLY_LISTED {
+        if used > most || !entries.iter().all(|it| uses.covers(it.function)) {
             let what = "the number of variables to add to entry points";
             let limit = MAX_NEWLY_LISTED;
             return Err(Cause::FixedLimit { what, limit }.into());

@@ -2,7 +2,7 @@
 
 use crate::{
     Block, Error, Function, Id, Module, Op, OpRef, Type, Value,
-    analysis::EntryPoint,
+    analysis::{Bearing, EntryPoint},
     diagnostic::Cause,
     ir::{FunctionRef, IdTable, NewOp, Place},
     op,
@@ -28,24 +28,8 @@ pub(super) fn is_replaceable(module: &Module, function: Function) -> bool {
 
 /// Whether the decoration only promises or allows something, so that a program is right without it.
 pub(super) fn is_hint(kind: DecorationKind) -> bool {
-    use DecorationKind as Kind;
-    matches!(
-        kind,
-        Kind::RelaxedPrecision
-            | Kind::Alignment
-            | Kind::AlignmentId
-            | Kind::MaxByteOffset
-            | Kind::MaxByteOffsetId
-            | Kind::Restrict
-            | Kind::RestrictPointer
-            | Kind::NonWritable
-            | Kind::NonReadable
-            | Kind::Constant
-            | Kind::Uniform
-            | Kind::UniformId
-            | Kind::UserSemantic
-            | Kind::UserTypeGOOGLE
-    )
+    Bearing::of(kind) <= Bearing::Hint
+        || matches!(kind, DecorationKind::NonReadable | DecorationKind::Constant)
 }
 
 /// For each id, the words that a copy of its names and decorations takes. Groups are spelled out.

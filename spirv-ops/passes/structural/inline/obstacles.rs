@@ -55,17 +55,16 @@ pub(super) fn pinned(facts: &Analyses) -> IdTable<bool> {
 /// Whether inlining keeps what the decoration says, or may lose it. One that nobody has described
 /// may say anything.
 fn survives(kind: Kind) -> bool {
-    common::is_hint(kind)
-        || matches!(
-            kind,
-            // The arguments' own declarations say what they may alias.
-            Kind::Aliased | Kind::AliasedPointer
-            // These are about no op that inlining removes.
-            | Kind::NoContraction | Kind::FPFastMathMode | Kind::LinkageAttributes
-            | Kind::ReferencedIndirectlyINTEL
-            // `Caller` sees to these.
-            | Kind::NonUniform | Kind::FuncParamAttr
-        )
+    match kind {
+        // The arguments' own declarations say what they may alias.
+        Kind::Aliased => true,
+        // These are about no op that inlining removes.
+        Kind::NoContraction | Kind::FPFastMathMode => true,
+        Kind::LinkageAttributes | Kind::ReferencedIndirectlyINTEL => true,
+        // `Caller` sees to these.
+        Kind::NonUniform | Kind::FuncParamAttr => true,
+        _ => common::is_hint(kind),
+    }
 }
 
 fn has_few_decorations(facts: &Analyses, id: impl Into<Id>) -> bool {

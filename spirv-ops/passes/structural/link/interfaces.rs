@@ -6,18 +6,18 @@ use super::{
 };
 use crate::{
     Module, Value,
-    analysis::{Analyses, Variable},
+    analysis::{Analyses, EntryPoint, Variable},
     spec::{BuiltIn, Capability, DecorationKind, StorageClass},
 };
 use alloc::vec::Vec;
 
 /// Has each entry point list the variables that it uses, and those that count even if it does not.
 pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassError> {
-    let facts = Analyses::new(linked);
-    let entries = facts.entry_points().all();
-    if entries.is_empty() {
+    if !linked.globals().any(|op| EntryPoint::of(op).is_some()) {
         return Ok(());
     }
+    linked.update_interfaces()?;
+    let facts = Analyses::new(linked);
     let version = linked.header().version();
     let uses = facts.global_uses(|it| {
         it.belongs_in_interface(version)
@@ -30,7 +30,7 @@ pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassE
     };
     let mut narrowed = Vec::new();
     let mut merges = shared_variables::Merges::default();
-    for entry in entries {
+    for entry in facts.entry_points().all() {
         let used = uses.of(entry.function);
         let stays = |variable: Value| used.binary_search(&variable).is_ok() || counts(variable);
         narrowed.extend(common::narrowed(entry, stays));
@@ -43,8 +43,7 @@ pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassE
     for (entry, new) in narrowed {
         linked.set_op(entry, new)?;
     }
-    merges.apply(linked)?;
-    Ok(linked.update_interfaces()?)
+    Ok(merges.apply(linked)?)
 }
 
 /// Whether listing the variable means something by itself.

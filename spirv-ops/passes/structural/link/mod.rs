@@ -14,7 +14,6 @@ use super::{
     super::{forward_references, same_type_copies},
     common,
     error::PassError,
-    verified,
 };
 use crate::{
     Error, Id, Module, Op, OpRef,
@@ -34,23 +33,24 @@ use symbols::Symbols;
 const MAX_GROUP_EXPANSION: usize = 64;
 
 pub fn run(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
-    // All of a module is in the result, so one verdict on that is one on each. Only if something
-    // fails must the module at fault be found.
-    let error = match link(modules, options) {
-        Ok(linked) => return Ok(linked),
-        Err(error) => error,
-    };
     for (index, module) in modules.iter().enumerate() {
-        if let Err(error) = check_input(module, options) {
-            let error = Box::new(error);
-            return Err(PassError::InModule { index, error });
-        }
+        check_input(module, options).map_err(|error| PassError::InModule {
+            index,
+            error: Box::new(error),
+        })?;
     }
-    Err(error)
+    let linked = link(modules, options)?;
+    if !options.assume_valid {
+        linked
+            .verify_with(&options.verify)
+            .map_err(PassError::InvalidOutput)?;
+    }
+    Ok(linked)
 }
 
 fn check_input(module: &Module, options: &LinkOptions) -> Result<(), PassError> {
     module.refuse_opaque("linking")?;
+    refuse_wide_groups(module)?;
     if options.assume_valid {
         return Ok(());
     }
@@ -58,14 +58,12 @@ fn check_input(module: &Module, options: &LinkOptions) -> Result<(), PassError> 
         environment: Default::default(),
         ..options.verify.clone()
     };
-    verified::verify(module, &for_no_client).map_err(PassError::InvalidInput)
+    module
+        .verify_with(&for_no_client)
+        .map_err(PassError::InvalidInput)
 }
 
 fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError> {
-    for module in modules {
-        module.refuse_opaque("linking")?;
-        refuse_wide_groups(module)?;
-    }
     let version = agreement::check(modules, options)?;
     let mut linked = Module::new(version);
     linked.set_limits(modules[0].limits());
@@ -88,9 +86,6 @@ fn link(modules: &[&Module], options: &LinkOptions) -> Result<Module, PassError>
     same_type_copies::mend(&mut linked)?;
     interfaces::settle(&mut linked, &origins)?;
     forward_references::mend(&mut linked)?;
-    if !options.assume_valid {
-        verified::verify(&linked, &options.verify).map_err(PassError::InvalidOutput)?;
-    }
     Ok(linked)
 }
 
