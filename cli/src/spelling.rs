@@ -22,7 +22,6 @@ pub fn respell(
     mut args: impl Iterator<Item = OsString>,
     command: &Command,
 ) -> Result<Vec<OsString>> {
-    let is_opt = ["opt", "spirv-opt"].contains(&command.get_name());
     let mut line = Vec::new();
     while let Some(arg) = args.next() {
         match arg.to_str() {
@@ -31,13 +30,17 @@ pub fn respell(
                 line.push(arg);
                 line.extend(&mut args);
             }
-            Some(text) => match text.strip_prefix("-Oconfig=").filter(|_| is_opt) {
+            Some(text) => match text.strip_prefix("-Oconfig=").filter(|_| is_opt(command)) {
                 Some(path) => add_config(&mut line, Path::new(path), command)?,
                 None => add(&mut line, text, command),
             },
         }
     }
     Ok(line)
+}
+
+fn is_opt(command: &Command) -> bool {
+    ["opt", "spirv-opt"].contains(&command.get_name())
 }
 
 /// spirv-opt's file of flags, in which a line that starts with `#` is a comment.
@@ -52,6 +55,12 @@ fn add_config(line: &mut Vec<OsString>, path: &Path, command: &Command) -> Resul
 }
 
 fn add(line: &mut Vec<OsString>, arg: &str, command: &Command) {
+    // Optimizing for size gives what optimizing for speed does.
+    let arg = if arg == "-Os" && is_opt(command) {
+        "-O"
+    } else {
+        arg
+    };
     let one_dash = || {
         arg.strip_prefix('-')
             .filter(|_| command.get_name() == "translate")

@@ -3,7 +3,11 @@
 use super::{Args, passes::UPDATE_VCE};
 use crate::{check, io};
 use anyhow::{Context, Result};
-use spirv_ops::{Module, analysis::SpecValue, verify};
+use spirv_ops::{
+    Module,
+    analysis::{SpecKey, SpecValue, Specialization},
+    verify,
+};
 use std::path::Path;
 
 /// What a pass works on. The command verifies the module, so passes take it as valid.
@@ -20,23 +24,24 @@ pub struct Job<'a> {
 
 pub struct Optimized {
     pub binary: Vec<u8>,
-    /// As [`Job::values`].
-    pub values: Vec<SpecValue>,
+    /// The ids and names of `--spec` that the module had a constant for.
+    pub keys: Vec<SpecKey>,
 }
 
 impl<'a> Job<'a> {
     pub fn run(args: &'a Args, input: &Path) -> Result<Optimized> {
         let rules = check::for_passes(args.rules.options());
         let module = args.read.allowing(&rules).module(input)?;
-        let applies = |given: &&SpecValue| given.is_for(&module);
+        let label = io::label(input);
+        let given = args.settings.spec.iter().filter(|it| it.is_for(&module));
+        let given: Specialization = given.cloned().collect();
         let mut job = Self {
             args,
-            values: args.settings.spec.iter().filter(applies).cloned().collect(),
+            values: by_spec_id(&given, &module).with_context(|| label.clone())?,
             module,
             rules,
             argument: "",
         };
-        let label = io::label(input);
         job.run_steps(&label)?;
         if args.verify || !args.skip_validation {
             let subject = match args.steps.0.is_empty() {
@@ -47,7 +52,7 @@ impl<'a> Job<'a> {
         }
         Ok(Optimized {
             binary: job.module.serialize().context(label)?,
-            values: job.values,
+            keys: given.values().map(|it| it.key.clone()).collect(),
         })
     }
 
@@ -75,4 +80,14 @@ impl<'a> Job<'a> {
         }
         Ok(())
     }
+}
+
+/// Names are looked up before any pass, since one may strip them.
+fn by_spec_id(given: &Specialization, module: &Module) -> Result<Vec<SpecValue>> {
+    let with_id = |(spec_id, value): (u32, &SpecValue)| {
+        let mut value = value.clone();
+        value.key = SpecKey::Id(spec_id);
+        value
+    };
+    Ok(given.resolve(module)?.into_iter().map(with_id).collect())
 }

@@ -19,6 +19,7 @@ use std::{
 
 const EXAMPLES: &str = "\
 Examples:
+  spirv-ops opt -O in.spv -o out.spv
   spirv-ops opt --strip-debug --compact-ids in.spv -o out.spv
   spirv-ops opt --specialize --spec 0=64 --inline --dce in.spv -o out.spv
   spirv-ops opt --dce --target-env vulkan1.2 --scalar-block-layout shaders/ -o small/
@@ -111,7 +112,7 @@ fn run_on_many(args: &Args) -> Result<ExitCode> {
 fn refuse_unused_values(args: &Args, results: &[&Optimized]) -> Result<()> {
     for given in &args.settings.spec {
         ensure!(
-            results.iter().any(|it| it.values.contains(given)),
+            results.iter().any(|it| it.keys.contains(&given.key)),
             "--spec: no input has a constant with {}",
             given.key
         );

@@ -9,10 +9,10 @@ use crate::io;
 use anyhow::{Context, Result, anyhow};
 use spirv_ops::{
     Module,
-    analysis::Target,
+    analysis::{Specialization, Target},
     ir::{Constant, SpecConstant},
     op,
-    passes::{DceOptions, FoldBranches, SpecializeOptions},
+    passes::{DceOptions, FoldBranches, Freeze, SpecializeOptions},
 };
 
 pub const PASSES: &[Pass] = &[
@@ -51,11 +51,73 @@ pub const PASSES: &[Pass] = &[
         run: |job| Ok(job.module.inline_calls(&job.inline_options())?),
     },
     Pass {
+        flag: "scalar-replacement",
+        help: "As --split-variables, which has its own limit on the size",
+        arg: |arg| {
+            arg.visible_alias("convert-local-access-chains")
+                .num_args(0..=1)
+                .require_equals(true)
+                .value_name("SIZE")
+        },
+        run: |job| Ok(job.module.split_variables(&job.optimize_options())?),
+    },
+    Pass {
+        flag: "ssa-rewrite",
+        help: "As --promote-variables",
+        arg: |arg| {
+            arg.visible_aliases([
+                "eliminate-local-single-block",
+                "eliminate-local-single-store",
+                "eliminate-local-multi-store",
+                "private-to-local",
+            ])
+        },
+        run: |job| Ok(job.module.promote_variables(&job.optimize_options())?),
+    },
+    Pass {
+        flag: "simplify-instructions",
+        help: "As --fold",
+        arg: |arg| arg.visible_aliases(["ccp", "eliminate-insert-extract"]),
+        run: |job| Ok(job.module.fold(&job.optimize_options())?),
+    },
+    Pass {
+        flag: "redundancy-elimination",
+        help: "As --number-values",
+        arg: |arg| arg.visible_alias("local-redundancy-elimination"),
+        run: |job| Ok(job.module.number_values(&job.optimize_options())?),
+    },
+    Pass {
+        flag: "cfg-cleanup",
+        help: "As --simplify-control-flow",
+        arg: |arg| arg.visible_aliases(["eliminate-dead-branches", "merge-blocks"]),
+        run: |job| Ok(job.module.simplify_control_flow(&job.optimize_options())?),
+    },
+    Pass {
+        flag: "strip-reflect",
+        help: "As --strip-nonsemantic",
+        arg: |arg| arg,
+        run: |job| Ok(job.module.strip_nonsemantic()?),
+    },
+    Pass {
         flag: "freeze-spec-const",
         help: "As --specialize --fold-branches none",
         arg: |arg| arg.group(SPECIALIZING),
         run: |job| {
             let options = SpecializeOptions {
+                fold_branches: FoldBranches::None,
+                ..job.specialize_options()
+            };
+            Ok(job.module.specialize(&options)?)
+        },
+    },
+    Pass {
+        flag: "fold-spec-const-op-composite",
+        help: "Evaluate the specialization constants that depend on no SpecId",
+        arg: |arg| arg,
+        run: |job| {
+            let options = SpecializeOptions {
+                values: Specialization::new(),
+                freeze: Freeze::Given,
                 fold_branches: FoldBranches::None,
                 ..job.specialize_options()
             };

@@ -72,6 +72,8 @@ fn builds_a_shader() {
     let binary = assembler.assemble(SCALAR_LAYOUT, Default::default());
     let mut optimizer = opt::create(VULKAN);
     optimizer
+        .register_performance_passes()
+        .register_size_passes()
         .register_pass(Passes::AggressiveDCE)
         .register_pass(Passes::EliminateDeadConstant)
         .register_pass(Passes::StripDebugInfo);

@@ -219,3 +219,86 @@ fn the_names_of_spirv_opt_remove_a_binding_only_where_it_would() {
         assert_eq!(text.contains("Binding"), has_binding, "{flags}");
     }
 }
+
+/// A function with work for each pass.
+const WASTEFUL: &str = r#"
+    OpCapability Shader
+    OpExtension "SPV_GOOGLE_hlsl_functionality1"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main" %in %out
+    OpName %open "OPEN"
+    OpDecorate %open SpecId 0
+    OpDecorate %in Location 0
+    OpDecorate %out Location 0
+    OpDecorateString %out UserSemantic "COLOR"
+    %void = OpTypeVoid
+    %fn = OpTypeFunction %void
+    %uint = OpTypeInt 32 0
+    %one = OpConstant %uint 1
+    %open = OpSpecConstant %uint 1
+    %closed = OpSpecConstantOp %uint ISub %one %one
+    %pair = OpTypeStruct %uint %uint
+    %to_pair = OpTypePointer Function %pair
+    %to_uint = OpTypePointer Function %uint
+    %input = OpTypePointer Input %uint
+    %output = OpTypePointer Output %uint
+    %in = OpVariable %input Input
+    %out = OpVariable %output Output
+    %main = OpFunction %void None %fn
+    %entry = OpLabel
+    %whole = OpVariable %to_pair Function
+    %scalar = OpVariable %to_uint Function
+    %two = OpIAdd %uint %one %one
+    OpStore %scalar %two
+    %part = OpAccessChain %to_uint %whole %one
+    OpStore %part %closed
+    %x = OpLoad %uint %in
+    %first = OpIMul %uint %x %open
+    %second = OpIMul %uint %x %open
+    OpBranch %next
+    %next = OpLabel
+    %y = OpLoad %uint %scalar
+    %z = OpLoad %uint %part
+    %low = OpBitFieldInsert %uint %first %second %y %z
+    OpStore %out %low
+    OpReturn
+    %unreached = OpLabel
+    OpUnreachable
+    OpFunctionEnd"#;
+
+fn text_after(flags: &str) -> String {
+    let folder = Folder::new();
+    let outcome = folder.run(&format!("opt {flags} - -o -"), &binary(WASTEFUL));
+    assert_eq!((outcome.status, &*outcome.stderr), (0, ""), "{flags}");
+    String::from_utf8(folder.run("dis", &outcome.stdout).stdout).unwrap()
+}
+
+#[test]
+fn each_name_of_spirv_opt_does_that_pass_s_job() {
+    let before = text_after("--verify");
+    for (flag, lessened) in [
+        ("-Os", "OpVariable"),
+        ("--scalar-replacement", "OpAccessChain"),
+        ("--scalar-replacement=100", "OpAccessChain"),
+        ("--ssa-rewrite", "OpLoad"),
+        ("--eliminate-local-single-store", "OpLoad"),
+        ("--ccp", "OpIAdd"),
+        ("--redundancy-elimination", "OpIMul"),
+        ("--merge-blocks", "OpBranch"),
+        ("--cfg-cleanup", "OpUnreachable"),
+        ("--strip-reflect", "UserSemantic"),
+        ("--fold-spec-const-op-composite", "OpSpecConstantOp"),
+        ("--freeze-spec-const", "SpecId"),
+    ] {
+        let after = text_after(flag);
+        let count = |text: &str| text.matches(lessened).count();
+        assert!(count(&after) < count(&before), "{flag}: {after}");
+        assert_eq!(after.contains("SpecId"), lessened != "SpecId", "{flag}");
+    }
+}
+
+#[test]
+fn a_value_by_name_outlives_the_name() {
+    let text = text_after("--strip-debug --specialize --spec OPEN=77");
+    assert!(text.contains("OpConstant %uint 77"), "{text}");
+}
