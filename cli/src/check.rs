@@ -33,18 +33,12 @@ pub fn valid(module: &Module, options: &Options, label: &str, subject: &str) -> 
     }))
 }
 
-/// The options around a pass. Which block layouts are valid is for a client to say.
-pub fn for_passes(mut options: Options) -> Options {
-    options.skip_block_layout |= options.environment.is_universal();
-    options
-}
-
 /// For a module that is not yet what the environment will get.
 pub fn without_environment(options: &Options) -> Options {
-    for_passes(Options {
+    Options {
         environment: Environment::default(),
         ..options.clone()
-    })
+    }
 }
 
 impl fmt::Display for Invalid {

@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    link(args, &check::for_passes(args.rules.options()))
+    link(args, &args.rules.options())
 }
 
 /// spirv-link reads modules by `--target-env`, but holds no result to that environment's rules.

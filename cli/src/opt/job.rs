@@ -30,7 +30,7 @@ pub struct Optimized {
 
 impl<'a> Job<'a> {
     pub fn run(args: &'a Args, input: &Path) -> Result<Optimized> {
-        let rules = check::for_passes(args.rules.options());
+        let rules = args.rules.options();
         let module = args.read.allowing(&rules).module(input)?;
         let label = io::label(input);
         let given = args.settings.spec.iter().filter(|it| it.is_for(&module));
