@@ -10,6 +10,7 @@
 //! | Check, also for Vulkan, OpenCL or OpenGL | [`Module::verify`], [`Module::verify_with`] |
 //! | Deduce versions and capabilities | [`analysis::Requirements`] |
 //! | Make a pipeline layout | `reflect`, behind the cargo feature of its name |
+//! | Ask what a shader needs of a Vulkan device | `needs`, behind the feature `reflect` |
 //! | Link, inline, specialize, remove dead code | [`passes`], with the feature `transform` |
 //! | Read and write text | `asm` and `mlir`, each behind the cargo feature of its name |
 //! | Ask what the grammar says | [`spec`] |
@@ -49,6 +50,8 @@ pub mod ir;
 mod limits;
 #[cfg(feature = "mlir")]
 pub mod mlir;
+#[cfg(feature = "reflect")]
+pub mod needs;
 #[cfg(feature = "analysis")]
 pub mod passes;
 #[cfg(feature = "reflect")]
@@ -72,4 +75,5 @@ pub use spec::id::{Block, Function, Id, Type, Value};
 #[doc = include_str!("../docs/architecture.md")]
 #[cfg_attr(feature = "transform", doc = include_str!("../docs/transforms.md"))]
 #[cfg_attr(feature = "reflect", doc = include_str!("../docs/reflection.md"))]
+#[cfg_attr(feature = "reflect", doc = include_str!("../docs/needs.md"))]
 struct Manual;

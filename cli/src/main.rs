@@ -14,6 +14,7 @@ mod flags;
 mod hex;
 mod io;
 mod link;
+mod needs;
 mod opt;
 mod output;
 mod read;
@@ -53,6 +54,7 @@ enum Command {
     Roundtrip(roundtrip::Args),
     Opt(opt::Args),
     Reflect(reflect::Args),
+    Needs(needs::Args),
     Link(link::Args),
     Translate(translate::Args),
     Verify(verify::Args),
@@ -88,6 +90,7 @@ fn run() -> Result<ExitCode> {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Reflect(args) => reflect::run(&args),
+        Command::Needs(args) => needs::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Translate(args) => translate::run(&args),
         Command::Verify(args) => verify::run(&args),

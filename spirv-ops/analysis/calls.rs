@@ -149,16 +149,7 @@ impl Calls {
     }
 
     /// For each root, what `add_items` gives for the functions and the globals that it reaches:
-    /// sorted, and without repeats.
-    pub(super) fn gather<T: Copy + Ord>(
-        &self,
-        roots: &[Function],
-        add_items: impl Fn(Id, &mut Vec<T>),
-    ) -> HashMap<Function, Rc<[T]>> {
-        self.gather_up_to(usize::MAX, roots, add_items)
-    }
-
-    /// The same, but roots are left out once the items come to more than `max_items`.
+    /// sorted, and without repeats. Roots are left out once the items come to more than `max_items`.
     pub(super) fn gather_up_to<T: Copy + Ord>(
         &self,
         max_items: usize,

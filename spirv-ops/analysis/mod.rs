@@ -34,6 +34,7 @@ pub(crate) mod requirements;
 mod ty;
 mod types;
 mod variable;
+pub mod vulkan;
 
 pub use crate::ir::{Applied, Decorations};
 pub use algebra::{Algebra, Bearing, Element, Purity};
@@ -68,8 +69,6 @@ pub use variable::Variable;
 
 pub(crate) use {crate::ir::IdTable, reach::FULL_INTERFACES};
 
-#[cfg(any(feature = "verify", feature = "reflect"))]
-pub(crate) use layout::{DeclaredLayouts, DeclaredMember};
 #[cfg(any(feature = "verify", feature = "mlir"))]
 pub(crate) use {
     cfg::BlockEnds,
@@ -78,6 +77,10 @@ pub(crate) use {
 };
 #[cfg(feature = "verify")]
 pub(crate) use {
-    constructs::ConstructKind, dominators::DominatorTree, layout::MatrixLayout, part::Part,
-    quote::quote, types::TypeIndex,
+    constructs::ConstructKind, dominators::DominatorTree, part::Part, types::TypeIndex,
+};
+#[cfg(any(feature = "verify", feature = "reflect"))]
+pub(crate) use {
+    layout::{DeclaredLayouts, DeclaredMember},
+    quote::quote,
 };

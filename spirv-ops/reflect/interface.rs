@@ -200,7 +200,7 @@ impl InterfaceVariable {
 }
 
 /// These are for each primitive without a decoration that says so.
-fn is_primitive_indices(built_in: BuiltIn) -> bool {
+pub(crate) fn is_primitive_indices(built_in: BuiltIn) -> bool {
     matches!(
         built_in,
         BuiltIn::PrimitivePointIndicesEXT

@@ -48,6 +48,7 @@ pub use error::{Cause, Error};
 pub use format::Format;
 pub use heaps::{HeapUse, MemberUse};
 pub use interface::InterfaceVariable;
+pub(crate) use interface::is_primitive_indices;
 pub use payloads::{Payload, PayloadKind};
 pub use pipeline::{LayoutBinding, PipelineLayout, PushConstantRange};
 pub use problem::Problem;

@@ -69,6 +69,14 @@ macro_rules! stages {
         impl Stages {
             const NAMES: &[(Self, &str)] = &[$((Self::$constant, $name)),*];
 
+            /// The name of one stage's bit, without the suffix of an extension.
+            pub(crate) fn bit_name(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$constant => Some(concat!("VK_SHADER_STAGE_", stringify!($constant), "_BIT")),)*
+                    _ => None,
+                }
+            }
+
             /// The stage of an execution model. A kernel has none.
             pub fn of(model: ExecutionModel) -> Self {
                 match model {

@@ -13,6 +13,7 @@ mod layers;
 #[cfg(feature = "mlir")]
 mod mlir;
 mod modules;
+mod needs;
 mod op_set;
 mod passes;
 mod properties;

@@ -4,7 +4,7 @@ mod entry_text;
 mod members;
 mod pipeline;
 mod report;
-mod table;
+pub mod table;
 mod text;
 
 use crate::{
@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .collect();
     let is_all_read = modules.len() == outcomes.len();
     if is_all_read {
-        check_selection(args, &specialization, &modules)?;
+        check_selection(&args.entry, &specialization, &modules)?;
     }
     let is_fine = if args.pipeline {
         outcomes.iter().for_each(|(_, it)| report_messages(it));
@@ -111,13 +111,13 @@ fn reflect(args: &Args, specialization: &Specialization, path: &Path) -> Result<
 }
 
 /// A name or a spec id that no module has is most likely mistyped.
-fn check_selection(
-    args: &Args,
+pub fn check_selection(
+    entries: &[String],
     specialization: &Specialization,
     modules: &[(&Path, &Reflection)],
 ) -> Result<()> {
     let reflections = || modules.iter().map(|&(_, reflection)| reflection);
-    for name in &args.entry {
+    for name in entries {
         if reflections().all(|it| it.entry_point(name).is_none()) {
             bail!("no module has an entry point named \"{name}\"");
         }
@@ -203,7 +203,7 @@ fn print_pipeline(args: &Args, modules: &[(&Path, &Reflection)]) -> Result<bool>
     Ok(report.messages.is_empty())
 }
 
-fn print_json(report: &impl Serialize) -> Result<()> {
+pub fn print_json(report: &impl Serialize) -> Result<()> {
     io::stream(Path::new("-"), |out| {
         serde_json::to_writer_pretty(&mut *out, report)?;
         writeln!(out).map(Ok)

@@ -7,6 +7,7 @@ mod dis;
 mod explain;
 mod folders;
 mod link;
+mod needs;
 mod opt;
 mod output;
 mod reflect;

@@ -16,7 +16,7 @@ mod links;
 pub(crate) mod op_tests;
 mod opcodes;
 mod pipeline;
-mod requirements;
+pub(crate) mod requirements;
 pub(crate) mod rust;
 mod tables;
 mod views;
@@ -43,6 +43,12 @@ pub(crate) const EMITTERS: &[Emitter] = &[
     Emitter::new("requirements", requirements::emit)
         .reading(requirements::KEYS)
         .for_feature("analysis"),
+    Emitter::new("vulkan", requirements::vulkan::emit)
+        .reading(requirements::vulkan::KEYS)
+        .for_feature("analysis"),
+    Emitter::new("device", requirements::device::emit)
+        .reading(requirements::device::KEYS)
+        .for_feature("reflect"),
     Emitter::new("constraints", constraints::emit)
         .reading(constraints::KEYS)
         .for_feature("verify"),

@@ -102,6 +102,11 @@ const FACTS: &[Fact] = &[
         "it needs only what the grammar says",
     ),
     fact(
+        &["device"],
+        is_core,
+        "it asks no more of a Vulkan device than its capability does",
+    ),
+    fact(
         &["storage_only"],
         is_typed,
         "it computes with any 8- and 16-bit numbers",

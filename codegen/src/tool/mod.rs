@@ -16,6 +16,7 @@ mod slice;
 mod source;
 mod unchecked;
 mod update;
+mod vulkan;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -28,6 +29,7 @@ Examples:
   cargo codegen show OpIAdd
   cargo codegen diff grammar/khronos ../SPIRV-Headers
   cargo codegen update ../SPIRV-Headers
+  cargo codegen update --vulkan ../Vulkan-Headers
   cargo codegen review --base origin/main --format markdown
 
 A grammar is a folder of Khronos JSON, a SPIRV-Headers checkout or an installed include folder.
@@ -87,6 +89,9 @@ pub(crate) fn run() -> Result<()> {
         Command::Unchecked(grammar) => {
             print("unchecked", unchecked::run(&source::library()?, grammar)?)
         }
+        Command::Update(update::Args {
+            vulkan: Some(path), ..
+        }) => print("vulkan", vulkan::run(&source::checkout()?, path)?),
         Command::Update(args) => update::run(&source::checkout()?, args, format),
         Command::Review(args) => print("review", review::run(&source::checkout()?, args)?),
         Command::Size(args) => size::run(&source::checkout()?, args, format),

@@ -22,7 +22,7 @@ macro_rules! templates {
 const TEMPLATES: &[(&str, &str)] = templates!(
     "defaults.md" "defaults.txt" "diff.md" "diff.txt" "emit.md" "emit.txt" "notes.md"
     "review.md" "review.txt" "show.md" "show.txt" "size.md" "size.txt" "unchecked.md"
-    "unchecked.txt" "update.md" "update.txt"
+    "unchecked.txt" "update.md" "update.txt" "vulkan.md" "vulkan.txt"
 );
 
 pub(super) fn render(name: &str, data: &Value, format: Format) -> Result<String> {

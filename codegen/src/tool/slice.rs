@@ -12,7 +12,7 @@ use crate::{
 use std::{collections::HashMap, sync::Arc};
 
 /// The artefacts that are the same whatever the ops.
-const WITHOUT_OPS: [&str; 2] = ["vocabulary", "enums"];
+const WITHOUT_OPS: [&str; 3] = ["vocabulary", "enums", "vulkan"];
 
 pub(super) struct Slicer {
     /// The core and the one set, with no ops.

@@ -29,7 +29,12 @@ use std::{
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A SPIRV-Headers checkout, an installed include folder, or a folder of JSON
+    #[arg(required = false, required_unless_present = "vulkan")]
+    #[arg(default_value_if("vulkan", clap::builder::ArgPredicate::IsPresent, "."))]
     path: PathBuf,
+    /// Update the table of Vulkan's capabilities instead, from vk.xml or a folder that has it
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["path", "label", "deny_breaking", "operand"])]
+    pub vulkan: Option<PathBuf>,
     /// For grammar/khronos/VERSION [default: a checkout's tag, else the grammar's revision]
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,

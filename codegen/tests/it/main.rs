@@ -13,3 +13,4 @@ mod stored;
 mod unseen;
 mod update;
 mod vendored;
+mod vulkan;

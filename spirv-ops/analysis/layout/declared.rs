@@ -129,7 +129,6 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     /// Vulkan's extended, base or scalar alignment. It is at least 1.
-    #[cfg(feature = "verify")]
     pub fn alignment(&self, ty: Type, matrix: MatrixLayout, rules: LayoutRules) -> u64 {
         match self.aggregates.get(&ty) {
             Some(aggregate) => rules.around(aggregate.core.alignment(matrix, rules)),
@@ -150,7 +149,6 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     /// The bytes of each column or row of a matrix, whichever lie together.
-    #[cfg(feature = "verify")]
     pub fn matrix_vector_bytes(&self, matrix: Ty, order: Option<MatrixOrder>) -> Option<u64> {
         Some(Numbers::of(matrix, None)?.vector_bytes(order.unwrap_or_default()))
     }

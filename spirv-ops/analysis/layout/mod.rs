@@ -7,15 +7,17 @@ mod declared;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 mod descriptors;
 mod error;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+mod placement;
 mod rules;
 
 pub use computed::{Layouts, MemberLayout, StructLayout, TypeLayout};
 
-#[cfg(feature = "verify")]
-pub(crate) use declared::MatrixLayout;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) use declared::{DeclaredLayouts, DeclaredMember};
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub use descriptors::{DescriptorLayout, DescriptorLayouts};
 pub use error::LayoutError;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+pub(crate) use placement::{BlockRules, Placed, Placements};
 pub use rules::{LayoutRules, MatrixOrder};

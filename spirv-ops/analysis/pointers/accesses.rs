@@ -89,23 +89,29 @@ impl Accesses {
             let variable = facts.variable(reference);
             variable.is_some_and(|it| it.storage_class != StorageClass::Function)
         };
-        facts.gather_by_entry(touched.chain(handed_on).filter(is_global).collect())
+        facts.gather_by_entry(
+            touched.chain(handed_on).filter(is_global).collect(),
+            usize::MAX,
+        )
     }
 }
 
 impl Analyses<'_> {
-    /// For the function of each entry point, the items whose owners it reaches.
+    /// For the function of each entry point, the items whose owners it reaches. Entry points are left
+    /// out once there are more than `max_items` in all.
     pub(super) fn gather_by_entry<T: Copy + Ord>(
         &self,
         mut items: Vec<(Id, T)>,
+        max_items: usize,
     ) -> HashMap<Function, Rc<[T]>> {
         items.sort();
         items.dedup();
         let roots = self.entry_points().functions();
-        self.calls().gather(&roots, |owner, found| {
-            let later = items[items.partition_point(|it| it.0 < owner)..].iter();
-            found.extend(later.take_while(|it| it.0 == owner).map(|it| it.1));
-        })
+        self.calls()
+            .gather_up_to(max_items, &roots, |owner, found| {
+                let later = items[items.partition_point(|it| it.0 < owner)..].iter();
+                found.extend(later.take_while(|it| it.0 == owner).map(|it| it.1));
+            })
     }
 
     /// The global variables that an entry point's call tree uses, by id, and what it does with each.

@@ -153,7 +153,13 @@ impl PartUses {
                 items.extend(fetches.map(|(owner, it)| (owner, Item::Fetch(it))));
             }
         }
-        Ok(facts.gather_by_entry(items))
+        let by_entry = facts.gather_by_entry(items, limit);
+        let defined = |it: &Function| facts.module.function(*it).is_some();
+        let mut roots = facts.entry_points().functions().into_iter().filter(defined);
+        if roots.any(|it| !by_entry.contains_key(&it)) {
+            return Err(TooManyUses { limit });
+        }
+        Ok(by_entry)
     }
 
     fn describe(&self, items: impl Iterator<Item = Item>) -> Uses {

@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// Whether the fact applies, and has one of the values.
-pub(super) fn is<T: PartialEq>(fact: Option<T>, values: &[T]) -> bool {
+pub(crate) fn is<T: PartialEq>(fact: Option<T>, values: &[T]) -> bool {
     fact.is_some_and(|fact| values.contains(&fact))
 }
 
 /// The op that a condition is asked of, with the keys under `op` and `module`.
 #[derive(Clone, Copy)]
-pub(super) struct Asked<'a, 'm> {
+pub(crate) struct Asked<'a, 'm> {
     pub facts: &'a Facts<'a, 'm>,
     pub op: OpRef<'m>,
     /// Whether the row is that of a scope, and the scope that of a memory access.
@@ -99,7 +99,7 @@ impl<'a, 'm> Asked<'a, 'm> {
 
 /// An operand that may be absent, with the keys under its name.
 #[derive(Clone, Copy)]
-pub(super) struct Operand<'a, 'm> {
+pub(crate) struct Operand<'a, 'm> {
     facts: &'a Facts<'a, 'm>,
     word: Option<u32>,
 }

@@ -14,7 +14,7 @@ use hashbrown::HashSet;
 pub(super) const NARROW: Holds = Holds::INT8.union(Holds::INT16).union(Holds::HALF);
 
 /// The shared model, to which it dereferences, and what only these rules ask.
-pub(super) struct Facts<'a, 'm> {
+pub(crate) struct Facts<'a, 'm> {
     analyses: &'a Analyses<'m>,
     /// The capabilities that the module lists.
     pub declared: HashSet<Capability>,

@@ -26,3 +26,8 @@ pub use scan::Requirements;
 pub use solve::Deduction;
 pub use target::Target;
 pub use vce::Vce;
+#[cfg(feature = "reflect")]
+pub(crate) use {
+    conditions::{Asked, is},
+    facts::Facts,
+};

@@ -2,7 +2,10 @@
 
 use super::vce::Vce;
 use crate::{
-    analysis::environment::Environment,
+    analysis::{
+        environment::Environment,
+        vulkan::{self, Support},
+    },
     spec::{Capability, Version},
 };
 use alloc::{collections::BTreeSet, string::String};
@@ -90,15 +93,13 @@ impl Target {
     }
 
     pub(super) fn allows_capability(&self, capability: Capability) -> bool {
-        self.capabilities
-            .as_ref()
-            .is_none_or(|allowed| allowed.enables(capability))
+        let is_absent = self.environment.is_vulkan() && vulkan::lacks_extended(capability);
+        !is_absent && (self.capabilities.as_ref()).is_none_or(|allowed| allowed.enables(capability))
     }
 
     pub(super) fn allows_extension(&self, name: &str) -> bool {
-        self.extensions
-            .as_ref()
-            .is_none_or(|allowed| allowed.contains(name))
+        let is_absent = self.environment.is_vulkan() && vulkan::extension(name) == Support::Absent;
+        !is_absent && (self.extensions.as_ref()).is_none_or(|allowed| allowed.contains(name))
     }
 }
 

@@ -8,6 +8,7 @@ mod limits;
 mod requirements;
 mod structure;
 mod unknown;
+mod vulkan_registry;
 
 pub(super) use flow::Flow;
 pub(super) use layout::Layout;
@@ -23,6 +24,7 @@ pub(super) static FILES: &[&[&Rule]] = &[
     declarations::RULES,
     functions::RULES,
     limits::RULES,
+    vulkan_registry::RULES,
 ];
 
 /// Checks the rules that are about no single op.

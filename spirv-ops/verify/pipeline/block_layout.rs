@@ -5,10 +5,10 @@
 use super::{
     decorated::has_stride,
     descriptor_heaps::is_in_heap,
-    placement::{Part, RUNTIME_ARRAY_IS_LAST, for_each_part, missing_decoration},
+    placement::{RUNTIME_ARRAY_IS_LAST, check_part, for_each_part, missing_decoration},
     resources::{Viewed, buffer_struct},
 };
-use crate::verify::prelude::*;
+use crate::{analysis::layout::Placed, verify::prelude::*};
 use core::cell::RefCell;
 use hashbrown::HashSet;
 
@@ -39,14 +39,14 @@ rules!(
         {
             return Ok(());
         }
-        part.0.check(cx)
+        check_part(cx, &part.0)
     }
 
     /// What a buffer address, an untyped pointer or a heap's buffer pointer points at is laid out
     /// as a buffer is.
     #[rule(Decorations, vulkan(), when(has_pointee_layouts))]
     fn pointee_layout(cx: &Context, part: BehindPointer) -> Outcome {
-        part.0.check(cx)
+        check_part(cx, &part.0)
     }
 );
 
@@ -141,7 +141,7 @@ fn first_omission(cx: &Context, structure: Ty) -> Option<(u32, &'static str)> {
         })
 }
 
-struct InVariable<'c>(Part<'c>);
+struct InVariable<'c>(Placed<'c>);
 
 impl<'c> Subject<'c> for InVariable<'c> {
     const OPS: Ops = Variable::OPS;
@@ -153,7 +153,7 @@ impl<'c> Subject<'c> for InVariable<'c> {
     }
 }
 
-struct BehindPointer<'c>(Part<'c>);
+struct BehindPointer<'c>(Placed<'c>);
 
 impl<'c> Subject<'c> for BehindPointer<'c> {
     const OPS: Ops = Ops::Where(|info| info.has_result_type() || info.name() == "OpStore");

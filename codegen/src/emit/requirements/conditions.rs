@@ -243,7 +243,7 @@ fn opcode(model: &Model, item: &Node) -> Result<Option<TokenStream>> {
 }
 
 /// The word at which an operand starts, if those before it take one word each.
-fn fixed_place(model: &Model, op: &Op, name: &str) -> Option<(usize, OperandKind)> {
+pub(super) fn fixed_place(model: &Model, op: &Op, name: &str) -> Option<(usize, OperandKind)> {
     let index = op
         .operands
         .iter()

@@ -1,7 +1,9 @@
 //! Needs that the grammar does not state, what each client has, and what may be dropped.
 
 mod conditions;
+pub(super) mod device;
 mod values;
+pub(crate) mod vulkan;
 
 use super::{
     Keys, Options,
