@@ -85,6 +85,10 @@ pub(crate) const MAX_QUOTED_BYTES: usize = 400;
 #[cfg(feature = "verify")]
 pub(crate) const MAX_FINDINGS: usize = 1000;
 
+/// After how many errors the verifier stops.
+#[cfg(feature = "verify")]
+pub(crate) const MAX_ERRORS: usize = 10_000;
+
 /// How many uses of variables that their entry points do not list the verifier follows in all.
 #[cfg(feature = "verify")]
 pub(crate) const MAX_UNLISTED_USES: usize = 1 << 18;

@@ -25,6 +25,9 @@ pub(super) fn run(cx: &Context, wants_warnings: bool) -> Report {
         cx.current.set((Some(op.handle()), site));
         let is_in_place = layout.check(op, info, &mut driver.report);
         driver.check(op, info, site, is_in_place);
+        if driver.report.is_full() {
+            return driver.report;
+        }
     }
     let mut report = driver.report;
     cx.current.set((None, Site::START));

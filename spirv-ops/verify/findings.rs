@@ -120,7 +120,8 @@ impl Finding {
         self.call_path.iter().map(|it| (it.id, it.name.as_deref()))
     }
 
-    /// How many later findings of this severity are left out. Only the 1,000th can have any.
+    /// How many later findings of this severity are left out. Only the 1,000th can have any, and
+    /// the verifier stops at 10,000 errors.
     pub fn unlisted(&self) -> usize {
         self.unlisted
     }

@@ -9,8 +9,10 @@ use super::{
     source_lines::SourceLines,
 };
 use crate::{
-    Function, Id, Module, Op, OpRef, Type, analysis::quote, diagnostic::Severity,
-    limits::MAX_FINDINGS,
+    Function, Id, Module, Op, OpRef, Type,
+    analysis::quote,
+    diagnostic::Severity,
+    limits::{MAX_ERRORS, MAX_FINDINGS},
 };
 use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
@@ -20,7 +22,11 @@ const MAX_NAMES: usize = 8;
 
 /// The findings so far, each with its rule.
 #[derive(Default)]
-pub(super) struct Report(Vec<Entry>);
+pub(super) struct Report {
+    entries: Vec<Entry>,
+    /// Those of rules that are errors under any options.
+    errors: usize,
+}
 
 struct Entry {
     rule: &'static Rule,
@@ -37,7 +43,14 @@ impl Report {
     #[cold]
     pub fn add_to_module(&mut self, RawFinding(details): RawFinding) {
         let rule = details.rule.expect("a finding names its rule");
-        self.0.push(Entry { rule, details });
+        self.errors += usize::from(!rule.is_pedantic());
+        self.entries.push(Entry { rule, details });
+    }
+
+    /// Whether so much is wrong that checking can stop.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.errors >= MAX_ERRORS
     }
 
     /// Whether the outcome is a pass.
@@ -47,7 +60,7 @@ impl Report {
     }
 
     pub fn into_findings(self, cx: &Context) -> Vec<Finding> {
-        let mut found = self.0;
+        let mut found = self.entries;
         if found.is_empty() {
             return Vec::new();
         }

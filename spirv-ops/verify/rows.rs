@@ -240,11 +240,15 @@ impl Demand {
     }
 }
 
+/// Whether a change of use is allowed is for the rule `cooperative_use` to say.
 fn converts(cx: &Context, one: &Ty, other: &Ty) -> bool {
-    let changes_use = one.is_cooperative_matrix()
-        && (cx.has(Capability::CooperativeMatrixConversionsNV)
-            || cx.has(Capability::CooperativeMatrixConversionsEXT));
-    one.width() != other.width() || one.encoding() != other.encoding() || changes_use
+    let may_change_use = || {
+        let uses = cx.matrix_shape(one).usage.zip(cx.matrix_shape(other).usage);
+        let may_convert = cx.has(Capability::CooperativeMatrixConversionsNV)
+            || cx.has(Capability::CooperativeMatrixConversionsEXT);
+        one.is_cooperative_matrix() && may_convert && uses.is_none_or(|(one, other)| one != other)
+    };
+    one.width() != other.width() || one.encoding() != other.encoding() || may_change_use()
 }
 
 fn any_of(items: &[impl core::fmt::Display]) -> String {

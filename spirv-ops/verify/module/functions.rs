@@ -174,6 +174,19 @@ rules!(
         );
         Ok(())
     }
+
+    /// The message of an abort is made of numbers and physical pointers.
+    #[rule(Types)]
+    fn abort_message_is_concrete(cx: &Context, abort: op::AbortKHR) -> Outcome {
+        let mut abstracts = Holds::BOOL | Holds::OPAQUE;
+        abstracts.set(Holds::LOGICAL_POINTER, cx.has_logical_pointers());
+        let ty = cx.ty(abort.message_type());
+        ensure!(
+            !cx.holds(ty, abstracts),
+            "{ty} holds something without a bit pattern"
+        );
+        Ok(())
+    }
 );
 
 /// For an argument's and a parameter's type, whether the first has all decorations of the second.

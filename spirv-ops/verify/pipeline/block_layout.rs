@@ -23,6 +23,14 @@ rules!(
         Err(finding.at_type(structure.0, Some(member)))
     }
 
+    /// An array that is the message of an abort has a stride.
+    #[rule(Decorations, when(needs_decorations))]
+    fn abort_message_has_stride(cx: &Context, abort: op::AbortKHR) -> Outcome {
+        let ty = cx.ty(abort.message_type());
+        ensure!(!ty.is_any_array() || has_stride(cx, ty.id()));
+        Ok(())
+    }
+
     /// The offsets and strides in a buffer are aligned as Vulkan asks, and nothing overlaps.
     #[rule(
         Decorations,
@@ -84,7 +92,7 @@ fn block_of<'m>(cx: &Context<'m>, op: OpRef) -> Option<(Ty<'m>, StorageClass)> {
     is_laid_out.then_some((block, class))
 }
 
-/// A struct in a variable's block, the first time that it is met.
+/// A struct in a variable's block or in the message of an abort, the first time that it is met.
 struct StructInBlock<'c>(Ty<'c>);
 
 #[derive(Default)]
@@ -97,10 +105,16 @@ impl Fact for MetStructs {
 }
 
 impl<'c> Subject<'c> for StructInBlock<'c> {
-    const OPS: Ops = Variable::OPS;
+    const OPS: Ops = ops![Variable, UntypedVariableKHR, AbortKHR];
 
     fn each(cx: &'c Context, op: OpRef<'c>, visit: &mut dyn FnMut(Self)) {
-        let Some((block, _)) = block_of(cx, op) else {
+        let block = match op.cast::<op::AbortKHR>() {
+            Some(abort) => {
+                Some(cx.types().under_arrays(abort.message_type())).filter(Ty::is_struct)
+            }
+            None => block_of(cx, op).map(|(block, _)| block),
+        };
+        let Some(block) = block else {
             return;
         };
         let met = cx.fact::<MetStructs>();

@@ -160,6 +160,16 @@ rules!(
         );
         Ok(())
     }
+
+    /// `UTFEncodedKHR` is on an array of 8-bit integers.
+    #[rule(Decorations, when(|cx| cx.has(Capability::ConstantDataKHR)))]
+    fn encoded_text_is_bytes(cx: &Context, decorated: Decorated) -> Outcome {
+        if decorated.kind == DecorationKind::UTFEncodedKHR {
+            let element = cx.type_of(decorated.target).element();
+            ensure!(element.is_none_or(|element| element.is_int_of(8)));
+        }
+        Ok(())
+    }
 );
 
 fn may_round(cx: &Context) -> bool {

@@ -4,8 +4,8 @@ use crate::{
     analysis::interface::{Slot, components},
     verify::prelude::*,
 };
-use alloc::{collections::BTreeMap, rc::Rc};
-use core::cell::RefCell;
+use alloc::rc::Rc;
+use core::{cell::RefCell, num::NonZeroU64};
 use hashbrown::HashMap;
 
 /// No device has this many locations, so those above are not compared.
@@ -13,23 +13,17 @@ const MAX_LOCATIONS: u32 = 4096;
 pub(super) const COMPONENTS: u32 = 4;
 const LOCATIONS_PER_ROW: u32 = u64::BITS / COMPONENTS;
 
+/// A location and a component of it.
+pub(super) type Place = (u32, u32);
+
 /// The components of 16 locations, a bit each.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
-    pub index: u32,
-    pub bits: u64,
+    index: u32,
+    bits: u64,
 }
 
 impl Row {
-    /// The first location and component that are also among `other`, of the same row.
-    pub fn first_shared(self, other: u64) -> Option<(u32, u32)> {
-        let bit = core::num::NonZeroU64::new(self.bits & other)?.trailing_zeros();
-        Some((
-            self.index * LOCATIONS_PER_ROW + bit / COMPONENTS,
-            bit % COMPONENTS,
-        ))
-    }
-
     /// With every component of each location that it touches.
     pub fn whole_locations(self) -> Self {
         const FIRST_COMPONENTS: u64 = u64::MAX / 0xf;
@@ -41,10 +35,34 @@ impl Row {
     }
 }
 
+/// The components that are taken so far, by rows.
+#[derive(Default)]
+pub(super) struct Taken(Vec<u64>);
+
+impl Taken {
+    /// The first place of the row that is taken.
+    pub fn find(&self, row: Row) -> Option<Place> {
+        let bit = NonZeroU64::new(self.0.get(row.index as usize)? & row.bits)?.trailing_zeros();
+        Some((
+            row.index * LOCATIONS_PER_ROW + bit / COMPONENTS,
+            bit % COMPONENTS,
+        ))
+    }
+
+    /// Takes the places of the row, and gives the first that was taken already.
+    pub fn take(&mut self, row: Row) -> Option<Place> {
+        let shared = self.find(row);
+        let index = row.index as usize;
+        self.0.resize(self.0.len().max(index + 1), 0);
+        self.0[index] |= row.bits;
+        shared
+    }
+}
+
 pub(super) struct Footprint {
     pub rows: Vec<Row>,
     /// The first member that takes a location and a component of an earlier one.
-    pub overlap: Option<(u32, (u32, u32))>,
+    pub overlap: Option<(u32, Place)>,
 }
 
 /// The type, the location and the component, which are all that a footprint depends on.
@@ -72,21 +90,14 @@ impl Footprint {
     }
 
     fn new<'m>(cx: &Context<'m>, variable: Slot<'m>) -> Self {
-        let mut taken = BTreeMap::new();
-        let mut overlap = None;
-        'slots: for slot in placed_slots(cx, variable) {
-            for row in rows_of(cx, slot) {
-                let earlier = taken.entry(row.index).or_insert(0);
-                overlap = slot.member.zip(row.first_shared(*earlier));
-                if overlap.is_some() {
-                    break 'slots;
-                }
-                *earlier |= row.bits;
-            }
-        }
-        let rows = taken.into_iter().map(|(index, bits)| Row { index, bits });
+        let mut taken = Taken::default();
+        let overlap = placed_slots(cx, variable).into_iter().find_map(|slot| {
+            slot.member
+                .zip(rows_of(cx, slot).find_map(|row| taken.take(row)))
+        });
+        let rows = (0..).zip(taken.0).map(|(index, bits)| Row { index, bits });
         Self {
-            rows: rows.collect(),
+            rows: rows.filter(|row| row.bits != 0).collect(),
             overlap,
         }
     }

@@ -3,6 +3,7 @@
 //! Follows SPIR-V 3.3.5 "Mode-Setting Instructions"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
+    marks::marks,
     tables::{distinct, enumerants, storage_class_row},
     variables::{Listed, UsedVariables, listed},
 };
@@ -12,6 +13,8 @@ use hashbrown::HashSet;
 const FLOAT8: &str = "VUID-StandaloneSpirv-OpTypeFloat-10823";
 const FRAGMENT_OUTPUT: &str = "VUID-StandaloneSpirv-Flat-06201";
 const VERTEX_INPUT: &str = "VUID-StandaloneSpirv-Flat-06202";
+const INPUT_OFFSET: &str = "VUID-StandaloneSpirv-Offset-12509";
+const OUTPUT_OFFSET: &str = "VUID-StandaloneSpirv-Offset-04716";
 const PER_VERTEX_ARRAY: &str = "VUID-StandaloneSpirv-Input-06778";
 
 /// The decorations that say how a fragment's input is interpolated.
@@ -51,7 +54,7 @@ rules!(
         let listed: HashSet<_> = entry.interface().collect();
         let used = cx.fact::<UsedVariables>();
         ensure!(
-            used.covers(&entry) || cx.opcode_of(entry.function) != Some(Opcode::Function),
+            !used.is_past_limit(&entry),
             "the entry points together use more variables that they do not list than the limit of \
              {MAX_UNLISTED_USES}"
         );
@@ -197,10 +200,29 @@ rules!(
         }
         Ok(())
     }
+
+    /// The members of an input have no `Offset`, and those of an output only for transform feedback.
+    #[rule(Interfaces, vuid(INPUT_OFFSET, OUTPUT_OFFSET), when(|cx| !passes_by_offsets(cx)))]
+    fn interface_has_no_offsets(cx: &Context, listed: Listed) -> Outcome {
+        let vuid = match listed.variable.storage_class {
+            StorageClass::Input => INPUT_OFFSET,
+            StorageClass::Output if !cx.has(Capability::TransformFeedback) => OUTPUT_OFFSET,
+            _ => return Ok(()),
+        };
+        match listed.variable.data_type {
+            Some(ty) if marks(cx, ty).has_own_offsets => Err(listed.blame(finding!().vuid(vuid))),
+            _ => Ok(()),
+        }
+    }
 );
 
 fn once_vuids() -> Vec<&'static str> {
     distinct(enumerants().filter_map(|class| storage_class_row(class).once_vuid))
+}
+
+/// NVIDIA's task shaders hand their mesh shaders a block that is laid out.
+fn passes_by_offsets(cx: &Context) -> bool {
+    cx.has(Capability::MeshShadingNV)
 }
 
 fn has_banks(cx: &Context) -> bool {

@@ -5,7 +5,7 @@
 use super::{
     built_ins::built_in_struct,
     decorated::Decorated,
-    footprints::{COMPONENTS, Footprint, placed_slots},
+    footprints::{COMPONENTS, Footprint, Taken, placed_slots},
     interfaces::INTERPOLATIONS,
     marks::marks,
     tables::decoration_row,
@@ -77,7 +77,7 @@ rules!(
         )
     )]
     fn locations_do_not_overlap(cx: &Context, entry: EntryPoint) -> Outcome {
-        let mut taken: HashMap<(Space, u32), u64> = HashMap::new();
+        let mut taken: HashMap<Space, Taken> = HashMap::new();
         for (space, slot) in placed_variables(cx, &entry) {
             let footprint = Footprint::of(cx, slot);
             let class = space.class;
@@ -95,12 +95,9 @@ rules!(
                     .at_type(slot.ty, Some(member))
                     .in_entry(&entry));
             }
-            for row in &footprint.rows {
-                let earlier = taken.entry((space, row.index)).or_default();
-                if let Some(place) = row.first_shared(*earlier) {
-                    return Err(overlap(place));
-                }
-                *earlier |= row.bits;
+            let taken = taken.entry(space).or_default();
+            if let Some(place) = footprint.rows.iter().find_map(|&row| taken.take(row)) {
+                return Err(overlap(place));
             }
         }
         Ok(())
@@ -117,28 +114,26 @@ rules!(
         if entry.model != ExecutionModel::Fragment {
             return Ok(());
         }
-        // For each row, the locations that each way of interpolating has taken.
-        let mut taken: HashMap<u32, HashMap<_, u64>> = HashMap::new();
+        let mut by_interpolation: HashMap<_, Taken> = HashMap::new();
         let variables = placed_variables(cx, &entry);
         for (_, slot) in variables.filter(|(space, _)| space.class == StorageClass::Input) {
             let id = slot.variable;
             let has = |kind| cx.decorations().has(id, kind);
             let interpolation = (INTERPOLATIONS.map(has), has(DecorationKind::PerVertexKHR));
-            for row in Footprint::of(cx, slot)
-                .rows
+            let footprint = Footprint::of(cx, slot);
+            let rows = || footprint.rows.iter().map(|row| row.whole_locations());
+            let others = by_interpolation
                 .iter()
-                .map(|row| row.whole_locations())
-            {
-                let ways = taken.entry(row.index).or_default();
-                let others = ways.iter().filter(|(way, _)| **way != interpolation);
-                if let Some((location, _)) =
-                    row.first_shared(others.fold(0, |all, (_, bits)| all | bits))
-                {
-                    return Err(finding!(
-                        "{id} shares location {location} with an input that is interpolated differently"
-                    ));
-                }
-                *ways.entry(interpolation).or_default() |= row.bits;
+                .filter(|(other, _)| **other != interpolation);
+            let shared = others.filter_map(|(_, taken)| rows().find_map(|row| taken.find(row)));
+            if let Some((location, _)) = shared.min() {
+                return Err(finding!(
+                    "{id} shares location {location} with an input that is interpolated differently"
+                ));
+            }
+            let taken = by_interpolation.entry(interpolation).or_default();
+            for row in rows() {
+                taken.take(row);
             }
         }
         Ok(())

@@ -8,6 +8,8 @@ pub(super) struct Marks {
     pub has_block: bool,
     pub has_member_location: bool,
     pub has_descriptor: bool,
+    /// On its own members, whatever is in those.
+    pub has_own_offsets: bool,
     /// A decoration of explicit layout. Pointers into classes without layout are followed.
     pub layout: Option<DecorationKind>,
 }
@@ -61,6 +63,9 @@ fn own_marks(cx: &Context, ty: Ty) -> Marks {
     let location = cx
         .decorations()
         .find_on_any_member(ty.id(), DecorationKind::Location);
+    let offset = cx
+        .decorations()
+        .find_on_any_member(ty.id(), DecorationKind::Offset);
     let mut kinds = cx
         .decorations()
         .with_members(ty.id())
@@ -69,6 +74,7 @@ fn own_marks(cx: &Context, ty: Ty) -> Marks {
         has_block: cx.is_block(ty),
         has_member_location: location.is_some(),
         has_descriptor: fits_in_heap(ty),
+        has_own_offsets: offset.is_some(),
         layout: kinds.find(is_layout),
     }
 }

@@ -137,7 +137,6 @@ rules!(
     #[rule(
         Stages,
         vulkan("VUID-StandaloneSpirv-MaximallyReconvergesKHR-09565"),
-        pedantic,
         among(ops![
             TraceRayKHR,
             TraceRayMotionNV,
@@ -145,6 +144,13 @@ rules!(
             ReportIntersectionKHR,
             ReorderThreadWithHintNV,
             ReorderThreadWithHitObjectNV,
+            ReorderThreadWithHintEXT,
+            ReorderThreadWithHitObjectEXT,
+            HitObjectTraceRayEXT,
+            HitObjectTraceRayMotionEXT,
+            HitObjectReorderExecuteShaderEXT,
+            HitObjectTraceReorderExecuteEXT,
+            HitObjectTraceMotionReorderExecuteEXT,
         ])
     )]
     fn reconverging_entry_does_not_repack(cx: &Context, op: OpRef) -> Outcome {

@@ -2,7 +2,7 @@
 
 use super::tables::{Stages, storage_class_row};
 use crate::{analysis::GlobalUses, limits::MAX_UNLISTED_USES, verify::prelude::*};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 /// How many functions that use a variable are tried in search of one that an entry point reaches.
 const MAX_USERS: usize = 32;
@@ -99,7 +99,11 @@ pub(super) fn stages_of_class(cx: &Context, class: StorageClass) -> Option<Stage
 }
 
 /// For each entry point's function, the variables in its call tree that some rule asks about.
-pub(super) struct UsedVariables(GlobalUses);
+pub(super) struct UsedVariables {
+    uses: GlobalUses,
+    /// The entry points that come after the limit is reached, for which none are given.
+    past_limit: HashSet<crate::Op>,
+}
 
 impl Fact for UsedVariables {
     fn new(cx: &Context) -> Self {
@@ -110,21 +114,36 @@ impl Fact for UsedVariables {
                 || class == StorageClass::PushConstant
                 || stages_of_class(cx, class).is_some_and(|it| models.any(|&own| it.exclude(own)))
         };
-        let entries = cx.entry_points().all().iter();
-        let listed: usize = entries.map(|entry| entry.op.words().len()).sum();
-        Self(cx.global_uses_up_to(listed + MAX_UNLISTED_USES, is_wanted))
+        let entries = cx.entry_points().all();
+        let listed: usize = entries.iter().map(|entry| entry.op.words().len()).sum();
+        let limit = listed + MAX_UNLISTED_USES;
+        let uses = cx.global_uses_up_to(limit, is_wanted);
+        // One function may be many entry points, and each is checked.
+        let mut count = 0usize;
+        let past_limit = entries.iter().filter(|entry| {
+            count = count.saturating_add(uses.of(entry.function).len());
+            let is_function = cx.opcode_of(entry.function) == Some(Opcode::Function);
+            count > limit || is_function && !uses.covers(entry.function)
+        });
+        Self {
+            past_limit: past_limit.map(|entry| entry.op.handle()).collect(),
+            uses,
+        }
     }
 }
 
 impl UsedVariables {
-    /// Whether the entry point was reached before the limit was.
-    pub fn covers(&self, entry: &EntryPoint) -> bool {
-        self.0.covers(entry.function)
+    pub fn is_past_limit(&self, entry: &EntryPoint) -> bool {
+        self.past_limit.contains(&entry.op.handle())
     }
 
     /// Sorted by id.
     pub fn of(&self, entry: &EntryPoint) -> &[Value] {
-        self.0.of(entry.function)
+        if self.is_past_limit(entry) {
+            &[]
+        } else {
+            self.uses.of(entry.function)
+        }
     }
 
     /// Without private variables and resources.

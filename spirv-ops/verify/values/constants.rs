@@ -128,6 +128,16 @@ rules!(
         Ok(())
     }
 
+    /// Constant data is packed, so its array has no ArrayStride.
+    #[rule(Types)]
+    fn constant_data_has_no_stride(cx: &Context, data: Data) -> Outcome {
+        ensure!(
+            !cx.decorations()
+                .has(data.result_type, DecorationKind::ArrayStride)
+        );
+        Ok(())
+    }
+
     /// A constant function pointer points at the type of its function.
     #[rule(Types)]
     fn function_pointer_type(cx: &Context, pointer: op::ConstantFunctionPointerINTEL) -> Outcome {
