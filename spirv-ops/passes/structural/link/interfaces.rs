@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Module, Value,
     analysis::{Analyses, EntryPoint, Variable},
-    spec::{BuiltIn, Capability, DecorationKind, StorageClass},
+    spec::{BuiltIn, Capability, DecorationKind, ExecutionModel, StorageClass},
 };
 use alloc::vec::Vec;
 
@@ -23,15 +23,15 @@ pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassE
         it.belongs_in_interface(version)
             || origins.are_several() && shared_variables::has_slot(&facts, it)
     });
-    let counts = |value| {
-        facts
-            .variable(value)
-            .is_some_and(|it| counts_unused(&facts, &it))
-    };
     let mut narrowed = Vec::new();
     let mut merges = shared_variables::Merges::default();
     for entry in facts.entry_points().all() {
         let used = uses.of(entry.function);
+        let counts = |value| {
+            facts
+                .variable(value)
+                .is_some_and(|it| counts_unused(&facts, entry.model, &it))
+        };
         let stays = |variable: Value| used.binary_search(&variable).is_ok() || counts(variable);
         narrowed.extend(common::narrowed(entry, stays));
         if origins.are_several() {
@@ -47,14 +47,20 @@ pub(super) fn settle(linked: &mut Module, origins: &Origins) -> Result<(), PassE
 }
 
 /// Whether listing the variable means something by itself.
-fn counts_unused(facts: &Analyses, variable: &Variable) -> bool {
+fn counts_unused(facts: &Analyses, stage: ExecutionModel, variable: &Variable) -> bool {
     let find = |kind| facts.decorations().find(variable.result, kind);
     match variable.storage_class {
-        // The next stage may read it.
-        StorageClass::Output => true,
+        StorageClass::Output => {
+            // The next stage may have an input that must be matched.
+            let is_varying = stage != ExecutionModel::Fragment
+                && shared_variables::built_in(facts, variable).is_none();
+            is_varying
+                || variable.initializer.is_some()
+                || find(DecorationKind::XfbBuffer).is_some()
+        }
         // These have a fragment shader run once for each sample.
         StorageClass::Input => {
-            let built_in = find(DecorationKind::BuiltIn).and_then(|it| it.parameter());
+            let built_in = shared_variables::built_in(facts, variable);
             matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
                 || find(DecorationKind::Sample).is_some()
         }

@@ -56,22 +56,15 @@ impl Slot {
         if has(Kind::LinkageAttributes) || has(Kind::BankNV) {
             return None;
         }
-        if let Some(built_in) = decorations.find(variable.result, Kind::BuiltIn) {
-            return Some(Self::BuiltIn(class, built_in.parameter()?));
+        if let Some(built_in) = built_in(facts, variable) {
+            return Some(Self::BuiltIn(class, built_in));
         }
         Some(match class {
-            StorageClass::Input | StorageClass::Output => match literal(Kind::Location) {
-                Some(location) => {
-                    let [component, index] =
-                        [Kind::Component, Kind::Index].map(|it| literal(it).unwrap_or(0));
-                    Self::Location(class, [location, component, index])
-                }
-                None => {
-                    let block = facts.types().under_arrays(variable.data_type?).id();
-                    let first = decorations.find_on_member(block, 0, Kind::BuiltIn)?;
-                    Self::BuiltIn(class, first.parameter()?)
-                }
-            },
+            StorageClass::Input | StorageClass::Output => {
+                let [component, index] =
+                    [Kind::Component, Kind::Index].map(|it| literal(it).unwrap_or(0));
+                Self::Location(class, [literal(Kind::Location)?, component, index])
+            }
             StorageClass::PushConstant
             | StorageClass::IncomingRayPayloadKHR
             | StorageClass::IncomingCallableDataKHR
@@ -95,6 +88,19 @@ impl fmt::Display for Slot {
             Self::Class(class) => write!(f, "{class} variable"),
         }
     }
+}
+
+/// The built-in that a variable is, or the first of a block of them.
+pub(super) fn built_in(facts: &Analyses, variable: &Variable) -> Option<BuiltIn> {
+    let decorations = facts.decorations();
+    let of_block = || {
+        let block = facts.types().under_arrays(variable.data_type?).id();
+        decorations.find_on_member(block, 0, Kind::BuiltIn)
+    };
+    decorations
+        .find(variable.result, Kind::BuiltIn)
+        .or_else(of_block)?
+        .parameter()
 }
 
 pub(super) fn has_slot(facts: &Analyses, variable: &Variable) -> bool {
