@@ -42,6 +42,20 @@ impl<'m> EntryPoint<'m> {
         })
     }
 
+    /// Whether its stage runs in workgroups.
+    pub fn has_workgroups(&self) -> bool {
+        use ExecutionModel as Model;
+        matches!(
+            self.model,
+            Model::GLCompute
+                | Model::Kernel
+                | Model::TaskNV
+                | Model::MeshNV
+                | Model::TaskEXT
+                | Model::MeshEXT
+        )
+    }
+
     /// The variables that it lists.
     pub fn interface(&self) -> List<'m, Value> {
         self.interface.clone()

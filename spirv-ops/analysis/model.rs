@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Id, Module, OpRef, Type, Value, op,
-    spec::{AddressingModel, DecorationKind, MemoryModel},
+    spec::{AddressingModel, Capability, DecorationKind, MemoryModel},
 };
 use core::cell::OnceCell;
 
@@ -154,6 +154,20 @@ impl<'m> Analyses<'m> {
     #[inline]
     pub fn holds(&self, ty: Ty, any: Holds) -> bool {
         self.types().holds(ty.id()).intersects(any)
+    }
+
+    /// The 8- and 16-bit numbers that the module has no capability to compute with. It may only
+    /// load, store and convert them.
+    pub fn storage_only_numbers(&self) -> Holds {
+        let numbers = [
+            (Holds::INT8, Capability::Int8),
+            (Holds::INT16, Capability::Int16),
+            (Holds::HALF, Capability::Float16),
+        ];
+        let lacking = numbers
+            .into_iter()
+            .filter(|&(_, it)| !self.vce().enables(it));
+        lacking.map(|(number, _)| number).collect()
     }
 
     /// Whether it is a struct with `Block` or `BufferBlock`.

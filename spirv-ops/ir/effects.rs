@@ -34,12 +34,21 @@ impl OpRef<'_> {
     }
 
     fn has_access_bits(&self, memory: MemoryAccessBits, image: ImageOperandsBits) -> bool {
-        let may_have_masks = self.info().is_some_and(|info| {
-            let last = info.operands.last();
-            // Masks come last, and most ops leave them out.
-            last.is_some_and(|operand| matches!(operand.kind, OperandKind::Enum(_)))
-        });
-        may_have_masks && self.operands().any(|it| has_bits(it, memory, image))
+        let operands = self.info().map_or(&[][..], |info| info.operands);
+        // Masks come last, and most ops leave them out.
+        if !operands
+            .last()
+            .is_some_and(|it| matches!(it.kind, OperandKind::Enum(_)))
+        {
+            return false;
+        }
+        // Most that are there have none of the bits in any word, which is quicker to see.
+        let ids = operands
+            .iter()
+            .take_while(|it| matches!(it.kind, OperandKind::Id(_)));
+        let mut rest = self.operand_words().iter().skip(ids.count());
+        rest.any(|word| word & (memory.get() | image.get()) != 0)
+            && self.operands().any(|it| has_bits(it, memory, image))
     }
 
     /// Whether it is an op of one of the extended sets that only carry debug information.

@@ -11,6 +11,8 @@ use hashbrown::HashSet;
 
 /// From one op in this many on, a pass over the module is cheaper than the indexes.
 const BULK_RATIO: usize = 32;
+/// Up to this many ops are likely one step of many, which will want the indexes anyway.
+const FEW_OPS: usize = 32;
 
 impl Module {
     /// Erases an op with its names and decorations. A label takes its block along, and a function
@@ -33,11 +35,17 @@ impl Module {
         for what in all {
             self.op(what)?.extend_with_unit(&mut ops)?;
         }
-        if ops.len() * BULK_RATIO > self.op_capacity() && !self.has_opaque {
+        let is_worth_a_pass =
+            self.is_bulk(&ops) || ops.len() > FEW_OPS && self.spares_index_of_uses();
+        if is_worth_a_pass && !self.has_opaque {
             self.erase_many(&ops)
         } else {
             self.erase_few(&ops)
         }
+    }
+
+    fn is_bulk(&self, ops: &[u32]) -> bool {
+        ops.len() * BULK_RATIO > self.op_capacity()
     }
 
     fn erase_few(&mut self, ops: &[u32]) -> Result<()> {
@@ -97,7 +105,9 @@ impl Module {
                 return Err(self.op(id)?.error(still_used(id, user)));
             }
         }
-        self.forget_indexes();
+        if self.is_bulk(ops) {
+            self.forget_indexes();
+        }
         self.relist(listings, None);
         self.remove_all(ops);
         self.drop_annotations_of(|id| is_gone[id]);

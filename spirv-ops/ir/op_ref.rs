@@ -7,8 +7,10 @@ use crate::{
     spec::{
         Import, OpInfo, Opcode, OperandKind, Role, Section, Trait,
         walk::{self, Context, Walker},
+        words::string_bytes,
     },
 };
+use alloc::borrow::Cow;
 use core::fmt;
 
 /// A handle to an op. It outlives edits, and once its op is erased it is an error, never another
@@ -233,6 +235,11 @@ impl<'m> Operand<'m> {
     /// Its words.
     pub fn words(&self) -> &'m [u32] {
         self.words
+    }
+
+    /// The bytes of the string, if it is one. They need not be UTF-8.
+    pub fn bytes(&self) -> Option<Cow<'m, [u8]>> {
+        (self.kind == OperandKind::String).then(|| string_bytes(self.words))
     }
 
     /// The id, if it is one.

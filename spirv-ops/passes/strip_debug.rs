@@ -57,10 +57,9 @@ impl Module {
 fn is_debug(op: OpRef) -> bool {
     let imported = op.cast::<op::ExtInstImport>();
     let imported = imported.and_then(|import| SetInfo::imported_as(&import.name()));
-    let set = imported.or_else(|| op.extended_info()?.set());
-    // The set that describes graphs shares nothing else with those that describe functions.
-    let describes_graphs = |set: &SetInfo| set.name() == "NonSemantic.Graph.DebugInfo";
-    op.is(Trait::Debug)
+    let is_debug_set = |set: &SetInfo| set.debug || set.ops().iter().all(|it| it.is(Trait::Debug));
+    let info = op.extended_info().or(op.info());
+    info.is_some_and(|it| it.is(Trait::Debug))
         || op.is_debug_info()
-        || set.is_some_and(|it| it.debug || describes_graphs(it))
+        || imported.is_some_and(is_debug_set)
 }

@@ -249,7 +249,7 @@ impl<'c, 'm> EntryPointReader<'c, 'm> {
             .sum();
         self.cx
             .charge_words(mode_words + use_words + uses.samplings.len() * WORDS_PER_USE)?;
-        let has_workgroups = Stages::has_workgroups(entry.model);
+        let has_workgroups = entry.has_workgroups();
         let workgroup_size = match &self.built_in_size {
             Some(size) if has_workgroups => {
                 self.cx

@@ -106,12 +106,6 @@ stages! {
 }
 
 impl Stages {
-    /// Whether the invocations of an execution model come in workgroups.
-    pub(super) fn has_workgroups(model: ExecutionModel) -> bool {
-        model == ExecutionModel::Kernel
-            || matches!(Self::of(model), Self::COMPUTE | Self::TASK | Self::MESH)
-    }
-
     /// Vulkan's bits.
     pub const fn as_raw(self) -> u32 {
         self.bits()

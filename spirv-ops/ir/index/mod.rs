@@ -13,6 +13,8 @@ use once_cell::race::OnceBox;
 #[derive(Clone, Default)]
 pub(super) struct Indexes {
     uses: Lazy<uses::Uses>,
+    /// Whether an edit has walked the module in place of building `uses`.
+    was_walked: bool,
     annotations: Lazy<annotations::Annotations>,
     parents: Lazy<parents::ParentIndex>,
     sections: Lazy<sections::Sections>,
@@ -152,6 +154,13 @@ impl Module {
             |all| &mut all.parents,
             |parents, module| parents.unlink(module.op_at(op)),
         );
+    }
+
+    /// Whether an edit should find uses in a pass of its own. One pass is cheaper than building the
+    /// index, and two are not.
+    pub(super) fn spares_index_of_uses(&mut self) -> bool {
+        self.indexes.uses.get_mut().is_none()
+            && !core::mem::replace(&mut self.indexes.was_walked, true)
     }
 
     /// Drops every index, before so many edits that building them anew is cheaper than keeping

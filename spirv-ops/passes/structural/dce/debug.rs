@@ -9,6 +9,9 @@ use crate::{OpRef, spec::Opcode};
 
 /// Marks debug information, once all code is marked.
 pub(super) fn mark(marks: &mut Marks) {
+    if !marks.graph.has_debug_info {
+        return;
+    }
     mark_in_blocks(marks);
     mark_markers(marks, false);
     mark_outside_functions(marks);

@@ -35,6 +35,7 @@ impl<'m> Graph<'m> {
             calls: Lists::new(ops.len()),
             effectful: Vec::new(),
             is_hidden: IdTable::new(module),
+            has_debug_info: false,
             ops,
         };
         graph.find_definitions();
@@ -61,6 +62,7 @@ impl<'m> Graph<'m> {
     fn find_definitions(&mut self) {
         let mut block = None;
         for (node, op) in (0..).map(Node).zip(&self.ops) {
+            self.has_debug_info |= op.is(Trait::Location) || op.is_debug_info();
             if let Some(id) = op.result() {
                 self.definitions[id] = Some(node);
                 block = (op.opcode() == Opcode::Label).then_some(id).or(block);

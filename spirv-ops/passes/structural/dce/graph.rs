@@ -76,6 +76,8 @@ pub(super) struct Graph<'m> {
     pub effectful: Vec<Node>,
     /// The variables whose contents nothing outside the module sees.
     pub is_hidden: IdTable<bool>,
+    /// Whether the module has lines, or ops of a debug-information set.
+    pub has_debug_info: bool,
 }
 
 impl<'m> Graph<'m> {

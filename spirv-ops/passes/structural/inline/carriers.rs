@@ -5,7 +5,7 @@ use crate::{
     Error, Id, Module, Op, Type,
     analysis::{Analyses, Class, Holds, Ty},
     ir::{IdTable, NewOp, Place},
-    spec::{Capability, Decoration, Opcode, StorageClass},
+    spec::{Decoration, Opcode, StorageClass},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -40,18 +40,10 @@ impl From<Error> for Halt {
     }
 }
 
-/// The numbers that can only be loaded, stored and converted, unless the module has the capability.
-const NARROW: [(Holds, Capability); 3] = [
-    (Holds::INT8, Capability::Int8),
-    (Holds::INT16, Capability::Int16),
-    (Holds::HALF, Capability::Float16),
-];
-
 /// The carrier of each type.
 pub(super) fn by_type(module: &Module) -> IdTable<Carrier> {
     let facts = Analyses::new(module);
-    let storage_only = NARROW.iter().filter(|it| !facts.vce().enables(it.1));
-    let storage_only: Holds = storage_only.map(|it| it.0).collect();
+    let storage_only = facts.storage_only_numbers();
     let mut carriers = IdTable::<Carrier>::new(module);
     for ty in facts.types().iter() {
         let holds = |any| facts.holds(ty, any);

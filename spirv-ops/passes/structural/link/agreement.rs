@@ -1,6 +1,6 @@
 //! What modules must agree in to be linked.
 
-use super::{super::error::PassError, options::LinkOptions, symbols::string_bytes, workgroup_size};
+use super::{super::error::PassError, options::LinkOptions, workgroup_size};
 use crate::{Module, op, spec::Version};
 use alloc::{format, string::String};
 use hashbrown::HashMap;
@@ -56,8 +56,7 @@ fn check_entry_points(modules: &[&Module]) -> Result<(), PassError> {
         for entry in module.entry_points() {
             let model = entry.execution_model();
             let name = entry.name();
-            // Its name follows its model and its function.
-            let bytes = string_bytes(&entry.words()[3..]);
+            let bytes = entry.operands().find_map(|it| it.bytes());
             if let Some(other) = owners.insert((model, bytes), number) {
                 return Err(refusal(format!(
                     "modules {other} and {number} both have the {model} entry point {name:?}"

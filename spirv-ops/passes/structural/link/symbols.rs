@@ -23,14 +23,7 @@ struct Symbol {
     module: usize,
 }
 
-/// The bytes of the string that the words start with. Names are compared so, since they need not be
-/// UTF-8.
-pub(super) fn string_bytes(words: &[u32]) -> Vec<u8> {
-    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-    bytes.take_while(|&byte| byte != 0).collect()
-}
-
-/// By name, in the order of the modules.
+/// By the bytes of their names, which need not be UTF-8, and in the order of the modules.
 #[derive(Default)]
 pub(super) struct Symbols(BTreeMap<Vec<u8>, Vec<Symbol>>);
 
@@ -40,17 +33,17 @@ impl Symbols {
         for id in variables.chain(module.functions().map(|it| it.id().id())) {
             if let Some(applied) =
                 Decorations::new(module).find(id, DecorationKind::LinkageAttributes)
-                && let [name @ .., linkage] = applied.parameters
+                && let Some(name) = applied.op.operands().find_map(|it| it.bytes())
+                && let Some(linkage) = common::linkage(module, id)
                 && let Some(id) = copier.get(id)
             {
-                let linkage = LinkageType::new(*linkage);
                 let module = index + 1;
                 let symbol = Symbol {
                     id,
                     linkage,
                     module,
                 };
-                self.0.entry(string_bytes(name)).or_default().push(symbol);
+                self.0.entry(name.into()).or_default().push(symbol);
             }
         }
     }

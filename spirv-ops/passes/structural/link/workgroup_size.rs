@@ -6,7 +6,7 @@ use crate::{
     Function, Id, Module, Value,
     analysis::{Analyses, Integer, Mode},
     match_op, op,
-    spec::{BuiltIn, DecorationKind, ExecutionMode, ExecutionModeKind, ExecutionModel, Trait},
+    spec::{BuiltIn, DecorationKind, ExecutionMode, ExecutionModeKind, Trait},
 };
 use alloc::{
     format,
@@ -132,22 +132,10 @@ fn other_size(facts: &Analyses, size: &[Extent]) -> Option<Vec<Extent>> {
     if let Some(own) = overriding(facts) {
         return Some(own).filter(|own| own != size);
     }
-    let has_workgroups = |model| {
-        use ExecutionModel as Model;
-        matches!(
-            model,
-            Model::GLCompute
-                | Model::Kernel
-                | Model::TaskNV
-                | Model::MeshNV
-                | Model::TaskEXT
-                | Model::MeshEXT
-        )
-    };
     let entries = facts.entry_points().all().iter();
     let mut seen = HashSet::new();
     entries
-        .filter(|entry| has_workgroups(entry.model))
+        .filter(|entry| entry.has_workgroups())
         .map(|entry| size_mode(facts, entry.function))
         .filter(|mode| seen.insert(mode.map(|mode| &mode.op.words()[2..])))
         .map(|mode| mode.map_or_else(Vec::new, |mode| declared(facts, &mode.value)))

@@ -6,7 +6,7 @@ use crate::{
     Module, Type,
     analysis::{Analyses, Class, FloatControls, Holds, Mutability, Variable},
     ir::IdTable,
-    spec::{Capability, Version},
+    spec::Version,
 };
 
 /// The most parts that a value may have, at all depths, for a pass to handle each of them.
@@ -50,7 +50,11 @@ impl Context {
             mutability,
             types: type_facts(&facts),
             handles,
-            not_constant: handles | storage_only(&facts) | Holds::PHYSICAL_POINTER,
+            not_constant: handles
+                | facts.storage_only_numbers()
+                | Holds::FLOAT8
+                | Holds::BFLOAT16
+                | Holds::PHYSICAL_POINTER,
         }
     }
 
@@ -85,17 +89,4 @@ fn type_facts(facts: &Analyses) -> IdTable<TypeFacts> {
         types[ty.id()] = TypeFacts { holds, parts };
     }
     types
-}
-
-/// The numbers that the module has no capability to compute with.
-fn storage_only(facts: &Analyses) -> Holds {
-    let mut narrow = Holds::FLOAT8 | Holds::BFLOAT16;
-    for (number, capability) in [
-        (Holds::INT8, Capability::Int8),
-        (Holds::INT16, Capability::Int16),
-        (Holds::HALF, Capability::Float16),
-    ] {
-        narrow.set(number, !facts.vce().enables(capability));
-    }
-    narrow
 }
