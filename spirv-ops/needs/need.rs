@@ -2,7 +2,10 @@
 
 use super::Enable;
 use crate::{Op, ir::Location};
-use alloc::{string::String, vec::Vec};
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
 use core::fmt;
 use hashbrown::HashSet;
 
@@ -36,14 +39,24 @@ pub struct Need {
 
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.any_of.split_first() {
-            Some((first, others)) => {
-                first.fmt(f)?;
-                others.iter().try_for_each(|it| write!(f, " or {it}"))
-            }
-            None if self.is_known => f.write_str("what Vulkan does not have"),
-            None => f.write_str("what is not known"),
+        if self.any_of.is_empty() {
+            return f.write_str(match self.is_known {
+                true => "what Vulkan does not have",
+                false => "what is not known",
+            });
         }
+        for (place, enable) in self.any_of.iter().enumerate() {
+            let has_name = |it: &Enable| it.to_string() == enable.to_string();
+            f.write_str(if place == 0 { "" } else { " or " })?;
+            match enable {
+                // Its struct tells it from an earlier one.
+                Enable::Feature(it) if self.any_of[..place].iter().any(has_name) => {
+                    write!(f, "{it:?}")
+                }
+                _ => enable.fmt(f),
+            }?;
+        }
+        Ok(())
     }
 }
 

@@ -2,13 +2,14 @@
 
 use super::error::{Cause, Error};
 use crate::{
-    Id, Module, Type,
+    Id, Module, Type, Value,
     analysis::{
         Analyses, Applied, Constants, DeclaredLayouts, Decorations, Ty, interface::Locations,
     },
 };
-use alloc::{borrow::Cow, string::String};
-use core::cell::{Cell, OnceCell};
+use alloc::{borrow::Cow, string::String, vec::Vec};
+use core::cell::{Cell, OnceCell, RefCell};
+use hashbrown::HashMap;
 
 /// How many items the answer for any module may have. Each word of the module allows one more, so
 /// that time and memory stay linear.
@@ -30,6 +31,8 @@ pub(super) struct Context<'a> {
     pub layouts: DeclaredLayouts<'a>,
     pub locations: Locations<'a>,
     pub facts: Analyses<'a>,
+    /// The spec ids that each size of a workgroup is computed from.
+    pub spec_ids: RefCell<HashMap<Value, Vec<u32>>>,
     items: Cell<usize>,
     limit: OnceCell<usize>,
 }
@@ -44,6 +47,7 @@ impl<'a> Context<'a> {
             layouts: DeclaredLayouts::of_placed(&facts, constants),
             locations: Locations::new(module, Some(constants)),
             facts,
+            spec_ids: RefCell::default(),
             items: Cell::new(0),
             limit: OnceCell::new(),
         }

@@ -70,6 +70,10 @@ impl WorkgroupSize {
 }
 
 fn spec_ids_behind(cx: &Context, value: Value) -> Outcome<Vec<u32>> {
+    if let Some(known) = cx.spec_ids.borrow().get(&value) {
+        cx.charge_words(known.len())?;
+        return Ok(known.clone());
+    }
     let mut spec_ids = Vec::new();
     let mut seen = HashSet::new();
     let mut pending = vec![value.id()];
@@ -87,6 +91,7 @@ fn spec_ids_behind(cx: &Context, value: Value) -> Outcome<Vec<u32>> {
     }
     spec_ids.sort_unstable();
     spec_ids.dedup();
+    cx.spec_ids.borrow_mut().insert(value, spec_ids.clone());
     Ok(spec_ids)
 }
 

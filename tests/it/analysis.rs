@@ -74,8 +74,10 @@ fn function(module: &Module, name: &str) -> Function {
 
 /// What `%main` does with each variable, such as `a:rw b:`.
 fn accesses(module: &Module) -> String {
-    let used = Analyses::new(module).variable_accesses(function(module, "main"));
-    let described = used.into_iter().map(|(variable, access)| {
+    let used = Analyses::new(module)
+        .uses(function(module, "main"))
+        .unwrap();
+    let described = used.variables().map(|(variable, access)| {
         let letters = [
             (access.read, 'r'),
             (access.write, 'w'),
@@ -188,7 +190,11 @@ fn an_initializer_leads_to_what_it_names() {
         %member = OpAccessChain %p_uint %held %zero
         OpStore %member %one";
     let module = shader("", globals, "", body);
-    assert_eq!(accesses(&module), "b:w holder:r");
+    assert_eq!(accesses(&module), "b:w");
+    let holder = Analyses::new(&module)
+        .pointer(value(&module, "holder"))
+        .access();
+    assert!(holder.read && !holder.write);
     let uses = Analyses::new(&module).global_uses(|_| true);
     let mut expected = ["b", "holder"].map(|name| value(&module, name));
     expected.sort();

@@ -94,7 +94,8 @@ pub(super) enum Item {
 
 pub(super) type ItemsByEntry = Result<HashMap<Function, Rc<[Item]>>, TooManyUses>;
 
-/// The parts that the module uses, each with the function or the global that names it.
+/// The parts that the module uses, each with the function or the global that names it. So two
+/// callers which pass different variables to one function are told apart.
 pub(super) struct PartUses {
     places: Places,
     items: Vec<(Id, Item)>,
@@ -153,9 +154,15 @@ impl PartUses {
                 items.extend(fetches.map(|(owner, it)| (owner, Item::Fetch(it))));
             }
         }
-        let by_entry = facts.gather_by_entry(items, limit);
+        items.sort();
+        items.dedup();
+        let roots = facts.entry_points().functions();
+        let by_entry = facts.calls().gather_up_to(limit, &roots, |owner, found| {
+            let later = items[items.partition_point(|it| it.0 < owner)..].iter();
+            found.extend(later.take_while(|it| it.0 == owner).map(|it| it.1));
+        });
         let defined = |it: &Function| facts.module.function(*it).is_some();
-        let mut roots = facts.entry_points().functions().into_iter().filter(defined);
+        let mut roots = roots.into_iter().filter(defined);
         if roots.any(|it| !by_entry.contains_key(&it)) {
             return Err(TooManyUses { limit });
         }

@@ -68,6 +68,7 @@ impl Drop for Judge {
     }
 }
 
+/// A second pipeline names no entry point, so the layers stop the call before the driver sees it.
 unsafe fn try_pipeline(device: &ash::Device, module: vk::ShaderModule, entry: &EntryPoint) {
     let name = CString::new(&*entry.name).unwrap();
     let stage = vk::PipelineShaderStageCreateInfo::default()
@@ -75,7 +76,8 @@ unsafe fn try_pipeline(device: &ash::Device, module: vk::ShaderModule, entry: &E
         .module(module)
         .name(&name);
     let subpasses = [vk::SubpassDescription::default()];
-    let (stages, input) = ([stage], Default::default());
+    let stages = [[stage], [stage.name(c"no such entry point")]];
+    let input = Default::default();
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default();
     let patches = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(3);
     let viewport = vk::PipelineViewportStateCreateInfo::default()
@@ -93,13 +95,14 @@ unsafe fn try_pipeline(device: &ash::Device, module: vk::ShaderModule, entry: &E
         let pass = vk::RenderPassCreateInfo::default().subpasses(&subpasses);
         let pass = device.create_render_pass(&pass, None).unwrap();
         let made = if entry.stage == Stages::COMPUTE {
-            let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage)
-                .layout(layout);
-            device.create_compute_pipelines(Default::default(), &[info], None)
+            let info = vk::ComputePipelineCreateInfo::default().layout(layout);
+            device.create_compute_pipelines(
+                Default::default(),
+                &stages.map(|[it]| info.stage(it)),
+                None,
+            )
         } else {
             let info = vk::GraphicsPipelineCreateInfo::default()
-                .stages(&stages)
                 .vertex_input_state(&input)
                 .input_assembly_state(&assembly)
                 .tessellation_state(&patches)
@@ -109,11 +112,13 @@ unsafe fn try_pipeline(device: &ash::Device, module: vk::ShaderModule, entry: &E
                 .multisample_state(&samples)
                 .layout(layout)
                 .render_pass(pass);
-            device.create_graphics_pipelines(Default::default(), &[info], None)
+            device.create_graphics_pipelines(
+                Default::default(),
+                &stages.each_ref().map(|it| info.stages(it)),
+                None,
+            )
         };
-        made.into_iter()
-            .flatten()
-            .for_each(|it| device.destroy_pipeline(it, None));
+        assert!(made.is_err());
         device.destroy_render_pass(pass, None);
         device.destroy_pipeline_layout(layout, None);
     }

@@ -23,6 +23,10 @@ fn declarations_need_what_the_registry_says() {
             "OpCapability ArbitraryPrecisionIntegersINTEL",
             "what Vulkan does not have",
         ),
+        (
+            "OpCapability PhysicalStorageBufferAddresses",
+            "bufferDeviceAddress or VkPhysicalDeviceBufferDeviceAddressFeaturesEXT::bufferDeviceAddress",
+        ),
         ("OpCapability !9999", "what is not known"),
         ("OpExtension \"SPV_ACME_next_year\"", "what is not known"),
     ] {
