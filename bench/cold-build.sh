@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Times debug builds of crates that depend on spirv-ops or on rspirv: from nothing, and once the other
-# projects' packages are built. Prints CPU seconds, which a busy machine skews less than wall time.
-# Needs hyperfine. RUNS and CRATES (of core, default and all) choose how much is measured.
+# Times debug builds of crates that depend on spirv-ops, rspirv or rspirv2: from nothing, and once the
+# other projects' packages are built. Prints CPU seconds, which a busy machine skews less than wall
+# time, and their ratio to rspirv's.
+# Needs hyperfine. RUNS and CRATES (of rspirv2, core, default and all) choose how much is measured.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -16,9 +17,10 @@ user() {
     (cd "$1" && cargo add --quiet "${@:2}" && cargo fetch --quiet)
 }
 user rspirv rspirv@0.13
+user rspirv2 rspirv2@0.1.1
 user core --path "$root" --no-default-features
 user default --path "$root"
-user all --path "$root" --features asm,mlir,reflect,transform
+user all --path "$root" --features asm,mlir,serde,spirv,transform
 
 # The mean CPU time of building a crate after `cargo clean` with the further arguments.
 seconds() (
@@ -29,9 +31,12 @@ seconds() (
 )
 
 printf '%-8s %16s %22s\n' crate cold 'dependencies built'
-for crate in rspirv ${CRATES:-core default all}; do
-    own=(-p spirv-ops -p spirv-ops-codegen)
-    [ "$crate" != rspirv ] || own=(-p rspirv)
+for crate in rspirv ${CRATES:-rspirv2 core default all}; do
+    case $crate in
+        rspirv) own=(-p rspirv) ;;
+        rspirv2) own=(-p rspirv2 -p rspirv2-types) ;;
+        *) own=(-p spirv-ops -p spirv-ops-codegen) ;;
+    esac
     cold=$(seconds "$crate")
     warm=$(seconds "$crate" "${own[@]}")
     awk -v crate="$crate" -v cold="$cold" -v warm="$warm" \

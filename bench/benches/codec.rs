@@ -1,9 +1,9 @@
-//! Deserializing and serializing beside the peers, on one thread. Each pair is timed on the modules
-//! that both read.
+//! Deserializing, disassembling and serializing beside the peers, on one thread. Each pair is timed
+//! on the modules that both read.
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use rspirv::binary::Assemble;
-use spirv_ops_bench::{OURS, inputs, peers, readable};
+use spirv_ops_bench::{DISASSEMBLERS, OURS, PEERS, RSPIRV, Reader, inputs, readable};
 use std::{fs, hint::black_box, path::Path, time::Duration};
 
 const OUTPUT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/criterion");
@@ -31,6 +31,22 @@ impl Bench {
         group.bench_function(peer, |timer| timer.iter(&theirs));
         group.finish();
         self.groups.push((name, peer, modules.len(), bytes));
+    }
+
+    fn compare_readers(
+        &mut self,
+        task: String,
+        all: &[Vec<u8>],
+        ours: Reader,
+        (peer, theirs): (&'static str, Reader),
+    ) {
+        let mut modules = readable(all, theirs);
+        modules.retain(|it| ours(it).is_some());
+        if !modules.is_empty() {
+            let ours = each(&modules, |it| ours(it).unwrap());
+            let theirs = each(&modules, |it| theirs(it));
+            self.compare(format!("{task}-{peer}"), &modules, ours, (peer, theirs));
+        }
     }
 }
 
@@ -67,20 +83,13 @@ fn main() {
         groups: Vec::new(),
     };
     for (input, all) in inputs() {
-        for (peer, reader) in peers() {
-            let modules = readable(&all, reader);
-            if !modules.is_empty() {
-                let ours = each(&modules, |it| OURS(it).unwrap());
-                let theirs = each(&modules, |it| reader(it));
-                bench.compare(
-                    format!("deserialize-{input}-{peer}"),
-                    &modules,
-                    ours,
-                    (peer, theirs),
-                );
-            }
+        for &(peer, theirs) in PEERS {
+            bench.compare_readers(format!("deserialize-{input}"), &all, OURS, (peer, theirs));
         }
-        let modules = readable(&all, peers()[0].1);
+        for (peer, ours, theirs) in DISASSEMBLERS {
+            bench.compare_readers(format!("disassemble-{input}"), &all, ours, (peer, theirs));
+        }
+        let modules = readable(&all, RSPIRV);
         let theirs: Vec<_> = modules
             .iter()
             .map(|it| rspirv::dr::load_bytes(it).unwrap())

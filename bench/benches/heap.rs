@@ -1,14 +1,14 @@
 //! The most heap that reading takes, as a multiple of the input. It is apart because counting slows
 //! allocation.
 
-use spirv_ops_bench::{OURS, inputs, peers, readable};
+use spirv_ops_bench::{OURS, PEERS, inputs, readable};
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     for (input, all) in inputs() {
-        for (name, reader) in [("spirv-ops", OURS)].into_iter().chain(peers()) {
+        for &(name, reader) in [("spirv-ops", OURS)].iter().chain(PEERS) {
             let modules = readable(&all, reader);
             let peak = |bytes: &&[u8]| {
                 HEAP.reset_peak_usage();

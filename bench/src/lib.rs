@@ -2,7 +2,10 @@
 
 pub mod shapes;
 
-use std::{any::Any, env, fs, hint::black_box, path::Path, rc::Rc};
+use rspirv::binary::Disassemble;
+use rspirv2::dis::DisOptions;
+use spirv_ops::asm;
+use std::{any::Any, env, fs, hint::black_box, path::Path};
 
 /// The corpus binaries and libclc's module. `SPIRV_CORPUS` and `LIBCLC` say where they are.
 pub fn inputs() -> [(&'static str, Vec<Vec<u8>>); 2] {
@@ -27,26 +30,63 @@ pub fn inputs() -> [(&'static str, Vec<Vec<u8>>); 2] {
     ]
 }
 
-/// A way to read a binary into memory; `None` if it refuses the module.
+/// A way to read a binary into memory, as a module or as text; `None` if it refuses the module.
 pub type Reader = fn(&[u8]) -> Option<Box<dyn Any>>;
 
+type Rspirv2Module = rspirv2::module::Module<rspirv2::core::inst_set::CoreInstSet>;
+
 pub const OURS: Reader = |bytes| boxed(spirv_ops::deserialize(bytes));
+pub const RSPIRV: Reader = |bytes| boxed(rspirv::dr::load_bytes(bytes));
 
 /// What spirv-ops is compared with.
-pub fn peers() -> [(&'static str, Reader); 4] {
-    [
-        ("rspirv", |bytes| boxed(rspirv::dr::load_bytes(bytes))),
-        ("spirt", |bytes| {
-            boxed(spirt::Module::lower_from_spv_bytes(
-                Rc::default(),
-                bytes.to_vec(),
-            ))
-        }),
-        ("naga", |bytes| {
-            boxed(naga::front::spv::parse_u8_slice(bytes, &Default::default()))
-        }),
-        ("copy", |bytes| Some(Box::new(black_box(bytes.to_vec())))),
-    ]
+pub const PEERS: &[(&str, Reader)] = &[
+    ("rspirv", RSPIRV),
+    ("rspirv2", |bytes| boxed(Rspirv2Module::from_bytes(bytes))),
+    #[cfg(feature = "spirt")]
+    ("spirt", |bytes| {
+        boxed(spirt::Module::lower_from_spv_bytes(
+            Default::default(),
+            bytes.to_vec(),
+        ))
+    }),
+    #[cfg(feature = "naga")]
+    ("naga", |bytes| {
+        boxed(naga::front::spv::parse_u8_slice(bytes, &Default::default()))
+    }),
+    ("copy", |bytes| Some(Box::new(black_box(bytes.to_vec())))),
+];
+
+/// Each peer's name, our disassembler with the options nearest to its text, and its own.
+pub const DISASSEMBLERS: [(&str, Reader, Reader); 2] = [
+    ("rspirv", our_raw_text, rspirv_text),
+    ("rspirv2", our_text, rspirv2_text),
+];
+
+fn our_text(bytes: &[u8]) -> Option<Box<dyn Any>> {
+    boxed(asm::disassemble(bytes))
+}
+
+fn our_raw_text(bytes: &[u8]) -> Option<Box<dyn Any>> {
+    let options = asm::DisassembleOptions {
+        raw_ids: true,
+        indent: false,
+        ..Default::default()
+    };
+    boxed(asm::disassemble_with(bytes, &options))
+}
+
+fn rspirv_text(bytes: &[u8]) -> Option<Box<dyn Any>> {
+    boxed(rspirv::dr::load_bytes(bytes).map(|module| module.disassemble()))
+}
+
+/// Disassembling decodes each instruction, so the check on reading would be a needless pass.
+fn rspirv2_text(bytes: &[u8]) -> Option<Box<dyn Any>> {
+    let options = DisOptions {
+        color: false,
+        ..DisOptions::like_spirv_tools()
+    };
+    let module = Rspirv2Module::from_bytes_unchecked(bytes).ok()?;
+    Some(Box::new(module.dis(options).to_string()))
 }
 
 fn boxed<T: Any, E>(outcome: Result<T, E>) -> Option<Box<dyn Any>> {

@@ -4,10 +4,11 @@
 
 use spirv_ops::{Module, passes::PassError};
 
-const PASSES: [fn(&mut Module) -> Result<(), PassError>; 3] = [
+const PASSES: [fn(&mut Module) -> Result<(), PassError>; 4] = [
     |module| module.specialize(&Default::default()),
     |module| module.inline_calls(&Default::default()),
     |module| module.remove_dead_code(&Default::default()),
+    |module| module.optimize(&Default::default()),
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

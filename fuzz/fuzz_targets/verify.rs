@@ -19,6 +19,7 @@ fn options(choice: u32) -> Options {
     options.scalar_block_layout = is_set(3);
     options.relax_struct_store = is_set(4);
     options.before_hlsl_legalization = is_set(5);
+    options.allow_unknown = is_set(6);
     options
 }
 
