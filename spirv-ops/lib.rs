@@ -15,7 +15,7 @@
 //! | Read and write text | `asm` and `mlir`, each behind the cargo feature of its name |
 //! | Ask what the grammar says | [`spec`] |
 //!
-//! It is not a general optimiser or a shader translator: use `spirv-opt` and naga for those.
+//! It has no loop optimizations and translates no shading language: use `spirv-opt` and naga.
 //!
 //! ```
 //! use spirv_ops::{op, spec::Decoration};
@@ -68,12 +68,15 @@ pub use ir::{Module, Op, OpRef, view::op};
 pub use limits::{Limit, Limits};
 pub use spec::id::{Block, Function, Id, Type, Value};
 
-/// Runs the code in the README and the guide.
+/// Runs the code in the README and the guides.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/library.md")]
-#[doc = include_str!("../docs/architecture.md")]
-#[cfg_attr(feature = "transform", doc = include_str!("../docs/transforms.md"))]
-#[cfg_attr(feature = "reflect", doc = include_str!("../docs/reflection.md"))]
+#[doc = include_str!("../docs/import.md")]
+#[cfg_attr(feature = "analysis", doc = include_str!("../docs/architecture.md"))]
+#[cfg_attr(feature = "builder", doc = include_str!("../docs/edit.md"))]
+#[cfg_attr(feature = "builder", doc = include_str!("../docs/build.md"))]
+#[cfg_attr(feature = "verify", doc = include_str!("../docs/validate.md"))]
+#[cfg_attr(feature = "transform", doc = include_str!("../docs/optimize.md"))]
+#[cfg_attr(feature = "reflect", doc = include_str!("../docs/reflect.md"))]
 #[cfg_attr(feature = "reflect", doc = include_str!("../docs/needs.md"))]
 struct Manual;

@@ -26,7 +26,7 @@ pub(super) struct Family {
     pub bindings: &'static [Binding],
 }
 
-/// One part of a custom form. `docs/mlir.md` describes each.
+/// One part of a custom form. `docs/definitions.md` describes each.
 pub(super) enum Piece {
     Text(&'static str),
     Optional(&'static [Piece]),

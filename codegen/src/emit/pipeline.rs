@@ -1,7 +1,7 @@
 //! The verifier's tables of built-ins, decorations, execution modes and stages.
 //!
 //! Each table is a function from an op or an enumerant to its row, whose fields are named after
-//! the keys. docs/pipeline-tables.md describes them.
+//! the keys. docs/definitions.md describes them.
 
 use super::{Keys, Options, rust::number};
 use crate::{

@@ -1,4 +1,4 @@
-//! The rows of grammar/ops/pipeline, whose keys docs/pipeline-tables.md describes.
+//! The rows of grammar/ops/pipeline, whose keys docs/definitions.md describes.
 
 use self::Limit::{Any, Only};
 use crate::spec::{

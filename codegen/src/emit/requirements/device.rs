@@ -1,5 +1,5 @@
-//! What ops and enumerants ask of a Vulkan device beside their capabilities. docs/needs.md has the
-//! keys.
+//! What ops and enumerants ask of a Vulkan device beside their capabilities. docs/definitions.md
+//! has the keys.
 
 use super::{
     Arms,

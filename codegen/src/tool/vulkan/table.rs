@@ -12,7 +12,7 @@ use std::{
     path::Path,
 };
 
-const NOTICE: &str = "# What vk.xml says. `cargo codegen update --vulkan` rewrites this file, and docs/needs.md has the keys.\n";
+const NOTICE: &str = "# What vk.xml says. `cargo codegen update --vulkan` rewrites this file, and docs/definitions.md has the keys.\n";
 const SECTIONS: [&str; 3] = ["enabled_by", "structs", "dependencies"];
 const LINE_WIDTH: usize = 100;
 
