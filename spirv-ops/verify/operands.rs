@@ -93,7 +93,7 @@ impl Use<'_> {
             };
             operands.are_known &= !definition.is_obscure;
             if definition.defines == Defines::Value {
-                operands.classes = operands.classes | cx.types().at(definition.ty).class();
+                operands.classes |= cx.types().at(definition.ty).class();
             }
             let fits = fits(definition.defines, role) || self.is_exempt(op, at, role, definition);
             let broken = if fits {

@@ -3,7 +3,7 @@
 //! Follows SPV_EXT_descriptor_heap; Vulkan, "Standalone SPIR-V Validation".
 
 use super::marks::{fits_in_heap, marks};
-use crate::verify::prelude::*;
+use crate::{analysis::Heap, verify::prelude::*};
 
 const SAMPLER: &str = "VUID-StandaloneSpirv-Result-11336";
 const IMAGE: &str = "VUID-StandaloneSpirv-Result-11337";
@@ -80,7 +80,7 @@ rules!(
             return Err(finding.vuid(marks(cx, result.id()).layout.map(|_| POINTER_LAYOUT)));
         }
         let buffer = pointer.buffer();
-        let is_from_heap = heap_of(cx, buffer) == Some(BuiltIn::ResourceHeapEXT);
+        let is_from_heap = heap_of(cx, buffer) == Some(Heap::Resource);
         ensure!(
             is_from_heap,
             "{buffer} does not point into the ResourceHeapEXT"
@@ -97,15 +97,15 @@ rules!(
     fn descriptor_is_from_its_heap(cx: &Context, load: op::Load) -> Outcome {
         let loaded = cx.ty(load.result_type());
         let (heap, vuid) = match loaded.class() {
-            Class::SAMPLER => (BuiltIn::SamplerHeapEXT, SAMPLER),
-            Class::IMAGE => (BuiltIn::ResourceHeapEXT, IMAGE),
-            Class::ACCELERATION_STRUCTURE => (BuiltIn::ResourceHeapEXT, ACCELERATION_STRUCTURE),
+            Class::SAMPLER => (Heap::Sampler, SAMPLER),
+            Class::IMAGE => (Heap::Resource, IMAGE),
+            Class::ACCELERATION_STRUCTURE => (Heap::Resource, ACCELERATION_STRUCTURE),
             _ => return Ok(()),
         };
         if !is_in_heap(cx, load.pointer()) || heap_of(cx, load.pointer()) == Some(heap) {
             return Ok(());
         }
-        Err(finding!("{loaded} must be loaded from the {heap}").vuid(vuid))
+        Err(finding!("{loaded} must be loaded from the {heap:?}HeapEXT").vuid(vuid))
     }
 );
 
@@ -129,11 +129,8 @@ fn check_is_int(cx: &Context, value: Value) -> Outcome {
 }
 
 /// The heap that a pointer points into.
-fn heap_of(cx: &Context, pointer: Value) -> Option<BuiltIn> {
-    let root = cx.pointer(pointer).root();
-    let built_in = cx.decorations().find(root, DecorationKind::BuiltIn)?;
-    let is_heap = |it: &BuiltIn| matches!(*it, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT);
-    built_in.parameter().filter(is_heap)
+fn heap_of(cx: &Context, pointer: Value) -> Option<Heap> {
+    cx.heap(cx.pointer(pointer).root())
 }
 
 /// Whether the pointer leads into a heap, or into a buffer whose descriptor is in one.

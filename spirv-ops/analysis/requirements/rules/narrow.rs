@@ -305,7 +305,7 @@ fn computed(cx: &Context, op: OpRef) -> Holds {
     let mut computed = Holds::empty();
     op.for_each_id(|at, role| {
         if role == Role::Value || is_shader && role != Role::Type {
-            computed = computed | narrow_in(cx.type_of(Value(op.words()[at])));
+            computed |= narrow_in(cx.type_of(Value(op.words()[at])));
         }
     });
     match op
