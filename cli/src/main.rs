@@ -20,6 +20,7 @@ mod output;
 mod read;
 mod reflect;
 mod roundtrip;
+mod selection;
 mod spelling;
 mod tools;
 mod translate;

@@ -4,6 +4,7 @@
 
 use spirv_ops::{Module, passes::PassError};
 
+const SPECIALIZE: usize = 0;
 const PASSES: [fn(&mut Module) -> Result<(), PassError>; 4] = [
     |module| module.specialize(&Default::default()),
     |module| module.inline_calls(&Default::default()),
@@ -15,11 +16,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(mut module) = spirv_ops::deserialize(bytes) else {
         return;
     };
-    for pass in PASSES {
+    for (place, pass) in PASSES.into_iter().enumerate() {
         let before = module.serialize().unwrap();
         match pass(&mut module) {
             Ok(()) => module.verify().unwrap(),
-            Err(PassError::InvalidOutput(findings)) => panic!("{findings}"),
+            // A default can make no valid module, as an array length of 0 does.
+            Err(PassError::InvalidOutput(findings)) if place != SPECIALIZE => panic!("{findings}"),
             Err(_) => assert!(module.serialize().unwrap() == before),
         }
     }

@@ -5,15 +5,12 @@ mod report;
 use crate::{
     batch, io,
     read::{ReadArgs, warnings},
-    reflect::{check_selection, print_json},
+    reflect::print_json,
+    selection::{Selected, SelectionArgs},
 };
 use anyhow::{Context, Result, bail};
 use report::{ModuleReport, Report};
-use spirv_ops::{
-    analysis::{SpecValue, Specialization},
-    needs::{Device, Needs, Profiles},
-    reflect::Reflection,
-};
+use spirv_ops::needs::{Device, Needs, Profiles};
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
@@ -41,18 +38,14 @@ pub struct Args {
     /// Which profile to take, if that file has several
     #[arg(long, value_name = "NAME", requires = "device")]
     profile: Option<String>,
-    /// Ask only for the entry points of this name; may be repeated
-    #[arg(long, value_name = "NAME")]
-    entry: Vec<String>,
-    /// Give the specialization constant with this id or name a value; may be repeated
-    #[arg(long, value_name = "ID=VALUE")]
-    spec: Vec<SpecValue>,
+    #[command(flatten)]
+    selection: SelectionArgs,
     #[command(flatten)]
     read: ReadArgs,
 }
 
 struct Found {
-    reflection: Reflection,
+    selected: Selected,
     needs: Needs,
     warnings: Vec<String>,
 }
@@ -63,13 +56,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .as_deref()
         .map(|path| device(args, path))
         .transpose()?;
-    let specialization: Specialization = args.spec.iter().cloned().collect();
-    let outcomes = batch::run(&args.paths, |path| find(args, &specialization, path));
+    let outcomes = batch::run(&args.paths, |path| find(args, path));
     let found = outcomes
         .iter()
-        .map(|(path, it)| Some((path.as_path(), &it.as_ref().ok()?.reflection)));
+        .map(|(_, it)| Some(&it.as_ref().ok()?.selected));
     if let Some(modules) = found.collect::<Option<Vec<_>>>() {
-        check_selection(&args.entry, &specialization, &modules)?;
+        args.selection.check(&modules)?;
     }
     let none = Needs::default();
     let union = Needs::union(
@@ -94,24 +86,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })
 }
 
-fn find(args: &Args, specialization: &Specialization, path: &Path) -> Result<Found> {
-    let module = args
-        .read
-        .deserialize(path, &args.read.limits.bytes(path)?)?;
-    let mut reflection = module
-        .reflect_with(specialization)
-        .with_context(|| io::label(path))?;
-    reflection
-        .entry_points
-        .retain(|it| args.entry.is_empty() || args.entry.contains(&it.name));
-    let is_left_out = reflection.entry_points.is_empty() && !args.entry.is_empty();
+fn find(args: &Args, path: &Path) -> Result<Found> {
+    let bytes = args.read.limits.bytes(path)?;
+    let module = args.read.deserialize(path, &bytes)?;
+    let selected = args.selection.reflect(&module);
+    let selected = selected.with_context(|| io::label(path))?;
+    let needs = if args.selection.leaves_out(&selected) {
+        Needs::default()
+    } else {
+        Needs::new(&module, &selected.reflection)
+    };
     Ok(Found {
-        needs: if is_left_out {
-            Needs::default()
-        } else {
-            Needs::new(&module, &reflection)
-        },
-        reflection,
+        selected,
+        needs,
         warnings: warnings(path, &module).collect(),
     })
 }

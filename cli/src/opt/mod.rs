@@ -7,7 +7,7 @@ mod spirv_opt;
 mod steps;
 
 use crate::{batch, io, read::ReadArgs, vce::TargetArgs, verify::flags::RuleArgs};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use job::{Job, Optimized};
 use plan::Plan;
 use spirv_ops::analysis::Target;
@@ -108,16 +108,9 @@ fn run_on_many(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(written < total)))
 }
 
-/// Among many modules, some are bound to lack a constant. If all do, the value is a slip.
 fn refuse_unused_values(args: &Args, results: &[&Optimized]) -> Result<()> {
-    for given in &args.settings.spec {
-        ensure!(
-            results.iter().any(|it| it.keys.contains(&given.key)),
-            "--spec: no input has a constant with {}",
-            given.key
-        );
-    }
-    Ok(())
+    let used = results.iter().flat_map(|it| &it.keys);
+    crate::selection::refuse_unused_values(&args.settings.spec, used)
 }
 
 fn make_folder_for(file: &Path) -> Result<()> {

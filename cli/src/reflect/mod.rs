@@ -10,16 +10,14 @@ mod text;
 use crate::{
     batch, io,
     read::{ReadArgs, warnings},
+    selection::{Selected, SelectionArgs},
 };
 use anyhow::{Context, Result, bail};
 use members::Allowance;
 use pipeline::PipelineReport;
 use report::{ModuleReport, UsedMembers};
 use serde::Serialize;
-use spirv_ops::{
-    analysis::{SpecKey, SpecValue, Specialization},
-    reflect::Reflection,
-};
+use spirv_ops::reflect::Reflection;
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
@@ -41,12 +39,8 @@ pub struct Args {
     /// Print JSON: a list with one object a module, or with --pipeline one object
     #[arg(long)]
     json: bool,
-    /// Give the specialization constant with this id a value; may be repeated
-    #[arg(long, value_name = "ID=VALUE")]
-    spec: Vec<SpecValue>,
-    /// Keep only the entry points of this name; may be repeated
-    #[arg(long, value_name = "NAME")]
-    entry: Vec<String>,
+    #[command(flatten)]
+    selection: SelectionArgs,
     /// Merge all entry points into one pipeline layout, and fail if they do not fit together
     #[arg(long)]
     pipeline: bool,
@@ -61,7 +55,7 @@ pub struct Args {
 }
 
 struct Reflected {
-    reflection: Reflection,
+    selected: Selected,
     warnings: Vec<String>,
     words: usize,
 }
@@ -69,18 +63,19 @@ struct Reflected {
 type Outcomes = [(PathBuf, Result<Reflected>)];
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let specialization: Specialization = args.spec.iter().cloned().collect();
-    let outcomes = batch::run(&args.paths, |path| reflect(args, &specialization, path));
-    let modules: Vec<_> = outcomes
+    let outcomes = batch::run(&args.paths, |path| reflect(args, path));
+    let read = outcomes
         .iter()
-        .filter_map(|(path, outcome)| Some((path.as_path(), &outcome.as_ref().ok()?.reflection)))
-        .collect();
-    let is_all_read = modules.len() == outcomes.len();
+        .filter_map(|(path, it)| Some((path.as_path(), &it.as_ref().ok()?.selected)));
+    let (paths, selected): (Vec<_>, Vec<_>) = read.unzip();
+    let is_all_read = selected.len() == outcomes.len();
     if is_all_read {
-        check_selection(&args.entry, &specialization, &modules)?;
+        args.selection.check(&selected)?;
     }
     let is_fine = if args.pipeline {
         outcomes.iter().for_each(|(_, it)| report_messages(it));
+        let reflections = selected.iter().map(|it| &it.reflection);
+        let modules: Vec<_> = paths.into_iter().zip(reflections).collect();
         is_all_read && print_pipeline(args, &modules)?
     } else {
         print_modules(args, &outcomes)?
@@ -92,46 +87,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })
 }
 
-fn reflect(args: &Args, specialization: &Specialization, path: &Path) -> Result<Reflected> {
+fn reflect(args: &Args, path: &Path) -> Result<Reflected> {
     let bytes = args.read.limits.bytes(path)?;
     let module = args.read.deserialize(path, &bytes)?;
-    let reflection = module.reflect_with(specialization);
-    let mut reflection = reflection.with_context(|| io::label(path))?;
-    if !args.entry.is_empty() {
-        let entry_points = &mut reflection.entry_points;
-        entry_points.retain(|entry| args.entry.contains(&entry.name));
-    }
-    let left_out = reflection.warnings.iter();
+    let selected = args.selection.reflect(&module);
+    let selected = selected.with_context(|| io::label(path))?;
+    let left_out = selected.reflection.warnings.iter();
     let left_out = left_out.map(|warning| format!("warning: {}: {warning}", io::label(path)));
     Ok(Reflected {
         warnings: warnings(path, &module).chain(left_out).collect(),
-        reflection,
+        selected,
         words: module.ops().map(|op| op.words().len()).sum(),
     })
-}
-
-/// A name or a spec id that no module has is most likely mistyped.
-pub fn check_selection(
-    entries: &[String],
-    specialization: &Specialization,
-    modules: &[(&Path, &Reflection)],
-) -> Result<()> {
-    let reflections = || modules.iter().map(|&(_, reflection)| reflection);
-    for name in entries {
-        if reflections().all(|it| it.entry_point(name).is_none()) {
-            bail!("no module has an entry point named \"{name}\"");
-        }
-    }
-    for given in specialization.values() {
-        let mut constants = reflections().flat_map(|it| &it.spec_constants);
-        if !constants.any(|it| match &given.key {
-            SpecKey::Name(name) => it.name.as_ref() == Some(name),
-            key => *key == SpecKey::Id(it.spec_id),
-        }) {
-            io::report(format_args!("warning: no module has {}", given.key));
-        }
-    }
-    Ok(())
 }
 
 fn report_messages(outcome: &Result<Reflected>) {
@@ -147,14 +114,14 @@ fn print_modules(args: &Args, outcomes: &Outcomes) -> Result<bool> {
     let used = outcomes.iter().map(|(_, outcome)| {
         outcome
             .as_ref()
-            .map(|it| (it, UsedMembers::new(&it.reflection)))
+            .map(|it| (it, UsedMembers::new(&it.selected.reflection)))
     });
     let used: Vec<_> = used.collect();
     let reports = outcomes
         .iter()
         .zip(&used)
         .map(|((path, _), outcome)| match outcome {
-            Ok((it, used)) => ModuleReport::new(path, &it.reflection, used, &it.warnings)
+            Ok((it, used)) => ModuleReport::new(path, &it.selected.reflection, used, &it.warnings)
                 .within(Allowance::new(
                     args.max_members.saturating_add(it.words),
                     max_nesting,

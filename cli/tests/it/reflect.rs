@@ -116,7 +116,7 @@ fn wrong_values_and_names_are_told() {
             "cannot hold the value given for spec id 4",
         ),
         ("--spec 4=0", 1, "has no length"),
-        ("--spec 9=1", 0, "warning: no module has spec id 9"),
+        ("--spec 9=1", 1, "no input has a constant with spec id 9"),
         (
             "--entry stop",
             1,
