@@ -24,5 +24,6 @@ compare dce "opt --dce" \
 compare inline "opt --inline" \
     "spirv-opt --wrap-opkill --eliminate-dead-branches --merge-return --inline-entry-points-exhaustive"
 compare specialize "opt --specialize" "spirv-opt --freeze-spec-const --fold-spec-const-op-composite"
+compare optimize "opt -O" "spirv-opt -O"
 partly="--create-library --allow-partial-linkage"
 compare link "link $partly" "spirv-link $partly"

@@ -11,7 +11,7 @@
 //! | Deduce versions and capabilities | [`analysis::Requirements`] |
 //! | Make a pipeline layout | `reflect`, behind the cargo feature of its name |
 //! | Ask what a shader needs of a Vulkan device | `needs`, behind the feature `reflect` |
-//! | Link, inline, specialize, remove dead code | [`passes`], with the feature `transform` |
+//! | Optimize, link, inline, specialize | [`passes`], with the feature `transform` |
 //! | Read and write text | `asm` and `mlir`, each behind the cargo feature of its name |
 //! | Ask what the grammar says | [`spec`] |
 //!

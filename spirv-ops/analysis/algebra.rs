@@ -93,7 +93,11 @@ impl Decorations<'_> {
     /// The highest [`Bearing`] among an id's decorations, or `Unknown` if it has more than 16.
     #[inline]
     pub fn bearing(self, id: impl Into<Id>) -> Bearing {
+        let id = id.into();
         let mut highest = Bearing::None;
+        if !self.may_have_any(id) {
+            return highest;
+        }
         for (count, applied) in self.of(id).enumerate() {
             if count == MAX_DECORATIONS {
                 return Bearing::Unknown;

@@ -130,6 +130,18 @@ impl Cfg {
         self.neighbours(&self.backward, block)
     }
 
+    /// Each block with the op that ends it, in the function's order.
+    pub fn terminators(&self) -> impl Iterator<Item = (Block, Op)> {
+        let outlines = self.blocks.iter().zip(self.outlines.values());
+        outlines.filter_map(|(&block, outline)| Some((block, outline.terminator?)))
+    }
+
+    /// Each header of a selection or a loop with its merge op, in the function's order.
+    pub fn headers(&self) -> impl Iterator<Item = (Block, Op)> {
+        let outlines = self.blocks.iter().zip(self.outlines.values());
+        outlines.filter_map(|(&block, outline)| Some((block, outline.merge_op?)))
+    }
+
     /// The reachable blocks, each before those that it branches to, but for back edges.
     pub fn reverse_post_order(&self) -> Vec<Block> {
         let order = self.forward.post_order(&[Node::FIRST]);

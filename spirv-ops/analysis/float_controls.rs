@@ -5,10 +5,11 @@ use super::{
     algebra::{FLOAT_DECORATIONS, FLOAT_MODES},
 };
 use crate::{
-    Module,
+    Function, Module,
     ir::{Decorations, IdTable},
     spec::{DecorationKind, ExecutionModeKind, LinkageType},
 };
+use alloc::vec::Vec;
 
 bitflags::bitflags! {
     /// The ways in which floats of some width may differ from the default of IEEE 754.
@@ -39,13 +40,16 @@ impl Analyses<'_> {
     /// The float controls of each function. What is exported may be linked to any entry point.
     pub fn float_controls(&self) -> IdTable<FloatControls> {
         let mut table = IdTable::<FloatControls>::new(self.module);
-        let functions = self.calls().functions();
         let decorations = self.decorations();
-        let own = functions
-            .iter()
-            .map(|&it| (it, own_controls(decorations, it)));
-        let sources = own.filter(|it| !it.1.is_empty());
-        let reach = self.calls().reach(sources.map(|it| (it.0, ())));
+        let kinds = FLOAT_DECORATIONS.iter().map(|it| DecorationKind::new(it.0));
+        let kinds: Vec<_> = kinds.chain([DecorationKind::LinkageAttributes]).collect();
+        if !decorations.may_use(&kinds) && FloatControls::of_module(self.module).is_empty() {
+            return table;
+        }
+        let functions = self.calls().functions();
+        let has_own = |&&function: &&Function| !own_controls(decorations, function).is_empty();
+        let sources = functions.iter().filter(has_own);
+        let reach = self.calls().reach(sources.map(|&it| (it, ())));
         for &function in functions {
             if reach.root(function).is_some() {
                 table[function] = FloatControls::ANY;
@@ -62,7 +66,7 @@ impl Analyses<'_> {
 }
 
 /// What a function's own decorations leave open.
-fn own_controls(decorations: Decorations, function: crate::Function) -> FloatControls {
+fn own_controls(decorations: Decorations, function: Function) -> FloatControls {
     let linkage = decorations.find(function, DecorationKind::LinkageAttributes);
     let linkage = linkage.and_then(|it| it.parameters.last().copied());
     if linkage.is_some_and(|it| it != LinkageType::Import.get()) {

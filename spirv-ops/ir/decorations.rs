@@ -72,6 +72,12 @@ impl<'m> Decorations<'m> {
         self.at(id.into(), None..=None, None)
     }
 
+    /// `false` only if neither an id nor its members have any decoration. It takes no search.
+    #[inline]
+    pub fn may_have_any(self, id: impl Into<Id>) -> bool {
+        self.0.may_be_decorated(id.into())
+    }
+
     /// The decorations of one member of a struct.
     pub fn of_member(self, of: Type, member: u32) -> impl Iterator<Item = Applied<'m>> + Clone {
         self.at(of.id(), Some(member)..=Some(member), None)

@@ -11,6 +11,8 @@ use hashbrown::HashSet;
 
 /// From one op in this many on, a pass over the module is cheaper than the indexes.
 const BULK_RATIO: usize = 32;
+/// The same if they are there, and would likely be made again.
+const INDEXED_BULK_RATIO: usize = 2;
 /// Up to this many ops are likely one step of many, which will want the indexes anyway.
 const FEW_OPS: usize = 32;
 
@@ -45,7 +47,11 @@ impl Module {
     }
 
     fn is_bulk(&self, ops: &[u32]) -> bool {
-        ops.len() * BULK_RATIO > self.op_capacity()
+        let ratio = match self.has_index_of_uses() {
+            true => INDEXED_BULK_RATIO,
+            false => BULK_RATIO,
+        };
+        ops.len() * ratio > self.op_capacity()
     }
 
     fn erase_few(&mut self, ops: &[u32]) -> Result<()> {

@@ -201,7 +201,7 @@ impl Module {
 
 impl<'m> OpRef<'m> {
     /// The ops after it that carry more of its operands.
-    pub(crate) fn continuations(&self) -> impl Iterator<Item = OpRef<'m>> + use<'m> {
+    pub fn continuations(&self) -> impl Iterator<Item = OpRef<'m>> + use<'m> {
         self.module
             .ops_from(self.module.after(self.index))
             .take_while(|op| op.is(Trait::Continued))

@@ -44,7 +44,7 @@ impl Module {
             }
         }
         let is_unneeded = |string: &op::String| {
-            let id = Id::from(string.result());
+            let id = string.result();
             used_by_stripped.contains(&id) && !used_by_others.contains(&id)
         };
         stripped.extend(self.ops_of().filter(is_unneeded).map(|op| op.handle()));

@@ -120,6 +120,12 @@ impl Module {
         kinds.intersects(KindFilter::of(kind, is_of_member) | KindFilter::GROUP)
     }
 
+    /// `false` only if neither the id nor its members have any decoration.
+    #[inline]
+    pub(crate) fn may_be_decorated(&self, id: Id) -> bool {
+        !KindFilter::OTHER.contains(self.annotation_index().kinds[id])
+    }
+
     /// `false` only if no id and no member has the decoration.
     pub(in crate::ir) fn may_use_decoration(&self, kind: DecorationKind) -> bool {
         let either = KindFilter::of(kind, false) | KindFilter::of(kind, true);

@@ -156,6 +156,11 @@ impl Module {
         );
     }
 
+    pub(super) fn has_index_of_uses(&self) -> bool {
+        let uses = &self.indexes.uses;
+        uses.owned.is_some() || uses.shared.get().is_some()
+    }
+
     /// Whether an edit should find uses in a pass of its own. One pass is cheaper than building the
     /// index, and two are not.
     pub(super) fn spares_index_of_uses(&mut self) -> bool {

@@ -161,6 +161,11 @@ impl Module {
 }
 
 impl OpRef<'_> {
+    /// A number that rises along the module, to sort ops by. An edit may change it.
+    pub fn position(&self) -> u64 {
+        self.module.rank(self.index)
+    }
+
     /// The operands of the `OpLine` in force, or zeros.
     pub(crate) fn line_in_force(&self) -> [u32; 3] {
         let last = match self.opcode() {

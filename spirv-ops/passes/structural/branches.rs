@@ -36,12 +36,17 @@ impl Declared {
     pub fn in_block(module: &Module, block: Block) -> Option<Self> {
         Self::by(module.block(block)?.merge()?)
     }
+
+    /// Each header of a function, in its order.
+    pub fn all(module: &Module, cfg: &Cfg) -> impl Iterator<Item = (Block, Self)> {
+        let declared = |(header, op)| Some((header, Self::by(module.op(op).ok()?)?));
+        cfg.headers().filter_map(declared)
+    }
 }
 
 /// The blocks in continue constructs. A loop of one block counts as having none.
 pub(super) fn continue_blocks(module: &Module, cfg: &Cfg) -> HashSet<Block> {
-    let declared = |&block: &Block| Some((block, Declared::in_block(module, block)?));
-    let headers: HashMap<Block, Declared> = cfg.blocks().iter().filter_map(declared).collect();
+    let headers: HashMap<Block, Declared> = Declared::all(module, cfg).collect();
     let mut found = HashSet::new();
     for &header in cfg.blocks() {
         let Some(own) = headers.get(&header) else {
@@ -222,11 +227,10 @@ impl<'a> Flow<'a> {
         let cfg = self.cfg;
         let dominators = Dominators::new(cfg);
         let in_continue = continue_blocks(self.module, cfg);
-        for &header in cfg.blocks() {
-            let is_kept = self.reached.contains(&header) && !self.dissolved.contains(&header);
-            let Some(declared) = Declared::in_block(self.module, header).filter(|_| is_kept) else {
+        for (header, declared) in Declared::all(self.module, cfg) {
+            if !self.reached.contains(&header) || self.dissolved.contains(&header) {
                 continue;
-            };
+            }
             if !self.reached.contains(&declared.merge) {
                 // Every path through a continue construct must come to its end, taken or not.
                 if !in_continue.contains(&declared.merge) {

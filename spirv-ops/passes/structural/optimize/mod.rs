@@ -14,22 +14,26 @@ use super::{DceOptions, InlineOptions, common, dce, error::PassError, inline, ve
 use crate::{
     Error, Function, Module,
     analysis::{Cfg, Dominators},
+    op,
+    spec::FunctionControl,
     verify,
 };
-use alloc::vec::Vec;
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 use context::Context;
 use core::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 
-/// How often a loop that waits for nothing to change may go round. Real modules take under ten, and
-/// the bound keeps the time linear on any other.
+/// How often a loop that waits for nothing to change may go round. The bound keeps the time linear
+/// where each round only prepares the next.
 const MAX_ROUNDS: usize = 32;
+/// The same for the loop over the whole module.
+const MAX_MODULE_ROUNDS: usize = 8;
 
 /// The options of [`Module::optimize`] and of its passes.
 #[derive(Clone, Debug)]
 pub struct OptimizeOptions {
     /// As [`DceOptions::entry_points`].
-    pub entry_points: Vec<alloc::string::String>,
+    pub entry_points: Vec<String>,
     /// Whether unused variables with a binding, and unused push constants, stay.
     pub keep_bindings: bool,
     /// As [`InlineOptions::max_growth`]. A module that would grow by more keeps its calls.
@@ -125,11 +129,10 @@ fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassEr
     let hasher = DefaultHashBuilder::default();
     // What each function was when the passes last had nothing more to do in it.
     let mut settled: HashMap<Function, u64> = HashMap::new();
-    for round in 0..MAX_ROUNDS {
-        let size = |module: &Module| (module.header().bound(), module.ops().count());
-        let size_before = size(module);
-        inline_within(module, options.max_growth)?;
-        let mut is_changed = memory::localize_privates(module)?;
+    for round in 0..MAX_MODULE_ROUNDS {
+        let bound = module.header().bound();
+        let mut is_changed = inline_within(module, options.max_growth)?;
+        is_changed |= memory::localize_privates(module)?;
         let mut context = Context::new(module);
         for function in definitions(module) {
             let before = fingerprint(&hasher, module, &context, function)?;
@@ -140,7 +143,8 @@ fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassEr
                 settled.insert(function, fingerprint(&hasher, module, &context, function)?);
             }
         }
-        if round > 0 && !is_changed && size(module) == size_before {
+        // A fold that had to be left may still have made a constant.
+        if round > 0 && !is_changed && module.header().bound() == bound {
             break;
         }
         dce::remove_dead_code(module, &removal)?;
@@ -148,15 +152,40 @@ fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassEr
     Ok(())
 }
 
-/// Inlines all calls, or none if that would add too much.
-fn inline_within(module: &mut Module, max_growth: usize) -> Result<(), PassError> {
+/// The functions that are called, and do not refuse to be inlined.
+fn callees(module: &Module) -> BTreeSet<Function> {
+    let calls = module.ops_of::<op::FunctionCall>();
+    let mut callees: BTreeSet<Function> = calls.map(|it| it.function()).collect();
+    callees.retain(|&callee| {
+        module.function(callee).is_some_and(|it| {
+            let control = it.op().function_control();
+            !control.contains(FunctionControl::DontInline) && it.blocks().next().is_some()
+        })
+    });
+    callees
+}
+
+/// Inlines all calls, or none if that would add too much. Tells whether the module changed.
+fn inline_within(module: &mut Module, max_growth: usize) -> Result<bool, PassError> {
+    let callees = callees(module);
+    if callees.is_empty() {
+        return Ok(false);
+    }
+    let size = |module: &Module| (module.header().bound(), module.ops().count());
+    let size_before = size(module);
+    // Without their loads and stores, there is about half as much to copy.
+    let mut context = Context::new(module);
+    for callee in callees {
+        let passes = [Pass::ScalarReplacement, Pass::Promotion];
+        settle(module, &mut context, callee, &passes)?;
+    }
     let options = InlineOptions {
         max_growth,
         ..InlineOptions::default()
     };
     match module.transaction(|module| inline::inline_calls(module, &options)) {
-        Err(PassError::TooMuchGrowth { .. }) => Ok(()),
-        outcome => outcome,
+        Ok(()) | Err(PassError::TooMuchGrowth { .. }) => Ok(size(module) != size_before),
+        Err(error) => Err(error),
     }
 }
 

@@ -8,22 +8,60 @@ use crate::{
     Error, Id, Module, Op, OpRef, Value,
     analysis::{Algebra, Bearing, Chain, Decorations, Mutability, Purity},
     op,
-    spec::{Opcode, Trait},
+    spec::Opcode,
 };
 use alloc::vec::Vec;
-use hashbrown::HashMap;
+use core::{hash::BuildHasher, ops::Range};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
 
 /// The op that stands for all of its form.
-#[derive(Clone, Copy)]
 struct Leader {
+    hash: u64,
+    /// Its form, in [`Leaders::keys`].
+    key: Range<usize>,
     result: Id,
     /// Where the blocks that it dominates end in the walk.
     end: u32,
 }
 
+#[derive(Default)]
+struct Leaders {
+    hasher: DefaultHashBuilder,
+    table: HashTable<Leader>,
+    keys: Vec<u32>,
+}
+
+impl Leaders {
+    /// The result of an earlier op of this form that dominates the block. If there is none, this
+    /// one leads from now on.
+    fn find(&mut self, key: &[u32], result: Id, subtree: &Range<u32>) -> Option<Id> {
+        let hash = self.hasher.hash_one(key);
+        let is_equal = |it: &Leader| self.keys[it.key.clone()] == *key;
+        match self.table.entry(hash, is_equal, |it| it.hash) {
+            Entry::Occupied(entry) if entry.get().end > subtree.start => {
+                return Some(entry.get().result);
+            }
+            Entry::Occupied(entry) => {
+                let leader = entry.into_mut();
+                leader.result = result;
+                leader.end = subtree.end;
+            }
+            Entry::Vacant(entry) => {
+                entry.insert(Leader {
+                    hash,
+                    key: self.keys.len()..self.keys.len() + key.len(),
+                    result,
+                    end: subtree.end,
+                });
+                self.keys.extend(key);
+            }
+        }
+        None
+    }
+}
+
 struct Numbering<'a> {
     context: &'a Context,
-    leaders: HashMap<Vec<u32>, Leader>,
     /// The variables that access chains lead into.
     roots: HashMap<Id, Value>,
     /// Counts the blocks and the effects so far, so that it is equal where no memory has changed.
@@ -36,12 +74,12 @@ struct Numbering<'a> {
 pub(super) fn run(module: &mut Module, context: &Context, body: &Body) -> Result<bool, Error> {
     let mut numbering = Numbering {
         context,
-        leaders: HashMap::new(),
         roots: HashMap::new(),
         memory: 0,
         surroundings: 0,
         key: Vec::new(),
     };
+    let mut leaders = Leaders::default();
     let mut redundant: Vec<Op> = Vec::new();
     for block in body.dominators.preorder() {
         let subtree = body.dominators.subtree(block);
@@ -53,18 +91,10 @@ pub(super) fn run(module: &mut Module, context: &Context, body: &Body) -> Result
             let Some(result) = numbering.visit(op) else {
                 continue;
             };
-            let own = Leader {
-                result,
-                end: subtree.end,
-            };
-            let leader = numbering.leaders.entry_ref(&numbering.key[..]);
-            let leader = leader.or_insert(own);
-            if leader.end <= subtree.start {
-                *leader = own;
-            } else if leader.result != result {
+            if let Some(leader) = leaders.find(&numbering.key, result, &subtree) {
                 let handle = op.handle();
                 redundant.push(handle);
-                module.replace_uses_if(result, leader.result, |_| true)?;
+                module.replace_uses_if(result, leader, |_| true)?;
                 op = module.op(handle)?;
             }
         }
@@ -92,7 +122,7 @@ impl Numbering<'_> {
         }
         let decorations = Decorations::new(op.module());
         let bearing = decorations.bearing(result);
-        if bearing == Bearing::Unknown || op.next()?.is(Trait::Continued) {
+        if bearing == Bearing::Unknown || op.continuations().next().is_some() {
             return None;
         }
         self.key.clear();
@@ -123,7 +153,7 @@ impl Numbering<'_> {
         }
         match algebra.purity? {
             Purity::Pure => Some(0),
-            _ if op.is_volatile() => None,
+            _ if op.has_effects() => None,
             _ => Some(self.surroundings),
         }
     }

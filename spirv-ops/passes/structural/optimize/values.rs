@@ -71,10 +71,16 @@ pub fn is_plain_constant(op: OpRef) -> bool {
     op.is(Trait::Constant) && !op.is(Trait::Specialization)
 }
 
-/// Whether it is a constant that no access chain may have as an index, even one that never runs.
-pub fn is_negative(module: &Module, id: Id) -> bool {
+/// Tells the ops that may not have a value as an operand, even where they never run: no index is a
+/// negative constant, and no size a constant below 1.
+pub fn refusers(module: &Module, id: Id) -> impl Fn(OpRef) -> bool + use<> {
     let integer = module.value(id).and_then(|it| Integer::of(module, it));
-    integer.is_some_and(|it| it.to::<u128>().is_none())
+    let is_negative = integer.is_some_and(|it| it.to::<u128>().is_none());
+    let is_zero = integer.is_some_and(|it| it.signed() == 0);
+    move |user| {
+        is_negative && user.is(Trait::Chain)
+            || (is_negative || is_zero) && user.opcode() == Opcode::CopyMemorySized
+    }
 }
 
 /// Has the users of `old` use `new`, which is equal to it, where they may. Tells whether they all
@@ -86,10 +92,10 @@ pub fn forward(module: &mut Module, old: Id, new: Id) -> Result<bool, Error> {
     if loses_constraint || source.opcode() == Opcode::SampledImage {
         return Ok(false);
     }
-    let is_negative = source.is(Trait::Constant) && is_negative(module, new);
+    let refuses = refusers(module, new);
     let mut is_unused = true;
     module.replace_uses_if(old, new, |it| {
-        let stays = is_negative && it.op().is(Trait::Chain);
+        let stays = refuses(it.op());
         is_unused &= !stays;
         !stays
     })?;

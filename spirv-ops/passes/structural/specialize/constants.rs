@@ -97,8 +97,7 @@ impl Frozen {
 }
 
 fn pieces(op: OpRef) -> impl Iterator<Item = OpRef> {
-    let later = core::iter::successors(op.next(), OpRef::next);
-    later.take_while(|op| op.is(Trait::Continued)).chain([op])
+    op.continuations().chain([op])
 }
 
 fn uses_any(op: OpRef, ids: &HashSet<Id>) -> bool {

@@ -15,7 +15,10 @@ use crate::{
     spec::{Opcode, Trait},
     verify,
 };
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 use constants::Frozen;
 
 /// The options of [`Module::specialize`].
@@ -99,7 +102,7 @@ fn specialize(module: &mut Module, options: &SpecializeOptions) -> Result<(), Pa
         }
     }
     for id in ids {
-        hide_from_chains(module, id)?;
+        copy_for_refusers(module, id)?;
     }
     Ok(())
 }
@@ -121,21 +124,19 @@ fn fold_function(
     Ok(())
 }
 
-/// Has access chains take a copy of a negative constant, as they may not take the constant itself.
-fn hide_from_chains(module: &mut Module, constant: Id) -> Result<(), Error> {
-    if !values::is_negative(module, constant) {
-        return Ok(());
-    }
+/// Gives a copy of a constant to the ops that may not have the constant itself.
+fn copy_for_refusers(module: &mut Module, constant: Id) -> Result<(), Error> {
+    let refuses = values::refusers(module, constant);
     let users = module.uses(constant).map(|it| it.op());
-    let chains = users.filter(|op| op.is(Trait::Chain)).map(|op| op.handle());
-    for chain in chains.collect::<Vec<_>>() {
+    let users: BTreeSet<Op> = users
+        .filter(|&op| refuses(op))
+        .map(|op| op.handle())
+        .collect();
+    for user in users {
         let copy = NewOp::new(Opcode::CopyObject).typed(values::type_of(module, constant)?);
-        let copy = common::define(module, Place::Before(chain), copy.operand(constant))?;
-        let new = common::with_ids(
-            module.op(chain)?,
-            |id| if id == constant { copy } else { id },
-        );
-        module.set_op(chain, new)?;
+        let copy = common::define(module, Place::Before(user), copy.operand(constant))?;
+        let new_id = |id| if id == constant { copy } else { id };
+        module.set_op(user, common::with_ids(module.op(user)?, new_id))?;
     }
     Ok(())
 }

@@ -14,7 +14,6 @@ use crate::{
     Block, Error, Module, Op, OpRef,
     analysis::Regions,
     ir::{NewOp, Place},
-    op,
     spec::{Opcode, Trait},
 };
 use alloc::vec::Vec;
@@ -31,7 +30,8 @@ pub fn merge(module: &mut Module, _: &Context, body: &Body) -> Result<bool, Erro
 }
 
 struct Structure<'a> {
-    module: &'a Module,
+    /// The opcode of each block's terminator.
+    ends: HashMap<Block, Opcode>,
     body: &'a Body<'a>,
     headers: HashMap<Block, Declared>,
     /// The header of each merge block and continue target, or `None` if it has several.
@@ -40,9 +40,8 @@ struct Structure<'a> {
 }
 
 impl<'a> Structure<'a> {
-    fn new(module: &'a Module, body: &'a Body) -> Self {
-        let declared = |&block: &Block| Some((block, Declared::in_block(module, block)?));
-        let headers: HashMap<_, _> = body.cfg.blocks().iter().filter_map(declared).collect();
+    fn new(module: &Module, body: &'a Body) -> Self {
+        let headers: HashMap<_, _> = Declared::all(module, body.cfg).collect();
         let mut owners = HashMap::new();
         for (&header, declared) in &headers {
             for block in declared.continue_target.into_iter().chain([declared.merge]) {
@@ -50,8 +49,9 @@ impl<'a> Structure<'a> {
                 owner.or_insert(Some(header));
             }
         }
+        let end = |(block, op)| Some((block, module.op(op).ok()?.opcode()));
         Self {
-            module,
+            ends: body.cfg.terminators().filter_map(end).collect(),
             body,
             headers,
             owners,
@@ -85,17 +85,20 @@ impl<'a> Structure<'a> {
 
     /// The block that this one always goes to, and that nothing else does.
     fn only_next(&self, block: Block) -> Option<Block> {
-        let branch = common::terminator(self.module, block).ok()?;
-        let next = branch.cast::<op::Branch>()?.target_label();
-        self.body.cfg.predecessors(next).eq([block]).then_some(next)
+        let cfg = self.body.cfg;
+        let next = cfg.successors(block).next();
+        let next = next.filter(|&it| cfg.predecessors(it).eq([block]))?;
+        (self.ends.get(&block) == Some(&Opcode::Branch)).then_some(next)
     }
 
     /// `is_named` tells whether the head is, by now, a merge block or a continue target.
     fn can_take_in(&self, head: Block, is_named: bool, next: Block) -> bool {
-        let end = |block| common::terminator(self.module, block).map(|it| it.opcode());
         let is_loop_header = self.headers.contains_key(&head);
         let can_end_header = !self.headers.contains_key(&next)
-            && matches!(end(next), Ok(Opcode::Branch | Opcode::BranchConditional));
+            && matches!(
+                self.ends.get(&next),
+                Some(&(Opcode::Branch | Opcode::BranchConditional))
+            );
         if is_loop_header && !can_end_header {
             return false;
         }
@@ -115,7 +118,7 @@ impl<'a> Structure<'a> {
             }
             Some(target) => target == next,
             // Invocations that leave a loop or a switch apart come together at its merge block.
-            None => matches!(end(owner), Ok(Opcode::BranchConditional)),
+            None => self.ends.get(&owner) == Some(&Opcode::BranchConditional),
         }
     }
 }

@@ -28,15 +28,23 @@ struct SingleTrip {
 }
 
 pub fn remove_single_trips(module: &mut Module, _: &Context, body: &Body) -> Result<bool, Error> {
-    let declared = |&block: &Block| Some((block, Declared::in_block(module, block)?));
-    let headers = body.cfg.blocks().iter().filter_map(declared);
-    let is_loop = |(_, declared): &(Block, Declared)| declared.continue_target.is_some();
-    let loops: Vec<_> = headers.filter(is_loop).collect();
+    let with_latch = |(header, declared)| {
+        let latch = idle_latch(module, body, header, declared)?;
+        Some(SingleTrip {
+            header,
+            declared,
+            latch,
+            switch_target: None,
+        })
+    };
+    let loops: Vec<_> = Declared::all(module, body.cfg)
+        .filter_map(with_latch)
+        .collect();
     if loops.is_empty() {
         return Ok(false);
     }
     let regions = Regions::new(body.cfg);
-    let find = |(header, declared)| SingleTrip::find(module, body, &regions, header, declared);
+    let find = |single: SingleTrip| single.with_exits(module, body, &regions);
     let found: Vec<SingleTrip> = loops.into_iter().filter_map(find).collect();
     let mut stubs = Vec::new();
     for single in &found {
@@ -53,54 +61,52 @@ pub fn remove_single_trips(module: &mut Module, _: &Context, body: &Body) -> Res
     Ok(!found.is_empty())
 }
 
+/// The block of a loop's back edge, if that is never taken.
+fn idle_latch(module: &Module, body: &Body, header: Block, declared: Declared) -> Option<Block> {
+    let Body {
+        cfg, dominators, ..
+    } = body;
+    let continue_target = declared.continue_target?;
+    if !dominators.is_reachable(continue_target) {
+        let is_stub = cfg.predecessors(continue_target).next().is_none()
+            && cfg.successors(continue_target).eq([header]);
+        return (is_stub && dominators.is_reachable(header)).then_some(continue_target);
+    }
+    let mut sources = cfg.predecessors(header);
+    let latch = sources.find(|&it| dominators.dominates(header, it))?;
+    let way = fold::taken_target(common::terminator(module, latch).ok()?)?;
+    (way == declared.merge).then_some(latch)
+}
+
 impl SingleTrip {
-    fn find(
-        module: &Module,
-        body: &Body,
-        regions: &Regions,
-        header: Block,
-        declared: Declared,
-    ) -> Option<Self> {
+    /// Finds what its breaks need, unless they or a `continue` need the loop.
+    fn with_exits(mut self, module: &Module, body: &Body, regions: &Regions) -> Option<Self> {
         let Body {
             cfg, dominators, ..
         } = body;
-        let continue_target = declared.continue_target?;
+        let Self { header, latch, .. } = self;
+        if latch == header {
+            return Some(self);
+        }
         let region = |block| regions.innermost(block);
         // Whether a block is in no inner construct, and has no other way to go.
         let is_plain = |block: Block| {
             region(block).and_then(|it| it.header()) == Some(header)
                 && cfg.successors(block).nth(1).is_none()
         };
-        let latch = if dominators.is_reachable(continue_target) {
-            let mut sources = cfg.predecessors(header);
-            let latch = sources.find(|&it| dominators.dominates(header, it))?;
-            let way = fold::taken_target(common::terminator(module, latch).ok()?)?;
-            let has_no_continue = latch == header
-                || continue_target != header && cfg.predecessors(continue_target).all(is_plain);
-            (way == declared.merge && has_no_continue).then_some(latch)?
-        } else {
-            let is_stub = cfg.predecessors(continue_target).next().is_none()
-                && cfg.successors(continue_target).eq([header]);
-            (is_stub && dominators.is_reachable(header)).then_some(continue_target)?
-        };
+        let merge = self.declared.merge;
         let breaks = || {
-            let sources = cfg.predecessors(declared.merge);
-            sources.filter(|&it| it != latch && !dominators.dominates(declared.merge, it))
+            let sources = cfg.predecessors(merge);
+            sources.filter(|&it| it != latch && !dominators.dominates(merge, it))
         };
-        let mut single = Self {
-            header,
-            declared,
-            latch,
-            switch_target: None,
-        };
-        if latch != header {
-            let start = common::terminator(module, header).ok()?;
-            let start = start.cast::<op::Branch>()?.target_label();
-            single.switch_target = (!breaks().all(is_plain)).then_some(start);
-        }
+        let start = common::terminator(module, header).ok()?;
+        let start = start.cast::<op::Branch>()?.target_label();
+        self.switch_target = (!breaks().all(is_plain)).then_some(start);
+        let continue_target = self.declared.continue_target.filter(|&it| it != header)?;
+        let has_no_continue = cfg.predecessors(continue_target).all(is_plain);
         // From within a switch, a break would leave only that.
         let is_in_switch = |block| region(block).is_some_and(|it: Region| it.is_in_switch());
-        (!breaks().any(is_in_switch)).then_some(single)
+        (has_no_continue && !breaks().any(is_in_switch)).then_some(self)
     }
 
     /// Does all but take the back edge away.

@@ -5,13 +5,16 @@ mod loops;
 mod selections;
 
 use super::{
-    super::{branches, common},
+    super::{
+        branches::{self, Declared},
+        common,
+    },
     Body,
     context::Context,
     fold,
 };
 use crate::{
-    Error, Module,
+    Block, Error, Module,
     analysis::{Cfg, Dominators},
 };
 use hashbrown::HashMap;
@@ -60,10 +63,26 @@ fn run_until_change(
 }
 
 fn fold_branches(module: &mut Module, _: &Context, body: &Body) -> Result<bool, Error> {
+    let Body {
+        cfg, dominators, ..
+    } = body;
     let mut taken = HashMap::new();
-    for &block in body.cfg.blocks() {
-        let target = fold::taken_target(common::terminator(module, block)?);
-        taken.extend(target.map(|target| (block, target)));
+    for (block, terminator) in cfg.terminators() {
+        taken.extend(fold::taken_target(module.op(terminator)?).map(|target| (block, target)));
     }
-    branches::fold(module, body.function, body.cfg, &taken)
+    // A switch with only a default is there for its breaks.
+    for (header, declared) in Declared::all(module, cfg) {
+        let is_break = |&from: &Block| {
+            dominators.is_reachable(from) && !dominators.dominates(declared.merge, from)
+        };
+        let mut breaks = cfg.predecessors(declared.merge).filter(is_break);
+        if cfg.successors(header).nth(1).is_none() && breaks.nth(1).is_some() {
+            taken.remove(&header);
+        }
+    }
+    let is_whole = || cfg.blocks().iter().all(|&it| dominators.is_reachable(it));
+    if taken.is_empty() && is_whole() {
+        return Ok(false);
+    }
+    branches::fold(module, body.function, cfg, &taken)
 }

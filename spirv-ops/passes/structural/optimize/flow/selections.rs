@@ -6,7 +6,7 @@ use super::super::{
     context::Context,
 };
 use crate::{
-    Block, Error, Id, Module, Op, Type, Value,
+    Block, Error, Id, Module, Op, OpRef, Type, Value,
     analysis::{Class, Ty},
     ir::{NewOp, Place},
     op,
@@ -34,8 +34,7 @@ pub fn remove_empty_arms(
     if !context.is_structured {
         return Ok(false);
     }
-    let declared = |&block: &Block| Some((block, Declared::in_block(module, block)?));
-    let headers: Vec<_> = body.cfg.blocks().iter().filter_map(declared).collect();
+    let headers: Vec<_> = Declared::all(module, body.cfg).collect();
     let named = |(_, it): &(Block, Declared)| it.continue_target.into_iter().chain([it.merge]);
     let named: HashSet<Block> = headers.iter().flat_map(named).collect();
     let mut erased = Vec::new();
@@ -71,8 +70,8 @@ impl Selection {
         declared: Declared,
     ) -> Option<Self> {
         let merge = module.view::<op::SelectionMerge>(declared.op).ok()?;
-        let branch = common::terminator(module, header).ok()?;
-        let branch = branch.cast::<op::BranchConditional>()?;
+        let mut later = core::iter::successors(merge.next(), OpRef::next);
+        let branch: op::BranchConditional = later.find(OpRef::is_terminator)?.cast()?;
         let empty_arm = |arm: Block| {
             if arm == declared.merge {
                 return Some(header);

@@ -1,13 +1,14 @@
 //! Exact algebraic identities, and ops that do nothing.
 
-use super::{super::values, Folded, source};
+use super::{Folded, source};
 use crate::{
-    Module, OpRef, Value,
+    Id, Module, OpRef, Type, Value,
     analysis::{Algebra, Chain, Class, Element, FloatControls, Literal, Ty},
     ir::NewOp,
     match_op, op,
     spec::Opcode,
 };
+use alloc::vec::Vec;
 
 /// The most indexes that joining two chains may give. More would be quadratic.
 const MAX_INDEXES: usize = 16;
@@ -31,18 +32,19 @@ fn by_laws(op: OpRef, controls: FloatControls) -> Option<Folded> {
     if !has_laws {
         return None;
     }
-    let ty = Ty::new(module, op.result_type()?);
+    let ty = op.result_type()?;
     let folded = match (operand(op, 0)?, operand(op, 1)) {
         (only, None) => {
             let inner = source(module, only).filter(|it| it.opcode() == op.opcode());
             Folded::Same(operand(inner.filter(|_| algebra.is_involution)?, 0)?)
         }
         (left, Some(right)) => {
-            let swapped = || with_second(ty, algebra, right, left);
+            let swapped = || with_second(module, ty, algebra, right, left);
             let swapped = || algebra.is_commutative.then(swapped)?;
-            with_second(ty, algebra, left, right).or_else(swapped)?
+            with_second(module, ty, algebra, left, right).or_else(swapped)?
         }
     };
+    let ty = Ty::new(module, ty);
     let is_unusual = ty.component().is_float() && !(controls.is_empty() && ty.is_ieee());
     match folded {
         _ if is_unusual => None,
@@ -52,16 +54,22 @@ fn by_laws(op: OpRef, controls: FloatControls) -> Option<Folded> {
     }
 }
 
+/// An operand of an op that has laws, and so only values.
 fn operand(op: OpRef, at: usize) -> Option<Value> {
-    let skipped = if op.extended_info().is_some() { 2 } else { 0 };
-    op.module().value(op.operands().nth(skipped + at)?.id()?)
+    let first = if op.opcode() == Opcode::ExtInst { 5 } else { 3 };
+    op.module().value(Id::new(*op.words().get(first + at)?))
 }
 
 /// What follows from the second operand of an op with these laws.
-fn with_second(ty: Ty, algebra: Algebra, first: Value, second: Value) -> Option<Folded> {
-    let module = ty.op()?.module();
+fn with_second(
+    module: &Module,
+    ty: Type,
+    algebra: Algebra,
+    first: Value,
+    second: Value,
+) -> Option<Folded> {
     let constant = |element: Element| {
-        let literal = Literal::splat(module, ty.id(), element)?;
+        let literal = Literal::splat(module, ty, element)?;
         Some(Folded::Literal(literal.bits().collect()))
     };
     if first == second {
@@ -123,7 +131,7 @@ fn select(select: op::Select) -> Option<Folded> {
 pub(super) fn without_negation(terminator: OpRef) -> Option<NewOp> {
     let branch = terminator.cast::<op::BranchConditional>()?;
     let positive = negated(branch.module(), branch.condition())?;
-    let weights: alloc::vec::Vec<u32> = branch.branch_weights().collect();
+    let weights: Vec<u32> = branch.branch_weights().collect();
     let new = NewOp::new(Opcode::BranchConditional).operand(positive);
     let new = new.operand((branch.false_label(), branch.true_label()));
     Some(new.operands(weights.into_iter().rev()))
@@ -155,6 +163,5 @@ fn access_chain(chain: Chain) -> Option<Folded> {
     let indexes = inner.indexes.chain(chain.indexes);
     let is_short = indexes.clone().nth(MAX_INDEXES).is_none();
     let new = NewOp::new(opcode).typed(chain.op.result_type()?);
-    (is_short && values::has_only_hints(module, chain.op.result()?))
-        .then(|| Folded::Op(new.operand(inner.base).operands(indexes)))
+    is_short.then(|| Folded::Op(new.operand(inner.base).operands(indexes)))
 }

@@ -7,7 +7,7 @@ mod composites;
 mod identities;
 mod vectors;
 
-use super::{super::common, Body, context::Context, values};
+use super::{super::common, Body, MAX_ROUNDS, context::Context, values};
 use crate::{
     Block, Error, Function, Id, Module, Op, OpRef, Type, Value,
     analysis::{Algebra, Bearing, Cfg, Decorations, Dominators, FloatControls, Literal, Ty},
@@ -15,7 +15,11 @@ use crate::{
     match_op, op,
     spec::{Opcode, Trait},
 };
-use alloc::{collections::VecDeque, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeSet, VecDeque},
+    vec,
+    vec::Vec,
+};
 use hashbrown::{HashMap, HashSet};
 
 /// What an op is found to be.
@@ -33,9 +37,19 @@ enum Folded {
 /// Folds all of a function, and tells whether that changed it.
 pub(super) fn run(module: &mut Module, context: &Context, body: &Body) -> Result<bool, Error> {
     let mut folder = Folder::new(context, body);
-    let blocks = body.cfg.reverse_post_order().into_iter();
-    let ops = blocks.filter_map(|block| module.block(block));
-    ops.flat_map(|it| it.ops()).for_each(|op| folder.add(op));
+    folder.is_sweeping = true;
+    for block in body.cfg.reverse_post_order() {
+        let mut op = module.op(block)?;
+        while let Some(next) = op.next().filter(|_| !op.is_terminator()) {
+            op = next;
+            if may_fold(op) {
+                let handle = op.handle();
+                folder.visit(module, handle)?;
+                op = module.op(handle)?;
+            }
+        }
+    }
+    folder.is_sweeping = false;
     folder.run(module)?;
     Ok(folder.is_changed)
 }
@@ -89,6 +103,10 @@ fn source(module: &Module, value: Value) -> Option<OpRef<'_>> {
     (op.is(Trait::Constant) || values::has_only_hints(module, value)).then_some(op)
 }
 
+fn may_fold(op: OpRef) -> bool {
+    op.is_terminator() || Algebra::of(op).purity.is_some()
+}
+
 fn undefined(ty: Type) -> Folded {
     Folded::Global(NewOp::new(Opcode::Undef).typed(ty))
 }
@@ -98,9 +116,12 @@ struct Folder<'a> {
     body: &'a Body<'a>,
     controls: FloatControls,
     worklist: VecDeque<Op>,
-    /// The ops that are on the worklist or are to be erased.
+    /// The ops that are on the worklist.
     listed: HashSet<Op>,
-    erased: Vec<Op>,
+    /// Whether all ops are being visited in an order where only phis come before their operands.
+    is_sweeping: bool,
+    /// The ops that are replaced, and go at the end.
+    erased: BTreeSet<Op>,
     /// The blocks that always go one way.
     taken: HashMap<Block, Block>,
     /// For the blocks that have lost an edge, how many still lead in, back edges aside.
@@ -116,7 +137,8 @@ impl<'a> Folder<'a> {
             controls: context.float_controls[body.function],
             worklist: VecDeque::new(),
             listed: HashSet::new(),
-            erased: Vec::new(),
+            is_sweeping: false,
+            erased: BTreeSet::new(),
             taken: HashMap::new(),
             live_edges: HashMap::new(),
             is_changed: false,
@@ -124,8 +146,7 @@ impl<'a> Folder<'a> {
     }
 
     fn add(&mut self, op: OpRef) {
-        let may_fold = op.is_terminator() || Algebra::of(op).purity.is_some();
-        if may_fold && self.listed.insert(op.handle()) {
+        if may_fold(op) && self.listed.insert(op.handle()) {
             self.worklist.push_back(op.handle());
         }
     }
@@ -133,7 +154,11 @@ impl<'a> Folder<'a> {
     /// Lists an op unless it is unreachable, where an op may be defined by itself.
     fn revisit(&mut self, op: OpRef) {
         let is_reachable = |block| self.body.dominators.is_reachable(block);
-        if !self.listed.contains(&op.handle()) && common::block_of(op).is_ok_and(is_reachable) {
+        let is_coming = self.is_sweeping && op.opcode() != Opcode::Phi;
+        if !is_coming
+            && !self.listed.contains(&op.handle())
+            && common::block_of(op).is_ok_and(is_reachable)
+        {
             self.add(op);
         }
     }
@@ -141,16 +166,34 @@ impl<'a> Folder<'a> {
     fn run(&mut self, module: &mut Module) -> Result<(), Error> {
         while let Some(handle) = self.worklist.pop_front() {
             self.listed.remove(&handle);
-            let op = module.op(handle)?;
-            if op.is_terminator() {
-                self.follow_branch(module, handle)?;
-            } else if let (Some(result), Some(ty)) = (op.result(), op.result_type())
-                && let Some(folded) = self.fold(op, result, ty)
-            {
-                self.apply(module, result, ty, folded)?;
+            if !self.erased.contains(&handle) {
+                self.visit(module, handle)?;
             }
         }
-        module.erase_all(self.erased.drain(..))
+        module.erase_all(core::mem::take(&mut self.erased))
+    }
+
+    fn visit(&mut self, module: &mut Module, handle: Op) -> Result<(), Error> {
+        for _ in 0..MAX_ROUNDS {
+            let op = module.op(handle)?;
+            let (Some(result), Some(ty)) = (op.result(), op.result_type()) else {
+                return self.follow_branch(module, handle);
+            };
+            let new = match self.fold(op, result, ty) {
+                None => break,
+                Some(Folded::Same(value)) => value.id(),
+                Some(Folded::Literal(components)) => values::constant(module, ty, &components)?,
+                Some(Folded::Global(new)) => module.intern(new)?,
+                Some(Folded::Op(new)) => {
+                    module.set_op(handle, new)?;
+                    self.is_changed = true;
+                    module.uses(result).for_each(|it| self.revisit(it.op()));
+                    continue;
+                }
+            };
+            return self.replace(module, result, new);
+        }
+        Ok(())
     }
 
     fn fold(&self, op: OpRef, result: Id, ty: Type) -> Option<Folded> {
@@ -179,30 +222,10 @@ impl<'a> Folder<'a> {
         (Decorations::new(module).bearing(result) <= allowed).then_some(folded)
     }
 
-    fn apply(
-        &mut self,
-        module: &mut Module,
-        result: Id,
-        ty: Type,
-        folded: Folded,
-    ) -> Result<(), Error> {
-        let handle = module.op(result)?.handle();
-        let new = match folded {
-            Folded::Same(value) => value.id(),
-            Folded::Literal(components) => values::constant(module, ty, &components)?,
-            Folded::Global(new) => module.intern(new)?,
-            Folded::Op(new) => {
-                module.set_op(handle, new)?;
-                self.is_changed = true;
-                self.add(module.op(handle)?);
-                module.uses(result).for_each(|it| self.revisit(it.op()));
-                return Ok(());
-            }
-        };
+    fn replace(&mut self, module: &mut Module, result: Id, new: Id) -> Result<(), Error> {
         let users: Vec<Op> = module.uses(result).map(|it| it.op().handle()).collect();
         if values::forward(module, result, new)? {
-            self.listed.insert(handle);
-            self.erased.push(handle);
+            self.erased.insert(module.op(result)?.handle());
         } else if module.uses(result).count() == users.len() {
             return Ok(());
         }

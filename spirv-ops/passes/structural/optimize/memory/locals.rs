@@ -6,10 +6,9 @@ use crate::{
     analysis::{Chain, Integer, Mutability, Ty},
     ir::{NewOp, Place},
     match_op, op,
-    spec::{MemoryAccessBits, Opcode},
+    spec::{MemoryAccessBits, Opcode, Trait},
 };
 use alloc::vec::Vec;
-use hashbrown::HashMap;
 
 /// How many indexes are followed. Chains on chains would otherwise be quadratic.
 const MAX_PATH: usize = 16;
@@ -22,7 +21,7 @@ pub struct Local {
     pub initializer: Option<Value>,
     /// In the function's order.
     pub accesses: Vec<Access>,
-    /// The chains on the variable itself, each with its first index if that is a constant.
+    /// The chains on the variable itself, each with its first index if it has one.
     pub selections: Vec<(Op, Option<u32>)>,
     /// The chains on those.
     pub deeper_chains: Vec<Op>,
@@ -33,17 +32,14 @@ pub struct Local {
     pub has_dynamic_index: bool,
     /// Whether an access says how it is aligned.
     pub has_memory_operands: bool,
-    escapes: bool,
 }
 
 pub struct Access {
     pub op: Op,
     pub kind: AccessKind,
     pub block: Block,
-    /// Rises along the function.
-    pub order: usize,
-    /// The part that it reaches, or `None` past an index that is no constant.
-    pub path: Option<Vec<u32>>,
+    pub position: u64,
+    pub path: Path,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,59 +56,41 @@ impl Access {
     }
 }
 
-/// A variable, or a chain into one.
-struct Pointer {
-    local: usize,
-    path: Option<Vec<u32>>,
-}
-
-#[derive(Default)]
-struct Survey {
-    locals: Vec<Local>,
-    pointers: HashMap<Id, Pointer>,
-}
-
-/// Reads the function once.
-pub fn survey(module: &Module, context: &Context, body: &Body) -> Result<Vec<Local>, Error> {
-    let mut survey = Survey::default();
-    let entry = body.cfg.blocks()[0];
-    let mut block = entry;
-    // A phi may use a chain that comes later.
-    let mut phis = Vec::new();
-    for (order, op) in common::function(module, body.function)?.ops().enumerate() {
-        match_op!(op {
-            label: op::Label => block = label.result(),
-            variable: op::Variable => survey.add_variable(context, variable),
-            _phi: op::Phi => phis.push(op),
-            _ => survey.add_uses(op, block, order),
-        });
-        if block != entry && survey.locals.is_empty() {
-            break;
-        }
-    }
-    for phi in phis {
-        survey.add_uses(phi, block, 0);
-    }
-    survey.locals.retain(|local| !local.escapes);
-    Ok(survey.locals)
-}
-
-impl Survey {
-    fn add_variable(&mut self, context: &Context, op: op::Variable) {
-        let module = op.module();
+/// The variables whose types `is_wanted` picks. One whose first index may be no constant is left
+/// out, as it can be neither split nor promoted.
+pub fn survey(
+    module: &Module,
+    context: &Context,
+    body: &Body,
+    is_wanted: impl Fn(Type) -> bool,
+) -> Vec<Local> {
+    let local = |op: op::Variable| {
         let variable = op.result();
+        let ty = module
+            .pointee(op.result_type())
+            .filter(|&it| is_wanted(it))?;
         let is_plain = context.mutability[variable] == Mutability::ByEffects
             && values::has_only_hints(module, variable);
-        let Some(ty) = module.pointee(op.result_type()).filter(|_| is_plain) else {
-            return;
-        };
-        let pointer = Pointer {
-            local: self.locals.len(),
-            path: Some(Vec::new()),
-        };
-        self.pointers.insert(variable.id(), pointer);
-        self.locals.push(Local {
-            variable,
+        is_plain.then(|| Local::new(op, ty))?
+    };
+    let variables = opening(module, body.cfg.blocks()[0]).filter_map(OpRef::cast);
+    variables.filter_map(local).collect()
+}
+
+/// The ops that an entry block's variables are among.
+fn opening(module: &Module, entry: Block) -> impl Iterator<Item = OpRef<'_>> {
+    let ops = module.block(entry).into_iter().flat_map(|it| it.ops());
+    ops.take_while(|op| op.is(Trait::Variable) || op.is(Trait::Location) || op.is_debug_info())
+}
+
+/// The part of a variable that a pointer leads to, or `None` past an index that is no constant.
+pub type Path = Option<Vec<u32>>;
+
+impl Local {
+    fn new(op: op::Variable, ty: Type) -> Option<Self> {
+        let module = op.module();
+        let mut local = Self {
+            variable: op.result(),
             ty,
             initializer: op.initializer(),
             accesses: Vec::new(),
@@ -122,53 +100,57 @@ impl Survey {
             remarks: Vec::new(),
             has_dynamic_index: false,
             has_memory_operands: false,
-            escapes: false,
-        });
-    }
-
-    fn add_uses(&mut self, op: OpRef, block: Block, order: usize) {
-        if !self.pointers.is_empty() {
-            op.for_each_use(|id| self.add_use(op, id, block, order));
-        }
-    }
-
-    fn add_use(&mut self, op: OpRef, used: Id, block: Block, order: usize) {
-        let Some(pointer) = self.pointers.get(&used) else {
-            return;
         };
-        let local = &mut self.locals[pointer.local];
-        if let Some(kind) = access_kind(op, used, local) {
-            local.has_memory_operands |= memory_operands(op).is_some();
-            local.accesses.push(Access {
+        let mut chains = Vec::new();
+        let mut next = Some((op.result().id(), Some(Vec::new())));
+        while let Some((pointer, path)) = next {
+            for user in module.uses(pointer).map(|it| it.op()) {
+                match Chain::of(user) {
+                    Some(chain) => chains.push((user.result()?, local.add_chain(&chain, &path)?)),
+                    None => local.add_use(user, pointer, &path)?,
+                }
+            }
+            next = chains.pop();
+        }
+        local.accesses.sort_unstable_by_key(|it| it.position);
+        Some(local)
+    }
+
+    /// Gives where the chain leads, or `None` if the variable is to be left alone.
+    fn add_chain(&mut self, chain: &Chain, base: &Path) -> Option<Path> {
+        let own = stays_inside(chain).then(|| constant_path(chain))?;
+        let is_constant = own.len() == chain.indexes.clone().count();
+        match own.first() {
+            _ if chain.base != self.variable => self.deeper_chains.push(chain.op.handle()),
+            None if !is_constant => return None,
+            first => self.selections.push((chain.op.handle(), first.copied())),
+        }
+        let path = base.as_ref().filter(|_| is_constant);
+        let path = path.map(|base| [&base[..], &own].concat());
+        let path = path.filter(|path| path.len() <= MAX_PATH);
+        self.has_dynamic_index |= path.is_none();
+        Some(path)
+    }
+
+    /// Gives `None` if the pointer escapes.
+    fn add_use(&mut self, op: OpRef, pointer: Id, path: &Path) -> Option<()> {
+        if let Some(kind) = access_kind(op, pointer, self) {
+            self.has_memory_operands |= memory_operands(op).is_some();
+            self.accesses.push(Access {
                 op: op.handle(),
                 kind,
-                block,
-                order,
-                path: pointer.path.clone(),
+                block: op.parent_block()?.id(),
+                position: op.position(),
+                path: path.clone(),
             });
-        } else if let Some(chain) = Chain::of(op).filter(stays_inside)
-            && let Some(result) = op.result()
-        {
-            let own = constant_path(&chain);
-            let is_constant = own.len() == chain.indexes.clone().count();
-            if chain.base == local.variable {
-                local.selections.push((op.handle(), own.first().copied()));
-            } else {
-                local.deeper_chains.push(op.handle());
-            }
-            let path = pointer.path.as_ref().filter(|_| is_constant);
-            let path = path.map(|base| [&base[..], &own].concat());
-            let path = path.filter(|path| path.len() <= MAX_PATH);
-            local.has_dynamic_index |= path.is_none();
-            let local = pointer.local;
-            self.pointers.insert(result, Pointer { local, path });
         } else if is_plain_copy(op) {
-            local.copies.push(op.handle());
+            self.copies.push(op.handle());
         } else if op.is_debug_info() {
-            local.remarks.push(op.handle());
+            self.remarks.push(op.handle());
         } else {
-            local.escapes = true;
+            return None;
         }
+        Some(())
     }
 }
 
@@ -254,7 +236,8 @@ pub fn expand_copies(module: &mut Module, locals: &[Local]) -> Result<bool, Erro
 
 /// The place after a function's variables.
 pub fn after_variables(module: &Module, entry: Block) -> Result<Place, Error> {
-    let ops = module.block(entry).into_iter().flat_map(|it| it.ops());
-    let last = ops.filter(|op| op.is(crate::spec::Trait::Variable)).last();
+    let last = opening(module, entry)
+        .filter(|op| op.is(Trait::Variable))
+        .last();
     Ok(Place::After(last.unwrap_or(module.op(entry)?).handle()))
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Function, Module, Op, OpRef, Value,
-    analysis::{Chain, Integer},
+    analysis::{Chain, EntryPoint, Integer},
     ir::NewOp,
     match_op, op,
     spec::{Opcode, Section, StorageClass},
@@ -73,7 +73,7 @@ fn only_user(module: &Module, variable: Value) -> Option<(Function, Private)> {
     while let Some(&pointer) = private.pointers.get(next) {
         next += 1;
         for user in module.uses(pointer).map(|it| it.op()) {
-            if user.opcode() == Opcode::EntryPoint {
+            if user.section() == Some(Section::EntryPoint) {
                 continue;
             }
             if debug::can_become_local(user) {
@@ -104,15 +104,10 @@ fn only_user(module: &Module, variable: Value) -> Option<(Function, Private)> {
 }
 
 fn unlist(module: &mut Module, moved: &HashSet<Value>) -> Result<(), Error> {
-    let mut interfaces = Vec::new();
-    for entry in module.entry_points() {
-        if entry.interface().any(|it| moved.contains(&it)) {
-            let kept = entry.interface().filter(|it| !moved.contains(it));
-            interfaces.push((entry.handle(), kept.collect::<Vec<_>>()));
-        }
-    }
-    for (entry, kept) in interfaces {
-        module.set_operand(entry, op::EntryPoint::INTERFACE, kept)?;
+    let entries = module.globals().filter_map(EntryPoint::of);
+    let narrowed = entries.filter_map(|entry| common::narrowed(&entry, |it| !moved.contains(&it)));
+    for (entry, new) in narrowed.collect::<Vec<_>>() {
+        module.set_op(entry, new)?;
     }
     Ok(())
 }

@@ -22,13 +22,13 @@ use hashbrown::HashMap;
 
 /// How many operands a variable's phis may have in all, and how many more for each access. Past
 /// that it is smaller in memory, and many such variables would make the function quadratic.
-const FREE_OPERANDS: usize = 512;
+const FREE_OPERANDS: usize = 96;
 const OPERANDS_PER_ACCESS: usize = 16;
 /// What one instruction can hold.
 const MAX_PHI_OPERANDS: usize = 32_766;
 
 pub fn promote(module: &mut Module, context: &Context, body: &Body) -> Result<bool, Error> {
-    let mut locals = locals::survey(module, context, body)?;
+    let mut locals = locals::survey(module, context, body, |_| true);
     locals.retain(|local| can_promote(module, context, body, local));
     if locals.is_empty() {
         return Ok(false);
@@ -96,7 +96,7 @@ fn join_blocks(body: &Body, frontiers: &mut Frontiers, local: &Local) -> Option<
 #[derive(Default)]
 struct Edits {
     /// Loads with their values, each under a key that sorts it after those that dominate it.
-    loads: Vec<((u32, usize), Id, Id)>,
+    loads: Vec<((u32, u64), Id, Id)>,
     /// `DebugValue`s for the starts of blocks.
     entry_values: Vec<(Block, NewOp)>,
     erased: Vec<Op>,
@@ -250,7 +250,7 @@ impl<'a> Renamer<'a> {
                 let whole = self.value(state.content)?;
                 let load = self.module.view::<op::Load>(access.op)?;
                 if path.is_empty() {
-                    let key = (position, access.order);
+                    let key = (position, access.position);
                     self.edits.loads.push((key, load.result().id(), whole));
                     return Ok(());
                 }

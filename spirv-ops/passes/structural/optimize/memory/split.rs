@@ -21,7 +21,8 @@ const MAX_DECLARES: usize = 16;
 pub fn split(module: &mut Module, context: &mut Context, body: &Body) -> Result<bool, Error> {
     let mut is_changed = false;
     for _ in 0..super::super::MAX_ROUNDS {
-        let mut locals = locals::survey(module, context, body)?;
+        let is_composite = |ty| Ty::new(module, ty).is(Class::COMPOSITE);
+        let mut locals = locals::survey(module, context, body, is_composite);
         locals.retain(|local| can_split(module, context, local));
         if locals.is_empty() {
             break;
