@@ -1,6 +1,6 @@
 //! Execution scopes and memory scopes.
 //!
-//! Follows SPIR-V 3.2.26 "Scope <id>"; Vulkan, "Standalone SPIR-V Validation".
+//! Follows SPIR-V 3.2.26 "Scope `<id>`"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::fixed_enum,

@@ -1,6 +1,6 @@
 //! The memory semantics of atomics and barriers.
 //!
-//! Follows SPIR-V 3.2.24 "Memory Semantics <id>"; Vulkan, "Standalone SPIR-V Validation".
+//! Follows SPIR-V 3.2.24 "Memory Semantics `<id>`"; Vulkan, "Standalone SPIR-V Validation".
 
 use super::{
     common::{fixed_enum, operands_of},
