@@ -55,7 +55,6 @@ impl<T> NodeMap<T> {
         (0..self.0.len()).map(Node::new)
     }
 
-    #[cfg(feature = "mlir")]
     pub fn values(&self) -> &[T] {
         &self.0
     }
