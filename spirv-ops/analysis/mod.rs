@@ -13,6 +13,8 @@ mod class;
 mod closures;
 pub(crate) mod constants;
 mod constructs;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+mod debug_op;
 mod dominators;
 mod entry_points;
 mod environment;
@@ -31,6 +33,8 @@ mod quote;
 mod reach;
 mod regions;
 pub(crate) mod requirements;
+#[cfg(any(feature = "verify", feature = "reflect"))]
+mod source_lines;
 mod ty;
 mod types;
 mod variable;
@@ -81,6 +85,8 @@ pub(crate) use {
 };
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) use {
+    debug_op::DebugOp,
     layout::{DeclaredLayouts, DeclaredMember},
     quote::quote,
+    source_lines::SourcePoint,
 };

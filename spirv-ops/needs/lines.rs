@@ -2,11 +2,8 @@
 
 use super::Need;
 use crate::{
-    Id, Op, OpRef,
-    analysis::{Analyses, Applied, quote},
-    ir::Location,
-    op,
-    spec::Opcode,
+    Id, Op,
+    analysis::{Analyses, Applied},
 };
 use alloc::vec::Vec;
 use hashbrown::HashMap;
@@ -24,34 +21,17 @@ pub(super) fn locate(facts: &Analyses, needs: &mut [Need]) {
             by_id.entry(id).or_default().push(place);
         }
     }
-    let mut debug_line = None;
-    for op in facts.module.functions().flat_map(|it| it.ops()) {
-        match op.extended_info().map(|it| it.name()) {
-            Some("DebugLine") => debug_line = Some(op),
-            Some("DebugNoLine") => debug_line = None,
-            _ if op.opcode() == Opcode::Label => debug_line = None,
-            _ => {}
-        }
+    // A line among the declarations goes on over all that follow, so it says little of them.
+    let in_functions = facts
+        .source_points()
+        .filter(|(op, _)| op.parent_function().is_some());
+    for (op, point) in in_functions {
         let mut places = by_op.get(&op.handle()).cloned().unwrap_or_default();
         op.for_each_use(|id| places.extend(by_id.get(&id).into_iter().flatten()));
-        places.retain(|&place| needs[place].location.is_none());
         for place in places {
-            let line = op.location().or_else(|| line_of(facts, debug_line?));
-            let line = line.filter(|it| it.line != 0);
-            needs[place].location =
-                line.map(|it| Location::new(quote(it.file), it.line, it.column));
+            if needs[place].location.is_none() {
+                needs[place].location = point.location(facts);
+            }
         }
     }
-}
-
-fn line_of<'m>(facts: &Analyses<'m>, debug_line: OpRef) -> Option<Location<'m>> {
-    let id = |op: OpRef, name| op.operands().find(|it| it.name() == name)?.id();
-    let number = |name| facts.integer(id(debug_line, name)?)?.try_into().ok();
-    let source = facts.def(id(debug_line, "source")?)?;
-    let file = facts.def(id(source, "file")?)?.cast::<op::String>()?;
-    Some(Location::new(
-        file.string(),
-        number("line_start")?,
-        number("column_start")?,
-    ))
 }

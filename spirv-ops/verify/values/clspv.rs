@@ -81,7 +81,7 @@ rules!(
         {
             let other = cx.def(id).and_then(DebugOp::of);
             ensure!(
-                other.is_none_or(|other| other.set == reflection.set),
+                other.is_none_or(|other| other.set() == reflection.set()),
                 "{id} is of another import"
             );
         }
