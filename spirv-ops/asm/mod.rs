@@ -203,6 +203,11 @@ impl Module {
 
     /// The module that an assembly text spells.
     ///
+    /// Unlike `spirv-as`, it takes `%a=OpLabel`, `0X1P1`, integers of up to 128 bits, unknown sets
+    /// with their ops by number, the name `DebugBreak`, the NaN of `Float8UnsignedE8M0EXT`, the -2
+    /// of `MXInt8EXT`, any op in `OpSpecConstantOp`, several memory bits in NV's tensor loads and
+    /// stores, and a constant whose type is an `OpUnknown`.
+    ///
     /// # Errors
     ///
     /// The mistakes in the text, or else what [`deserialize`](crate::deserialize) refuses, at its

@@ -1,4 +1,8 @@
 //! The deserializer's state, which the loop and every body share.
+//!
+//! A use only sets a bit in the id table, and one scan at the end finds ids that were used and
+//! never defined. Bodies return a one-byte reason; the operand walker is run only to word the
+//! error.
 
 use crate::{
     Id, Limits,

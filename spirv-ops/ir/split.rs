@@ -15,7 +15,7 @@ impl Module {
     ///
     /// Phis that named the old block name the new one. An `OpSelectionMerge` goes with its branch,
     /// and an `OpLoopMerge` stays in the header. The new block repeats the `OpLine` in force, and
-    /// each `OpSampledImage` that it uses.
+    /// each `OpSampledImage` that it uses, but no `DebugScope` or `DebugLine`.
     ///
     /// # Errors
     ///

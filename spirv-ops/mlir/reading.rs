@@ -18,7 +18,25 @@ pub const SPLIT_MARKER: &str = "// -----";
 
 /// Reads the one `spirv.module` of a text, which may stand inside builtin modules.
 ///
-/// Without a `requires` clause, the version, capabilities and extensions are deduced.
+/// - Other dialects' ops around it are passed over.
+/// - Without a `requires` clause, the version, capabilities and extensions are deduced.
+/// - As in MLIR, an attribute in snake case is a decoration. Any other attribute is an error on a
+///   global or on an op with a result. It is ignored on the module, a function, a constant, and an
+///   op of MLIR's that has no result. Attributes with another dialect's prefix are ignored,
+///   whatever their value.
+/// - A memory access that is left out before a second one is `None`. An alignment without its
+///   memory access is an error.
+/// - As in MLIR, `i32` and `ui32` are one type, variables move to the start of their function,
+///   unreachable blocks are dropped, and a struct behind a `Uniform`, `StorageBuffer`,
+///   `PushConstant` or `PhysicalStorageBuffer` pointer is a `Block`. Unlike MLIR, a struct inside
+///   another block is not made one.
+/// - `spirv.Bitcast` between types that are one in the binary is `OpCopyObject`.
+///   `spirv.ExecutionMode` of a mode that takes ids is `OpExecutionModeId`, with constants for its
+///   values. A tensor of zeros is `OpConstantNull`.
+/// - With `SPV_INTEL_long_composites`, a struct or a constant that no instruction holds goes on in
+///   `…ContinuedINTEL`.
+/// - Equal constants become one instruction, and so do all `spirv.Undef` of a type.
+/// - Of a call site, the callee's location counts; of a fused location, the first that is known.
 ///
 /// # Errors
 ///

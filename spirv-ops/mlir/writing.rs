@@ -33,6 +33,25 @@ impl core::error::Error for PrintError {}
 
 /// The module as a `spirv.module`.
 ///
+/// - As in MLIR, constants, `spirv.Undef`, addresses and specialization constant operations appear
+///   before each use.
+/// - A selection or loop is a region if it is left only through its merge block, and a loop's
+///   continue construct is one block apart from regions nested in it. Phis are block arguments, and
+///   a value used after its region is a result. As in MLIR, a region that follows other ops starts
+///   a block of its own.
+/// - An op takes its custom form if that holds all of it, and the generic form otherwise: `IAdd` of
+///   an `i32` and an `si32`.
+/// - A type of over 512 bytes gets an alias, and so does a constant or a string of that length that
+///   is used again.
+/// - `spirv.INTEL.SubgroupBlockWrite` has its storage class, which MLIR does not print but needs to
+///   read the op.
+/// - Ops and enumerants keep their names in the text when a grammar update renames them.
+/// - An entry point's function is named for the entry point. Colliding names get a number, a
+///   struct's name is made an identifier, and a symbol without a name is `spirv_var_0` or the like,
+///   which does not become an `OpName`.
+/// - A function is printed flat below four levels if its values would leave regions over four times
+///   for each of its words, or over 16,384 times and once for every four words.
+///
 /// # Errors
 ///
 /// If it holds words that the grammar does not describe, is too malformed to have a reading, or

@@ -12,6 +12,13 @@ impl Module {
     ///
     /// The module computes what it did. Its inputs, outputs and specialization constants stay.
     ///
+    /// These limits keep time and size linear, and past them code is left as it is:
+    /// - 128 parts in a composite that is used whole, to split it or promote stores to its parts;
+    /// - 96 operands in one variable's phis, and 16 more for each access;
+    /// - 64 ops that one fold looks through;
+    /// - 32 rounds of the passes over a function between removals of dead code, and 8 such
+    ///   removals.
+    ///
     /// ```
     /// let mut module = spirv_ops::deserialize(&std::fs::read("examples/shaders/tint.spv")?)?;
     /// let before = module.ops().count();
@@ -28,7 +35,8 @@ impl Module {
     }
 
     /// Splits local structs, small arrays, matrices and vectors that are reached by constant
-    /// indexes into a variable for each part.
+    /// indexes into a variable for each part. A vector or a matrix is split only if nothing uses it
+    /// whole.
     ///
     /// # Errors
     ///

@@ -68,6 +68,12 @@ pub enum Problem {
     },
     /// No stage provides the structure that `stage` expects in its `payload`, the `variable`.
     /// `entry` is the place of the stage among those given.
+    ///
+    /// Which shader a ray reaches is decided at run time, so any provider among the stages will do.
+    /// A struct around a single member matches that member. These need no provider:
+    /// - a `vec2` hit attribute, which triangles give. Without an intersection stage a `vec3`
+    ///   passes too, as samples declare one;
+    /// - ray payloads and callable data, among stages without a ray generation stage.
     #[non_exhaustive]
     PayloadMismatch {
         #[cfg_attr(feature = "serde", serde(with = "super::stored::one_stage"))]

@@ -49,8 +49,17 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// If something that the answer holds has no value: a length that divides by zero, a size that
-    /// overflows, a member of a buffer without an offset. The module is not otherwise verified.
+    /// The module is not verified. It is an error only if:
+    /// - a length or a workgroup size has no value, as after a division by zero, or a length is
+    ///   below 1;
+    /// - a size overflows 64 bits, or a descriptor count, a push constant range or a location 32;
+    /// - something in a `Block` lacks its `Offset`, `ArrayStride` or `MatrixStride`. Any other
+    ///   struct without them is left out, with a warning;
+    /// - structs nest deeper than the module's `max_type_nesting` in an input, an output or a
+    ///   payload;
+    /// - the answer would pass 32,768 items, beside one for each word of the module. Long names and
+    ///   deep nesting count extra;
+    /// - finding what the entry points use would pass 1,048,576 steps and 16 more for each op.
     pub fn reflect(&self) -> Result<Reflection, Error> {
         self.reflect_with(&Specialization::new())
     }

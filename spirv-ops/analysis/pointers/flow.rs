@@ -1,4 +1,7 @@
 //! How references get from id to id: through chains, phis, calls and variables.
+//!
+//! Targets and `Volatile` spread forwards along this graph, and accesses backwards. A pointer that
+//! goes where it cannot be followed counts as read and written.
 
 use super::operands::{Access, Usage};
 use crate::{

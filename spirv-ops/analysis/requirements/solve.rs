@@ -58,6 +58,25 @@ impl<'m> Requirements<'m> {
     /// Chooses a triple within the target that meets every need. It holds what the module declares,
     /// unless that is proven unused.
     ///
+    /// - Where a need has alternatives, the order is: what is declared or already enabled; what is
+    ///   core in the version; a KHR, then an EXT, then a vendor's extension; a later version; and
+    ///   last the subgroup extensions from before SPIR-V 1.3. Alternatives that a grammar update
+    ///   added come after the older ones, so an update changes no triple.
+    /// - The version rises where no allowed extension can stand in, and to the first version of
+    ///   each extension that is added, but not for one that a valid module declares already. It
+    ///   never rises past the last version of something that the module uses, such as
+    ///   `BufferBlock`. Where it crosses 1.4, the interfaces of entry points are rewritten to suit;
+    ///   they may gain a million variables in all.
+    /// - A capability that another implies is added only if it brings an extension. `Shader` and
+    ///   `Int64` are exceptions, since Khronos revises what implies them.
+    /// - A declaration is dropped only if the definitions mark it `droppable`, and never from a
+    ///   module with unknown words.
+    /// - A shader that only loads, stores and converts 8- or 16-bit numbers gets the capability of
+    ///   each storage class, and not `Int8`, `Int16` or `Float16`. As in spirv-val, naming such a
+    ///   value counts as computing with it.
+    /// - What only one client needs, such as `SubgroupVoteKHR` for the `Subgroup` scope in Vulkan
+    ///   1.0, is added for that client. With no environment it is kept if it is declared.
+    ///
     /// # Errors
     ///
     /// Names the first op that does not fit the target, that no version shares with the others, or
