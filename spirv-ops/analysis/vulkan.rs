@@ -95,18 +95,23 @@ pub enum Demand {
     AtLeast(i64),
     /// This number, or a lower one.
     AtMost(i64),
+    /// At least this number more than the property of this name.
+    Exceeds(&'static str, i64),
 }
 
 impl Enable {
     /// Whether every device that has it has the other too.
     pub fn implies(self, other: Self) -> bool {
-        use Demand::{AtLeast, AtMost};
+        use Demand::{AtLeast, AtMost, Exceeds};
         match (self, other) {
             (Self::Version(..), Self::Version(..)) => self >= other,
             (Self::Property(a, AtLeast(own)), Self::Property(b, AtLeast(it))) => {
                 a == b && own >= it
             }
             (Self::Property(a, AtMost(own)), Self::Property(b, AtMost(it))) => a == b && own <= it,
+            (Self::Property(a, Exceeds(base, own)), Self::Property(b, Exceeds(other, it))) => {
+                (a, base) == (b, other) && own >= it
+            }
             _ => self == other,
         }
     }
@@ -127,6 +132,7 @@ impl fmt::Display for Enable {
                     Demand::OneOf(names) => write!(f, " is {}", names.join(" or ")),
                     Demand::AtLeast(number) => write!(f, " >= {number}"),
                     Demand::AtMost(number) => write!(f, " <= {number}"),
+                    Demand::Exceeds(base, number) => write!(f, " >= {number} + {base}"),
                 }
             }
         }

@@ -115,6 +115,13 @@ impl Device {
             Enable::Version(major, minor) => self.version >= (major, minor),
             Enable::Extension(name) => self.extensions.contains(name),
             Enable::Feature(feature) => self.is_unrestricted(feature) || self.has_feature(feature),
+            Enable::Property(name, Demand::Exceeds(base, number)) => {
+                let Some(&PropertyValue::Number(base)) = self.property(base) else {
+                    return Verdict::NotKnown;
+                };
+                let sum = number.saturating_add(base as i64);
+                return self.has(Enable::Property(name, Demand::AtLeast(sum)));
+            }
             Enable::Property(name, demand) => match (demand, self.property(name)) {
                 (Demand::AtLeast(_) | Demand::AtMost(_), None) => return Verdict::NotKnown,
                 (_, value) => value.is_some_and(|it| it.meets(demand)),

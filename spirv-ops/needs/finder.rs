@@ -40,6 +40,13 @@ impl Needs {
     ///
     /// To ask for some entry points only, drop the others from the reflection. What the module
     /// declares counts in any case, since Vulkan takes it whole.
+    ///
+    /// Limits are those of one entry point, and the least that it can need:
+    /// - A runtime array of descriptors counts as one. The limits for update-after-bind sets are
+    ///   not offered as alternatives.
+    /// - Built-ins take no locations.
+    /// - Mesh output memory is for one view, before a device rounds up the numbers of vertices and
+    ///   primitives.
     pub fn new(module: &Module, reflection: &Reflection) -> Self {
         let changed = reflection
             .spec_constants
@@ -61,6 +68,7 @@ impl Needs {
         finder.add_layouts();
         finder.add_images();
         finder.add_streams();
+        finder.add_reserved_memory();
         for entry in &reflection.entry_points {
             finder.add_float_modes(entry);
             finder.add_resources(entry);

@@ -1,11 +1,11 @@
-//! The block layout that a module really needs.
+//! The block layout that a module really needs, and the limits on what it lays out.
 
-use super::{finder::Finder, rows};
+use super::{Demand, Enable, finder::Finder, rows};
 use crate::{
     OpRef, Type,
     analysis::{
         Chain, DeclaredLayouts, LayoutRules, Variable,
-        layout::{BlockRules, Placed, Placements},
+        layout::{BlockRules, DescriptorKind, Placed, Placements},
     },
     op,
     spec::{DecorationKind, Opcode, StorageClass},
@@ -25,6 +25,8 @@ impl<'m> Finder<'_, 'm> {
         use LayoutRules::{Scalar, Std140, Std430};
         let facts = self.facts;
         let layouts = DeclaredLayouts::of_placed(facts, self.constants);
+        self.add_descriptor_offsets(&layouts);
+        self.add_node_payloads(&layouts);
         let misfit = |blocks: &[(Type, OpRef<'m>)], rules, is_relaxed| {
             let (met, rules) = (Placements::default(), BlockRules::new(rules, is_relaxed));
             let is_misplaced = |block| {
@@ -71,6 +73,41 @@ impl<'m> Finder<'_, 'm> {
             if cause.is_some() {
                 self.add_rule(rule, cause);
             }
+        }
+    }
+
+    /// An alignment is a power of two, so it divides an offset if it is at most its lowest bit.
+    fn add_descriptor_offsets(&mut self, layouts: &DeclaredLayouts) {
+        let types = self.facts.types();
+        for structure in types.iter() {
+            for member in layouts.members(structure.id()) {
+                let kind = DescriptorKind::of(types.under_arrays(member.ty));
+                let Some((kind, offset @ 1..)) = kind.zip(member.offset) else {
+                    continue;
+                };
+                let limit = match kind {
+                    DescriptorKind::Buffer => "bufferDescriptorAlignment",
+                    DescriptorKind::Image => "imageDescriptorAlignment",
+                    DescriptorKind::Sampler => "samplerDescriptorAlignment",
+                    DescriptorKind::Tensor => "tensorDescriptorAlignment",
+                };
+                let demand = Demand::AtMost(1 << offset.trailing_zeros());
+                let subject = "the offset of a descriptor";
+                self.add(
+                    &[Enable::Property(limit, demand)],
+                    subject,
+                    "",
+                    structure.op(),
+                );
+            }
+        }
+    }
+
+    fn add_node_payloads(&mut self, layouts: &DeclaredLayouts) {
+        for array in self.facts.module.ops_of::<op::TypeNodePayloadArrayAMDX>() {
+            let size = layouts.size(array.payload_type(), Default::default());
+            let limit = "maxExecutionGraphShaderPayloadSize";
+            self.add_limit(limit, size.unwrap_or(0), "a node's payload", Some(*array));
         }
     }
 

@@ -37,6 +37,10 @@ impl Serialize for Enable {
                 Demand::OneOf(names) => fields.serialize_entry("one_of", names),
                 Demand::AtLeast(number) => fields.serialize_entry("at_least", number),
                 Demand::AtMost(number) => fields.serialize_entry("at_most", number),
+                Demand::Exceeds(base, number) => {
+                    fields.serialize_entry("at_least", number)?;
+                    fields.serialize_entry("plus", base)
+                }
             }?;
         }
         fields.end()

@@ -1,12 +1,14 @@
 //! The limits on workgroups, and on the memory of task, mesh and ray tracing stages.
 
 use super::{
+    Demand, Enable,
     finder::Finder,
     interface::{bytes, parts},
 };
 use crate::{
+    op,
     reflect::{EntryPoint, InterfaceVariable, PayloadKind, is_primitive_indices},
-    spec::ExecutionModel,
+    spec::{ExecutionModel, Scope},
 };
 
 const LOCATION_BYTES: u64 = 16;
@@ -74,6 +76,29 @@ impl Finder<'_, '_> {
         };
         for &(limit, size) in memory {
             self.add_limit(limit, size, "its memory", op);
+        }
+    }
+
+    /// A device keeps part of workgroup memory for the matrices that a whole workgroup holds.
+    pub(super) fn add_reserved_memory(&mut self) {
+        let entries = self.reflection.entry_points.iter();
+        let computing = entries.filter(|it| it.model == ExecutionModel::GLCompute);
+        let shared = computing.filter_map(|it| it.workgroup_memory).max();
+        let mut matrices = self.facts.module.ops_of::<op::TypeCooperativeMatrixKHR>();
+        let is_of_workgroup = |it: &op::TypeCooperativeMatrixKHR| {
+            self.constants.integer(it.scope()) == Ok(Scope::Workgroup.get())
+        };
+        if let Some(bytes) = shared.filter(|&it| it != 0)
+            && let Some(matrix) = matrices.find(is_of_workgroup)
+        {
+            let reserved = "cooperativeMatrixWorkgroupScopeReservedSharedMemory";
+            let demand = Demand::Exceeds(reserved, bytes.try_into().unwrap_or(i64::MAX));
+            self.add(
+                &[Enable::Property("maxComputeSharedMemorySize", demand)],
+                "workgroup memory beside a workgroup's matrix",
+                "maxComputeSharedMemorySize-10168",
+                Some(*matrix),
+            );
         }
     }
 }

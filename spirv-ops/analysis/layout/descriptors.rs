@@ -34,14 +34,35 @@ pub struct DescriptorLayouts {
     pub tensor: DescriptorLayout,
 }
 
+/// The descriptors that a device lays out alike.
+#[derive(Clone, Copy)]
+pub(crate) enum DescriptorKind {
+    Buffer,
+    Image,
+    Sampler,
+    Tensor,
+}
+
+impl DescriptorKind {
+    pub fn of(ty: Ty) -> Option<Self> {
+        match ty.opcode() {
+            Opcode::TypeBufferEXT | Opcode::TypeAccelerationStructureKHR => Some(Self::Buffer),
+            Opcode::TypeImage => Some(Self::Image),
+            Opcode::TypeSampler => Some(Self::Sampler),
+            Opcode::TypeTensorARM => Some(Self::Tensor),
+            _ => None,
+        }
+    }
+}
+
 impl DescriptorLayouts {
     pub(super) fn of(&self, ty: Ty) -> DescriptorLayout {
-        let DescriptorLayout { size, alignment } = match ty.opcode() {
-            Opcode::TypeBufferEXT | Opcode::TypeAccelerationStructureKHR => self.buffer,
-            Opcode::TypeImage => self.image,
-            Opcode::TypeSampler => self.sampler,
-            Opcode::TypeTensorARM => self.tensor,
-            _ => DescriptorLayout::default(),
+        let DescriptorLayout { size, alignment } = match DescriptorKind::of(ty) {
+            Some(DescriptorKind::Buffer) => self.buffer,
+            Some(DescriptorKind::Image) => self.image,
+            Some(DescriptorKind::Sampler) => self.sampler,
+            Some(DescriptorKind::Tensor) => self.tensor,
+            None => DescriptorLayout::default(),
         };
         DescriptorLayout {
             size,

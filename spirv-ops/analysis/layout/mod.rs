@@ -15,6 +15,8 @@ pub use computed::{Layouts, MemberLayout, StructLayout, TypeLayout};
 
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) use declared::{DeclaredLayouts, DeclaredMember};
+#[cfg(feature = "reflect")]
+pub(crate) use descriptors::DescriptorKind;
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub use descriptors::{DescriptorLayout, DescriptorLayouts};
 pub use error::LayoutError;

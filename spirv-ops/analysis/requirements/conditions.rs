@@ -184,6 +184,17 @@ impl<'m> Operand<'_, 'm> {
         self.own_type()?.storage_class()
     }
 
+    /// Of an `OpSampledImage`, it is asked of the image.
+    pub fn loaded_from(self) -> Option<StorageClass> {
+        let source = |value| self.facts.def(self.facts.pointer(value).original());
+        let mut op = source(Value(self.word?))?;
+        if let Some(joined) = op.cast::<op::SampledImage>() {
+            op = source(joined.image())?;
+        }
+        let pointer = op.cast::<op::Load>()?.pointer();
+        self.facts.type_of(pointer).storage_class()
+    }
+
     pub fn pointee(self) -> Option<Opcode> {
         Some(self.target()?.opcode())
     }

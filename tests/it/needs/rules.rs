@@ -3,7 +3,7 @@
 use super::{COMPUTE, Shader, listed};
 use spirv_ops::{
     analysis::{Environment, Requirements, Specialization, Target},
-    needs::Needs,
+    needs::{Device, Needs, PropertyValue, Verdict},
 };
 
 #[test]
@@ -367,6 +367,97 @@ fn a_need_has_the_line_of_its_first_use() {
         let location = need.location.as_ref().unwrap();
         assert_eq!((&*location.file, location.line), ("a.comp", 7));
         assert!(need.op_text.as_ref().unwrap().contains("OpTypeInt 64"));
+    }
+}
+
+#[test]
+fn processing_a_tile_attachment_needs_a_feature() {
+    for (class, expected) in [
+        ("UniformConstant", ""),
+        ("TileAttachmentQCOM", "tileShadingImageProcessing"),
+    ] {
+        let globals = &format!(
+            "%image = OpTypeImage %f32 2D 0 0 0 1 Unknown
+             %combined = OpTypeSampledImage %image
+             %sampler = OpTypeSampler
+             %pointer = OpTypePointer {class} %image
+             %variable = OpVariable %pointer {class}
+             %any_sampler = OpUndef %sampler
+             %uv = OpUndef %vec2"
+        );
+        let body = "%loaded = OpLoad %image %variable
+            %copy = OpCopyObject %image %loaded
+            %joined = OpSampledImage %combined %copy %any_sampler
+            %x = OpImageBoxFilterQCOM %vec4 %joined %uv %uv";
+        let shader = Shader {
+            globals,
+            body,
+            ..COMPUTE
+        };
+        assert_eq!(shader.features(), expected);
+    }
+}
+
+#[test]
+fn offsets_of_descriptors_bound_their_alignments() {
+    let shader = Shader {
+        head: "OpMemberDecorate %table 0 Offset 0
+            OpMemberDecorate %table 1 Offset 96
+            OpMemberDecorate %table 2 Offset 256
+            OpMemberDecorate %table 3 Offset 328",
+        globals: "%image = OpTypeImage %f32 2D 0 0 0 1 Unknown
+            %sampler = OpTypeSampler
+            %buffer = OpTypeBufferEXT Uniform
+            %table = OpTypeStruct %buffer %image %image %sampler",
+        ..COMPUTE
+    };
+    assert_eq!(
+        shader.limits(),
+        "imageDescriptorAlignment <= 32; samplerDescriptorAlignment <= 8"
+    );
+}
+
+#[test]
+fn a_node_payload_has_a_limit() {
+    let shader = Shader {
+        head: "OpMemberDecorate %record 0 Offset 0\nOpMemberDecorate %record 1 Offset 16",
+        globals: "%record = OpTypeStruct %u32 %vec4\n%records = OpTypeNodePayloadArrayAMDX %record",
+        ..COMPUTE
+    };
+    assert_eq!(shader.limits(), "maxExecutionGraphShaderPayloadSize >= 32");
+}
+
+#[test]
+fn a_matrix_of_a_workgroup_takes_some_of_its_memory() {
+    const RESERVED: &str = "cooperativeMatrixWorkgroupScopeReservedSharedMemory";
+    let shader = Shader {
+        globals: "%workgroup = OpConstant %u32 2
+            %rows = OpConstant %u32 64
+            %matrix = OpTypeCooperativeMatrixKHR %f32 %workgroup %rows %three %zero
+            %pointer = OpTypePointer Workgroup %vec4
+            %shared = OpVariable %pointer Workgroup",
+        body: "%x = OpLoad %vec4 %shared",
+        ..COMPUTE
+    };
+    assert_eq!(
+        shader.limits(),
+        format!(
+            "cooperativeMatrixFlexibleDimensionsMaxDimension >= 64; \
+             maxComputeSharedMemorySize >= 16; maxComputeSharedMemorySize >= 16 + {RESERVED}"
+        )
+    );
+    let needs = shader.needs();
+    let need = needs.iter().last().unwrap();
+    let mut device = Device::new((1, 3));
+    device.set_property(
+        "",
+        "maxComputeSharedMemorySize",
+        PropertyValue::Number(100.0),
+    );
+    assert_eq!(device.meets(need), Verdict::NotKnown);
+    for (reserved, verdict) in [(84.0, Verdict::Met), (85.0, Verdict::Lacking)] {
+        device.set_property("", RESERVED, PropertyValue::Number(reserved));
+        assert_eq!(device.meets(need), verdict);
     }
 }
 

@@ -39,6 +39,7 @@ const OF_OPERAND: Facts = &[
     ("encoding", Values::Enumerants("FPEncoding")),
     ("count", Values::Numbers),
     ("class", Values::Enumerants("StorageClass")),
+    ("loaded_from", Values::Enumerants("StorageClass")),
     ("pointee", Values::Ops),
     ("element", Values::Ops),
     ("holds", Values::Held),
