@@ -61,6 +61,11 @@ impl Module {
         Header::read(&self.words, self.is_big_endian)
     }
 
+    /// How many words its binary has, with those of the header.
+    pub fn word_count(&self) -> usize {
+        self.word_count
+    }
+
     /// Sets the version in the header, and changes nothing else.
     pub fn set_version(&mut self, version: Version) {
         self.words[Header::VERSION] = version.word();

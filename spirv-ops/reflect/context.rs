@@ -8,7 +8,7 @@ use crate::{
     },
 };
 use alloc::{borrow::Cow, string::String, vec::Vec};
-use core::cell::{Cell, OnceCell, RefCell};
+use core::cell::{Cell, RefCell};
 use hashbrown::HashMap;
 
 /// How many items the answer for any module may have. Each word of the module allows one more, so
@@ -34,7 +34,6 @@ pub(super) struct Context<'a> {
     /// The spec ids that each size of a workgroup is computed from.
     pub spec_ids: RefCell<HashMap<Value, Vec<u32>>>,
     items: Cell<usize>,
-    limit: OnceCell<usize>,
 }
 
 impl<'a> Context<'a> {
@@ -49,7 +48,6 @@ impl<'a> Context<'a> {
             facts,
             spec_ids: RefCell::default(),
             items: Cell::new(0),
-            limit: OnceCell::new(),
         }
     }
 
@@ -63,11 +61,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn charge(&self, items: usize) -> Outcome<()> {
         self.items.set(self.items.get().saturating_add(items));
-        if self.items.get() <= FREE_ITEMS {
-            return Ok(());
-        }
-        let words = || self.module.ops().map(|op| op.words().len()).sum::<usize>();
-        let limit = *self.limit.get_or_init(|| FREE_ITEMS + words());
+        let limit = FREE_ITEMS + self.module.word_count();
         if self.items.get() > limit {
             return Err(Cause::TooLarge(limit));
         }

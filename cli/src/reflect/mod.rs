@@ -97,7 +97,7 @@ fn reflect(args: &Args, path: &Path) -> Result<Reflected> {
     Ok(Reflected {
         warnings: warnings(path, &module).chain(left_out).collect(),
         selected,
-        words: module.ops().map(|op| op.words().len()).sum(),
+        words: module.word_count(),
     })
 }
 

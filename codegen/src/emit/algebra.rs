@@ -10,7 +10,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
-pub(super) const KEYS: Keys = Keys {
+pub(crate) const KEYS: Keys = Keys {
     ops: &[
         "purity",
         "commutative",

@@ -1,7 +1,7 @@
 //! One emitter an artefact: each turns the model into one Rust file, which the library includes.
 
 mod accesses;
-mod algebra;
+pub(crate) mod algebra;
 mod assembly;
 pub(crate) mod builders;
 pub(crate) mod clashes;

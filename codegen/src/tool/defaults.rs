@@ -2,7 +2,7 @@
 
 use super::unchecked::is_typed;
 use crate::{
-    emit::EMITTERS,
+    emit::{EMITTERS, algebra},
     model::{Defines, Model, Op, OperandKind, Role},
     resolve::SPELLING_KEYS,
 };
@@ -34,14 +34,7 @@ const FACTS: &[Fact] = &[
         "it has effects, so no pass removes it",
     ),
     fact(
-        &[
-            "purity",
-            "commutative",
-            "involution",
-            "neutral",
-            "absorbing",
-            "with_itself",
-        ],
+        algebra::KEYS.ops,
         gives_value,
         "the optimizer neither folds nor merges it",
     ),

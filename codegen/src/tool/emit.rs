@@ -14,9 +14,6 @@ pub(super) struct Args {
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Changes nothing: build.rs writes formatted sources too
-    #[arg(long, hide = true)]
-    unformatted: bool,
     #[command(flatten)]
     source: Source,
 }

@@ -100,8 +100,7 @@ fn refuse_wide_groups(module: &Module) -> Result<(), Error> {
     let spelled_out = module
         .ops()
         .filter_map(|op| Some(annotation_words[op.result()?]));
-    let size: usize = module.ops().map(|op| op.words().len()).sum();
-    if spelled_out.fold(0, usize::saturating_add) / size > MAX_GROUP_EXPANSION {
+    if spelled_out.fold(0, usize::saturating_add) / module.word_count() > MAX_GROUP_EXPANSION {
         let what = "the size of the decoration groups spelled out, in times that of the module,";
         let limit = MAX_GROUP_EXPANSION;
         return Err(Cause::FixedLimit { what, limit }.into());
