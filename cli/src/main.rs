@@ -28,7 +28,7 @@ mod vce;
 mod verify;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use spirv_ops::spec::{GRAMMAR, OVERLAY};
 use std::process::ExitCode;
 use tools::Tool;
@@ -87,7 +87,9 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    match Cli::parse_from(spelling::command_line(&Cli::command())?).command {
+    let cli = Cli::command();
+    let line = spelling::command_line(&cli)?;
+    match Cli::from_arg_matches(&cli.get_matches_from(line))?.command {
         Command::Roundtrip(args) => roundtrip::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Reflect(args) => reflect::run(&args),

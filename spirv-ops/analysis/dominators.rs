@@ -82,7 +82,7 @@ impl DominatorTree {
         let mut order = Vec::with_capacity(forward.len());
         let mut numbers = NodeMap::filled(None, forward.len());
         let mut forest = Forest {
-            links: NodeMap::new(),
+            links: NodeMap::with_capacity(forward.len()),
             path: Vec::new(),
         };
         forward.depth_first(&[root], |step| {

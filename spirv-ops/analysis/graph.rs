@@ -34,6 +34,10 @@ impl<T> NodeMap<T> {
         Self(Vec::new())
     }
 
+    pub fn with_capacity(nodes: usize) -> Self {
+        Self(Vec::with_capacity(nodes))
+    }
+
     pub fn filled(value: T, nodes: usize) -> Self
     where
         T: Clone,

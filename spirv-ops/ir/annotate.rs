@@ -285,7 +285,11 @@ impl Module {
             let annotations = module.all_annotations(id);
             annotations.map(|(member, op)| (member, op.index)).collect()
         };
-        for (_, op) in all(self) {
+        let annotations = all(self);
+        if annotations.is_empty() {
+            return annotations;
+        }
+        for (_, op) in annotations {
             self.cut_list(op);
         }
         all(self)

@@ -253,9 +253,12 @@ mod sealed {
 impl Locate for Op {}
 
 impl sealed::Locate for Op {
+    #[inline]
     fn locate(self, module: &Module) -> Result<OpRef<'_>, Cause> {
-        let op = module.live_op(self.0);
-        op.filter(|op| op.handle() == self).ok_or(Cause::Erased)
+        match module.live_op(self.0) {
+            Some(op) if op.handle() == self => Ok(op),
+            _ => Err(Cause::Erased),
+        }
     }
 }
 
@@ -264,8 +267,12 @@ macro_rules! locate_by_id {
         impl Locate for $handle {}
 
         impl sealed::Locate for $handle {
+            #[inline]
             fn locate(self, module: &Module) -> Result<OpRef<'_>, Cause> {
-                module.def(self.0).ok_or(Cause::UndefinedId { id: self.0, role: $role })
+                match module.def(self.0) {
+                    Some(op) => Ok(op),
+                    None => Err(Cause::UndefinedId { id: self.0, role: $role }),
+                }
             }
         }
     )*};

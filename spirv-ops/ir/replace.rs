@@ -74,10 +74,10 @@ impl Module {
         let picked = self
             .uses(old)
             .filter(|it| old != new && !is_own(it.op()) && is_picked(it));
-        let picked: Vec<_> = picked.map(|it| (it.op().index, it.at)).collect();
+        let places = picked.map(|it| (it.op().index, it.at));
         let is_listing = |&(op, _): &(u32, usize)| self.is_listing(self.op_at(op), old);
-        let count = picked.len();
-        let (listings, others): (Vec<_>, Vec<_>) = picked.into_iter().partition(is_listing);
+        let (listings, others): (Vec<_>, Vec<_>) = places.partition(is_listing);
+        let count = listings.len() + others.len();
         self.relist(listings, Some(new));
         for &(op, at) in &others {
             self.set_use(op, at, new.0);

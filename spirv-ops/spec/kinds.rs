@@ -33,6 +33,8 @@ pub struct KindInfo {
     pub(crate) known: u64,
     /// Those of `known` that have no parameters.
     pub(crate) plain: u64,
+    /// Those of `known` that have no id among their parameters.
+    pub(crate) without_ids: u64,
 }
 
 impl KindInfo {
@@ -79,6 +81,15 @@ impl KindInfo {
                 .binary_search_by_key(&value, |it| it.value)
                 .ok()
                 .map(|at| &self.enumerants[at]),
+        }
+    }
+
+    /// `false` only if no parameter of the value is an id.
+    #[inline]
+    pub(crate) fn may_take_ids(&self, value: u32) -> bool {
+        match self.is_mask {
+            true => u64::from(value) & !self.without_ids != 0,
+            false => self.without_ids.checked_shr(value).unwrap_or(0) & 1 == 0,
         }
     }
 

@@ -251,6 +251,7 @@ const fn indexed(
         small,
         known: 0,
         plain: 0,
+        without_ids: 0,
     };
     let mut at = 0;
     while at < enumerants.len() {
@@ -266,8 +267,22 @@ const fn indexed(
             kind.small[slot as usize] = at as u8;
             kind.known |= 1 << slot;
             kind.plain |= (is_plain as u64) << slot;
+            kind.without_ids |= (are_literals(enumerants[at].parameters) as u64) << slot;
         }
         at += 1;
     }
     kind
+}
+
+/// Whether the operands are all numbers, text or the like, and so hold no id.
+#[inline]
+pub(super) const fn are_literals(mut operands: Operands) -> bool {
+    while let [first, others @ ..] = operands {
+        let is_literal = matches!(first.kind, K::Integer | K::Float | K::String | K::Number);
+        if !is_literal || first.second.is_some() {
+            return false;
+        }
+        operands = others;
+    }
+    true
 }

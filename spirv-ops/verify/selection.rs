@@ -57,8 +57,12 @@ impl Selector {
         if number < COMMON_OPCODES && !opcode.is_ext_inst() {
             return self.common[number].get_or_insert_with(|| select(&self.steps, op, info, info));
         }
+        self.of_uncommon(op, info)
+    }
+
+    fn of_uncommon(&mut self, op: OpRef, info: &'static OpInfo) -> &Selection {
         let own = op.extended_info().unwrap_or(info);
-        let entry = self.others.entry((opcode, own.key()));
+        let entry = self.others.entry((op.opcode(), own.key()));
         entry.or_insert_with(|| select(&self.steps, op, info, own))
     }
 }

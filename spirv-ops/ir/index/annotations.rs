@@ -146,11 +146,11 @@ impl Module {
         };
         let entries = match index.kinds[Id(id)].is_empty() {
             true => Default::default(),
-            false => {
-                let range = entry(*places.start(), 0)..=entry(*places.end(), u32::MAX);
-                index.entries.range(range)
-            }
+            false => index.entries.range(entry(*places.start(), 0)..),
         };
+        // A range is short, so its end is found sooner on the way than by a second search.
+        let last = entry(*places.end(), u32::MAX);
+        let entries = entries.take_while(move |&&it| it <= last);
         entries.map(|entry| (entry.member, self.op_at(entry.op)))
     }
 

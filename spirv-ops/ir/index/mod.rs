@@ -7,7 +7,7 @@ mod sections;
 pub(super) mod uses;
 
 use super::Module;
-use alloc::boxed::Box;
+use alloc::{boxed::Box, sync::Arc};
 use once_cell::race::OnceBox;
 
 #[derive(Clone, Default)]
@@ -24,7 +24,8 @@ pub(super) struct Indexes {
 /// A value that a reader can build through `&self`, and that an editor can then change.
 #[derive(Clone)]
 struct Lazy<T> {
-    shared: OnceBox<T>,
+    /// A `OnceBox` cannot give its value up, but the last `Arc` can.
+    shared: OnceBox<Arc<T>>,
     owned: Option<Box<T>>,
 }
 
@@ -40,20 +41,25 @@ impl<T> Default for Lazy<T> {
 impl<T: Clone> Lazy<T> {
     #[inline]
     fn get(&self, build: impl FnOnce() -> T) -> &T {
-        self.owned
-            .as_deref()
-            .unwrap_or_else(|| self.shared.get_or_init(|| Box::new(build())))
+        match &self.owned {
+            Some(owned) => owned,
+            None => self.shared.get_or_init(|| Box::new(Arc::new(build()))),
+        }
     }
 
-    /// The value, if it was built. A `OnceBox` cannot give its value up, so the first time copies
-    /// it.
+    /// The value, if it was built.
     #[inline]
     fn get_mut(&mut self) -> Option<&mut T> {
         if self.owned.is_none() {
-            self.owned = Some(Box::new(self.shared.get()?.clone()));
-            self.shared = OnceBox::new();
+            self.own(self.shared.get()?.clone());
         }
         self.owned.as_deref_mut()
+    }
+
+    #[cold]
+    fn own(&mut self, shared: Arc<T>) {
+        self.shared = OnceBox::new();
+        self.owned = Some(Box::new(Arc::unwrap_or_clone(shared)));
     }
 
     #[inline]

@@ -9,7 +9,7 @@ pub(crate) use expected::{Expected, Next};
 
 use super::{
     Count, Import, KindInfo, OpInfo, Opcode, OperandKind, Role, number::NumberType,
-    words::string_words,
+    tables::are_literals, words::string_words,
 };
 use crate::diagnostic::Cause;
 
@@ -44,6 +44,23 @@ pub(crate) struct Passed {
 }
 
 impl Passed {
+    /// `false` only if no id is left, as after `OpLoad`'s pointer with `Aligned 4`.
+    #[inline]
+    fn may_leave_ids(self, op: &OpInfo, words: &[u32]) -> bool {
+        let rest = op.operands.get(self.operands..).unwrap_or_default();
+        let Some((&value, later)) = words[self.words..].split_first() else {
+            return false;
+        };
+        if let [first, others @ ..] = rest
+            && let OperandKind::Enum(kind) = first.kind
+            && first.count != Count::Any
+            && first.second.is_none()
+        {
+            return !later.is_empty() && (kind.info().may_take_ids(value) || !are_literals(others));
+        }
+        !are_literals(rest)
+    }
+
     /// Whether the instruction is well formed, and holds nothing more.
     #[cfg(feature = "asm")]
     #[inline]
@@ -99,7 +116,7 @@ pub(crate) fn for_each_id(
         return;
     };
     let passed = leading_ids(op, words, &mut visit);
-    if passed.words == words.len() {
+    if !passed.may_leave_ids(op, words) {
         return;
     }
     let mut walker = Walker::after(passed, words, context);

@@ -73,6 +73,39 @@ impl Pass {
         Self::ValueNumbering,
         Self::ControlFlow,
     ];
+
+    fn steps(self) -> &'static [Step] {
+        match self {
+            Self::ScalarReplacement => &[Step::Split],
+            Self::Promotion => &[Step::Promote],
+            Self::Folding => &[Step::Fold],
+            Self::ValueNumbering => &[Step::Number],
+            Self::ControlFlow => flow::STEPS,
+        }
+    }
+}
+
+/// A pass, or a part of one.
+enum Step {
+    Split,
+    Promote,
+    Fold,
+    Number,
+    Flow(flow::Cleanup),
+}
+
+impl Step {
+    /// Tells whether it changed the function.
+    fn run(&self, module: &mut Module, context: &mut Context, body: &Body) -> Result<bool, Error> {
+        match self {
+            Self::Split => memory::split(module, context, body),
+            Self::Promote => memory::promote(module, context, body),
+            Self::Fold => fold::run(module, context, body),
+            Self::Number => numbering::run(module, context, body),
+            Self::Flow(_) if body.cfg.blocks().len() == 1 => Ok(false),
+            Self::Flow(clean_up) => clean_up(module, context, body),
+        }
+    }
 }
 
 /// A function that has a body, with its control flow. That holds until a pass changes a branch.
@@ -217,30 +250,31 @@ fn settle(
     function: Function,
     passes: &[Pass],
 ) -> Result<bool, Error> {
+    let round = passes.iter().flat_map(|pass| pass.steps());
+    let length = round.clone().count();
+    let mut steps = round.cycle().take(MAX_ROUNDS * length);
     let mut is_changed = false;
-    let mut idle_passes = 0;
-    for _ in 0..MAX_ROUNDS {
+    let mut idle_steps = 0;
+    loop {
         let cfg = Cfg::new(common::function(module, function)?);
         let body = Body {
             function,
             cfg: &cfg,
             dominators: &Dominators::new(&cfg),
         };
-        for pass in passes {
-            let has_changed = match pass {
-                Pass::ScalarReplacement => memory::split(module, context, &body)?,
-                Pass::Promotion => memory::promote(module, context, &body)?,
-                Pass::Folding => fold::run(module, context, &body)?,
-                Pass::ValueNumbering => numbering::run(module, context, &body)?,
-                // It comes last, since it outdates the body.
-                Pass::ControlFlow => flow::run(module, context, &body)?,
-            };
-            is_changed |= has_changed;
-            idle_passes = if has_changed { 0 } else { idle_passes + 1 };
-            if idle_passes == passes.len() {
+        loop {
+            let Some(step) = steps.next().filter(|_| idle_steps < length) else {
                 return Ok(is_changed);
+            };
+            if !step.run(module, context, &body)? {
+                idle_steps += 1;
+                continue;
+            }
+            is_changed = true;
+            idle_steps = 0;
+            if let Step::Flow(_) = step {
+                break;
             }
         }
     }
-    Ok(is_changed)
 }

@@ -5,62 +5,23 @@ mod loops;
 mod selections;
 
 use super::{
-    super::{
-        branches::{self, Declared},
-        common,
-    },
-    Body,
+    super::branches::{self, Declared},
+    Body, Step,
     context::Context,
     fold,
 };
-use crate::{
-    Block, Error, Module,
-    analysis::{Cfg, Dominators},
-};
+use crate::{Block, Error, Module};
 use hashbrown::HashMap;
 
-type Step = fn(&mut Module, &Context, &Body) -> Result<bool, Error>;
+/// Tells whether it changed the function, which outdates the body.
+pub(super) type Cleanup = fn(&mut Module, &Context, &Body) -> Result<bool, Error>;
 
-const STEPS: [Step; 4] = [
-    fold_branches,
-    loops::remove_single_trips,
-    selections::remove_empty_arms,
-    blocks::merge,
+pub(super) const STEPS: &[Step] = &[
+    Step::Flow(fold_branches),
+    Step::Flow(loops::remove_single_trips),
+    Step::Flow(selections::remove_empty_arms),
+    Step::Flow(blocks::merge),
 ];
-
-/// Takes each step once, and tells whether any changed the function.
-pub(super) fn run(module: &mut Module, context: &Context, body: &Body) -> Result<bool, Error> {
-    let function = body.function;
-    let mut steps = STEPS.iter();
-    if body.cfg.blocks().len() == 1 || !run_until_change(module, context, body, &mut steps)? {
-        return Ok(false);
-    }
-    while steps.len() > 0 {
-        let cfg = Cfg::new(common::function(module, function)?);
-        let body = Body {
-            function,
-            cfg: &cfg,
-            dominators: &Dominators::new(&cfg),
-        };
-        run_until_change(module, context, &body, &mut steps)?;
-    }
-    Ok(true)
-}
-
-/// A change outdates the body.
-fn run_until_change(
-    module: &mut Module,
-    context: &Context,
-    body: &Body,
-    steps: &mut core::slice::Iter<Step>,
-) -> Result<bool, Error> {
-    for step in steps {
-        if step(module, context, body)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
 
 fn fold_branches(module: &mut Module, _: &Context, body: &Body) -> Result<bool, Error> {
     let Body {
