@@ -21,16 +21,26 @@ const GRAMMARS: &str =
 
 /// The address of the op's text. A vendor's op has none unless a definition gives one.
 pub(super) fn specification(model: &Model, op: &Op) -> Result<Option<String>> {
+    let Some(node) = op.definitions.one(KEY)? else {
+        return usual_address(model, op);
+    };
+    if !node.str()?.starts_with('#') {
+        return address("", node, op).map(Some);
+    }
+    let usual = usual_address(model, op)?;
+    let page = usual.as_deref().and_then(|it| it.split('#').next());
+    page.map(|page| address(page, node, op)).transpose()
+}
+
+/// The address that follows from the op's set or its extension.
+fn usual_address(model: &Model, op: &Op) -> Result<Option<String>> {
     let set = &model.sets[op.set];
     let name = &op.name;
-    if let Some(node) = op.definitions.one(KEY)? {
-        return address(node, name).map(Some);
-    }
     // What an overlay adds to one of Khronos' sets is not in that set's text.
     if let Some(node) = set.definitions.one(KEY)?
         && !(op.is_from_overlay && node.lenient)
     {
-        return address(node, name).map(Some);
+        return address("", node, op).map(Some);
     }
     if op.is_from_overlay {
         return Ok(None);
@@ -45,8 +55,11 @@ pub(super) fn specification(model: &Model, op: &Op) -> Result<Option<String>> {
     }))
 }
 
-fn address(node: &Node, name: &str) -> Result<String> {
-    let address = node.str()?.replace("{name}", name);
+/// What a definition gives, after `page`.
+fn address(page: &str, node: &Node, op: &Op) -> Result<String> {
+    let address = format!("{page}{}", node.str()?)
+        .replace("{name}", &op.name)
+        .replace("{opcode}", &op.opcode.to_string());
     let is_web = address.starts_with("https://") || address.starts_with("http://");
     if !is_web || !is_plain(&address) {
         return Err(node.error("expected a web address, with spaces and brackets percent-encoded"));

@@ -220,7 +220,8 @@ fn a_view_links_to_where_its_op_is_specified() {
     let checkout = Checkout::of(&grammar.with(trace));
     checkout.define("[[sets]]\nfile = 'math'\nspecification = 'https://a.org/math#{name}'");
     let ops = |ops: &[Value]| json!({ "instructions": ops }).to_string();
-    let own = "[[ops]]\nnames = ['OpTold']\nspecification = 'https://acme.com/{name}'";
+    let own = "[[ops]]\nnames = ['OpTold']\nspecification = 'https://acme.com/{name}'
+        [[ops]]\nnames = ['OpTraceKHR']\nspecification = '#at-{opcode}'";
     checkout
         .write(
             "acme/a.grammar.json",
@@ -232,7 +233,7 @@ fn a_view_links_to_where_its_op_is_specified() {
         &checkout.emit(&["--grammar", "acme"]),
         &[
             "[`OpLoad`](https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#OpLoad)",
-            "/SPIRV-Registry/extensions/KHR/SPV_KHR_rays.html#OpTraceKHR)",
+            "/SPIRV-Registry/extensions/KHR/SPV_KHR_rays.html#at-7)",
             "[`Math.Sqrt`](https://a.org/math#Sqrt)",
             "[`OpTold`](https://acme.com/OpTold)",
             "/// `OpUntold`.",
