@@ -34,6 +34,13 @@ impl FloatControls {
         let modes = module.globals().filter_map(Mode::of);
         modes.filter_map(of_mode).collect()
     }
+
+    /// Those that a function's own decorations give it.
+    pub fn of_decorations(decorations: Decorations, function: Function) -> Self {
+        let rows = FLOAT_DECORATIONS.iter();
+        let given = rows.filter(|it| decorations.has(function, DecorationKind::new(it.0)));
+        given.map(|it| it.1).collect()
+    }
 }
 
 impl Analyses<'_> {
@@ -72,7 +79,5 @@ fn own_controls(decorations: Decorations, function: Function) -> FloatControls {
     if linkage.is_some_and(|it| it != LinkageType::Import.get()) {
         return FloatControls::ANY;
     }
-    let rows = FLOAT_DECORATIONS.iter();
-    let given = rows.filter(|it| decorations.has(function, DecorationKind::new(it.0)));
-    given.map(|it| it.1).collect()
+    FloatControls::of_decorations(decorations, function)
 }

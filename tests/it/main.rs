@@ -4,6 +4,7 @@
 mod analysis;
 mod asm;
 mod builder;
+mod case_files;
 mod codec;
 mod corpus;
 mod driver;

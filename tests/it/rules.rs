@@ -13,6 +13,7 @@
 //!
 //! `RULES=text` runs only the files whose path holds that text, and `BLESS=1` rewrites the messages.
 
+use crate::case_files;
 use spirv_ops::{
     Error, Module,
     diagnostic::Severity,
@@ -43,18 +44,8 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let filter = std::env::var("RULES").unwrap_or_default();
-    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rules");
-    let mut paths: Vec<_> = entries(&root).flat_map(|folder| entries(&folder)).collect();
-    paths.retain(|path| path.to_string_lossy().contains(&filter));
-    paths.sort();
-    assert!(!paths.is_empty(), "no file matches {filter:?}");
-    let read = |path: PathBuf| Case {
-        text: fs::read_to_string(&path).unwrap(),
-        path,
-    };
-    paths.into_iter().map(read).collect()
+    let files = case_files::read("rules", "RULES").into_iter();
+    files.map(|(path, text)| Case { path, text }).collect()
 }
 
 fn is_op(line: &str) -> bool {

@@ -12,6 +12,7 @@
 //!
 //! `PASSES=text` runs only the files whose path holds that text. `BLESS=1` writes the `.out` files.
 
+use crate::case_files;
 use crate::modules::spirv_val_for;
 use spirv_ops::{
     Module,
@@ -23,10 +24,7 @@ use spirv_ops::{
     },
     verify,
 };
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::PathBuf};
 
 struct Case {
     path: PathBuf,
@@ -34,23 +32,8 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let filter = std::env::var("PASSES").unwrap_or_default();
-    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes");
-    let is_first_input = |path: &PathBuf| {
-        let name = path.file_name().unwrap().to_string_lossy();
-        name.split_once('.').is_some_and(|it| it.1 == "spvasm")
-    };
-    let paths = entries(&root).flat_map(|folder| entries(&folder));
-    let mut paths: Vec<_> = paths.filter(is_first_input).collect();
-    paths.retain(|path| path.to_string_lossy().contains(&filter));
-    paths.sort();
-    assert!(!paths.is_empty(), "no file matches {filter:?}");
-    let read = |path: PathBuf| Case {
-        text: fs::read_to_string(&path).unwrap(),
-        path,
-    };
-    paths.into_iter().map(read).collect()
+    let files = case_files::read("passes", "PASSES").into_iter();
+    files.map(|(path, text)| Case { path, text }).collect()
 }
 
 fn directive<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {

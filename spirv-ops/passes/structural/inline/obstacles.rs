@@ -3,7 +3,7 @@
 use super::super::common;
 use crate::{
     Id, OpRef, Value,
-    analysis::Analyses,
+    analysis::{Analyses, FloatControls},
     ir::{FunctionRef, IdTable},
     op,
     spec::{
@@ -35,10 +35,7 @@ pub(super) fn pinned(facts: &Analyses) -> IdTable<bool> {
         }
     }
     for caller in functions {
-        let has = |kind| facts.decorations().has(caller.id(), kind);
-        let has_float_modes = has(Kind::FunctionRoundingModeINTEL)
-            || has(Kind::FunctionDenormModeINTEL)
-            || has(Kind::FunctionFloatingPointModeINTEL);
+        let controls = FloatControls::of_decorations(facts.decorations(), caller.id());
         for call in caller.ops().filter_map(OpRef::cast::<op::FunctionCall>) {
             let is_met = |&(at, kind): &(usize, Kind)| {
                 let argument = call.arguments().nth(at);
@@ -46,7 +43,7 @@ pub(super) fn pinned(facts: &Analyses) -> IdTable<bool> {
             };
             let mut demands = demands.get(&call.function()).into_iter().flatten();
             is_pinned[call.function()] |=
-                has_float_modes || !is_plain(facts, call.result()) || !demands.all(is_met);
+                !controls.is_empty() || !is_plain(facts, call.result()) || !demands.all(is_met);
         }
     }
     is_pinned
