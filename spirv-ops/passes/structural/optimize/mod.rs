@@ -159,23 +159,14 @@ fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassEr
         keep_bindings: options.keep_bindings,
         ..DceOptions::default()
     };
-    let hasher = DefaultHashBuilder::default();
-    // What each function was when the passes last had nothing more to do in it.
-    let mut settled: HashMap<Function, u64> = HashMap::new();
+    let mut settled = Settled::default();
+    // What folds away in a callee is then not copied to each call, nor folded in each copy.
+    settled.settle_all(module, callees(module))?;
     for round in 0..MAX_MODULE_ROUNDS {
         let bound = module.header().bound();
         let mut is_changed = inline_within(module, options.max_growth)?;
         is_changed |= memory::localize_privates(module)?;
-        let mut context = Context::new(module);
-        for function in definitions(module) {
-            let before = fingerprint(&hasher, module, &context, function)?;
-            if settled.insert(function, before) != Some(before)
-                && settle(module, &mut context, function, &Pass::ALL)?
-            {
-                is_changed = true;
-                settled.insert(function, fingerprint(&hasher, module, &context, function)?);
-            }
-        }
+        is_changed |= settled.settle_all(module, definitions(module))?;
         // A fold that had to be left may still have made a constant.
         if round > 0 && !is_changed && module.header().bound() == bound {
             break;
@@ -186,32 +177,25 @@ fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), PassEr
 }
 
 /// The functions that are called, and do not refuse to be inlined.
-fn callees(module: &Module) -> BTreeSet<Function> {
+fn callees(module: &Module) -> Vec<Function> {
     let calls = module.ops_of::<op::FunctionCall>();
-    let mut callees: BTreeSet<Function> = calls.map(|it| it.function()).collect();
-    callees.retain(|&callee| {
+    let called: BTreeSet<Function> = calls.map(|it| it.function()).collect();
+    let may_be_inlined = |&callee: &Function| {
         module.function(callee).is_some_and(|it| {
             let control = it.op().function_control();
             !control.contains(FunctionControl::DontInline) && it.blocks().next().is_some()
         })
-    });
-    callees
+    };
+    called.into_iter().filter(may_be_inlined).collect()
 }
 
 /// Inlines all calls, or none if that would add too much. Tells whether the module changed.
 fn inline_within(module: &mut Module, max_growth: usize) -> Result<bool, PassError> {
-    let callees = callees(module);
-    if callees.is_empty() {
+    if callees(module).is_empty() {
         return Ok(false);
     }
-    let size = |module: &Module| (module.header().bound(), module.ops().count());
+    let size = |module: &Module| (module.header().bound(), module.word_count());
     let size_before = size(module);
-    // Without their loads and stores, there is about half as much to copy.
-    let mut context = Context::new(module);
-    for callee in callees {
-        let passes = [Pass::ScalarReplacement, Pass::Promotion];
-        settle(module, &mut context, callee, &passes)?;
-    }
     let options = InlineOptions {
         max_growth,
         ..InlineOptions::default()
@@ -227,19 +211,49 @@ fn definitions(module: &Module) -> Vec<Function> {
     defined.map(|it| it.id()).collect()
 }
 
-/// A hash of all that decides what the passes make of a function.
-fn fingerprint(
-    hasher: &DefaultHashBuilder,
-    module: &Module,
-    context: &Context,
-    function: Function,
-) -> Result<u64, Error> {
-    let mut state = hasher.build_hasher();
-    context.float_controls[function].hash(&mut state);
-    for op in common::function(module, function)?.ops() {
-        op.words().hash(&mut state);
+/// What each function was when the passes last had nothing more to do in it.
+#[derive(Default)]
+struct Settled {
+    hasher: DefaultHashBuilder,
+    fingerprints: HashMap<Function, u64>,
+}
+
+impl Settled {
+    /// Runs all passes on those of the functions that are new or have changed. Tells whether that
+    /// changed any.
+    fn settle_all(&mut self, module: &mut Module, functions: Vec<Function>) -> Result<bool, Error> {
+        if functions.is_empty() {
+            return Ok(false);
+        }
+        let mut context = Context::new(module);
+        let mut is_changed = false;
+        for function in functions {
+            let before = self.fingerprint(module, &context, function)?;
+            if self.fingerprints.insert(function, before) != Some(before)
+                && settle(module, &mut context, function, &Pass::ALL)?
+            {
+                is_changed = true;
+                let after = self.fingerprint(module, &context, function)?;
+                self.fingerprints.insert(function, after);
+            }
+        }
+        Ok(is_changed)
     }
-    Ok(state.finish())
+
+    /// A hash of all that decides what the passes make of a function.
+    fn fingerprint(
+        &self,
+        module: &Module,
+        context: &Context,
+        function: Function,
+    ) -> Result<u64, Error> {
+        let mut state = self.hasher.build_hasher();
+        context.float_controls[function].hash(&mut state);
+        for op in common::function(module, function)?.ops() {
+            op.words().hash(&mut state);
+        }
+        Ok(state.finish())
+    }
 }
 
 /// Runs the passes in turn until each has seen the function as it ends up. Tells whether any
