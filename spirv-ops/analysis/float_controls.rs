@@ -48,16 +48,14 @@ impl Analyses<'_> {
     pub fn float_controls(&self) -> IdTable<FloatControls> {
         let mut table = IdTable::<FloatControls>::new(self.module);
         let decorations = self.decorations();
-        let kinds = FLOAT_DECORATIONS.iter().map(|it| DecorationKind::new(it.0));
-        let kinds: Vec<_> = kinds.chain([DecorationKind::LinkageAttributes]).collect();
-        if !decorations.may_use(&kinds) && FloatControls::of_module(self.module).is_empty() {
+        let functions: Vec<Function> = self.module.functions().map(|it| it.id()).collect();
+        let has_own = |&&function: &&Function| !own_controls(decorations, function).is_empty();
+        let mut sources = functions.iter().filter(has_own).peekable();
+        if sources.peek().is_none() && FloatControls::of_module(self.module).is_empty() {
             return table;
         }
-        let functions = self.calls().functions();
-        let has_own = |&&function: &&Function| !own_controls(decorations, function).is_empty();
-        let sources = functions.iter().filter(has_own);
         let reach = self.calls().reach(sources.map(|&it| (it, ())));
-        for &function in functions {
+        for function in functions {
             if reach.root(function).is_some() {
                 table[function] = FloatControls::ANY;
             }

@@ -20,6 +20,23 @@ pub(super) struct Step {
     pub operand_classes: Option<Class>,
     /// The op that the rule is written for, if a definition lends it to this one.
     pub borrowed_from: Option<Opcode>,
+    /// The [`residue`]s of the rule's ops. A small module spends much of its time on selecting, and
+    /// this rules out most steps at one look.
+    residues: u64,
+}
+
+/// The bit for an opcode or a key, modulo 64.
+fn residue(key: u32) -> u64 {
+    1 << (key % u64::BITS)
+}
+
+fn residues(ops: Ops) -> u64 {
+    let add = |all, key| all | residue(key);
+    match ops {
+        Ops::Keys(keys) => keys.iter().copied().fold(0, add),
+        Ops::Opcodes(opcodes) => opcodes.iter().map(|it| it.get().into()).fold(0, add),
+        Ops::With(_) | Ops::Where(_) => u64::MAX,
+    }
 }
 
 pub(super) struct Selector {
@@ -39,6 +56,7 @@ impl Selector {
                 check: rule.check?,
                 operand_classes: rule.operand_classes,
                 borrowed_from: None,
+                residues: residues(rule.ops),
             })
         };
         Self {
@@ -82,9 +100,14 @@ fn select(all: &[Step], op: OpRef, core: &OpInfo, own: &OpInfo) -> Selection {
             ..*step
         })
     };
+    let wanted = match loan {
+        Some(_) => u64::MAX,
+        None => residue(own.key()) | residue(core.key()),
+    };
+    let candidates = all.iter().filter(|step| step.residues & wanted != 0);
     Selection {
         may_look_ahead: operands::may_look_ahead(op, core),
         row,
-        steps: all.iter().filter_map(for_op).collect(),
+        steps: candidates.filter_map(for_op).collect(),
     }
 }

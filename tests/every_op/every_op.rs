@@ -2,7 +2,7 @@
 //! the op's view.
 
 use spirv_ops::{
-    Block, Builder, Function, Module, Type, Value,
+    Block, Builder, Function, Module, OpRef, Type, Value,
     binary::Deserializer,
     builder::options,
     ir::{Constant, OpView},
@@ -87,11 +87,23 @@ impl Fixture {
             b.kill();
         }
         let bytes = b.finish_unchecked().unwrap().serialize().unwrap();
-        Deserializer::new()
-            .strict(true)
-            .deserialize(&bytes)
-            .unwrap()
+        let mut reader = Deserializer::new().strict(true);
+        let module = reader.deserialize(&bytes).unwrap();
+        module.ops().for_each(assert_visits_its_ids);
+        module
     }
+}
+
+/// The visitors take short cuts past the walker, and must find what it finds.
+fn assert_visits_its_ids(op: OpRef) {
+    let mut visited = Vec::new();
+    op.for_each_target(|id| visited.push(id));
+    op.for_each_use(|id| visited.push(id));
+    let operands = op.operands().filter_map(|operand| operand.id());
+    let mut walked: Vec<_> = operands.chain(op.result_type().map(Type::id)).collect();
+    visited.sort();
+    walked.sort();
+    assert_eq!(visited, walked, "{op:?}");
 }
 
 fn last<'m, V: OpView<'m>>(module: &'m Module) -> V {

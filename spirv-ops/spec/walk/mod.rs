@@ -8,10 +8,11 @@ mod expected;
 pub(crate) use expected::{Expected, Next};
 
 use super::{
-    Count, Import, KindInfo, OpInfo, Opcode, OperandKind, Role, number::NumberType,
+    Count, Import, KindInfo, OpInfo, Opcode, OperandInfo, OperandKind, Role, number::NumberType,
     tables::are_literals, words::string_words,
 };
 use crate::diagnostic::Cause;
+use core::ops::Range;
 
 /// What the walker must know of other instructions.
 pub(crate) trait Context {
@@ -90,12 +91,22 @@ pub(crate) fn leading_ids(
     if op.has_result_type() {
         visit(1, Role::Type);
     }
+    run_of_ids(op.operands, first..words.len(), visit)
+}
+
+/// Visits the words for as long as the operands are single ids.
+#[inline]
+fn run_of_ids(
+    operands: &[OperandInfo],
+    words: Range<usize>,
+    mut visit: impl FnMut(usize, Role),
+) -> Passed {
     let mut passed = Passed {
-        words: first,
+        words: words.start,
         operands: 0,
     };
-    while passed.words < words.len()
-        && let Some(operand) = op.operands.get(passed.operands)
+    while passed.words < words.end
+        && let Some(operand) = operands.get(passed.operands)
         && let (OperandKind::Id(role), None) = (operand.kind, operand.second)
     {
         visit(passed.words, role);
@@ -116,8 +127,40 @@ pub(crate) fn for_each_id(
         return;
     };
     let passed = leading_ids(op, words, &mut visit);
-    if !passed.may_leave_ids(op, words) {
-        return;
+    if passed.words < words.len() && passed.may_leave_ids(op, words) {
+        later_ids(op, passed, words, context, &mut visit);
+    }
+}
+
+/// Goes on after [`leading_ids`]. Phis and extended ops are common, and so are spared the walker.
+fn later_ids(
+    op: &OpInfo,
+    passed: Passed,
+    words: &[u32],
+    context: &impl Context,
+    visit: &mut dyn FnMut(usize, Role),
+) {
+    let at = passed.words;
+    let next = op.operands.get(passed.operands).filter(|_| at > 1);
+    match next.map(|it| (it.kind, it.second, it.count)) {
+        Some((OperandKind::Id(first), Some(OperandKind::Id(second)), Count::Any)) => {
+            let roles = [first, second].into_iter().cycle();
+            return (at..words.len())
+                .zip(roles)
+                .for_each(|it| visit(it.0, it.1));
+        }
+        Some((OperandKind::ExtInstruction, ..)) => {
+            let set = context.import(words[at - 1]).and_then(|it| it.set);
+            let rest = at + 1..words.len();
+            if let Some(extended) = set.and_then(|it| it.op(words[at]))
+                && extended.only_ids
+                && rest.len() <= extended.operands.len()
+            {
+                run_of_ids(extended.operands, rest, visit);
+                return;
+            }
+        }
+        _ => {}
     }
     let mut walker = Walker::after(passed, words, context);
     while !walker.rest().is_empty()
@@ -346,7 +389,7 @@ pub(crate) fn spec_op(opcode: u32) -> Result<&'static OpInfo, Cause> {
         .ok()
         .and_then(|it| Opcode(it).info())
         .ok_or(Cause::UnknownOpcode { opcode })?;
-    let needs_context = |operand: &super::OperandInfo| {
+    let needs_context = |operand: &OperandInfo| {
         matches!(
             operand.kind,
             OperandKind::Number | OperandKind::ExtInstruction | OperandKind::SpecOpcode
