@@ -13,9 +13,8 @@ trap 'rm -f "$times"' EXIT
 compare() {
     hyperfine --shell=none --warmup 1 --runs "${RUNS:-10}" --style none --export-csv "$times" \
         "$tool $2 '$module' -o /dev/null" "$3 '$module' -o /dev/null"
-    # User and system time, which a busy machine distorts less than the clock's.
-    awk -F, -v name="$1" 'NR > 1 { cpu[NR] = ($5 + $6) * 1000 }
-        END { printf "%-10s %6.1f ms against %6.1f ms: %.1fx\n", name, cpu[2], cpu[3], cpu[3] / cpu[2] }' \
+    awk -F, -v name="$1" 'NR > 1 { median[NR] = $4 * 1000 }
+        END { printf "%-10s %6.1f ms against %6.1f ms: %.1fx\n", name, median[2], median[3], median[3] / median[2] }' \
         "$times"
 }
 
