@@ -81,12 +81,12 @@ pub(crate) use {
 };
 #[cfg(feature = "verify")]
 pub(crate) use {
-    constructs::ConstructKind, dominators::DominatorTree, part::Part, types::TypeIndex,
+    constructs::ConstructKind, dominators::DominatorTree, part::Part, source_lines::SourcePoint,
+    types::TypeIndex,
 };
 #[cfg(any(feature = "verify", feature = "reflect"))]
 pub(crate) use {
     debug_op::DebugOp,
     layout::{DeclaredLayouts, DeclaredMember},
     quote::quote,
-    source_lines::SourcePoint,
 };
