@@ -104,7 +104,8 @@ impl<'m> Finder<'_, 'm> {
     }
 
     fn add_node_payloads(&mut self, layouts: &DeclaredLayouts) {
-        for array in self.facts.module.ops_of::<op::TypeNodePayloadArrayAMDX>() {
+        let globals = self.facts.module.globals();
+        for array in globals.filter_map(OpRef::cast::<op::TypeNodePayloadArrayAMDX>) {
             let size = layouts.size(array.payload_type(), Default::default());
             let limit = "maxExecutionGraphShaderPayloadSize";
             self.add_limit(limit, size.unwrap_or(0), "a node's payload", Some(*array));

@@ -6,7 +6,7 @@ use super::{
     interface::{bytes, parts},
 };
 use crate::{
-    op,
+    OpRef, op,
     reflect::{EntryPoint, InterfaceVariable, PayloadKind, is_primitive_indices},
     spec::{ExecutionModel, Scope},
 };
@@ -84,7 +84,7 @@ impl Finder<'_, '_> {
         let entries = self.reflection.entry_points.iter();
         let computing = entries.filter(|it| it.model == ExecutionModel::GLCompute);
         let shared = computing.filter_map(|it| it.workgroup_memory).max();
-        let mut matrices = self.facts.module.ops_of::<op::TypeCooperativeMatrixKHR>();
+        let mut matrices = self.facts.module.globals().filter_map(OpRef::cast);
         let is_of_workgroup = |it: &op::TypeCooperativeMatrixKHR| {
             self.constants.integer(it.scope()) == Ok(Scope::Workgroup.get())
         };
