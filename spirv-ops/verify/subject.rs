@@ -23,13 +23,9 @@ impl Ops {
     pub const ALL: Self = Self::Where(|_| true);
 
     /// `info` is that of the extended op, if the op is a known one.
-    #[inline]
     pub fn contains(&self, opcode: Opcode, info: &OpInfo) -> bool {
         match self {
-            Self::Keys(keys) => {
-                let (own, core) = (info.key(), u32::from(opcode.get()));
-                keys.iter().any(|&key| key == own || key == core)
-            }
+            Self::Keys(keys) => keys.contains(&info.key()) || keys.contains(&opcode.get().into()),
             Self::Opcodes(opcodes) => opcodes.contains(&opcode),
             Self::With(wanted) => info.is(*wanted),
             Self::Where(is_picked) => is_picked(info),
